@@ -1,0 +1,231 @@
+import { z } from "zod";
+import { Account, Installation, SignInLink } from "./accounts.ts";
+import { ChangedFile } from "./changes.ts";
+import { Build, DraftChange, Environment, EnvironmentName, EnvironmentSpec } from "./environments.ts";
+import { Enrolment, Runner } from "./fleet.ts";
+import { Entry, EntryContent } from "./journal.ts";
+import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "./models.ts";
+import { NewTask, Prompt, Task, TaskDetail, TaskPage } from "./tasks.ts";
+import { Count } from "./values.ts";
+
+/** Who may call a route. The last four are rights within the team that the path names. */
+export type Permission = "public" | "installer" | "runner" | "signedIn" | "read" | "work" | "manage" | "operate";
+
+export type RouteSpec = {
+  summary: string;
+  permission: Permission;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** Takes an `Idempotency-Key` header. */
+  idempotent?: true;
+  response: z.ZodType | "bytes" | "socket";
+};
+
+const Done = z.object({});
+const Whole = z.coerce.number<number>().int().positive();
+const DiffScope = z.object({ turn: Whole.optional().describe("One turn. The default is the whole task.") });
+const Before = z.object({ before: Whole.optional().describe("A position. The default is the journal's end.") });
+const Entries = z.object({ entries: z.array(Entry) });
+const Lease = z.object({ epoch: Whole });
+
+/** Every route under /api/v1. The Worker's router, the OpenAPI document and the client all come from this table. */
+export const routes = {
+  "GET /openapi.json": { summary: "This document", permission: "public", response: z.looseObject({}) },
+  "POST /installation": {
+    summary: "Create the owner and the first team, once, and issue fresh tokens for them",
+    permission: "installer",
+    body: z.strictObject({
+      ownerName: z.string().min(1).max(100),
+      model: ModelConnectionInput.optional().describe("Saved only when the team is created."),
+    }),
+    response: Installation,
+  },
+
+  "POST /sign-in-links": {
+    summary: "Make a one-time sign-in link for the caller",
+    permission: "signedIn",
+    response: SignInLink,
+  },
+  "POST /session": {
+    summary: "Exchange a link's code for a cookie",
+    permission: "public",
+    body: z.strictObject({ code: z.string().max(200) }),
+    response: Done,
+  },
+  "DELETE /session": { summary: "Sign out", permission: "signedIn", response: Done },
+  "GET /account": { summary: "The caller and their teams", permission: "signedIn", response: Account },
+
+  "GET /teams/:team/socket": { summary: "Follow the task list", permission: "read", response: "socket" },
+  "GET /teams/:team/runners": {
+    summary: "List runners",
+    permission: "read",
+    response: z.object({ runners: z.array(Runner) }),
+  },
+
+  "GET /teams/:team/model": {
+    summary: "The model connection",
+    permission: "read",
+    response: z.object({ connection: ModelConnection.nullable() }),
+  },
+  "PUT /teams/:team/model": {
+    summary: "Save the model connection",
+    permission: "manage",
+    body: ModelConnectionInput,
+    response: ModelConnection,
+  },
+  "POST /teams/:team/model/test": {
+    summary: "Try a connection from a runner: the one given, or else the saved one",
+    permission: "manage",
+    body: z.strictObject({ connection: ModelConnectionInput.optional() }),
+    response: ConnectionTest,
+  },
+  "GET /teams/:team/model/local": {
+    summary: "Describe the connection in the operator's ~/.codex",
+    permission: "operate",
+    response: LocalCodex,
+  },
+  "POST /teams/:team/model/local": {
+    summary: "Save that connection as the team's",
+    permission: "operate",
+    response: ModelConnection,
+  },
+
+  "GET /teams/:team/environments": {
+    summary: "List environments",
+    permission: "read",
+    response: z.object({ environments: z.array(Environment) }),
+  },
+  "POST /teams/:team/environments": {
+    summary: "Create an environment with its first draft",
+    permission: "manage",
+    body: z.strictObject({ name: EnvironmentName, draft: EnvironmentSpec }),
+    response: Environment,
+  },
+  "GET /teams/:team/environments/:environment": {
+    summary: "One environment",
+    permission: "read",
+    response: Environment,
+  },
+  "PATCH /teams/:team/environments/:environment": {
+    summary: "Replace the named parts of the draft",
+    permission: "manage",
+    body: DraftChange,
+    response: Environment,
+  },
+  "POST /teams/:team/environments/:environment/publish": {
+    summary: "Publish the newest build",
+    permission: "manage",
+    response: Environment,
+  },
+  "POST /teams/:team/environments/:environment/builds": {
+    summary: "Build the draft",
+    permission: "manage",
+    idempotent: true,
+    response: Build,
+  },
+  "GET /teams/:team/environments/:environment/builds": {
+    summary: "The 50 newest builds",
+    permission: "read",
+    response: z.object({ builds: z.array(Build) }),
+  },
+  "GET /teams/:team/builds/:build/entries": {
+    summary: "A page of a build's log",
+    permission: "read",
+    query: Before,
+    response: Entries,
+  },
+  "GET /teams/:team/builds/:build/socket": { summary: "Follow a build", permission: "read", response: "socket" },
+
+  "GET /teams/:team/tasks": {
+    summary: "List tasks",
+    permission: "read",
+    query: z.object({
+      cursor: z
+        .string()
+        .regex(/^\d+-[a-z0-9]+$/, "is not a cursor")
+        .optional(),
+      limit: Whole.max(500).default(50),
+    }),
+    response: TaskPage,
+  },
+  "POST /teams/:team/tasks": {
+    summary: "Start a task",
+    permission: "work",
+    idempotent: true,
+    body: NewTask,
+    response: Task,
+  },
+  "GET /teams/:team/tasks/:task": { summary: "A task and its turns", permission: "read", response: TaskDetail },
+  "POST /teams/:team/tasks/:task/messages": {
+    summary: "Send a follow-up",
+    permission: "work",
+    idempotent: true,
+    body: z.strictObject({ prompt: Prompt }),
+    response: z.object({ turn: Count.describe("The turn that the message started.") }),
+  },
+  "POST /teams/:team/tasks/:task/stop": {
+    summary: "Stop the running turn",
+    permission: "work",
+    idempotent: true,
+    response: Task,
+  },
+  "GET /teams/:team/tasks/:task/entries": {
+    summary: "A page of the conversation",
+    permission: "read",
+    query: Before,
+    response: Entries,
+  },
+  "GET /teams/:team/tasks/:task/entries/:position": {
+    summary: "One entry, uncut",
+    permission: "read",
+    response: EntryContent,
+  },
+  "GET /teams/:team/tasks/:task/socket": { summary: "Follow a task", permission: "read", response: "socket" },
+  "GET /teams/:team/tasks/:task/changes": {
+    summary: "The changed files",
+    permission: "read",
+    query: DiffScope,
+    response: z.object({ files: z.array(ChangedFile) }),
+  },
+  "GET /teams/:team/tasks/:task/diff": {
+    summary: "A patch that git apply takes",
+    permission: "read",
+    query: DiffScope.extend({ path: z.string().optional().describe("One file's part alone.") }),
+    response: "bytes",
+  },
+
+  "POST /runners": {
+    summary: "Enrol a runner",
+    permission: "public",
+    body: z.strictObject({ token: z.string().max(200), name: z.string().min(1).max(100) }),
+    response: Enrolment,
+  },
+  "GET /runner/socket": { summary: "A runner's control socket", permission: "runner", response: "socket" },
+  "GET /runner/work/:kind/:id/socket": {
+    summary: "A runner's link to a task or build",
+    permission: "runner",
+    query: Lease,
+    response: "socket",
+  },
+  "PUT /runner/tasks/:task/blobs/:blob": {
+    summary: "Store the request's bytes for a task",
+    permission: "runner",
+    query: Lease,
+    response: Done,
+  },
+} as const satisfies Record<string, RouteSpec>;
+
+export type Routes = typeof routes;
+export type RouteName = keyof Routes;
+
+type ParameterNames<Path> = Path extends `${string}/:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | ParameterNames<`/${Tail}`>
+    : Rest
+  : never;
+
+export type ParamsOf<Name extends RouteName> = Record<ParameterNames<Name>, string>;
+
+export type ResponseOf<Name extends RouteName> = Routes[Name]["response"] extends z.ZodType
+  ? z.output<Routes[Name]["response"]>
+  : Response;

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { BlobId, Count } from "./values.ts";
+
+export const ChangedFile = z.object({
+  path: z.string(),
+  oldPath: z.string().nullable(),
+  status: z.enum(["added", "modified", "deleted", "renamed"]),
+  binary: z.boolean(),
+  additions: Count,
+  deletions: Count,
+  /** Where this file's part of the patch lies, in bytes. */
+  offset: Count,
+  length: Count,
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+export const PREVIEW_FILES = 8;
+
+/** The difference between two checkpoints. Its file list and its patch are blobs. */
+export const Changes = z.object({
+  files: Count,
+  additions: Count,
+  deletions: Count,
+  preview: z.array(ChangedFile).max(PREVIEW_FILES).describe("The first few files."),
+  list: BlobId,
+  patch: BlobId,
+});
+export type Changes = z.infer<typeof Changes>;

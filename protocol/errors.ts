@@ -1,0 +1,64 @@
+/** Every error code, with the HTTP status that carries it. */
+export const errorStatus = {
+  invalid_request: 400,
+  unauthenticated: 401,
+  link_invalid: 401,
+  forbidden: 403,
+  address_refused: 403,
+  not_found: 404,
+  name_taken: 409,
+  idempotency_conflict: 409,
+  not_published: 409,
+  not_publishable: 409,
+  turn_running: 409,
+  lease_lost: 409,
+  model_missing: 409,
+  too_large: 413,
+  branch_unknown: 422,
+  setup_failed: 422,
+  model_key_rejected: 422,
+  model_refused: 422,
+  stopped: 422,
+  timed_out: 422,
+  line_full: 429,
+  internal: 500,
+  sandbox_failed: 500,
+  codex_failed: 500,
+  checkpoint_failed: 500,
+  disk_full: 500,
+  repository_unreachable: 502,
+  model_unreachable: 502,
+  edge_unreachable: 502,
+  runner_unavailable: 503,
+  runner_lost: 503,
+} as const;
+
+export type ErrorCode = keyof typeof errorStatus;
+
+/** The one error shape: a stable code, a sentence that names the cause, and what to do next. */
+export type Problem = { code: ErrorCode; message: string; hint: string };
+
+export class SlipwayError extends Error {
+  readonly code: ErrorCode;
+  readonly hint: string;
+
+  constructor(code: ErrorCode, message: string, hint: string) {
+    super(message);
+    this.name = "SlipwayError";
+    this.code = code;
+    this.hint = hint;
+  }
+
+  static from({ code, message, hint }: Problem): SlipwayError {
+    return new SlipwayError(code, message, hint);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof SlipwayError) return { code: error.code, message: error.message, hint: error.hint };
+  return { code: "internal", message: messageOf(error), hint: "Try again. If it persists, read the operator's log." };
+}

@@ -1,0 +1,61 @@
+import type { JournalMessage, ViewerMessage } from "./journal.ts";
+import { openSocket, type Socket, type SocketOptions } from "./socket.ts";
+import { reduce, type Transcript } from "./transcript.ts";
+
+const ACK_EVERY_CHARACTERS = 64_000;
+
+type Connection = Omit<SocketOptions, "onMessage">;
+
+export type Viewer = Omit<Socket, "send"> & { send(message: ViewerMessage): void };
+
+/** Reads a team's or a journal's socket, and acknowledges so that the edge knows this viewer keeps up. */
+export function view<Message>(connection: Connection, onMessage: (message: Message) => void): Viewer {
+  let unacknowledged = 0;
+  const send = (message: ViewerMessage): void => socket.send(JSON.stringify(message));
+  const socket = openSocket({
+    ...connection,
+    onMessage(data) {
+      const message: Message & { at: number } = JSON.parse(data);
+      unacknowledged += data.length;
+      if (unacknowledged >= ACK_EVERY_CHARACTERS) {
+        unacknowledged = 0;
+        send({ type: "ack", at: message.at });
+      }
+      onMessage(message);
+    },
+  });
+  return { ...socket, send };
+}
+
+export type Follower = Omit<Socket, "send"> & { loadOlder(): void };
+
+export type FollowOptions<Head> = Connection & {
+  /** Holds changes back, and pages, until the transcript reaches this far back. */
+  reachesBack?(transcript: Transcript<Head>): boolean;
+  onChange(transcript: Transcript<Head>): void;
+};
+
+/** Keeps a transcript equal to a journal. After a reconnect it reports nothing until it covers what it had before. */
+export function followJournal<Head>({ reachesBack, onChange, ...connection }: FollowOptions<Head>): Follower {
+  let transcript: Transcript<Head> | undefined;
+  let oldestReported = Number.POSITIVE_INFINITY;
+  let paging = false;
+  const oldest = (): number => transcript?.entries[0]?.position ?? 1;
+
+  function loadOlder(): void {
+    if (paging || oldest() === 1) return;
+    paging = true;
+    viewer.send({ type: "older", before: oldest() });
+  }
+
+  const viewer = view<JournalMessage<Head>>(connection, (message) => {
+    if (message.type !== "events") paging = false;
+    transcript = reduce(transcript, message);
+    if (!transcript) return;
+    const isShort = oldest() > oldestReported || reachesBack?.(transcript) === false;
+    if (oldest() > 1 && isShort) return loadOlder();
+    oldestReported = oldest();
+    onChange(transcript);
+  });
+  return { loadOlder, probe: viewer.probe, close: viewer.close };
+}

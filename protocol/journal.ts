@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { Check, Turn } from "./tasks.ts";
+import { BlobId, Count, Person, Time } from "./values.ts";
+
+/** A Codex thread item. Unknown types and fields pass through; read known ones with items.ts. */
+export const CodexItem = z.looseObject({ type: z.string().max(100), id: z.string().max(200) });
+export type CodexItem = z.infer<typeof CodexItem>;
+
+/** What an entry is. Whatever streams is in the entry's `text`, never in here. */
+export const EntryBody = z.discriminatedUnion("kind", [
+  /** What a person wrote. */
+  z.object({ kind: z.literal("message"), author: Person, at: Time }),
+  /** `text` is the message, plan, reasoning summary or command output. An item that its turn outran is `abandoned`. */
+  z.object({ kind: z.literal("item"), item: CodexItem, state: z.enum(["open", "done", "abandoned"]) }),
+  /** Slipway's own remark, such as a retry or a blocked host. */
+  z.object({ kind: z.literal("notice"), level: z.enum(["info", "warning"]) }),
+  /** `text` is the check's output. */
+  z.object({ kind: z.literal("check"), check: Check }),
+  /** The last entry of a turn. */
+  z.object({ kind: z.literal("turnEnd"), turn: Turn }),
+  /** A stretch of a build's log. */
+  z.object({ kind: z.literal("log") }),
+]);
+export type EntryBody = z.infer<typeof EntryBody>;
+
+export const EntryContent = z.object({ text: z.string(), body: EntryBody });
+export type EntryContent = z.infer<typeof EntryContent>;
+
+/** An entry before the journal has given it a place. */
+export const NewEntry = EntryContent.extend({
+  id: z.string().max(300),
+  turn: Count.describe("0 in a build's log."),
+  whole: z
+    .object({ blob: BlobId, bytes: Count })
+    .optional()
+    .describe("Present when the entry was cut. The blob holds its whole text and body as JSON."),
+});
+export type NewEntry = z.infer<typeof NewEntry>;
+
+export const Entry = NewEntry.extend({ position: Count.describe("From 1, without gaps.") });
+export type Entry = z.infer<typeof Entry>;
+
+/** More text for an entry. The offset, in UTF-16 units, makes a resend harmless. */
+export const Append = z.object({ type: z.literal("append"), id: z.string(), offset: Count, text: z.string() });
+export type Append = z.infer<typeof Append>;
+
+export type JournalEvent<Head> = { type: "head"; head: Head } | { type: "put"; entry: Entry } | Append;
+
+/** What a journal's socket sends. The head is the task or the build itself. */
+export type JournalMessage<Head> =
+  | { type: "snapshot"; head: Head; entries: Entry[] }
+  | { type: "older"; entries: Entry[] }
+  | { type: "events"; events: JournalEvent<Head>[] };
+
+/** What a viewer sends on any socket, besides `ping`. */
+export const ViewerMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ack"), at: Count }),
+  z.object({ type: z.literal("older"), before: Count }),
+]);
+export type ViewerMessage = z.infer<typeof ViewerMessage>;

@@ -1,0 +1,42 @@
+const KB = 1024;
+const MB = 1024 * KB;
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const DAY = 24 * 60 * MINUTE;
+
+/** Every bound that a user can meet. docs/limits.md describes each one. */
+export const limits = {
+  requestBytes: 2 * MB,
+  promptCharacters: 250_000,
+  setupCharacters: 100_000,
+  variables: 200,
+  variableCharacters: 8000,
+  allowedHosts: 200,
+  checks: 20,
+  checkCharacters: 2000,
+
+  entryCharacters: 32_000,
+  pageEntries: 100,
+  pageCharacters: 64_000,
+  viewerBacklogCharacters: 4 * MB,
+  blobBytes: 100 * MB,
+  buildLogCharacters: 16 * MB,
+  codexLineBytes: 64 * MB,
+  modelRequestBytes: 64 * MB,
+  spoolBytes: 64 * MB,
+  proxyConnections: 512,
+
+  waitingLine: 10_000,
+  standbys: 8,
+  standbyIdleMs: 30 * MINUTE,
+  taskIdleMs: 5 * MINUTE,
+  buildMs: 60 * MINUTE,
+  checkMs: 15 * MINUTE,
+  remoteAnswerMs: 15 * SECOND,
+  providerConnectMs: 10 * SECOND,
+  providerAnswerMs: 2 * MINUTE,
+  runnerSilenceMs: 2 * MINUTE,
+
+  signInLinkMs: DAY,
+  sessionMs: 30 * DAY,
+} as const;

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { type ErrorCode, errorStatus, type Problem } from "./errors.ts";
+
+export const Id = z.string().regex(/^[a-z0-9]{1,40}$/, "is not an id");
+
+/** Milliseconds since 1970. */
+export const Time = z.number().int();
+
+export const Count = z.number().int().nonnegative();
+
+/** Stored content, named by its SHA-256. */
+export const BlobId = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256");
+
+export const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+export const Person = z.object({ id: Id, name: z.string() });
+export type Person = z.infer<typeof Person>;
+
+export const ProblemSchema: z.ZodType<Problem, Problem> = z.object({
+  code: z.enum(Object.keys(errorStatus) as ErrorCode[]),
+  message: z.string(),
+  hint: z.string(),
+});
+
+/** What `git check-ref-format --branch` refuses, and a leading dash. */
+const NOT_A_BRANCH = /^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/u;
+
+export const Branch = z
+  .string()
+  .trim()
+  .min(1, "is empty")
+  .max(250)
+  .refine((name) => !NOT_A_BRANCH.test(name), "is not a name that Git allows for a branch");
