@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import http from "node:http";
+import { json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { findPrompt, ModelRequest, offersTools, progressSince } from "./conversation.ts";
+import { errorReply, play, type ScriptedReply } from "./player.ts";
+import { HttpFailure, type Step, say } from "./steps.ts";
+
+/** `at` is `performance.now()` when the request's headers arrived. */
+export type RecordedRequest = { at: number; headers: http.IncomingHttpHeaders; body: ModelRequest };
+
+export class Script {
+  /** Send this, alone or within a longer prompt, to play the steps. */
+  readonly prompt: string = `script-${crypto.randomUUID().slice(0, 13)}`;
+  readonly requests: RecordedRequest[] = [];
+  /** What each tool call since the prompt gave, trimmed, as of the newest request. */
+  outputs: string[] = [];
+  readonly #steps: readonly Step[];
+  #next = Promise.withResolvers<RecordedRequest>();
+
+  constructor(steps: readonly Step[]) {
+    this.#steps = steps;
+  }
+
+  /** The first request to arrive after this call. */
+  nextRequest(): Promise<RecordedRequest> {
+    return this.#next.promise;
+  }
+
+  answer(request: RecordedRequest, signal: AbortSignal): Promise<ScriptedReply> {
+    const progress = progressSince(request.body, findPrompt(request.body, this.prompt));
+    this.requests.push(request);
+    this.outputs = progress.results.map((result) => result.output);
+    this.#next.resolve(request);
+    this.#next = Promise.withResolvers();
+    return play(this.#steps, progress, signal);
+  }
+}
+
+export type ScriptedModel = {
+  /** The base URL, ending in /v1. */
+  url: string;
+  /** Every well-formed request with the right key, whether or not a script claimed it. */
+  requests: RecordedRequest[];
+  script(steps: readonly Step[]): Script;
+  close(): Promise<void>;
+};
+
+type Playbook = { apiKey?: string; scripts: readonly Script[]; requests: RecordedRequest[] };
+
+/** Serves `POST /v1/responses`. A request that belongs to no script, such as a connection test, gets a short message. */
+export function scriptedHandler(playbook: Playbook): http.RequestListener {
+  return async (request, response) => {
+    const left = new AbortController();
+    response.on("close", () => left.abort());
+    try {
+      const reply = await replyTo(request, playbook, left.signal);
+      await pipeline(reply.body, response.writeHead(reply.statusCode, reply.headers));
+    } catch {
+      response.destroy();
+    }
+  };
+}
+
+async function replyTo(request: http.IncomingMessage, playbook: Playbook, signal: AbortSignal): Promise<ScriptedReply> {
+  const at = performance.now();
+  const parsed = ModelRequest.safeParse(await json(request).catch(() => undefined));
+  if (request.method !== "POST" || request.url !== "/v1/responses") {
+    return errorReply(new HttpFailure(404, `Invalid URL (${request.method} ${request.url})`));
+  }
+  const key = request.headers.authorization?.replace(/^Bearer /, "") ?? "";
+  if (playbook.apiKey !== undefined && key !== playbook.apiKey) {
+    return errorReply(new HttpFailure(401, `Incorrect API key provided: ${key}.`, "invalid_api_key"));
+  }
+  if (!parsed.success) return errorReply(new HttpFailure(400, "The body is not a Responses request."));
+
+  const recorded = { at, headers: request.headers, body: parsed.data };
+  playbook.requests.push(recorded);
+  const script = offersTools(recorded.body) ? newestScript(recorded.body, playbook.scripts) : undefined;
+  if (script) return script.answer(recorded, signal);
+  return play([say("This is a scripted model.")], { codeMode: false, results: [], nextStep: 0 }, signal);
+}
+
+/** A follow-up's request holds the earlier prompts too, and its message may quote one of them. */
+function newestScript(request: ModelRequest, scripts: readonly Script[]): Script | undefined {
+  const positions = scripts.map((script) => findPrompt(request, script.prompt));
+  return scripts[positions.lastIndexOf(Math.max(0, ...positions))];
+}
+
+/** Starts a Responses server on loopback. With `apiKey`, it refuses every other key. */
+export async function startScriptedModel({ apiKey }: { apiKey?: string } = {}): Promise<ScriptedModel> {
+  const scripts: Script[] = [];
+  const requests: RecordedRequest[] = [];
+  const server = http.createServer({ keepAliveTimeout: 60_000 }, scriptedHandler({ apiKey, scripts, requests }));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const address = server.address();
+  if (typeof address !== "object" || !address) throw new Error("The scripted model has no port.");
+  return {
+    url: `http://127.0.0.1:${address.port}/v1`,
+    requests,
+    script(steps) {
+      const script = new Script(steps);
+      scripts.push(script);
+      return script;
+    },
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
