@@ -1,0 +1,61 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { findConfig } from "../config.ts";
+import { Connection } from "../connection.ts";
+import { hostRule, notEmpty, repeatable, webOrigin, wholeNumber } from "../flags.ts";
+import type { UpOptions } from "../host/up.ts";
+import { defaultDataDirectory, localInstall } from "../installs.ts";
+import { print, printJson, progress } from "../terminal.ts";
+
+const DEFAULT_PORT = 7547;
+const WEEK_SECONDS = 7 * 24 * 60 * 60;
+
+type Flags = { data?: string; json?: boolean };
+
+const directory = (text: string): string => path.resolve(notEmpty(text));
+
+async function doctor({ data, json }: Flags): Promise<void> {
+  const { examine } = await import("../host/doctor.ts");
+  const findings = await examine(data ?? localInstall());
+  if (findings.some((finding) => !finding.ok)) process.exitCode = 1;
+  if (json) return printJson({ findings });
+  for (const { name, ok, detail, cure } of findings) {
+    print(`${ok ? "ok    " : "FAILED"}  ${name}: ${detail}`);
+    if (!ok && cure) print(cure.replace(/^/gm, " ".repeat(8)));
+  }
+}
+
+async function link({ data }: Flags): Promise<void> {
+  const { url, expiresAt } = await new Connection(findConfig(data)).call("POST /sign-in-links", {});
+  print(url);
+  progress(`The link signs you in once, until ${new Date(expiresAt).toLocaleString()}.`);
+}
+
+export function addHostCommands(program: Command): void {
+  program
+    .command("up")
+    .description("run the embedded edge and one runner in the foreground")
+    .option("--data <dir>", "where everything is kept", directory, defaultDataDirectory())
+    .option("--port <n>", "the port to listen on; 0 takes a free one", wholeNumber(0, 65535), DEFAULT_PORT)
+    .option("--host <address>", "the address to listen on; 0.0.0.0 lets a phone connect", notEmpty, "127.0.0.1")
+    .option("--public-url <url>", "the address that browsers use, such as a reverse proxy's", webOrigin)
+    .option(
+      "--allow-private <host[:port]>",
+      "a private host that sandboxes may reach (repeatable)",
+      repeatable(hostRule),
+    )
+    .option("--max-tasks <n>", "how many tasks and builds may be awake at once", wholeNumber(1))
+    .option("--sleep-after <seconds>", "how long an idle task keeps its sandbox", wholeNumber(0, WEEK_SECONDS))
+    .action(async (options: UpOptions) => (await import("../host/up.ts")).up(options));
+  program
+    .command("doctor")
+    .description("try the sandbox, and say how to cure what fails")
+    .option("--data <dir>", "the data directory to examine", directory)
+    .option("--json", "print JSON")
+    .action(doctor);
+  program
+    .command("link")
+    .description("print a new one-time sign-in link")
+    .option("--data <dir>", "the data directory of the install", directory)
+    .action(link);
+}

@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { z } from "zod";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { readConfig } from "../config.ts";
+import { configFileIn, lockFileIn, processOf } from "../installs.ts";
+import { readJson, writePrivateJson } from "../private-file.ts";
+
+const Secrets = z.object({ SESSION_KEY: z.string(), VAULT_KEY: z.string(), INSTALLER_TOKEN: z.string() });
+export type Secrets = z.infer<typeof Secrets>;
+
+/** Creates the directory if need be, and gives its real path. */
+export function prepareDataDirectory(directory: string): string {
+  try {
+    fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
+    fs.accessSync(directory, fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
+    // A folder that holds other things as well, such as a home, keeps its mode; what Slipway puts there is private.
+    if (fs.readdirSync(directory).length === 0 && fs.statSync(directory).uid === process.getuid?.()) {
+      fs.chmodSync(directory, 0o700);
+    }
+    return fs.realpathSync(directory);
+  } catch (error) {
+    const message = `${directory} cannot be the data directory (${messageOf(error)}).`;
+    throw new SlipwayError("forbidden", message, "Give --data a directory that this user may write to.");
+  }
+}
+
+/**
+ * Takes the directory for this process, and gives the function that lets it go. flock(1) locks a descriptor that
+ * stays open here, so the kernel releases the lock however this process ends.
+ */
+export function lockDataDirectory(data: string): () => void {
+  const descriptor = fs.openSync(lockFileIn(data), "a", 0o600);
+  const flock = spawnSync("flock", ["--nonblock", "3"], { stdio: ["ignore", "ignore", "pipe", descriptor] });
+  if (flock.status === 1) {
+    const [pid, url] = [processOf(data), readConfig(configFileIn(data))?.url];
+    throw new SlipwayError(
+      "name_taken",
+      `Another Slipway${pid ? ` (process ${pid})` : ""} is already running on the data directory ${data}.`,
+      `Use that one${url ? ` at ${url}` : ""} (\`slipway link\` signs you in), stop it, or choose another --data.`,
+    );
+  }
+  if (flock.status !== 0) {
+    const message = `${data} could not be locked (${flock.error?.message ?? String(flock.stderr).trim()}).`;
+    throw new SlipwayError("internal", message, "Give --data a directory on a local disk.");
+  }
+  fs.ftruncateSync(descriptor);
+  fs.writeSync(descriptor, `${process.pid}\n`);
+  return () => {
+    fs.ftruncateSync(descriptor);
+    fs.closeSync(descriptor);
+  };
+}
+
+/** The Worker's secrets, made at the first start. New ones could not open what the old ones sealed. */
+export function loadSecrets(data: string, edgeDirectory: string): Secrets {
+  const file = path.join(data, "secrets.json");
+  if (!fs.existsSync(file) && !fs.existsSync(edgeDirectory)) {
+    const fresh = Secrets.keyof().options.map((name) => [name, randomBytes(32).toString("base64url")]);
+    writePrivateJson(file, Object.fromEntries(fresh));
+  }
+  const { data: secrets } = Secrets.safeParse(readJson(file));
+  if (secrets) return secrets;
+  const message = `${file} is missing or damaged, and the stored model keys cannot be opened without it.`;
+  throw new SlipwayError("internal", message, "Restore it from a backup, or start with a new --data directory.");
+}

@@ -1,0 +1,78 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { Client } from "../../protocol/client.ts";
+import { problemOf } from "../../protocol/errors.ts";
+import { diagnose, type Finding } from "../../runner/index.ts";
+import { readConfig } from "../config.ts";
+import { findOnPath } from "../executables.ts";
+import { configFileIn, processOf } from "../installs.ts";
+import { prepareDataDirectory } from "./data-directory.ts";
+
+const ANSWER_MS = 5000;
+
+function failure(name: string, error: unknown): Finding {
+  const { message, hint } = problemOf(error);
+  return { name, ok: false, detail: message, cure: hint };
+}
+
+function gitFinding(): Finding {
+  const { status, stdout } = spawnSync("git", ["--version"], { encoding: "utf8" });
+  if (status === 0) return { name: "Git", ok: true, detail: stdout.trim() };
+  return { name: "Git", ok: false, detail: "It is not on PATH.", cure: "Install it: sudo apt-get install git" };
+}
+
+function systemFinding(): Finding {
+  const name = "System";
+  if (process.platform !== "linux") {
+    const cure = "Start Slipway in a Linux virtual machine, or in WSL 2 on Windows.";
+    return { name, ok: false, detail: `Sandboxes need Linux, and this is ${process.platform}.`, cure };
+  }
+  const missing = ["flock", "setpriv", "setsid"].filter((program) => !findOnPath(program));
+  if (missing.length === 0) return { name, ok: true, detail: `Linux on ${process.arch}, with util-linux` };
+  const cure = "Install util-linux 2.33 or later: sudo apt-get install util-linux";
+  return { name, ok: false, detail: `Not on PATH: ${missing.join(", ")}.`, cure };
+}
+
+/** What the embedded host needs of the machine, apart from the sandbox. */
+export function hostFindings(): Finding[] {
+  const node = { name: "Node", ok: true, detail: `${process.version} at ${process.execPath}` };
+  return [systemFinding(), node, gitFinding()];
+}
+
+async function dataAndSandboxFindings(directory: string): Promise<Finding[]> {
+  const name = "Data directory";
+  let data: string;
+  try {
+    data = prepareDataDirectory(directory);
+  } catch (error) {
+    return [failure(name, error)];
+  }
+  const { bavail, bsize } = fs.statfsSync(data);
+  const runnerDirectory = path.join(data, "runner");
+  fs.mkdirSync(runnerDirectory, { recursive: true, mode: 0o700 });
+  const detail = `${data}, with ${((bavail * bsize) / 2 ** 30).toFixed(1)} GiB free`;
+  return [{ name, ok: true, detail }, ...(await diagnose(runnerDirectory))];
+}
+
+/** A stopped install is no fault: people run `doctor` before the first start. */
+async function installFinding(data: string): Promise<Finding> {
+  const name = "Install";
+  const config = readConfig(configFileIn(data));
+  if (!config || !processOf(data)) return { name, ok: true, detail: "not running; `npm start` starts it" };
+  try {
+    const signal = AbortSignal.timeout(ANSWER_MS);
+    const { runners } = await new Client(config).call("GET /teams/:team/runners", { team: config.team, signal });
+    if (runners.some(({ connected }) => connected)) {
+      return { name, ok: true, detail: `answers at ${config.url}, and its runner is connected` };
+    }
+    const detail = `It answers at ${config.url}, but no runner is connected.`;
+    return { name, ok: false, detail, cure: "Read the output of `npm start`." };
+  } catch (error) {
+    return failure(name, error);
+  }
+}
+
+export async function examine(data: string): Promise<Finding[]> {
+  return [...hostFindings(), ...(await dataAndSandboxFindings(data)), await installFinding(data)];
+}

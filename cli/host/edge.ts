@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { convertV4MiniflareOptions, Miniflare, type MiniflareOptions, type V4ModuleDefinition } from "miniflare";
+import { inCheckout } from "../checkout.ts";
+import { bindingsOf, readWranglerConfig, type WranglerConfig } from "./bindings.ts";
+import { migrate } from "./migrations.ts";
+
+export type Edge = { url: URL; stop(): Promise<void> };
+
+/** Miniflare's own ports are unguarded. On an address of their own, `--allow-private 127.0.0.1` does not open them. */
+const INNER_HOST = "127.83.76.1";
+
+/** Refuses everything. It answers the Worker's outbound requests and Miniflare's main port. */
+const WALL = {
+  name: "wall",
+  modules: true,
+  script: 'export default { fetch: () => new Response("The embedded edge refuses this request.", { status: 403 }) };',
+};
+
+function workerModules(config: WranglerConfig): { modulesRoot: string; modules: V4ModuleDefinition[] } {
+  const modulesRoot = inCheckout("dist/worker");
+  const main = path.join(modulesRoot, `${path.parse(config.main).name}.js`);
+  const texts = fs.globSync("**/*.{sql,txt,html}", { cwd: modulesRoot }).map((file) => path.join(modulesRoot, file));
+  return {
+    modulesRoot,
+    modules: [{ type: "ESModule", path: main }, ...texts.map((file) => ({ type: "Text" as const, path: file }))],
+  };
+}
+
+function workerdBinary(): string {
+  const miniflare = createRequire(import.meta.url).resolve("miniflare");
+  const workerd: { default: string } = createRequire(miniflare)("workerd");
+  return workerd.default;
+}
+
+/** Miniflare exits the process on a signal, which would leave no time to stop the runner first. */
+function withoutSignalHandlers(options: MiniflareOptions): Miniflare {
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  const ours = new Set(signals.flatMap((signal) => process.listeners(signal)));
+  const miniflare = new Miniflare(options);
+  for (const signal of signals) {
+    for (const listener of process.listeners(signal)) if (!ours.has(listener)) process.off(signal, listener);
+  }
+  return miniflare;
+}
+
+/** Runs the Worker bundle on the state in `directory`, migrated. Only the front may be given its address. */
+export async function startEdge(directory: string, variables: Record<string, string>): Promise<Edge> {
+  const config = readWranglerConfig();
+  // A copy, so that rebuilding the checkout does not take the pages away from a running edge.
+  const assets = path.join(directory, "web");
+  fs.rmSync(assets, { recursive: true, force: true });
+  fs.cpSync(inCheckout(config.assets.directory), assets, { recursive: true });
+
+  process.env.MINIFLARE_WORKERD_PATH = inCheckout("cli/host/workerd.sh");
+  const miniflare = withoutSignalHandlers(
+    convertV4MiniflareOptions({
+      host: INNER_HOST,
+      port: 0,
+      cf: false,
+      telemetry: { enabled: false },
+      logRequests: false,
+      resourcePersistencePath: path.join(directory, "state"),
+      unsafeRuntimeEnv: { SLIPWAY_WORKERD: workerdBinary() },
+      handleStructuredLogs: ({ message }) => console.error(`edge: ${message}`),
+      workers: [
+        // A socket declared by the Worker itself would pass through two asset routers on every request.
+        { ...WALL, unsafeDirectSockets: [{ host: INNER_HOST, port: 0, serviceName: config.name }] },
+        { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: WALL.name },
+      ],
+    }),
+  );
+  try {
+    for (const { binding, migrations_dir } of config.d1_databases) {
+      await migrate(await miniflare.getD1Database(binding, config.name), inCheckout(migrations_dir));
+    }
+    return { url: await miniflare.unsafeGetDirectURL(WALL.name), stop: () => miniflare.dispose() };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,143 @@
+import { once } from "node:events";
+import http from "node:http";
+import { type Duplex, pipeline } from "node:stream";
+import { errorStatus, messageOf, type Problem, SlipwayError } from "../../protocol/errors.ts";
+
+export type Front = {
+  port: number;
+  /** Until this is called, every request is told that Slipway is starting. */
+  forwardTo(edge: URL): void;
+  close(): void;
+};
+
+/** Headers that workerd, Miniflare or partyserver would believe. */
+const TRUSTED_HEADER = /^(mf-|cf-|x-forwarded-|x-partykit-|forwarded$|x-real-ip$)/i;
+const HOP_HEADER = /^(connection|keep-alive|proxy-connection|te|upgrade|expect)$/i;
+
+/** workerd drops a connection after 5 idle seconds; a request sent at that moment would be lost. */
+const EDGE_IDLE_MS = 4000;
+/** Longer than common reverse proxies keep theirs, for the same reason. */
+const CLIENT_IDLE_MS = 125_000;
+
+const NOT_SERVED: Problem = {
+  code: "not_found",
+  message: "Nothing is served at this path.",
+  hint: "Check the address.",
+};
+const NO_EDGE: Problem = {
+  code: "edge_unreachable",
+  message: "Slipway is starting or stopping.",
+  hint: "Try again in a moment.",
+};
+
+function passedHeaders({ rawHeaders }: http.IncomingMessage): [string, string][] {
+  return rawHeaders.flatMap((name, index): [string, string][] => {
+    const isPassed = index % 2 === 0 && !TRUSTED_HEADER.test(name) && !HOP_HEADER.test(name);
+    return isPassed ? [[name, rawHeaders[index + 1] ?? ""]] : [];
+  });
+}
+
+function isServed(target = ""): boolean {
+  if (!target.startsWith("/")) return false;
+  const path = URL.parse(`http://front${target}`)?.pathname;
+  const decoded = path?.replace(/%([0-7][0-9a-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return decoded !== undefined && !/^\/+cdn-cgi(\/|$)/i.test(decoded);
+}
+
+function refuse(response: http.ServerResponse, problem: Problem): void {
+  response.writeHead(errorStatus[problem.code], { "content-type": "application/json" });
+  response.end(JSON.stringify({ error: problem }));
+}
+
+function relay(request: http.IncomingMessage, response: http.ServerResponse, edge: URL, agent: http.Agent): void {
+  const headers = passedHeaders(request).flat();
+  const { method, url: path } = request;
+  const upstream = http.request({ host: edge.hostname, port: edge.port, method, path, headers, agent });
+  upstream.on("response", (answer) => {
+    // Node frames the body again, as this client's version of HTTP allows.
+    const framed = passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
+    response.writeHead(answer.statusCode ?? 502, framed.flat());
+    answer.on("error", () => response.destroy()).pipe(response);
+  });
+  upstream.on("error", () => response.headersSent || refuse(response, NO_EDGE));
+  // The edge may answer before it has read the body. The client only listens once it has sent it all.
+  upstream.on("close", () => request.unpipe(upstream).resume());
+  response.on("close", () => response.writableFinished || upstream.destroy());
+  request.pipe(upstream);
+}
+
+/** Joins the two connections only after a 101, or a refused upgrade would be an unfiltered way in. */
+function relayUpgrade(request: http.IncomingMessage, client: Duplex, early: Buffer, edge: URL): void {
+  const headers = [...passedHeaders(request).flat(), "Connection", "Upgrade", "Upgrade", "websocket"];
+  const upstream = http.request({ host: edge.hostname, port: edge.port, path: request.url, headers, agent: false });
+  const writeHead = (answer: http.IncomingMessage, ...last: string[]): void => {
+    const passed = passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
+    const lines = [`HTTP/1.1 ${answer.statusCode} ${answer.statusMessage}`, ...passed.map((pair) => pair.join(": "))];
+    client.write([...lines, ...last, "", ""].join("\r\n"), "latin1");
+  };
+  upstream.on("upgrade", (answer, socket, first) => {
+    writeHead(answer, "Connection: Upgrade", "Upgrade: websocket");
+    client.write(first);
+    socket.setNoDelay().write(early);
+    pipeline(client, socket, client, () => socket.destroy());
+  });
+  upstream.on("response", (answer) => {
+    writeHead(answer, "Connection: close");
+    pipeline(answer, client, () => client.destroy());
+  });
+  upstream.on("error", () => client.destroy());
+  client.on("close", () => upstream.destroy());
+  upstream.end();
+}
+
+function listenFailure(error: unknown, host: string, port: number): SlipwayError {
+  const failure = (message: string, hint: string): SlipwayError => new SlipwayError("edge_unreachable", message, hint);
+  switch (error instanceof Error && "code" in error && error.code) {
+    case "EADDRINUSE":
+      return failure(`Port ${port} on ${host} is already in use.`, "Stop what uses it, or choose another with --port.");
+    case "EACCES":
+      return failure(`This user may not listen on port ${port}.`, "Choose a port above 1023 with --port.");
+    default:
+      return failure(
+        `Slipway cannot listen on ${host} (${messageOf(error)}).`,
+        "Give --host an address of this machine, or 0.0.0.0 for all of them.",
+      );
+  }
+}
+
+/** The only public listener of an embedded install. It passes HTTP and WebSockets on to the edge, filtered. */
+export async function openFront(host: string, port: number): Promise<Front> {
+  let edge: URL | undefined;
+  const agent = new http.Agent({ keepAlive: true, timeout: EDGE_IDLE_MS });
+  const upgraded = new Set<Duplex>();
+  const server = http.createServer({ noDelay: true, keepAlive: true, keepAliveTimeout: CLIENT_IDLE_MS });
+
+  server.on("request", (request, response) => {
+    if (!isServed(request.url)) return refuse(response, NOT_SERVED);
+    if (!edge) return refuse(response, NO_EDGE);
+    relay(request, response, edge, agent);
+  });
+  server.on("upgrade", (request, client, early) => {
+    upgraded.add(client);
+    client.on("error", () => client.destroy()).on("close", () => upgraded.delete(client));
+    if (edge && isServed(request.url)) return relayUpgrade(request, client, early, edge);
+    const status = edge ? "404 Not Found" : "502 Bad Gateway";
+    client.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => client.destroy());
+  });
+
+  await once(server.listen(port, host), "listening").catch((error: unknown) => {
+    throw listenFailure(error, host, port);
+  });
+  const address = server.address();
+  return {
+    port: typeof address === "object" && address ? address.port : port,
+    forwardTo(url) {
+      edge = url;
+    },
+    close() {
+      server.close().closeAllConnections();
+      for (const client of upgraded) client.destroy();
+      agent.destroy();
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import os from "node:os";
+import { Client } from "../../protocol/client.ts";
+import { messageOf, problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { ModelConnectionInput } from "../../protocol/models.ts";
+import { type Config, readConfig } from "../config.ts";
+import { configFileIn, rememberInstall } from "../installs.ts";
+import { writePrivateJson } from "../private-file.ts";
+import { progress } from "../terminal.ts";
+
+/** Reads the operator's model connection, and takes the key out of what workerd and the runner inherit. */
+export function takeModelFromEnvironment(): ModelConnectionInput | undefined {
+  const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseUrl } = process.env;
+  delete process.env.OPENAI_API_KEY;
+  if (!apiKey) return undefined;
+  const { data, error } = ModelConnectionInput.safeParse({ apiKey, baseUrl: baseUrl || undefined });
+  if (data) return data;
+  const [issue] = error.issues;
+  const variable = issue?.path[0] === "apiKey" ? "OPENAI_API_KEY" : "OPENAI_BASE_URL";
+  throw new SlipwayError("invalid_request", `${variable} ${issue?.message}.`, "Correct it, or unset it.");
+}
+
+async function stillWorks({ url, token, team }: Config): Promise<boolean> {
+  try {
+    const account = await new Client({ url, token }).call("GET /account", {});
+    return account.teams.some(({ id }) => id === team);
+  } catch (error) {
+    if (problemOf(error).code === "unauthenticated") return false;
+    throw error;
+  }
+}
+
+async function remarkOnUnusedModel({ url, token, team }: Config, model: ModelConnectionInput): Promise<void> {
+  const { connection } = await new Client({ url, token }).call("GET /teams/:team/model", { team });
+  if (connection?.baseUrl === model.baseUrl && model.apiKey.endsWith(connection.keyEnding)) return;
+  const state = connection ? "The team keeps its saved model connection" : "The team has no model connection";
+  progress(`${state}: OPENAI_API_KEY is saved only at the first start. Set the connection in the web app.`);
+}
+
+type Request = { data: string; url: string; installerToken: string; model: ModelConnectionInput | undefined };
+
+/** Makes sure of the owner and the team, and leaves cli.json where the other commands find it. */
+export async function install({
+  data,
+  url,
+  installerToken,
+  model,
+}: Request): Promise<Config & { enrolmentToken: string }> {
+  const ownerName = (process.env.USER || process.env.LOGNAME || os.hostname()).slice(0, 100);
+  const installer = new Client({ url, token: installerToken });
+  const { team, token, enrolmentToken } = await installer.call("POST /installation", { body: { ownerName, model } });
+
+  // Scripts may hold a copy of the old token.
+  const oldToken = readConfig(configFileIn(data))?.token;
+  const config = {
+    url,
+    token: oldToken && (await stillWorks({ url, token: oldToken, team })) ? oldToken : token,
+    team,
+  };
+  writePrivateJson(configFileIn(data), config);
+  try {
+    rememberInstall(data);
+  } catch (error) {
+    progress(`Other commands need SLIPWAY_CONFIG=${configFileIn(data)} to find this install (${messageOf(error)}).`);
+  }
+  if (model) await remarkOnUnusedModel(config, model);
+  return { ...config, enrolmentToken };
+}

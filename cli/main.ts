@@ -1,0 +1,37 @@
+import { Command, CommanderError } from "commander";
+import manifest from "#package" with { type: "json" };
+import { problemOf } from "../protocol/errors.ts";
+import { addHostCommands } from "./commands/host.ts";
+import { exit, progress } from "./terminal.ts";
+
+const FAILED = 1;
+const WRONG_USAGE = 2;
+
+function statusOf(error: unknown): number {
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  const { code, message, hint } = problemOf(error);
+  progress(`error: ${message}\n${hint}`);
+  return code === "invalid_request" ? WRONG_USAGE : FAILED;
+}
+
+export async function main(args: string[]): Promise<never> {
+  // A reader that has seen enough, such as `head`, is no failure; a full disk is.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+    process.exit(error.code === "EPIPE" ? 0 : statusOf(error)),
+  );
+  process.stderr.on("error", () => {});
+
+  const program = new Command("slipway")
+    .description(manifest.description)
+    .version(manifest.version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  addHostCommands(program);
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exit(Number(process.exitCode ?? 0));
+  } catch (error) {
+    return exit(statusOf(error));
+  }
+}

@@ -1,0 +1,57 @@
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import { promisify } from "node:util";
+import { inCheckout } from "../checkout.ts";
+import { toolEnvironment } from "./tools.ts";
+
+/** One folder of dist/. */
+export type Part = {
+  name: string;
+  /** The files and folders of the checkout that its output depends on, besides those that all parts share. */
+  inputs: string[];
+  build(output: string): Promise<unknown>;
+};
+
+/** Keeps the tool's output for the error, because parts are built side by side. */
+async function quietly(command: string, args: string[]): Promise<void> {
+  await promisify(execFile)(command, args, { cwd: inCheckout(), env: toolEnvironment });
+}
+
+async function bundleForNode(entry: string, outdir: string, splitting: boolean): Promise<void> {
+  const esbuild = await import("esbuild");
+  await esbuild.build({
+    absWorkingDir: inCheckout(),
+    entryPoints: [entry],
+    outdir,
+    bundle: true,
+    splitting,
+    format: "esm",
+    platform: "node",
+    target: "node24",
+    sourcemap: true,
+    logLevel: "silent",
+    // Miniflare reads files that lie beside its own.
+    external: ["miniflare"],
+    // CommonJS dependencies require Node's modules at run time.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  });
+}
+
+export const parts: Part[] = [
+  {
+    name: "worker",
+    inputs: ["workers", "drizzle", "wrangler.toml"],
+    build(output) {
+      // wrangler wants the assets folder to exist, although a dry run uploads nothing.
+      fs.mkdirSync(`${output}/assets`);
+      return quietly("wrangler", ["deploy", "--dry-run", "--outdir", output, "--assets", `${output}/assets`]);
+    },
+  },
+  {
+    name: "web",
+    inputs: ["web"],
+    build: (output) => quietly("vite", ["build", "--config", "web/vite.config.ts", "--outDir", output]),
+  },
+  { name: "cli", inputs: ["cli", "runner"], build: (output) => bundleForNode("cli/main.ts", output, true) },
+  { name: "runner", inputs: ["runner"], build: (output) => bundleForNode("runner/main.ts", output, false) },
+];

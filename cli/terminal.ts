@@ -1,0 +1,48 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Control characters other than tab and newline, and the marks that reorder text. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text of a model, a command or another person, with nothing left that a terminal would act on. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(UNPRINTABLE, "");
+}
+
+export function oneLine(text: string, width = 160): string {
+  const characters = [...printable(text).replace(/\s+/g, " ").trim()];
+  return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join("");
+}
+
+/** A result for a person to read. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** A result that a pipe must get as it is. A terminal gets it made safe. */
+export function printVerbatim(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+}
+
+/** JSON leaves C1 controls and Unicode's line separators raw, which terminals and some line readers act on. */
+export function printJson(value: unknown, indent = 2): void {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(`${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029]/g, escaped)}\n`);
+}
+
+export function progress(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Aligned columns, each cell on one line. */
+export function table(rows: string[][]): string {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell, 400)));
+  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return padded.map((row) => row.join("  ").trimEnd()).join("\n");
+}
+
+/** Exits once a slow reader has taken all the output. */
+export async function exit(status: number): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  process.exit(status);
+}

@@ -1,0 +1,26 @@
+import path from "node:path";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+
+const root = path.dirname(import.meta.dirname);
+const JOURNEY = "test/e2e/journey.test.ts";
+
+function project(name: string, include: string, exclude: string[] = []): TestProjectInlineConfiguration {
+  const patience = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
+  return { extends: false, root, test: { name, include: [include], exclude, ...patience } };
+}
+
+export default defineConfig({
+  root,
+  test: {
+    // A test file runs a whole install, with an edge, a runner and sandboxes of its own.
+    maxWorkers: 2,
+    globalSetup: "test/support/run-setup.ts",
+    projects: [
+      project("unit", "{cli,protocol,runner,web,workers}/**/*.test.{ts,tsx}"),
+      project("integration", "test/integration/**/*.test.ts"),
+      project("journey", JOURNEY),
+      project("browser", "test/e2e/**/*.test.ts", [JOURNEY]),
+      project("system", "test/system/**/*.test.ts"),
+    ],
+  },
+});
