@@ -1,0 +1,17 @@
+import { addAbortListener } from "node:events";
+import type http from "node:http";
+
+/** Waits for a request's reply. The signal ends the wait at once, also while the request has no connection yet. */
+export function replyTo(request: http.ClientRequest, signal: AbortSignal): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const listening = addAbortListener(signal, () => {
+      reject(signal.reason);
+      request.destroy();
+    });
+    request.on("response", resolve).on("error", reject);
+    request.on("close", () => {
+      listening[Symbol.dispose]();
+      reject(new Error("the connection closed without an answer"));
+    });
+  });
+}

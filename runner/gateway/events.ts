@@ -1,0 +1,97 @@
+import type { Readable } from "node:stream";
+import { createParser } from "eventsource-parser";
+import { z } from "zod";
+import { limits } from "../../protocol/limits.ts";
+import type { Usage } from "../../protocol/tasks.ts";
+import { Count } from "../../protocol/values.ts";
+import { cutFailure, foreignAnswerFailure, ModelFailure, type Source, streamedFailure } from "./failures.ts";
+import { parseJson } from "./model-request.ts";
+
+/** An event of a Responses stream. `frame` is its text on the wire, with the key hidden. */
+export type StreamEvent = { type: string; frame: string; usage?: Usage; failure?: ModelFailure };
+
+const Tokens = Count.catch(0);
+
+const ReportedUsage = z
+  .object({
+    input_tokens: Tokens,
+    input_tokens_details: z.object({ cached_tokens: Tokens }).catch({ cached_tokens: 0 }),
+    output_tokens: Tokens,
+    output_tokens_details: z.object({ reasoning_tokens: Tokens }).catch({ reasoning_tokens: 0 }),
+  })
+  .transform(
+    (usage): Usage => ({
+      inputTokens: usage.input_tokens,
+      cachedInputTokens: usage.input_tokens_details.cached_tokens,
+      outputTokens: usage.output_tokens,
+      reasoningOutputTokens: usage.output_tokens_details.reasoning_tokens,
+    }),
+  );
+
+const Event = z.object({
+  type: z.string().optional(),
+  error: z.unknown().optional(),
+  response: z
+    .object({ usage: ReportedUsage.optional().catch(undefined) })
+    .optional()
+    .catch(undefined),
+});
+
+export function endsResponse({ type }: StreamEvent): boolean {
+  return type === "response.completed" || type === "response.incomplete" || type === "response.failed";
+}
+
+/**
+ * Gives the events of each chunk as it arrives, from the first one of the Responses API on. Throws a ModelFailure
+ * if the stream breaks, or ends before the response does.
+ */
+export async function* readEvents(body: Readable, source: Source): AsyncGenerator<StreamEvent[], void> {
+  const arrived: StreamEvent[] = [];
+  let began = false;
+  let ended = false;
+  let received = false;
+  const parser = createParser({
+    maxBufferSize: limits.codexLineBytes,
+    onEvent({ data }) {
+      const event = parseEvent(data, source);
+      if (!event) return;
+      began ||= event.type.startsWith("response.") || event.failure !== undefined;
+      ended ||= endsResponse(event) || event.failure !== undefined;
+      if (began) arrived.push(event);
+    },
+    onError({ type }) {
+      if (type === "max-buffer-size-exceeded") throw foreignAnswerFailure(source, "an endless event");
+    },
+  });
+  try {
+    for await (const chunk of body.setEncoding("utf8")) {
+      received = true;
+      parser.feed(chunk);
+      if (arrived.length > 0) yield arrived.splice(0);
+    }
+  } catch (error) {
+    throw error instanceof ModelFailure ? error : cutFailure(source);
+  }
+  if (received && !began) throw foreignAnswerFailure(source, "something else");
+  if (!ended) throw cutFailure(source);
+}
+
+function parseEvent(data: string, source: Source): StreamEvent | undefined {
+  const json = parseJson(data);
+  const parsed = Event.safeParse(json).data;
+  if (!parsed) return undefined;
+  const type = parsed.type ?? (parsed.error ? "error" : "");
+  const failed = type === "error" || type === "response.failed";
+  const masked = failed ? maskStrings(json, source) : source.mask.inOutput(data);
+  const event: StreamEvent = { type, frame: `data: ${masked.replaceAll("\n", "\ndata: ")}\n\n` };
+  if (endsResponse(event)) event.usage = parsed.response?.usage;
+  if (failed) event.failure = streamedFailure(source, json);
+  return event;
+}
+
+/** A short key may be a word of the protocol itself, so only the provider's prose is searched for it. */
+function maskStrings(json: unknown, { mask }: Source): string {
+  const hide = (name: string, value: unknown): unknown =>
+    typeof value === "string" && name !== "type" && name !== "code" ? mask.inMessage(value) : value;
+  return mask.inOutput(JSON.stringify(json, hide));
+}

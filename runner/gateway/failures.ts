@@ -1,0 +1,163 @@
+import { z } from "zod";
+import { type ErrorCode, SlipwayError } from "../../protocol/errors.ts";
+import { type ConnectCause, ConnectFailure } from "../egress/connect-failure.ts";
+import type { KeyMask } from "./key-mask.ts";
+import { parseJson } from "./model-request.ts";
+
+/** Whether to try again: never, with backoff, or after the wait that a rate limit asks for. */
+export type Retry = "never" | "soon" | { afterSeconds: number };
+
+export class ModelFailure extends SlipwayError {
+  readonly retry: Retry;
+  /** The provider's own error code, which Codex acts on. */
+  readonly providerCode: string | undefined;
+
+  constructor(code: ErrorCode, message: string, hint: string, retry: Retry, providerCode?: string) {
+    super(code, message, hint);
+    this.retry = retry;
+    this.providerCode = providerCode;
+  }
+}
+
+/** The provider that a failure is told of: its host, and the mask for its key. */
+export type Source = { host: string; mask: KeyMask };
+
+const LONGEST_QUOTE = 400;
+const DEFAULT_WAIT_SECONDS = 2;
+const LONGEST_WAIT_SECONDS = 60;
+
+const CHECK_BASE_URL = "Check the base URL: it usually ends in /v1, and the provider must offer the Responses API.";
+const TRY_LATER = "Check the provider's status, then try again.";
+
+const CONNECT_HINTS: Record<ConnectCause, string> = {
+  dns: "Check the spelling of the base URL, and the runner's DNS.",
+  refused: "Check the base URL's port, and that the provider is running.",
+  timeout: "Check the base URL, and whether the runner needs HTTPS_PROXY to reach it.",
+  tls: "Check that the base URL serves HTTPS. For a private authority, start the runner with NODE_EXTRA_CA_CERTS.",
+  proxy: "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY where the runner starts.",
+  other: "Check the base URL and the provider's status, then try again.",
+};
+
+const Said = z.object({ message: z.string(), code: z.string().optional().catch(undefined) });
+type Said = z.infer<typeof Said>;
+const Sentence = z.string().transform((message): Said => ({ message }));
+
+/** The envelopes that OpenAI and its imitators put an error in, in a body or in a stream. */
+const ProviderError = z.union([
+  z.object({ error: z.union([Said, Sentence]) }).transform(({ error }) => error),
+  z.object({ response: z.object({ error: Said }) }).transform(({ response }) => response.error),
+  z.object({ detail: Sentence }).transform(({ detail }) => detail),
+  Said,
+]);
+
+export function connectionFailure({ host, mask }: Source, error: unknown): ModelFailure {
+  if (error instanceof ModelFailure) return error;
+  if (error instanceof SlipwayError) {
+    return new ModelFailure(error.code, `The model provider is out of bounds: ${error.message}`, error.hint, "never");
+  }
+  const { kind, message } = ConnectFailure.from(error);
+  const sentence = `Cannot reach the model provider at ${host}: ${mask.inOutput(message)}.`;
+  return new ModelFailure("model_unreachable", sentence, CONNECT_HINTS[kind], kind === "tls" ? "never" : "soon");
+}
+
+export function silenceFailure({ host }: Source, ms: number): ModelFailure {
+  const message = `The model provider at ${host} timed out: it sent nothing for ${ms / 1000} s.`;
+  return new ModelFailure("model_unreachable", message, TRY_LATER, "never");
+}
+
+export function cutFailure({ host }: Source): ModelFailure {
+  return new ModelFailure(
+    "model_unreachable",
+    `The model provider at ${host} broke off its answer.`,
+    TRY_LATER,
+    "soon",
+  );
+}
+
+export function foreignAnswerFailure({ host }: Source, what: string): ModelFailure {
+  const message = `The model provider at ${host} answered with ${what}, not with a Responses stream.`;
+  return new ModelFailure("model_refused", message, CHECK_BASE_URL, "never");
+}
+
+export type Rejection = { status: number; text: string; location?: string; retryAfter?: string };
+
+/** Explains a reply that is not an event stream. */
+export function replyFailure(source: Source, { status, text, location, retryAfter }: Rejection): ModelFailure {
+  const isPage = /^\s*</.test(text);
+  const known = ProviderError.safeParse(parseJson(text)).data;
+  const said = quote(source, known ?? { message: isPage ? "" : text });
+  const cause = `HTTP ${status}${isPage ? ", a web page" : ""}`;
+  const fail = (code: ErrorCode, what: string, hint: string, retry: Retry = "never"): ModelFailure =>
+    new ModelFailure(code, sentence(source, `${what} (${cause})`, said), hint, retry, said.code);
+
+  if (status < 300 && !known) return foreignAnswerFailure(source, isPage ? "a web page" : "something else");
+  if (status >= 300 && status < 400) {
+    const target = quote(source, { message: location ?? "another address" }).message;
+    return fail(
+      "model_refused",
+      `redirects to ${target}`,
+      "Slipway follows no redirect with a key. Use the final address as the base URL.",
+    );
+  }
+  if (status >= 500 || status === 408) return fail("model_unreachable", "failed", TRY_LATER, "soon");
+  if (status === 402 || said.code === "insufficient_quota") {
+    return fail("model_refused", "has no credit left for this key", "Check the account's plan and billing.");
+  }
+  if (status === 429) {
+    const afterSeconds = secondsUntil(retryAfter);
+    const retry = afterSeconds > LONGEST_WAIT_SECONDS ? "never" : { afterSeconds };
+    return fail(
+      "model_refused",
+      "is limiting the rate of requests",
+      "Wait a while, or raise the account's limits.",
+      retry,
+    );
+  }
+  if (isPage) return fail("model_refused", "refused the request", CHECK_BASE_URL);
+  if (status === 401 || said.code === "invalid_api_key") {
+    return fail(
+      "model_key_rejected",
+      "rejected the API key",
+      "Connect the model again with a key that this provider accepts.",
+    );
+  }
+  if (said.code === "model_not_found") {
+    return fail(
+      "model_refused",
+      "does not offer the model",
+      "Give the model connection a model name that this key may use.",
+    );
+  }
+  if (status === 404 || status === 405)
+    return fail("model_refused", "refused the request", `Check the model name. ${CHECK_BASE_URL}`);
+  return fail("model_refused", "refused the request", "Check the model name, and what the key is permitted to do.");
+}
+
+/** Explains an `error` or `response.failed` event. Codex reads the event too, and decides whether to retry. */
+export function streamedFailure(source: Source, event: unknown): ModelFailure {
+  const said = quote(source, ProviderError.safeParse(event).data ?? { message: "" });
+  const code = said.code === "invalid_api_key" ? "model_key_rejected" : "model_refused";
+  const hint = "Act on the provider's message, then try again.";
+  return new ModelFailure(code, sentence(source, "could not finish its answer", said), hint, "never", said.code);
+}
+
+function sentence({ host }: Source, what: string, { message }: Said): string {
+  return `The model provider at ${host} ${what}${message ? `: ${message}` : "."}`;
+}
+
+/** Masks before it cuts, so that no part of a key survives at the edge. */
+function quote({ mask }: Source, { message, code }: Said): Said {
+  const line = mask
+    .inMessage(message)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+  return {
+    message: line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line,
+    code: code && mask.inOutput(code).slice(0, 100),
+  };
+}
+
+function secondsUntil(retryAfter = ""): number {
+  const seconds = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? DEFAULT_WAIT_SECONDS : Math.max(1, Math.ceil(seconds));
+}

@@ -1,0 +1,117 @@
+import http from "node:http";
+import type net from "node:net";
+import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Usage } from "../../protocol/tasks.ts";
+import { type Door, httpDoor } from "../egress/door.ts";
+import type { Network } from "../egress/network.ts";
+import { confineRequest, forwardedHeaders } from "./model-request.ts";
+import { answerError, relay } from "./relay.ts";
+import { GatewayTurn, type TurnOptions } from "./turn.ts";
+
+/** Codex makes one request at a time for each of its agents. */
+const REQUESTS_AT_ONCE = 32;
+const BYTES_AT_ONCE = 2 * limits.modelRequestBytes;
+
+/** One sandbox's way to its model. It adds the key, which the sandbox never holds, and meters usage. */
+export class Gateway implements Door {
+  readonly #network: Network;
+  readonly #door: Door;
+  /** The requests in flight, with the size of each body so far. */
+  readonly #inFlight = new Map<http.ServerResponse, number>();
+  #turn: GatewayTurn | undefined;
+
+  constructor(network: Network) {
+    this.#network = network;
+    // Codex closes idle connections itself; closing them here would race with its next request.
+    const server = http.createServer(
+      { keepAliveTimeout: 0 },
+      (request, response) => void this.#serve(request, response),
+    );
+    this.#door = httpDoor(server);
+  }
+
+  accept(socket: net.Socket): void {
+    this.#door.accept(socket);
+  }
+
+  /** Serves requests until `shut`. */
+  open(turn: TurnOptions): void {
+    this.shut();
+    this.#turn = new GatewayTurn(turn);
+  }
+
+  /** Aborts what is in flight. `problem` is the latest model failure, unless a success followed it. */
+  shut(): { usage: Usage | null; problem: Problem | null } {
+    const turn = this.#turn;
+    this.#turn = undefined;
+    turn?.end();
+    for (const response of this.#inFlight.keys()) {
+      if (!response.writableEnded) response.destroy();
+    }
+    this.#inFlight.clear();
+    return { usage: turn?.usage ?? null, problem: turn?.problem ?? null };
+  }
+
+  close(): void {
+    this.shut();
+    this.#door.close();
+  }
+
+  async #serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    if (request.method !== "POST" || request.url !== "/v1/responses") {
+      const message = "Slipway's model gateway does not serve this request.";
+      return answerError(response, 404, { code: "not_found", message, hint: "It serves POST /v1/responses." });
+    }
+    try {
+      const turn = this.#admit(response);
+      const body = confineRequest(await this.#read(request, response));
+      turn.signal.throwIfAborted();
+      await relay(this.#network, turn, { body, headers: forwardedHeaders(request.headers) }, response);
+    } catch (error) {
+      request.resume();
+      if (response.headersSent || !(error instanceof SlipwayError)) response.destroy();
+      else answerError(response, 400, problemOf(error));
+    } finally {
+      this.#inFlight.delete(response);
+    }
+  }
+
+  #admit(response: http.ServerResponse): GatewayTurn {
+    if (!this.#turn) {
+      throw new SlipwayError(
+        "forbidden",
+        "The model can be reached only while a turn runs.",
+        "Send the task a prompt.",
+      );
+    }
+    if (this.#inFlight.size >= REQUESTS_AT_ONCE) {
+      throw new SlipwayError(
+        "line_full",
+        `A sandbox may have ${REQUESTS_AT_ONCE} model requests at once.`,
+        "Wait for one to end.",
+      );
+    }
+    this.#inFlight.set(response, 0);
+    return this.#turn;
+  }
+
+  async #read(request: http.IncomingMessage, response: http.ServerResponse): Promise<string> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      size += chunk.length;
+      this.#inFlight.set(response, size);
+      const total = this.#inFlight.values().reduce((sum, bytes) => sum + bytes);
+      if (size > limits.modelRequestBytes || total > BYTES_AT_ONCE) {
+        throw new SlipwayError(
+          "too_large",
+          `The request to the model is too large: the limit is ${limits.modelRequestBytes / 2 ** 20} MB for one, and twice that at once.`,
+          "Start a new task with fewer or smaller attachments.",
+        );
+      }
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks).toString();
+  }
+}

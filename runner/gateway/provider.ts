@@ -1,0 +1,80 @@
+import type http from "node:http";
+import type { Readable } from "node:stream";
+import type { ModelAccess } from "../../protocol/models.ts";
+import { codeOf } from "../egress/connect-failure.ts";
+import type { Network } from "../egress/network.ts";
+import { replyTo } from "../egress/reply.ts";
+import { answerSample } from "../scripted/sample.ts";
+import { connectionFailure, foreignAnswerFailure, replyFailure, type Source } from "./failures.ts";
+import { KeyMask } from "./key-mask.ts";
+
+/** A model may think in silence once it has begun. Codex's own default is the same. */
+export const streamSilenceMs = 5 * 60_000;
+
+const LONGEST_ERROR_BODY = 64 * 1024;
+
+export type ModelCall = { body: Record<string, unknown>; headers: http.OutgoingHttpHeaders; signal: AbortSignal };
+
+export type ModelReply = { statusCode?: number; headers: http.IncomingHttpHeaders; body: Readable };
+
+export function sourceOf(access: ModelAccess): Source {
+  if (access.kind === "scripted") return { host: "Slipway (scripted)", mask: new KeyMask("") };
+  return { host: URL.parse(access.baseUrl)?.host ?? "its base URL", mask: new KeyMask(access.apiKey) };
+}
+
+/** Sends one Responses request with the real key. Gives a reply that is an event stream, or throws a ModelFailure. */
+export async function callModel(
+  network: Network,
+  access: ModelAccess,
+  source: Source,
+  call: ModelCall,
+): Promise<ModelReply> {
+  try {
+    const reply: ModelReply = await send(network, access, call);
+    // The reply may break while it is held for the checkpoint; its reader finds the error later.
+    reply.body.on("error", () => {});
+    const { statusCode: status = 502, headers } = reply;
+    if (status === 200 && (headers["content-encoding"] ?? "identity") !== "identity") {
+      throw foreignAnswerFailure(source, "compressed data that was not asked for");
+    }
+    if (status === 200 && !/json|html/i.test(headers["content-type"] ?? "")) return reply;
+    const text = await readBeginning(reply.body);
+    throw replyFailure(source, { status, text, location: headers.location, retryAfter: headers["retry-after"] });
+  } catch (error) {
+    throw connectionFailure(source, call.signal.aborted ? call.signal.reason : error);
+  }
+}
+
+async function send(network: Network, access: ModelAccess, call: ModelCall): Promise<ModelReply> {
+  if (access.kind === "scripted") return answerSample(call.body, call.signal);
+  const url = new URL(access.baseUrl);
+  url.pathname = `${url.pathname.replace(/\/+$/, "")}/responses`;
+  const body = Buffer.from(JSON.stringify(call.body));
+  const headers = {
+    ...call.headers,
+    authorization: `Bearer ${access.apiKey}`,
+    accept: "text/event-stream",
+    "accept-encoding": "identity",
+    "content-type": "application/json",
+    "content-length": body.length,
+  };
+  while (true) {
+    const request = network.request(url, { method: "POST", headers, trusted: access.trusted }).end(body);
+    try {
+      const reply = await replyTo(request, call.signal);
+      return { statusCode: reply.statusCode, headers: reply.headers, body: reply };
+    } catch (error) {
+      // A kept-alive connection that the provider was just closing says nothing about the provider.
+      if (!request.reusedSocket || !["ECONNRESET", "EPIPE"].includes(codeOf(error))) throw error;
+    }
+  }
+}
+
+async function readBeginning(body: Readable): Promise<string> {
+  let text = "";
+  for await (const chunk of body.setEncoding("utf8")) {
+    text += chunk;
+    if (text.length > LONGEST_ERROR_BODY) break;
+  }
+  return text;
+}
