@@ -1,4 +1,7 @@
+import fs from "node:fs";
+import path from "node:path";
 import { InvalidArgumentError } from "commander";
+import { messageOf } from "../protocol/errors.ts";
 import { parseHostRule } from "../protocol/hosts.ts";
 
 // Parsers of flag values. What they throw is wrong usage.
@@ -11,8 +14,11 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-export function repeatable<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
+/** `earlier` is false after the flag's `--no-` form. */
+export function repeatable<Value>(
+  parse: (text: string) => Value,
+): (text: string, earlier?: Value[] | false) => Value[] {
+  return (text, earlier) => [...(earlier || []), parse(text)];
 }
 
 /** An unset shell variable must not come to mean the current directory, or every address. */
@@ -36,4 +42,23 @@ export function assignment(text: string): [name: string, value: string] {
   const equals = text.indexOf("=");
   if (equals > 0) return [text.slice(0, equals), text.slice(equals + 1)];
   throw new InvalidArgumentError("Give KEY=VALUE.");
+}
+
+/** Reads the file. Bytes that are not UTF-8 are refused, since replacing them would change what a script does. */
+export function textFile(file: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be read as UTF-8 text (${messageOf(error)}).`);
+  }
+}
+
+/** As in Git, an address has a colon before its first slash. Anything else is a path, and becomes absolute. */
+export function repository(text: string): string {
+  const given = notEmpty(text).trim();
+  if (/^[^/]+:/.test(given)) return given;
+  if (/^[\w-]+(\.[\w-]+)+\/./.test(given) && !fs.existsSync(given)) {
+    throw new InvalidArgumentError(`There is no such directory. For a remote repository, give https://${given}.`);
+  }
+  return path.resolve(given);
 }

@@ -11,10 +11,11 @@ function xdgDirectory(variable: string, fallback: string): string {
 }
 
 export const defaultDataDirectory = (): string => xdgDirectory("XDG_DATA_HOME", ".local/share");
+export const stateDirectory = (): string => xdgDirectory("XDG_STATE_HOME", ".local/state");
 export const configFileIn = (data: string): string => path.join(data, "cli.json");
 export const lockFileIn = (data: string): string => path.join(data, "lock");
 
-const listFile = (): string => path.join(xdgDirectory("XDG_STATE_HOME", ".local/state"), "installs.json");
+const listFile = (): string => path.join(stateDirectory(), "installs.json");
 
 /** Data directories that still exist, the last started first. */
 function rememberedInstalls(): string[] {

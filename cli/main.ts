@@ -1,7 +1,10 @@
 import { Command, CommanderError } from "commander";
 import manifest from "#package" with { type: "json" };
 import { problemOf } from "../protocol/errors.ts";
+import { addEnvCommands } from "./commands/env.ts";
+import { addExecCommand } from "./commands/exec.ts";
 import { addHostCommands } from "./commands/host.ts";
+import { addTaskCommands } from "./commands/task.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
@@ -27,7 +30,7 @@ export async function main(args: string[]): Promise<never> {
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  addHostCommands(program);
+  for (const add of [addHostCommands, addEnvCommands, addExecCommand, addTaskCommands]) add(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return exit(Number(process.exitCode ?? 0));

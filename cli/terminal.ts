@@ -1,11 +1,22 @@
 import { stripVTControlCharacters } from "node:util";
 
+const SILENCE_MS = 15_000;
+
 /** Control characters other than tab and newline, and the marks that reorder text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
+let writes = 0;
+
+function write(stream: NodeJS.WriteStream, text: string): void {
+  writes += 1;
+  stream.write(text);
+}
+
 /** Text of a model, a command or another person, with nothing left that a terminal would act on. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(UNPRINTABLE, "");
+  return stripVTControlCharacters(text)
+    .replace(/\r+\n?/g, "\n")
+    .replace(UNPRINTABLE, "");
 }
 
 export function oneLine(text: string, width = 160): string {
@@ -15,22 +26,38 @@ export function oneLine(text: string, width = 160): string {
 
 /** A result for a person to read. */
 export function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+  write(process.stdout, `${printable(text)}\n`);
 }
 
 /** A result that a pipe must get as it is. A terminal gets it made safe. */
 export function printVerbatim(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+  write(process.stdout, process.stdout.isTTY ? printable(text) : text);
 }
 
 /** JSON leaves C1 controls and Unicode's line separators raw, which terminals and some line readers act on. */
 export function printJson(value: unknown, indent = 2): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  process.stdout.write(`${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029]/g, escaped)}\n`);
+  write(process.stdout, `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029]/g, escaped)}\n`);
 }
 
 export function progress(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  write(process.stderr, `${printable(text)}\n`);
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** Until it is disposed of, says that `activity` goes on whenever nothing else has been printed for a while. */
+export function breakSilence(activity: string): Disposable {
+  const started = performance.now();
+  let before = writes;
+  return setInterval(() => {
+    if (writes === before) progress(`${activity} (${duration(performance.now() - started)}).`);
+    before = writes;
+  }, SILENCE_MS);
 }
 
 /** Aligned columns, each cell on one line. */

@@ -1,0 +1,143 @@
+import type { Command } from "commander";
+import type { Build, EnvironmentSpec } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { Connection } from "../connection.ts";
+import { describeBase, environmentTable, labelled } from "../descriptions.ts";
+import { assignment, hostRule, notEmpty, repeatable, repository, textFile } from "../flags.ts";
+import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
+
+/** False is the `--no-` form of a flag. */
+type DraftFlags = {
+  repo?: string;
+  setup?: string | false;
+  check?: string[] | false;
+  allow?: string[] | false;
+  var?: [name: string, value: string][];
+  unset?: string[];
+  scriptedModel?: boolean;
+};
+
+/** The parts that the flags replace outright. One that they do not name is undefined, and JSON leaves it out. */
+function replacedParts({ repo, setup, check, allow, scriptedModel }: DraftFlags): Partial<EnvironmentSpec> {
+  return {
+    repositories: repo === undefined ? undefined : [{ url: repo }],
+    setup: setup === false ? "" : setup,
+    checks: check === false ? [] : check,
+    allowedHosts: allow === false ? [] : allow,
+    scriptedModel,
+  };
+}
+
+async function create(name: string, flags: DraftFlags & { repo: string }): Promise<void> {
+  const edge = new Connection();
+  const variables = Object.fromEntries(flags.var ?? []);
+  const body = { name, draft: { ...replacedParts(flags), repositories: [{ url: flags.repo }], variables } };
+  const { draft } = await edge.call("POST /teams/:team/environments", { team: edge.team, body });
+  print(`Created ${labelled(name, draft.scriptedModel)}.`);
+  progress(`Next: slipway env build ${name}`);
+}
+
+async function update(environment: string, flags: DraftFlags, command: Command): Promise<void> {
+  if (Object.keys(flags).length === 0) command.error("error: name at least one part to change");
+  const edge = new Connection();
+  const address = { team: edge.team, environment };
+  const body = replacedParts(flags);
+  if (flags.var || flags.unset) {
+    const { draft } = await edge.call("GET /teams/:team/environments/:environment", address);
+    const variables = new Map(Object.entries(draft.variables));
+    for (const name of flags.unset ?? []) {
+      if (!variables.delete(name)) progress(`${environment} has no variable ${name}.`);
+    }
+    body.variables = Object.fromEntries([...variables, ...(flags.var ?? [])]);
+  }
+  const { draft } = await edge.call("PATCH /teams/:team/environments/:environment", { ...address, body });
+  print(`Updated the draft of ${labelled(environment, draft.scriptedModel)}.`);
+  progress(`Tasks get it once it is built and published. Next: slipway env build ${environment}`);
+}
+
+/** Prints each stretch of the log once, also across a reconnect, and gives the build as it ended. */
+async function streamLog(edge: Connection, build: Build): Promise<Build> {
+  using _ = breakSilence("The build goes on");
+  const printed = new Map<string, number>();
+  let latest = build;
+  for await (const { head, entries } of edge.watchBuild(build)) {
+    for (const { id, text } of entries) {
+      const length = printed.get(id) ?? 0;
+      if (text.length <= length) continue;
+      printVerbatim(text.slice(length));
+      printed.set(id, text.length);
+    }
+    latest = head;
+    if (head.status === "succeeded" || head.status === "failed") break;
+  }
+  return latest;
+}
+
+async function build(environment: string): Promise<void> {
+  const edge = new Connection();
+  const started = await edge.call("POST /teams/:team/environments/:environment/builds", {
+    team: edge.team,
+    environment,
+  });
+  progress(`Started build ${started.number} of ${environment}. It goes on if you leave.`);
+  const { number, problem, base, createdAt, endedAt } = await streamLog(edge, started);
+  if (problem) throw SlipwayError.from({ ...problem, message: `Build ${number} failed. ${problem.message}` });
+  const took = duration((endedAt ?? createdAt) - createdAt);
+  progress(`Build ${number} succeeded after ${took}${base ? `, from ${describeBase(base)}` : ""}.`);
+  progress(`Next: slipway env publish ${environment}`);
+}
+
+async function publish(environment: string): Promise<void> {
+  const edge = new Connection();
+  const address = { team: edge.team, environment };
+  const { published, draftBuilt } = await edge.call("POST /teams/:team/environments/:environment/publish", address);
+  print(`Published build ${published?.number} of ${labelled(environment, published?.scriptedModel ?? false)}.`);
+  if (!draftBuilt) progress("The draft has changed since that build. Build and publish again to use the change.");
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const edge = new Connection();
+  const { environments } = await edge.call("GET /teams/:team/environments", { team: edge.team });
+  if (json) return printJson({ environments });
+  if (environments.length > 0) return print(environmentTable(environments));
+  progress("There is no environment yet. Create one: slipway env create NAME --repo URL");
+}
+
+const REPO_FLAG = ["--repo <url>", "an http or https URL, or a local path", repository] as const;
+
+function withDraftFlags(command: Command): Command {
+  return command
+    .argument("<name>", "the environment's name", notEmpty)
+    .option("--setup <file>", "a Bash script that prepares the repository", textFile)
+    .option("--check <command>", "a command that judges a turn's result (repeatable)", repeatable(notEmpty))
+    .option("--var <key=value>", "a variable for builds and tasks (repeatable)", repeatable(assignment))
+    .option("--allow <host[:port]>", "a host that tasks may reach (repeatable)", repeatable(hostRule))
+    .option("--scripted-model", "use the scripted model, which only solves the sample, instead of the team's");
+}
+
+export function addEnvCommands(program: Command): void {
+  const env = program.command("env").description("prepare and publish environments");
+  withDraftFlags(env.command("create").requiredOption(...REPO_FLAG))
+    .description("save a new environment as a draft")
+    .action(create);
+  withDraftFlags(env.command("update").option(...REPO_FLAG))
+    .summary("change the named parts of a draft")
+    .description("Change the named parts of a draft. --check and --allow replace their list; --var keeps the others.")
+    .option("--unset <key>", "remove a variable (repeatable)", repeatable(notEmpty))
+    .option("--no-setup", "remove the setup script")
+    .option("--no-check", "remove every check")
+    .option("--no-allow", "remove every allowed host")
+    .option("--no-scripted-model", "use the team's model")
+    .action(update);
+  env
+    .command("build")
+    .description("build the draft, and stream the log")
+    .argument("<name>", "the environment's name", notEmpty)
+    .action(build);
+  env
+    .command("publish")
+    .description("make the newest build the one that new tasks use")
+    .argument("<name>", "the environment's name", notEmpty)
+    .action(publish);
+  env.command("list").description("list environments").option("--json", "print JSON").action(list);
+}

@@ -1,0 +1,75 @@
+import { isItem } from "../../protocol/items.ts";
+import type { CodexItem } from "../../protocol/journal.ts";
+import type { Task } from "../../protocol/tasks.ts";
+import { describeBase, describeCheck, SCRIPTED } from "../descriptions.ts";
+import { oneLine } from "../terminal.ts";
+import type { TurnStep } from "./steps.ts";
+
+const FAILED_CHECK_LINES = 10;
+
+/** Codex runs every command through a login shell, which is noise in a line of progress. */
+function withoutShell(command = ""): string {
+  return command.replace(/^\S*sh -lc (['"]?)(.*)\1$/s, "$2");
+}
+
+function startOf(item: CodexItem): string | undefined {
+  if (isItem(item, "commandExecution")) return `$ ${withoutShell(item.command)}`;
+  if (isItem(item, "mcpToolCall")) return `Calling ${item.server}.${item.tool}`;
+  return undefined;
+}
+
+function endOf(item: CodexItem, text: string): string | undefined {
+  if (isItem(item, "commandExecution")) return item.exitCode ? `(exit ${item.exitCode})` : undefined;
+  if (isItem(item, "reasoning")) return text.trim().split("\n")[0];
+  if (isItem(item, "webSearch")) return `Searched for ${item.query}`;
+  if (isItem(item, "fileChange")) {
+    const paths = (item.changes ?? []).map(({ path }) => path.replace(/^\/workspace\/[^/]+\//, ""));
+    return `${item.status === "completed" ? "Edited" : "Could not edit"} ${paths.join(", ")}`;
+  }
+  return undefined;
+}
+
+/** Progress lines for one turn. `items` is false when standard output carries Codex's items already. */
+export class Narration {
+  /** The newest message of the agent. It is told as progress only once something follows it. */
+  answer: string | undefined;
+  #untold: string | undefined;
+  readonly #items: boolean;
+  readonly #told = new Set<string>();
+
+  constructor({ items }: { items: boolean }) {
+    this.#items = items;
+  }
+
+  linesFor(step: TurnStep): string[] {
+    if (step.type === "task") return this.#news(step.task);
+    const { type, body, text } = step;
+    if (body.kind === "item") return this.#items ? this.#itemLines(type, body.item, text) : [];
+    if (body.kind === "notice") return type === "ended" ? [oneLine(text, 400)] : [];
+    if (body.kind !== "check") return [];
+    if (type === "started") return [describeCheck({ ...body.check, status: "running" })];
+    const output = body.check.status === "failed" ? text.split("\n").filter((line) => line.trim()) : [];
+    return [describeCheck(body.check), ...output.slice(-FAILED_CHECK_LINES).map((line) => `  ${oneLine(line)}`)];
+  }
+
+  #news({ scriptedModel, waitingFor, base, turn }: Task): string[] {
+    const facts = [
+      scriptedModel && `This task uses the ${SCRIPTED}: its replies are fixed, and all else is real.`,
+      waitingFor && oneLine(waitingFor),
+      base && turn.number === 1 && `Starting from ${describeBase(base)}.`,
+    ];
+    const news = facts.flatMap((fact) => (fact && !this.#told.has(fact) ? fact : []));
+    for (const fact of news) this.#told.add(fact);
+    return news;
+  }
+
+  #itemLines(type: "started" | "ended", item: CodexItem, text: string): string[] {
+    const isMessage = type === "ended" && isItem(item, "agentMessage");
+    const line = type === "started" ? startOf(item) : endOf(item, text);
+    if (!line && !isMessage) return [];
+    const lines = [this.#untold, line].flatMap((told) => (told ? oneLine(told, 300) : []));
+    this.#untold = isMessage ? text : undefined;
+    if (isMessage) this.answer = text;
+    return lines;
+  }
+}
