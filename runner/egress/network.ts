@@ -9,11 +9,12 @@ import { limits } from "../../protocol/limits.ts";
 import { type AddressRule, authorityOf, type Destination, destinationOf, mayReach } from "./addresses.ts";
 import { trustedCertificates } from "./certificates.ts";
 import { ConnectFailure } from "./connect-failure.ts";
-import { ConnectionPool } from "./connection-pool.ts";
+import { ConnectionPool, type PooledRequest } from "./connection-pool.ts";
 import { type Upstream, upstreamFor } from "./upstream.ts";
 
 /** Behind an upstream proxy, local DNS may answer nothing at all. */
 const LOOKUP_BEHIND_PROXY_MS = 2000;
+const SHARED_IDLE_CONNECTIONS = 256;
 
 export type NetworkOptions = AddressRule & {
   environment: NodeJS.ProcessEnv;
@@ -26,8 +27,12 @@ export type OutboundRequest = {
   /** Sent as it is, where the URL's parser would have normalised it. */
   path?: string;
   headers: http.OutgoingHttpHeaders;
+  /** Ends an attempt to connect. */
+  signal: AbortSignal;
   /** The operator gave this address, so the address rule does not apply. */
   trusted?: boolean;
+  /** From `plainPool`. By default the whole runner shares its connections. */
+  pool?: ConnectionPool;
 };
 
 /** The runner's one way out. It fails with `address_refused` or with a ConnectFailure. */
@@ -53,35 +58,45 @@ export class Network {
     return inTime((deadline) => this.#openStream(destination, false, deadline), signal);
   }
 
+  /** Connections for one client's plain HTTP. Whoever writes its own requests could confuse a shared one. */
+  plainPool(): ConnectionPool {
+    return this.#createPool(false, false, 1);
+  }
+
   /** Starts a request on a kept-alive connection. The caller writes the body and listens for errors. */
-  request(
-    url: URL,
-    { method, path = url.pathname + url.search, headers, trusted = false }: OutboundRequest,
-  ): http.ClientRequest {
+  request(url: URL, outbound: OutboundRequest): http.ClientRequest {
+    const { method, path = url.pathname + url.search, headers, signal, trusted = false } = outbound;
     const destination = destinationOf(url);
     const secure = url.protocol === "https:";
-    const agent = this.#pools.get(`${secure} ${trusted}`) ?? this.#createPool(secure, trusted);
     // Many proxies refuse CONNECT to port 80, so plain HTTP goes to them in absolute form.
     const upstream = secure ? undefined : upstreamFor("http", destination, this.#options.environment);
-    return http.request({
+    const options: PooledRequest = {
       ...destination,
-      agent,
+      agent: outbound.pool ?? this.#sharedPool(secure, trusted),
+      connectSignal: signal,
       method,
       path: upstream ? url.origin + path : path,
       headers: { ...headers, ...upstream?.headers, host: url.host },
-    });
+    };
+    return http.request(options);
   }
 
-  #createPool(secure: boolean, trusted: boolean): ConnectionPool {
-    const pool = new ConnectionPool((destination) =>
-      inTime(async (signal) => {
-        if (secure) return this.#secure(await this.#openStream(destination, trusted, signal), destination, signal);
-        const upstream = upstreamFor("http", destination, this.#options.environment);
-        return this.#firstHop(destination, upstream, trusted, signal);
-      }),
-    );
-    this.#pools.set(`${secure} ${trusted}`, pool);
+  #sharedPool(secure: boolean, trusted: boolean): ConnectionPool {
+    const kind = `${secure} ${trusted}`;
+    const pool = this.#pools.get(kind) ?? this.#createPool(secure, trusted, SHARED_IDLE_CONNECTIONS);
+    this.#pools.set(kind, pool);
     return pool;
+  }
+
+  #createPool(secure: boolean, trusted: boolean, mostIdle: number): ConnectionPool {
+    const connect = async (destination: Destination, signal: AbortSignal): Promise<net.Socket> => {
+      if (secure) return this.#secure(await this.#openStream(destination, trusted, signal), destination, signal);
+      return this.#firstHop(destination, upstreamFor("http", destination, this.#options.environment), trusted, signal);
+    };
+    return new ConnectionPool(
+      (destination, caller) => inTime((signal) => connect(destination, signal), caller),
+      mostIdle,
+    );
   }
 
   async #openStream(destination: Destination, trusted: boolean, signal: AbortSignal): Promise<net.Socket> {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import http from "node:http";
 import type net from "node:net";
 import type { Duplex } from "node:stream";
@@ -7,6 +8,7 @@ import { coversHost, parseHostRule } from "../../protocol/hosts.ts";
 import { limits } from "../../protocol/limits.ts";
 import { authorityOf, type Destination, destinationOf } from "./addresses.ts";
 import { ConnectFailure } from "./connect-failure.ts";
+import type { ConnectionPool } from "./connection-pool.ts";
 import { type Door, httpDoor, refuseConnection, TOO_MANY_CONNECTIONS } from "./door.ts";
 import { type Network, upstreamRefusal } from "./network.ts";
 import { replyTo } from "./reply.ts";
@@ -18,6 +20,9 @@ export type ProxyPolicy = {
   hosts: "public" | readonly string[];
   onBlocked?(blocked: { host: string; port: number; message: string }): void;
 };
+
+/** What the plain requests of one client connection share. `left` tells that it closed. */
+type Visit = { pool: ConnectionPool; left: AbortSignal };
 
 type Refusal = [status: number, sentence: string];
 
@@ -44,9 +49,12 @@ export function createProxy(network: Network, policy: ProxyPolicy): Door {
 
   // Pipelining puts any number of requests on one connection, so they are counted too.
   const forwarding = new Set<Promise<void>>();
+  const visits = new WeakMap<net.Socket, Visit>();
   server.on("request", (request, response) => {
     if (forwarding.size >= limits.proxyConnections) return refuse(response, [503, TOO_MANY_CONNECTIONS]);
-    const served = servePlain(network, policy, request, response).finally(() => forwarding.delete(served));
+    const visit = visits.get(request.socket) ?? beginVisit(network, request.socket);
+    visits.set(request.socket, visit);
+    const served = servePlain(network, policy, visit, request, response).finally(() => forwarding.delete(served));
     forwarding.add(served);
   });
   return httpDoor(server);
@@ -91,9 +99,22 @@ function splice(client: Duplex, remote: net.Socket): void {
   }
 }
 
+/** Only the socket tells that a client left: a pipelined response that is still queued never does. */
+function beginVisit(network: Network, client: net.Socket): Visit {
+  const pool = network.plainPool();
+  const left = new AbortController();
+  setMaxListeners(0, left.signal);
+  client.once("close", () => {
+    left.abort();
+    pool.destroy();
+  });
+  return { pool, left: left.signal };
+}
+
 async function servePlain(
   network: Network,
   policy: ProxyPolicy,
+  { pool, left: signal }: Visit,
   request: http.IncomingMessage,
   response: http.ServerResponse,
 ): Promise<void> {
@@ -103,10 +124,6 @@ async function servePlain(
   const destination = destinationOf(url);
   if (!hostMatches(request, destination, 80)) return refuse(response, HOST_DIFFERS);
 
-  // The socket tells that the client left: a pipelined response that is still queued never does.
-  const left = new AbortController();
-  const leave = (): void => left.abort();
-  const client = request.socket.setMaxListeners(0).once("close", leave);
   try {
     requireListed(policy, destination);
     const headers = endToEnd(request);
@@ -114,11 +131,11 @@ async function servePlain(
     if (request.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
     else if (request.headers["content-length"]) headers["content-length"] = request.headers["content-length"];
     const path = rest.startsWith("/") ? rest : `/${rest}`;
-    const outbound = network.request(url, { method: request.method ?? "GET", path, headers });
-    const reply = await replyTo(request.pipe(outbound), left.signal);
+    const outbound = network.request(url, { method: request.method ?? "GET", path, headers, signal, pool });
+    const reply = await replyTo(request.pipe(outbound), signal);
     try {
       if (reply.statusCode === 407) throw upstreamRefusal(407);
-      await pipeline(reply, response.writeHead(reply.statusCode ?? 502, endToEnd(reply)), { signal: left.signal });
+      await pipeline(reply, response.writeHead(reply.statusCode ?? 502, endToEnd(reply)), { signal });
     } finally {
       if (!reply.complete || !outbound.writableEnded) outbound.destroy();
       reply.resume();
@@ -127,7 +144,6 @@ async function servePlain(
     if (response.headersSent) response.destroy();
     else refuse(response, refusalFor(error, destination, policy));
   } finally {
-    client.off("close", leave);
     request.unpipe().resume();
   }
 }
@@ -165,7 +181,11 @@ function refuse(response: http.ServerResponse, [status, sentence]: Refusal): voi
 }
 
 function endToEnd(message: http.IncomingMessage): http.OutgoingHttpHeaders {
-  const named = message.headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
+  const named =
+    message.headers.connection
+      ?.toLowerCase()
+      .split(",")
+      .map((name) => name.trim()) ?? [];
   const isHopByHop = (name: string): boolean =>
     name.startsWith("proxy-") || HOP_BY_HOP.includes(name) || named.includes(name);
   return Object.fromEntries(Object.entries(message.headers).filter(([name]) => !isHopByHop(name)));

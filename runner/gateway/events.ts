@@ -4,8 +4,8 @@ import { z } from "zod";
 import { limits } from "../../protocol/limits.ts";
 import type { Usage } from "../../protocol/tasks.ts";
 import { Count } from "../../protocol/values.ts";
+import { parseJson } from "./bounded-json.ts";
 import { cutFailure, foreignAnswerFailure, ModelFailure, type Source, streamedFailure } from "./failures.ts";
-import { parseJson } from "./model-request.ts";
 
 /** An event of a Responses stream. `frame` is its text on the wire, with the key hidden. */
 export type StreamEvent = { type: string; frame: string; usage?: Usage; failure?: ModelFailure };

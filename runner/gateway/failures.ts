@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type ErrorCode, SlipwayError } from "../../protocol/errors.ts";
 import { type ConnectCause, ConnectFailure } from "../egress/connect-failure.ts";
+import { parseJson } from "./bounded-json.ts";
 import type { KeyMask } from "./key-mask.ts";
-import { parseJson } from "./model-request.ts";
 
 /** Whether to try again: never, with backoff, or after the wait that a rate limit asks for. */
 export type Retry = "never" | "soon" | { afterSeconds: number };

@@ -1,6 +1,7 @@
 import type http from "node:http";
 import { z } from "zod";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { parseJson } from "./bounded-json.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -47,21 +48,13 @@ export function confineRequest(text: string): Fields {
   if (!request) {
     throw new SlipwayError(
       "invalid_request",
-      "The body is not a streamed Responses request.",
+      "The body is not a streamed Responses request, or has too many parts.",
       'Send JSON with a model and "stream": true.',
     );
   }
   const confined = Object.fromEntries(Object.entries(request).filter(([field]) => FORWARDED_FIELDS.has(field)));
   if (typeof confined.tool_choice !== "string" && !runsInSandbox(confined.tool_choice)) delete confined.tool_choice;
   return confine(confined);
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Tools also arrive in input items and namespaces, and attachments in messages and in the output of tools. */

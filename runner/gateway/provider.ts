@@ -2,7 +2,7 @@ import type http from "node:http";
 import type { Readable } from "node:stream";
 import type { ModelAccess } from "../../protocol/models.ts";
 import { codeOf } from "../egress/connect-failure.ts";
-import type { Network } from "../egress/network.ts";
+import { type Network, upstreamRefusal } from "../egress/network.ts";
 import { replyTo } from "../egress/reply.ts";
 import { answerSample } from "../scripted/sample.ts";
 import { connectionFailure, foreignAnswerFailure, replyFailure, type Source } from "./failures.ts";
@@ -34,6 +34,7 @@ export async function callModel(
     // The reply may break while it is held for the checkpoint; its reader finds the error later.
     reply.body.on("error", () => {});
     const { statusCode: status = 502, headers } = reply;
+    if (status === 407) throw upstreamRefusal(status);
     if (status === 200 && (headers["content-encoding"] ?? "identity") !== "identity") {
       throw foreignAnswerFailure(source, "compressed data that was not asked for");
     }
@@ -59,7 +60,9 @@ async function send(network: Network, access: ModelAccess, call: ModelCall): Pro
     "content-length": body.length,
   };
   while (true) {
-    const request = network.request(url, { method: "POST", headers, trusted: access.trusted }).end(body);
+    const request = network
+      .request(url, { method: "POST", headers, signal: call.signal, trusted: access.trusted })
+      .end(body);
     try {
       const reply = await replyTo(request, call.signal);
       return { statusCode: reply.statusCode, headers: reply.headers, body: reply };

@@ -14,6 +14,13 @@ const DRAIN_MS = 1000;
 
 const RETURNED_HEADERS = /^(x-codex-.+|x-ratelimit-.+|x-reasoning-included|x-request-id|openai-model)$/;
 
+/** An answer as far as its first events. Until then, a failure can still be told with a status. */
+type Beginning = {
+  headers: http.IncomingHttpHeaders;
+  first: IteratorResult<StreamEvent[], void>;
+  events: AsyncGenerator<StreamEvent[], void>;
+};
+
 /** Carries one request to the model, and its answer into the sandbox. */
 export async function relay(
   network: Network,
@@ -39,11 +46,7 @@ export async function relay(
     });
   }
 
-  async function begin(): Promise<{
-    headers: http.IncomingHttpHeaders;
-    first: IteratorResult<StreamEvent[], void>;
-    events: AsyncGenerator<StreamEvent[], void>;
-  }> {
+  async function begin(): Promise<Beginning> {
     const { headers, body } = await callModel(network, turn.access, turn.source, { ...call, signal });
     const events = readEvents(body, turn.source);
     return { headers, first: await events.next(), events };
@@ -70,6 +73,7 @@ export async function relay(
     if (response.writableEnded) return;
     const cause: unknown = signal.aborted ? signal.reason : error;
     if (!(cause instanceof ModelFailure)) throw cause;
+    await turn.checkpoint();
     answerFailure(response, cause, turn.failed(cause));
   } finally {
     clearTimeout(draining);

@@ -106,8 +106,8 @@ function addTest([file, edit, tests]: ToolResult[]): Step[] {
   if (!file?.output.includes(LAST_TEST)) {
     return [read, answer(`I know only the sample project, and \`${TESTS}\` is not as I expect it. I changed nothing.`)];
   }
-  let people = 7;
-  while (file.output.includes(`among ${people} people`)) people++;
+  const addedBefore = file.output.split("loses no cent").length - 1;
+  const people = 7 + addedBefore;
   const addition = `*** Update File: ${TESTS}
 @@
 +test("loses no cent among ${people} people", () => {
@@ -135,5 +135,5 @@ function reason(summary: string): Step {
 }
 
 function answer(text: string): Step {
-  return say(`${text}\n\n${DISCLOSURE}`, { deltas: 60, delayMs: 25 });
+  return say(`${text}\n\n${DISCLOSURE}`, { deltas: 60, delayMs: 28 });
 }
