@@ -37,6 +37,10 @@ export class Connection {
     }
   }
 
+  pageOf(task: string): string {
+    return `${this.#config.url}/tasks/${task}`;
+  }
+
   /** The task's journal, from the start of `turn` if one is given. */
   watchTask(task: string, turn?: number): AsyncGenerator<Transcript<Task>> {
     const address = { team: this.team, task };

@@ -50,7 +50,7 @@ function conclude(task: string, turn: Turn): void {
 }
 
 async function report({ edge, task, turn }: Started, json: boolean): Promise<void> {
-  progress(`Task ${task}, turn ${turn}.`);
+  progress(`Task ${task}, turn ${turn}: ${edge.pageOf(task)}`);
   if (json) for (const line of openingLines(task)) printJson(line, 0);
   using _ = breakSilence("The turn goes on");
   const translate = jsonLines();

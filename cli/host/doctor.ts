@@ -4,6 +4,7 @@ import path from "node:path";
 import { Client } from "../../protocol/client.ts";
 import { problemOf } from "../../protocol/errors.ts";
 import { diagnose, type Finding } from "../../runner/index.ts";
+import { inCheckout } from "../checkout.ts";
 import { readConfig } from "../config.ts";
 import { findOnPath } from "../executables.ts";
 import { configFileIn, processOf } from "../installs.ts";
@@ -34,10 +35,22 @@ function systemFinding(): Finding {
   return { name, ok: false, detail: `Not on PATH: ${missing.join(", ")}.`, cure };
 }
 
+function buildFinding(): Finding {
+  const name = "Build";
+  const missing = ["worker", "web", "runner"].filter((part) => !fs.existsSync(inCheckout("dist", part)));
+  if (missing.length === 0) return { name, ok: true, detail: inCheckout("dist") };
+  return {
+    name,
+    ok: false,
+    detail: `Not built: ${missing.join(", ")}.`,
+    cure: `Run \`npm run build\` in ${inCheckout()}.`,
+  };
+}
+
 /** What the embedded host needs of the machine, apart from the sandbox. */
 export function hostFindings(): Finding[] {
   const node = { name: "Node", ok: true, detail: `${process.version} at ${process.execPath}` };
-  return [systemFinding(), node, gitFinding()];
+  return [systemFinding(), node, gitFinding(), buildFinding()];
 }
 
 async function dataAndSandboxFindings(directory: string): Promise<Finding[]> {

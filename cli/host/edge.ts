@@ -6,10 +6,12 @@ import { inCheckout } from "../checkout.ts";
 import { bindingsOf, readWranglerConfig, type WranglerConfig } from "./bindings.ts";
 import { migrate } from "./migrations.ts";
 
-export type Edge = { url: URL; stop(): Promise<void> };
-
-/** Miniflare's own ports are unguarded. On an address of their own, `--allow-private 127.0.0.1` does not open them. */
-const INNER_HOST = "127.83.76.1";
+export type Edge = {
+  url: URL;
+  /** Where workerd listens on loopback, unguarded. No sandbox may reach these, whatever the operator allows. */
+  innerPorts: number[];
+  stop(): Promise<void>;
+};
 
 /** Refuses everything. It answers the Worker's outbound requests and Miniflare's main port. */
 const WALL = {
@@ -56,7 +58,7 @@ export async function startEdge(directory: string, variables: Record<string, str
   process.env.MINIFLARE_WORKERD_PATH = inCheckout("cli/host/workerd.sh");
   const miniflare = withoutSignalHandlers(
     convertV4MiniflareOptions({
-      host: INNER_HOST,
+      host: "127.0.0.1",
       port: 0,
       cf: false,
       telemetry: { enabled: false },
@@ -66,7 +68,7 @@ export async function startEdge(directory: string, variables: Record<string, str
       handleStructuredLogs: ({ message }) => console.error(`edge: ${message}`),
       workers: [
         // A socket declared by the Worker itself would pass through two asset routers on every request.
-        { ...WALL, unsafeDirectSockets: [{ host: INNER_HOST, port: 0, serviceName: config.name }] },
+        { ...WALL, unsafeDirectSockets: [{ host: "127.0.0.1", port: 0, serviceName: config.name }] },
         { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: WALL.name },
       ],
     }),
@@ -75,7 +77,9 @@ export async function startEdge(directory: string, variables: Record<string, str
     for (const { binding, migrations_dir } of config.d1_databases) {
       await migrate(await miniflare.getD1Database(binding, config.name), inCheckout(migrations_dir));
     }
-    return { url: await miniflare.unsafeGetDirectURL(WALL.name), stop: () => miniflare.dispose() };
+    const url = await miniflare.unsafeGetDirectURL(WALL.name);
+    const innerPorts = [url, await miniflare.ready].map(({ port }) => Number(port));
+    return { url, innerPorts, stop: () => miniflare.dispose() };
   } catch (error) {
     await miniflare.dispose().catch(() => {});
     throw error;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { errorStatus, messageOf, type Problem, SlipwayError } from "../../protocol/errors.ts";
+import { EdgeConnections } from "./edge-connections.ts";
 
 export type Front = {
   port: number;
@@ -14,9 +15,7 @@ export type Front = {
 const TRUSTED_HEADER = /^(mf-|cf-|x-forwarded-|x-partykit-|forwarded$|x-real-ip$)/i;
 const HOP_HEADER = /^(connection|keep-alive|proxy-connection|te|upgrade|expect)$/i;
 
-/** workerd drops a connection after 5 idle seconds; a request sent at that moment would be lost. */
-const EDGE_IDLE_MS = 4000;
-/** Longer than common reverse proxies keep theirs, for the same reason. */
+/** Longer than common reverse proxies keep a connection, so that none is closed under their next request. */
 const CLIENT_IDLE_MS = 125_000;
 
 const NOT_SERVED: Problem = {
@@ -37,6 +36,11 @@ function passedHeaders({ rawHeaders }: http.IncomingMessage): [string, string][]
   });
 }
 
+/** The body is framed anew for the client, as its version of HTTP allows. */
+function answerHeaders(answer: http.IncomingMessage): [string, string][] {
+  return passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
+}
+
 function isServed(target = ""): boolean {
   if (!target.startsWith("/")) return false;
   const path = URL.parse(`http://front${target}`)?.pathname;
@@ -49,14 +53,10 @@ function refuse(response: http.ServerResponse, problem: Problem): void {
   response.end(JSON.stringify({ error: problem }));
 }
 
-function relay(request: http.IncomingMessage, response: http.ServerResponse, edge: URL, agent: http.Agent): void {
-  const headers = passedHeaders(request).flat();
-  const { method, url: path } = request;
-  const upstream = http.request({ host: edge.hostname, port: edge.port, method, path, headers, agent });
+function relay(request: http.IncomingMessage, response: http.ServerResponse, edge: EdgeConnections): void {
+  const upstream = edge.request(request, passedHeaders(request).flat());
   upstream.on("response", (answer) => {
-    // Node frames the body again, as this client's version of HTTP allows.
-    const framed = passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
-    response.writeHead(answer.statusCode ?? 502, framed.flat());
+    response.writeHead(answer.statusCode ?? 502, answerHeaders(answer).flat());
     answer.on("error", () => response.destroy()).pipe(response);
   });
   upstream.on("error", () => response.headersSent || refuse(response, NO_EDGE));
@@ -67,18 +67,18 @@ function relay(request: http.IncomingMessage, response: http.ServerResponse, edg
 }
 
 /** Joins the two connections only after a 101, or a refused upgrade would be an unfiltered way in. */
-function relayUpgrade(request: http.IncomingMessage, client: Duplex, early: Buffer, edge: URL): void {
+function relayUpgrade(request: http.IncomingMessage, client: Duplex, early: Buffer, edge: EdgeConnections): void {
   const headers = [...passedHeaders(request).flat(), "Connection", "Upgrade", "Upgrade", "websocket"];
-  const upstream = http.request({ host: edge.hostname, port: edge.port, path: request.url, headers, agent: false });
+  const upstream = edge.request(request, headers);
   const writeHead = (answer: http.IncomingMessage, ...last: string[]): void => {
-    const passed = passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
+    const passed = answerHeaders(answer);
     const lines = [`HTTP/1.1 ${answer.statusCode} ${answer.statusMessage}`, ...passed.map((pair) => pair.join(": "))];
     client.write([...lines, ...last, "", ""].join("\r\n"), "latin1");
   };
   upstream.on("upgrade", (answer, socket, first) => {
     writeHead(answer, "Connection: Upgrade", "Upgrade: websocket");
     client.write(first);
-    socket.setNoDelay().write(early);
+    socket.write(early);
     pipeline(client, socket, client, () => socket.destroy());
   });
   upstream.on("response", (answer) => {
@@ -107,15 +107,14 @@ function listenFailure(error: unknown, host: string, port: number): SlipwayError
 
 /** The only public listener of an embedded install. It passes HTTP and WebSockets on to the edge, filtered. */
 export async function openFront(host: string, port: number): Promise<Front> {
-  let edge: URL | undefined;
-  const agent = new http.Agent({ keepAlive: true, timeout: EDGE_IDLE_MS });
+  let edge: EdgeConnections | undefined;
   const upgraded = new Set<Duplex>();
   const server = http.createServer({ noDelay: true, keepAlive: true, keepAliveTimeout: CLIENT_IDLE_MS });
 
   server.on("request", (request, response) => {
     if (!isServed(request.url)) return refuse(response, NOT_SERVED);
     if (!edge) return refuse(response, NO_EDGE);
-    relay(request, response, edge, agent);
+    relay(request, response, edge);
   });
   server.on("upgrade", (request, client, early) => {
     upgraded.add(client);
@@ -132,12 +131,12 @@ export async function openFront(host: string, port: number): Promise<Front> {
   return {
     port: typeof address === "object" && address ? address.port : port,
     forwardTo(url) {
-      edge = url;
+      edge = new EdgeConnections(url);
     },
     close() {
       server.close().closeAllConnections();
       for (const client of upgraded) client.destroy();
-      agent.destroy();
+      edge?.close();
     },
   };
 }

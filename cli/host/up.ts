@@ -78,6 +78,7 @@ async function start(options: UpOptions, started: AsyncDisposableStack, signal: 
       dataDirectory: runnerDirectory,
       hiddenPaths: [data],
       allowPrivate: options.allowPrivate ?? [],
+      closedPorts: edge.innerPorts,
       localRepositories: true,
       localCodexHome: path.resolve(process.env.CODEX_HOME || path.join(os.homedir(), ".codex")),
       capacity: options.maxTasks,
