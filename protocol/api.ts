@@ -32,7 +32,7 @@ const Lease = z.object({ epoch: Whole });
 export const routes = {
   "GET /openapi.json": { summary: "This document", permission: "public", response: z.looseObject({}) },
   "POST /installation": {
-    summary: "Create the owner and the first team, once, and issue fresh tokens for them",
+    summary: "Create the owner and the first team, once, and give their tokens",
     permission: "installer",
     body: z.strictObject({
       ownerName: z.string().min(1).max(100),

@@ -23,6 +23,6 @@ export const Changes = z.object({
   deletions: Count,
   preview: z.array(ChangedFile).max(PREVIEW_FILES).describe("The first few files."),
   list: BlobId,
-  patch: BlobId,
+  patch: BlobId.nullable().describe("Null when the patch is past the size limit."),
 });
 export type Changes = z.infer<typeof Changes>;

@@ -22,6 +22,7 @@ export const errorStatus = {
   timed_out: 422,
   line_full: 429,
   internal: 500,
+  start_failed: 500,
   sandbox_failed: 500,
   codex_failed: 500,
   checkpoint_failed: 500,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type EnvironmentSpec, Standby } from "./environments.ts";
-import { ConnectionTest, LocalCodex, ModelConnectionInput, type Provider } from "./models.ts";
+import type { Provider } from "./models.ts";
 import { Count, Id, ProblemSchema } from "./values.ts";
 
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
@@ -23,16 +23,10 @@ export type Work = { kind: "build"; build: BuildOrder } | { kind: "task"; build:
 export type Assignment = Work & { id: string; epoch: number };
 
 /** A published environment, and the model that its next task is expected to use. */
-export type Served = { build: BuildOrder; model: string | null };
+export type Served = { build: BuildOrder; model: string | null; usedAt: number };
 
 export type Question =
   { ask: "testModel"; provider: Provider } | { ask: "describeLocalCodex" } | { ask: "readLocalCodex" };
-
-export const answers = {
-  testModel: ConnectionTest,
-  describeLocalCodex: LocalCodex,
-  readLocalCodex: ModelConnectionInput,
-} satisfies Record<Question["ask"], z.ZodType>;
 
 export type PoolMessage =
   | { type: "assign"; assignment: Assignment }

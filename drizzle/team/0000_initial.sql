@@ -1,0 +1,7 @@
+CREATE TABLE `task_index` (
+	`id` text PRIMARY KEY NOT NULL,
+	`updatedAt` integer NOT NULL,
+	`summary` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `task_index_by_activity` ON `task_index` (`updatedAt`,`id`);

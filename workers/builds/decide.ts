@@ -1,0 +1,47 @@
+import type { Build } from "../../protocol/environments.ts";
+import type { Problem } from "../../protocol/errors.ts";
+import type { BuildOrder } from "../../protocol/fleet.ts";
+import { runnerLost } from "../../protocol/problems.ts";
+import type { Decision, Facts, Machine, WorkEvent } from "../work/machine.ts";
+
+export type BuildState = { build: Build; order: BuildOrder; runner: string | null };
+
+function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<BuildState> {
+  const { build } = state;
+  if (build.endedAt !== null) return { state };
+  const end = (problem: Problem | null, base: Build["base"] = null): Decision<BuildState> => ({
+    state: { ...state, build: { ...build, status: problem ? "failed" : "succeeded", problem, base, endedAt: now } },
+  });
+
+  switch (event.type) {
+    case "waiting":
+      return {
+        state,
+        entries: [{ id: `waiting-${now}`, turn: 0, text: `Waiting. ${event.reason}\n`, body: { kind: "log" } }],
+      };
+    case "runnerJoined":
+      return build.status === "queued"
+        ? { state: { ...state, runner: event.runner, build: { ...build, status: "running" } } }
+        : { state };
+    case "runnerLost":
+      return end(runnerLost);
+    case "refused":
+      return end(event.problem);
+    case "buildEnded":
+      return end(event.problem, event.base);
+    case "deadline":
+    case "turnStarted":
+    case "turnEnded":
+      return { state };
+  }
+}
+
+const PHASES = { queued: "waiting", running: "active", succeeded: "rest", failed: "rest" } as const;
+
+export const buildMachine: Machine<BuildState, never, Build> = {
+  decide,
+  head: ({ build }) => build,
+  phase: ({ build }) => PHASES[build.status],
+  deadline: () => null,
+  work: ({ order }) => ({ work: { kind: "build", build: order }, runner: null }),
+};

@@ -1,0 +1,28 @@
+import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
+import type { Base, Build, EnvironmentSpec } from "../../protocol/environments.ts";
+import type { Problem } from "../../protocol/errors.ts";
+import { teamColumn } from "../teams/tables.ts";
+
+/** From `status` on, a row is a copy of what the build's object holds. */
+export const builds = sqliteTable(
+  "builds",
+  {
+    team: teamColumn(),
+    id: text().notNull(),
+    environment: text().notNull(),
+    number: integer().notNull(),
+    spec: text({ mode: "json" }).$type<EnvironmentSpec>().notNull(),
+    createdAt: integer().notNull(),
+    status: text().$type<Build["status"]>().notNull(),
+    problem: text({ mode: "json" }).$type<Problem>(),
+    base: text({ mode: "json" }).$type<Base>(),
+    runner: text(),
+    endedAt: integer(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.team, table.id] }),
+    unique().on(table.team, table.environment, table.number),
+  ],
+);
+
+export type BuildRow = typeof builds.$inferSelect;

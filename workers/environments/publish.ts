@@ -1,0 +1,43 @@
+import { and, eq } from "drizzle-orm";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { buildOrder, newestBuilds } from "../builds/store.ts";
+import { builds } from "../builds/tables.ts";
+import { findConnection } from "../models/connections.ts";
+import { poolObject } from "../objects/names.ts";
+import { named } from "./store.ts";
+import { type EnvironmentRow, environments } from "./tables.ts";
+
+/** Makes the newest build the one that new tasks use, and has its runner start a standby on it. */
+export async function publishNewest(env: Bindings, environment: EnvironmentRow): Promise<void> {
+  const { team, name } = environment;
+  const [build] = await newestBuilds(env, environment, 1);
+  if (!build)
+    throw new SlipwayError("not_publishable", `The environment "${name}" has not been built.`, "Build it first.");
+  if (build.problem) {
+    throw new SlipwayError(
+      "not_publishable",
+      `Build ${build.number} of "${name}" failed: ${build.problem.message}`,
+      "Mend the draft and build again.",
+    );
+  }
+  if (build.status !== "succeeded" || !build.runner) {
+    throw new SlipwayError(
+      "not_publishable",
+      `Build ${build.number} of "${name}" has not ended.`,
+      "Publish it once it has succeeded.",
+    );
+  }
+
+  const db = database(env);
+  await db.batch([
+    // The object's own copy to this row may still be on its way, and tasks read only the row.
+    db
+      .update(builds)
+      .set(build)
+      .where(and(eq(builds.team, team), eq(builds.id, build.id))),
+    db.update(environments).set({ publishedBuild: build.id }).where(named(team, name)),
+  ]);
+  const model = build.spec.scriptedModel ? null : ((await findConnection(env, team))?.model ?? null);
+  await poolObject(env, team).serve(build.runner, { build: buildOrder(build), model, usedAt: Date.now() });
+}

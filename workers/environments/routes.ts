@@ -1,0 +1,63 @@
+import { sql } from "drizzle-orm";
+import type { Environment, EnvironmentSpec } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { isLocalRepository } from "../../protocol/repositories.ts";
+import type { Member } from "../auth/access.ts";
+import { type Bindings, database } from "../bindings.ts";
+import type { Handlers } from "../http/handlers.ts";
+import { newId } from "../ids.ts";
+import { teamObject } from "../objects/names.ts";
+import { publishNewest } from "./publish.ts";
+import { describeEnvironment, describeEnvironments, findEnvironment, named } from "./store.ts";
+import { environments } from "./tables.ts";
+
+export const environmentHandlers = {
+  "GET /teams/:team/environments": async ({ env, params }) => ({
+    environments: await describeEnvironments(env, params.team),
+  }),
+
+  "GET /teams/:team/environments/:environment": ({ env, params }) =>
+    describeEnvironment(env, params.team, params.environment),
+
+  async "POST /teams/:team/environments"({ env, params: { team }, caller, body: { name, draft } }) {
+    refuseLocalPaths(caller, draft);
+    const row = { team, id: newId(), name, draft, createdAt: Date.now() };
+    const inserted = await database(env)
+      .insert(environments)
+      .values(row)
+      .onConflictDoNothing()
+      .returning({ id: environments.id });
+    if (inserted.length === 0) {
+      throw new SlipwayError(
+        "name_taken",
+        `This team already has an environment named "${name}".`,
+        "Choose another name, or update that one.",
+      );
+    }
+    return announce(env, team, name);
+  },
+
+  async "PATCH /teams/:team/environments/:environment"({ env, params, caller, body }) {
+    refuseLocalPaths(caller, body);
+    // One statement, so that two people who change different parts at once both keep their change.
+    const parts = Object.entries(body).map(([part, value]) => sql`, ${`$.${part}`}, json(${JSON.stringify(value)})`);
+    const draft = sql`json_set(${environments.draft}${sql.join(parts)})`;
+    await database(env).update(environments).set({ draft }).where(named(params.team, params.environment));
+    return announce(env, params.team, params.environment);
+  },
+
+  async "POST /teams/:team/environments/:environment/publish"({ env, params }) {
+    await publishNewest(env, await findEnvironment(env, params.team, params.environment));
+    return announce(env, params.team, params.environment);
+  },
+} satisfies Partial<Handlers>;
+
+function refuseLocalPaths(caller: Member, { repositories = [] }: Partial<EnvironmentSpec>): void {
+  if (caller.operator || !repositories.some(({ url }) => isLocalRepository(url))) return;
+  throw new SlipwayError("forbidden", "Only the operator may use a local path as a repository.", "Give an https URL.");
+}
+
+async function announce(env: Bindings, team: string, name: string): Promise<Environment> {
+  await teamObject(env, team).environmentsChanged();
+  return describeEnvironment(env, team, name);
+}

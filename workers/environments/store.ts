@@ -1,0 +1,96 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import type { Environment } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { current, describeBuild } from "../builds/store.ts";
+import { type BuildRow, builds } from "../builds/tables.ts";
+import { poolObject } from "../objects/names.ts";
+import { type EnvironmentRow, environments } from "./tables.ts";
+
+export function named(team: string, name: string): SQL | undefined {
+  return and(eq(environments.team, team), eq(environments.name, name));
+}
+
+function unknownEnvironment(name: string): SlipwayError {
+  return new SlipwayError(
+    "not_found",
+    `This team has no environment named "${name}".`,
+    "Check the name in the list of environments, or create it.",
+  );
+}
+
+export async function findEnvironment(env: Bindings, team: string, name: string): Promise<EnvironmentRow> {
+  const row = await database(env).select().from(environments).where(named(team, name)).get();
+  if (!row) throw unknownEnvironment(name);
+  return row;
+}
+
+const isPublished = and(eq(builds.team, environments.team), eq(builds.id, environments.publishedBuild));
+
+export async function publishedBuild(
+  env: Bindings,
+  team: string,
+  name: string,
+): Promise<BuildRow & { runner: string }> {
+  const found = await database(env)
+    .select({ build: builds })
+    .from(environments)
+    .leftJoin(builds, isPublished)
+    .where(named(team, name))
+    .get();
+  if (!found) throw unknownEnvironment(name);
+  if (!found.build?.runner) {
+    throw new SlipwayError(
+      "not_published",
+      `The environment "${name}" has no published build.`,
+      "Build it, then publish it.",
+    );
+  }
+  return { ...found.build, runner: found.build.runner };
+}
+
+export async function describeEnvironments(env: Bindings, team: string, name?: string): Promise<Environment[]> {
+  const db = database(env);
+  const where = name === undefined ? eq(environments.team, team) : named(team, name);
+  const other = alias(builds, "other");
+  const newestNumber = db
+    .select({ number: sql`max(${other.number})` })
+    .from(other)
+    .where(and(eq(other.team, team), eq(other.environment, environments.id)));
+  const isNewest = and(eq(builds.team, team), eq(builds.environment, environments.id), eq(builds.number, newestNumber));
+  const buildsWhere = (condition: SQL | undefined): Promise<{ build: BuildRow }[]> =>
+    db.select({ build: builds }).from(environments).innerJoin(builds, condition).where(where);
+  const [rows, newestRows, publishedRows, standbys] = await Promise.all([
+    db.select().from(environments).where(where).orderBy(environments.name),
+    buildsWhere(isNewest),
+    buildsWhere(isPublished),
+    poolObject(env, team).standbys(),
+  ]);
+
+  return Promise.all(
+    rows.map(async (row) => {
+      const isOwn = ({ build }: { build: BuildRow }): boolean => build.environment === row.id;
+      const newest = newestRows.find(isOwn)?.build;
+      const published = publishedRows.find(isOwn)?.build;
+      return {
+        id: row.id,
+        name: row.name,
+        draft: row.draft,
+        draftBuilt: JSON.stringify(newest?.spec) === JSON.stringify(row.draft),
+        newestBuild: newest ? describeBuild(await current(env, newest, row.name), row.name) : null,
+        published: published
+          ? { ...describeBuild(published, row.name), scriptedModel: published.spec.scriptedModel }
+          : null,
+        standby: standbys.find((standby) => standby.build === row.publishedBuild) ?? null,
+        createdAt: row.createdAt,
+      };
+    }),
+  );
+}
+
+export async function describeEnvironment(env: Bindings, team: string, name: string): Promise<Environment> {
+  const [environment] = await describeEnvironments(env, team, name);
+  if (!environment) throw unknownEnvironment(name);
+  return environment;
+}

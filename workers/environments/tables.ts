@@ -1,0 +1,18 @@
+import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
+import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import { teamColumn } from "../teams/tables.ts";
+
+export const environments = sqliteTable(
+  "environments",
+  {
+    team: teamColumn(),
+    id: text().notNull(),
+    name: text().notNull(),
+    draft: text({ mode: "json" }).$type<EnvironmentSpec>().notNull(),
+    publishedBuild: text(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.team, table.id] }), unique().on(table.team, table.name)],
+);
+
+export type EnvironmentRow = typeof environments.$inferSelect;

@@ -1,0 +1,55 @@
+import { eq } from "drizzle-orm";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { WorkKind } from "../../protocol/fleet.ts";
+import { limits } from "../../protocol/limits.ts";
+import { BlobId } from "../../protocol/values.ts";
+import { database } from "../bindings.ts";
+import type { Handlers } from "../http/handlers.ts";
+import { parse } from "../http/input.ts";
+import { blobKey, poolObject, workObject } from "../objects/names.ts";
+import { connect } from "../objects/peers.ts";
+import { dismiss } from "../work/object.ts";
+import { enrol } from "./enrolment.ts";
+import { runners } from "./tables.ts";
+
+export const fleetHandlers = {
+  "POST /runners": ({ env, body }) => enrol(env, body.token, body.name),
+
+  async "GET /teams/:team/runners"({ env, params }) {
+    const [rows, connected] = await Promise.all([
+      database(env).select({ id: runners.id, name: runners.name }).from(runners).where(eq(runners.team, params.team)),
+      poolObject(env, params.team).connectedRunners(),
+    ]);
+    return { runners: rows.map((row) => ({ ...row, connected: connected.includes(row.id) })) };
+  },
+
+  "GET /runner/socket": ({ env, caller: { team, runner } }) =>
+    connect(poolObject(env, team), { role: "runner", runner }),
+
+  async "GET /runner/work/:kind/:id/socket"({ env, params, query: { epoch }, caller: { team, runner } }) {
+    const lease = { kind: parse(WorkKind, params.kind), id: params.id, epoch };
+    if (await poolObject(env, team).holds(runner, lease))
+      return connect(workObject(env, team, lease), { role: "runner", runner, epoch });
+    // A refused upgrade looks like an outage, and the runner would go on dialling.
+    const { 0: client, 1: server } = new WebSocketPair();
+    server.accept();
+    dismiss(server);
+    return new Response(null, { status: 101, webSocket: client });
+  },
+
+  async "PUT /runner/tasks/:task/blobs/:blob"({ env, http, params, query: { epoch }, caller: { team, runner } }) {
+    const sha256 = parse(BlobId, params.blob);
+    if (!(await poolObject(env, team).holds(runner, { kind: "task", id: params.task, epoch }))) {
+      throw new SlipwayError("lease_lost", `This runner does not hold task ${params.task}.`, "Stop working on it.");
+    }
+    if (!(Number(http.req.header("content-length")) <= limits.blobBytes)) {
+      throw new SlipwayError(
+        "too_large",
+        `A blob needs a Content-Length of at most ${limits.blobBytes} bytes.`,
+        "Send less.",
+      );
+    }
+    await env.BLOBS.put(blobKey(team, params.task, sha256), http.req.raw.body, { sha256 });
+    return {};
+  },
+} satisfies Partial<Handlers>;

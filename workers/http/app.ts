@@ -1,0 +1,105 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { type RouteName, type RouteSpec, routes } from "../../protocol/api.ts";
+import { errorStatus, problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import { authorise } from "../auth/access.ts";
+import { authHandlers } from "../auth/routes.ts";
+import type { Bindings } from "../bindings.ts";
+import { buildHandlers } from "../builds/routes.ts";
+import { environmentHandlers } from "../environments/routes.ts";
+import { fleetHandlers } from "../fleet/routes.ts";
+import { modelHandlers } from "../models/routes.ts";
+import { taskHandlers } from "../tasks/routes.ts";
+import { teamHandlers } from "../teams/routes.ts";
+import type { Handlers, RouteRequest } from "./handlers.ts";
+import { IdempotencyKey, parse, readJson } from "./input.ts";
+import { openApiDocument } from "./openapi.ts";
+
+type Http = Context<{ Bindings: Bindings }>;
+
+const handlers: Handlers = {
+  "GET /openapi.json": openApiDocument,
+  ...authHandlers,
+  ...teamHandlers,
+  ...modelHandlers,
+  ...environmentHandlers,
+  ...buildHandlers,
+  ...taskHandlers,
+  ...fleetHandlers,
+};
+
+const SAFETY_HEADERS = {
+  "content-security-policy":
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+};
+
+const limitBody = bodyLimit({
+  maxSize: limits.requestBytes,
+  onError() {
+    throw new SlipwayError("too_large", `The request is larger than ${limits.requestBytes} bytes.`, "Send less.");
+  },
+});
+
+async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {
+  const spec: RouteSpec = routes[name];
+  const params: Record<string, string> = http.req.param();
+  const caller = await authorise(http, spec.permission, params.team);
+  if (spec.response === "socket" && http.req.header("upgrade")?.toLowerCase() !== "websocket") {
+    throw new SlipwayError("invalid_request", "This route is a WebSocket.", "Connect with a WebSocket client.");
+  }
+  if (spec.body) await limitBody(http, async () => {});
+  const request = {
+    env: http.env,
+    http,
+    caller,
+    params,
+    query: spec.query && parse(spec.query, http.req.query()),
+    body: spec.body && parse(spec.body, await readJson(http.req)),
+    idempotencyKey: spec.idempotent && parse(IdempotencyKey, http.req.header("idempotency-key"), "Idempotency-Key"),
+  };
+  // Each part was parsed by this route's own schema, which the checker cannot follow through the table.
+  const result = await handlers[name](request as RouteRequest<Name>);
+  return result instanceof Response ? result : http.json(result);
+}
+
+export const app = new Hono<{ Bindings: Bindings }>();
+
+app.use(async (http, next) => {
+  await next();
+  if (http.res.status === 101) return;
+  for (const [name, value] of Object.entries(SAFETY_HEADERS)) http.header(name, value);
+  if (http.req.path.startsWith("/api/")) http.header("cache-control", "no-store");
+});
+
+for (const name of Object.keys(routes) as RouteName[]) {
+  const [method = "", path] = name.split(" ");
+  app.on(method, `/api/v1${path}`, (http) => answer(http, name));
+}
+
+app.all("/api/*", async (http) => {
+  if (http.req.path.startsWith("/api/v1/teams/")) await authorise(http, "signedIn", undefined);
+  throw new SlipwayError(
+    "not_found",
+    `There is no route ${http.req.method} ${http.req.path}.`,
+    "See /api/v1/openapi.json.",
+  );
+});
+
+app.get("*", async (http) => {
+  const asset = await http.env.ASSETS.fetch(http.req.raw);
+  const response = new Response(asset.body, asset);
+  // Vite names these files by their content. A missing one is answered with the app's page, which must not be kept.
+  const isHashed = http.req.path.startsWith("/assets/") && !asset.headers.get("content-type")?.startsWith("text/html");
+  if (isHashed) response.headers.set("cache-control", "public, max-age=31536000, immutable");
+  return response;
+});
+
+app.onError((error, http) => {
+  if (!(error instanceof SlipwayError)) console.error(`${http.req.method} ${http.req.path} failed:`, error);
+  // An unexpected error's own words can quote a query and its values.
+  const problem = problemOf(error instanceof SlipwayError ? error : "The edge met an unexpected error.");
+  return http.json({ error: problem }, errorStatus[problem.code]);
+});

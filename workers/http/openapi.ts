@@ -1,0 +1,55 @@
+import {
+  OpenAPIRegistry,
+  OpenApiGeneratorV31,
+  type ResponseConfig,
+  type RouteConfig,
+} from "@asteasolutions/zod-to-openapi";
+import { z } from "zod";
+import { version } from "../../package.json";
+import { type RouteSpec, routes } from "../../protocol/api.ts";
+import { ProblemSchema } from "../../protocol/values.ts";
+import { IdempotencyKey } from "./input.ts";
+
+const json = (schema: z.ZodType): NonNullable<ResponseConfig["content"]> => ({ "application/json": { schema } });
+
+function responsesOf({ response }: RouteSpec): RouteConfig["responses"] {
+  if (response === "socket") return { 101: { description: "A WebSocket" } };
+  if (response === "bytes")
+    return { 200: { description: "Success", content: { "*/*": { schema: { type: "string", format: "binary" } } } } };
+  return { 200: { description: "Success", content: json(response) } };
+}
+
+export function openApiDocument(): Record<string, unknown> {
+  const registry = new OpenAPIRegistry();
+  registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  for (const [name, spec] of Object.entries<RouteSpec>(routes)) {
+    const [method = "", path = ""] = name.split(" ");
+    const params = path
+      .split("/")
+      .filter((part) => part.startsWith(":"))
+      .map((part) => [part.slice(1), z.string()]);
+    registry.registerPath({
+      method: z.enum(["get", "post", "put", "patch", "delete"]).parse(method.toLowerCase()),
+      path: `/api/v1${path.replace(/:(\w+)/g, "{$1}")}`,
+      summary: spec.summary,
+      "x-permission": spec.permission,
+      security: spec.permission === "public" ? [] : [{ token: [] }],
+      request: {
+        params: z.object(Object.fromEntries(params)),
+        query: spec.query,
+        headers: spec.idempotent && z.object({ "Idempotency-Key": IdempotencyKey }),
+        body: spec.body && { required: true, content: json(spec.body) },
+      },
+      responses: {
+        ...responsesOf(spec),
+        default: { description: "Failure", content: json(z.object({ error: ProblemSchema })) },
+      },
+    });
+  }
+  return {
+    ...new OpenApiGeneratorV31(registry.definitions).generateDocument({
+      openapi: "3.1.0",
+      info: { title: "Slipway", version },
+    }),
+  };
+}

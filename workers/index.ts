@@ -1,0 +1,5 @@
+export { BuildObject } from "./builds/object.ts";
+export { PoolObject } from "./fleet/object.ts";
+export { app as default } from "./http/app.ts";
+export { TaskObject } from "./tasks/object.ts";
+export { TeamObject } from "./teams/object.ts";

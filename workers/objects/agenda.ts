@@ -1,0 +1,71 @@
+import { and, eq, sql } from "drizzle-orm";
+import { agenda } from "./agenda-table.ts";
+import type { ObjectDatabase } from "./stored-object.ts";
+
+/** A job that is running now still needs an alarm, in case the object dies under it. */
+const SAFETY_MS = 5000;
+const LONGEST_RETRY_MS = 60_000;
+
+/**
+ * An object's timers and outbox, on its one alarm. Schedule a job in the transaction that makes it necessary, then
+ * call `run`. A job has no arguments: it reads the current state, and may run more than once.
+ */
+export class Agenda<Job extends string> {
+  readonly #storage: DurableObjectStorage;
+  readonly #db: ObjectDatabase;
+  readonly #jobs: Record<string, () => unknown>;
+  readonly #running = new Map<string, Promise<void>>();
+  #alarmAt = Number.POSITIVE_INFINITY;
+
+  constructor(storage: DurableObjectStorage, db: ObjectDatabase, jobs: Record<Job, () => unknown>) {
+    this.#storage = storage;
+    this.#db = db;
+    this.#jobs = jobs;
+  }
+
+  schedule(job: Job, delayMs = 0): void {
+    const due = { dueAt: Date.now() + delayMs, failures: 0 };
+    this.#db
+      .insert(agenda)
+      .values({ job, ...due, revision: 0 })
+      .onConflictDoUpdate({ target: agenda.job, set: { ...due, revision: sql`${agenda.revision} + 1` } })
+      .run();
+  }
+
+  /** Starts what is due, and resolves when each such job has had one try. */
+  async run(): Promise<void> {
+    const now = Date.now();
+    const rows = this.#db.select().from(agenda).all();
+    const next = Math.min(...rows.map(({ dueAt }) => (dueAt <= now ? now + SAFETY_MS : dueAt)));
+    if (next < this.#alarmAt) {
+      this.#alarmAt = next;
+      void this.#storage.setAlarm(next);
+    }
+    const due = rows.filter(({ dueAt }) => dueAt <= now);
+    for (const row of due.filter(({ job }) => !this.#running.has(job))) this.#running.set(row.job, this.#attempt(row));
+    await Promise.all(due.map(({ job }) => this.#running.get(job)));
+  }
+
+  onAlarm(): Promise<void> {
+    this.#alarmAt = Number.POSITIVE_INFINITY;
+    return this.run();
+  }
+
+  async #attempt({ job, revision, failures }: typeof agenda.$inferSelect): Promise<void> {
+    const unchanged = and(eq(agenda.job, job), eq(agenda.revision, revision));
+    try {
+      await Promise.resolve().then(this.#jobs[job]);
+      this.#db.delete(agenda).where(unchanged).run();
+    } catch (error) {
+      console.error(`The job "${job}" failed and will be tried again:`, error);
+      const dueAt = Date.now() + Math.min(250 * 2 ** failures, LONGEST_RETRY_MS);
+      this.#db
+        .update(agenda)
+        .set({ dueAt, failures: failures + 1 })
+        .where(unchanged)
+        .run();
+    }
+    this.#running.delete(job);
+    void this.run();
+  }
+}

@@ -1,0 +1,41 @@
+import type { WorkKind } from "../../protocol/fleet.ts";
+import type { Bindings } from "../bindings.ts";
+import type { BuildObject } from "../builds/object.ts";
+import type { PoolObject } from "../fleet/object.ts";
+import type { TaskObject } from "../tasks/object.ts";
+import type { TeamObject } from "../teams/object.ts";
+
+// Every object name and blob key starts with its team, so that an id from another team names nothing.
+
+export function teamObject(env: Bindings, team: string): DurableObjectStub<TeamObject> {
+  return env.TEAMS.getByName(team);
+}
+
+export function poolObject(env: Bindings, team: string): DurableObjectStub<PoolObject> {
+  return env.POOLS.getByName(`${team}/default`);
+}
+
+export function taskObject(env: Bindings, team: string, id: string): DurableObjectStub<TaskObject> {
+  return env.TASKS.getByName(`${team}/${id}`);
+}
+
+export function buildObject(env: Bindings, team: string, id: string): DurableObjectStub<BuildObject> {
+  return env.BUILDS.getByName(`${team}/${id}`);
+}
+
+export function workObject(
+  env: Bindings,
+  team: string,
+  work: { kind: WorkKind; id: string },
+): DurableObjectStub<TaskObject> | DurableObjectStub<BuildObject> {
+  return work.kind === "task" ? taskObject(env, team, work.id) : buildObject(env, team, work.id);
+}
+
+export function parseName(name: string): { team: string; id: string } {
+  const [team = "", id = ""] = name.split("/");
+  return { team, id };
+}
+
+export function blobKey(team: string, task: string, blob: string): string {
+  return `${team}/tasks/${task}/${blob}`;
+}

@@ -1,0 +1,23 @@
+import type { ConnectionContext } from "partyserver";
+
+/** Who is at the other end of an object's socket. The Worker decides it; nothing of the client's request gets through. */
+export type Peer = { role: "viewer" } | { role: "runner"; runner: string; epoch?: number };
+
+const PEER_HEADER = "slipway-peer";
+
+export function connect(object: Pick<Fetcher, "fetch">, peer: Peer): Promise<Response> {
+  return object.fetch("https://object/", { headers: { upgrade: "websocket", [PEER_HEADER]: JSON.stringify(peer) } });
+}
+
+export function peerOf({ request }: ConnectionContext): Peer {
+  return JSON.parse(request.headers.get(PEER_HEADER) ?? "");
+}
+
+/** How long ago a peer last pinged, or connected if it has not pinged yet. */
+export function silenceMs(
+  ctx: DurableObjectState,
+  connection: WebSocket & { state: { connectedAt: number } | null },
+): number {
+  const lastPing = ctx.getWebSocketAutoResponseTimestamp(connection)?.getTime();
+  return Date.now() - (lastPing ?? connection.state?.connectedAt ?? 0);
+}

@@ -1,0 +1,54 @@
+import type { Connection } from "partyserver";
+import { limits } from "../../protocol/limits.ts";
+import { silenceMs } from "./peers.ts";
+
+export type ViewerState = { connectedAt: number; acknowledged: number };
+export type ViewerConnection = Connection<ViewerState>;
+
+/** Browsers run a hidden tab's timers, and so its pings, as rarely as once a minute. */
+const SILENCE_MS = 3 * 60_000;
+
+/**
+ * Fans messages out, each serialised once. Sockets have no backpressure, so each message says how much has been
+ * broadcast so far, viewers echo that figure, and one that falls too far behind is cut off and resumes.
+ */
+export class Viewers<Message extends object> {
+  readonly #connections: () => Iterable<ViewerConnection>;
+  #sent = 0;
+
+  constructor(ctx: DurableObjectState, connections: () => Iterable<ViewerConnection>) {
+    this.#connections = connections;
+    // The count does not survive hibernation, so this is where a viewer that stalled long ago is noticed.
+    for (const connection of connections()) {
+      this.#sent = Math.max(this.#sent, connection.state?.acknowledged ?? 0);
+      if (silenceMs(ctx, connection) > SILENCE_MS) cutOff(connection);
+    }
+  }
+
+  join(connection: ViewerConnection, snapshot: Message): void {
+    connection.setState({ connectedAt: Date.now(), acknowledged: this.#sent });
+    this.send(connection, snapshot);
+  }
+
+  send(connection: ViewerConnection, message: Message): void {
+    connection.send(JSON.stringify({ ...message, at: this.#sent }));
+  }
+
+  broadcast(message: Message): void {
+    const at = this.#sent;
+    const frame = JSON.stringify({ ...message, at });
+    this.#sent += frame.length;
+    for (const connection of this.#connections()) {
+      if (at - (connection.state?.acknowledged ?? 0) > limits.viewerBacklogCharacters) cutOff(connection);
+      else connection.send(frame);
+    }
+  }
+
+  acknowledge(connection: ViewerConnection, at: number): void {
+    if (connection.state) connection.setState({ ...connection.state, acknowledged: Math.min(at, this.#sent) });
+  }
+}
+
+function cutOff(connection: ViewerConnection): void {
+  connection.close(4008, "This viewer fell behind. Connect again.");
+}

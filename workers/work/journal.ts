@@ -1,0 +1,77 @@
+import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import type { Append, Entry, NewEntry } from "../../protocol/journal.ts";
+import { limits } from "../../protocol/limits.ts";
+import { appendText } from "../../protocol/transcript.ts";
+import type { ObjectDatabase } from "../objects/stored-object.ts";
+import { entries } from "./object-tables.ts";
+
+/** The stored entries of a task or build. Appended text waits in memory until `save`; every read includes it. */
+export class Journal {
+  readonly #db: ObjectDatabase;
+  readonly #unsaved = new Map<string, Entry>();
+
+  constructor(db: ObjectDatabase) {
+    this.#db = db;
+  }
+
+  /** Adds an entry at the end, or replaces the one with its id in place. */
+  put(entry: NewEntry): Entry {
+    this.#unsaved.delete(entry.id);
+    const content = { text: entry.text, body: entry.body, whole: entry.whole ?? null };
+    const { position } = this.#db
+      .insert(entries)
+      .values({ id: entry.id, turn: entry.turn, ...content })
+      .onConflictDoUpdate({ target: entries.id, set: content })
+      .returning({ position: entries.position })
+      .get();
+    return { ...entry, position };
+  }
+
+  append(append: Append): void {
+    const entry = this.find(append.id);
+    if (entry) this.#unsaved.set(entry.id, { ...entry, text: appendText(entry.text, append) });
+  }
+
+  save(): void {
+    for (const { position, text } of this.#unsaved.values()) {
+      this.#db.update(entries).set({ text }).where(eq(entries.position, position)).run();
+    }
+    this.#unsaved.clear();
+  }
+
+  find(id: string): Entry | undefined {
+    return this.#unsaved.get(id) ?? this.#newest(eq(entries.id, id))[0];
+  }
+
+  at(position: number): Entry | undefined {
+    return this.#newest(eq(entries.position, position))[0];
+  }
+
+  /** The newest entries before a position that fit a page, oldest first; at least one if there is any. */
+  page(before = Number.MAX_SAFE_INTEGER): Entry[] {
+    const page: Entry[] = [];
+    let characters = 0;
+    for (const entry of this.#newest(lt(entries.position, before), limits.pageEntries)) {
+      characters += JSON.stringify(entry).length;
+      if (characters > limits.pageCharacters && page.length > 0) break;
+      page.push(entry);
+    }
+    return page.reverse();
+  }
+
+  /** Entries whose ids start with `prefix`, oldest first. A range on the id's index finds them. */
+  withPrefix(prefix: string): Entry[] {
+    return this.#newest(and(gte(entries.id, prefix), lt(entries.id, `${prefix}\uffff`))).reverse();
+  }
+
+  /** Items and checks from `position` on that have not ended, oldest first. */
+  unfinished(position: number): Entry[] {
+    const isUnfinished = sql`(${entries.body} ->> '$.state' = 'open' or ${entries.body} ->> '$.check.status' = 'running')`;
+    return this.#newest(and(gte(entries.position, position), isUnfinished)).reverse();
+  }
+
+  #newest(condition: SQL | undefined, limit = Number.MAX_SAFE_INTEGER): Entry[] {
+    const rows = this.#db.select().from(entries).where(condition).orderBy(desc(entries.position)).limit(limit).all();
+    return rows.map((row) => this.#unsaved.get(row.id) ?? { ...row, whole: row.whole ?? undefined });
+  }
+}

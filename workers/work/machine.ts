@@ -1,0 +1,36 @@
+import type { Problem } from "../../protocol/errors.ts";
+import type { Work } from "../../protocol/fleet.ts";
+import type { NewEntry } from "../../protocol/journal.ts";
+import type { Milestone } from "../../protocol/link.ts";
+
+/** What can happen to any task or build, besides a person's commands. */
+export type WorkEvent =
+  | Milestone
+  | { type: "waiting"; reason: string }
+  | { type: "runnerJoined"; runner: string }
+  | { type: "runnerLost" }
+  /** The edge cannot give the runner what it needs. */
+  | { type: "refused"; problem: Problem }
+  /** The time that `deadline` named has come. */
+  | { type: "deadline" };
+
+export type Decision<State> = { state: State; entries?: NewEntry[] };
+
+/** What a decision may know of the world. */
+export type Facts = {
+  now: number;
+  entry(id: string): NewEntry | undefined;
+  /** The open items and running checks after the entry with this id. */
+  unfinishedSince(id: string): NewEntry[];
+};
+
+/** The pure half of a task or build. `decide` refuses a command by throwing, and returns the same state to ignore an event. */
+export type Machine<State, Command, Head> = {
+  decide(state: State, input: Command | WorkEvent, facts: Facts): Decision<State>;
+  head(state: State): Head;
+  /** `waiting` for a runner, `active` on one, or at `rest`. */
+  phase(state: State): "waiting" | "active" | "rest";
+  deadline(state: State): number | null;
+  /** What to ask the pool for, and the one runner that can do it, if only one can. */
+  work(state: State): { work: Work; runner: string | null };
+};
