@@ -1,13 +1,15 @@
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { inCheckout } from "../checkout.ts";
-import { runTool } from "./tools.ts";
+import { runTool, toolEnvironment } from "./tools.ts";
 
 const CODEX_TYPES = "protocol/codex";
 
-function generatedFiles(): Map<string, string> {
-  const files = fs.globSync([`${CODEX_TYPES}/**/*.*`, "drizzle/*/**/*.*"], { cwd: inCheckout() });
-  return new Map(files.map((file) => [file, fs.readFileSync(inCheckout(file), "utf8")]));
+/** Generated files that are new, changed or gone, as against Git's index. */
+function unrecordedFiles(): string[] {
+  const args = ["ls-files", "--others", "--modified", "--", CODEX_TYPES, ":(glob)drizzle/*/**"];
+  return execFileSync("git", args, { cwd: inCheckout(), encoding: "utf8" }).split("\n").filter(Boolean);
 }
 
 function generateCodexTypes(): void {
@@ -25,18 +27,27 @@ function generateCodexTypes(): void {
   }
 }
 
-/** Writes Codex's types and the migrations. With `check`, fails if that added, changed or removed a file. */
+/** drizzle-kit asks about renames on the terminal, and exits with 0 also when it fails. */
+function generateMigration(config: string): void {
+  const { status, stderr } = spawnSync("drizzle-kit", ["generate", "--config", config], {
+    cwd: inCheckout(),
+    env: toolEnvironment,
+    stdio: ["inherit", "inherit", "pipe"],
+    encoding: "utf8",
+  });
+  if (status === 0 && !/error/i.test(stderr)) return;
+  const message = `drizzle-kit failed on ${config}.\n${stderr ?? ""}`;
+  throw new SlipwayError("internal", message, "Run `npm run generate` in a terminal, and fix what it reports.");
+}
+
+/** Writes Codex's types and the migrations. With `check`, fails unless Git has them just so. */
 export function generate({ check }: { check: boolean }): void {
-  const before = generatedFiles();
   generateCodexTypes();
   for (const config of fs.globSync("drizzle/*.config.ts", { cwd: inCheckout() }).sort()) {
-    runTool("drizzle-kit", ["generate", "--config", config]);
+    generateMigration(config);
   }
-  const after = generatedFiles();
-  const stale = [...new Set([...before.keys(), ...after.keys()])].filter(
-    (file) => before.get(file) !== after.get(file),
-  );
-  if (!check || stale.length === 0) return;
+  const stale = check ? unrecordedFiles() : [];
+  if (stale.length === 0) return;
   const message = `These generated files were stale:\n${stale.map((file) => `  ${file}`).join("\n")}`;
   throw new SlipwayError("internal", message, "They are up to date now. Review and commit them.");
 }
