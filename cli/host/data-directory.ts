@@ -23,7 +23,7 @@ export function prepareDataDirectory(directory: string): string {
     return fs.realpathSync(directory);
   } catch (error) {
     const message = `${directory} cannot be the data directory (${messageOf(error)}).`;
-    throw new SlipwayError("forbidden", message, "Give --data a directory that this user may write to.");
+    throw new SlipwayError("start_failed", message, "Give --data a directory that this user may write to.");
   }
 }
 
@@ -37,14 +37,14 @@ export function lockDataDirectory(data: string): () => void {
   if (flock.status === 1) {
     const [pid, url] = [processOf(data), readConfig(configFileIn(data))?.url];
     throw new SlipwayError(
-      "name_taken",
+      "start_failed",
       `Another Slipway${pid ? ` (process ${pid})` : ""} is already running on the data directory ${data}.`,
       `Use that one${url ? ` at ${url}` : ""} (\`slipway link\` signs you in), stop it, or choose another --data.`,
     );
   }
   if (flock.status !== 0) {
     const message = `${data} could not be locked (${flock.error?.message ?? String(flock.stderr).trim()}).`;
-    throw new SlipwayError("internal", message, "Give --data a directory on a local disk.");
+    throw new SlipwayError("start_failed", message, "Give --data a directory on a local disk.");
   }
   fs.ftruncateSync(descriptor);
   fs.writeSync(descriptor, `${process.pid}\n`);
@@ -64,5 +64,5 @@ export function loadSecrets(data: string, edgeDirectory: string): Secrets {
   const { data: secrets } = Secrets.safeParse(readJson(file));
   if (secrets) return secrets;
   const message = `${file} is missing or damaged, and the stored model keys cannot be opened without it.`;
-  throw new SlipwayError("internal", message, "Restore it from a backup, or start with a new --data directory.");
+  throw new SlipwayError("start_failed", message, "Restore it from a backup, or start with a new --data directory.");
 }

@@ -91,7 +91,7 @@ function relayUpgrade(request: http.IncomingMessage, client: Duplex, early: Buff
 }
 
 function listenFailure(error: unknown, host: string, port: number): SlipwayError {
-  const failure = (message: string, hint: string): SlipwayError => new SlipwayError("edge_unreachable", message, hint);
+  const failure = (message: string, hint: string): SlipwayError => new SlipwayError("start_failed", message, hint);
   switch (error instanceof Error && "code" in error && error.code) {
     case "EADDRINUSE":
       return failure(`Port ${port} on ${host} is already in use.`, "Stop what uses it, or choose another with --port.");

@@ -1,8 +1,8 @@
 import os from "node:os";
 import { Client } from "../../protocol/client.ts";
-import { messageOf, problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { ModelConnectionInput } from "../../protocol/models.ts";
-import { type Config, readConfig } from "../config.ts";
+import type { Config } from "../config.ts";
 import { configFileIn, rememberInstall } from "../installs.ts";
 import { writePrivateJson } from "../private-file.ts";
 import { progress } from "../terminal.ts";
@@ -17,16 +17,6 @@ export function takeModelFromEnvironment(): ModelConnectionInput | undefined {
   const [issue] = error.issues;
   const variable = issue?.path[0] === "apiKey" ? "OPENAI_API_KEY" : "OPENAI_BASE_URL";
   throw new SlipwayError("invalid_request", `${variable} ${issue?.message}.`, "Correct it, or unset it.");
-}
-
-async function stillWorks({ url, token, team }: Config): Promise<boolean> {
-  try {
-    const account = await new Client({ url, token }).call("GET /account", {});
-    return account.teams.some(({ id }) => id === team);
-  } catch (error) {
-    if (problemOf(error).code === "unauthenticated") return false;
-    throw error;
-  }
 }
 
 async function remarkOnUnusedModel({ url, token, team }: Config, model: ModelConnectionInput): Promise<void> {
@@ -48,14 +38,7 @@ export async function install({
   const ownerName = (process.env.USER || process.env.LOGNAME || os.hostname()).slice(0, 100);
   const installer = new Client({ url, token: installerToken });
   const { team, token, enrolmentToken } = await installer.call("POST /installation", { body: { ownerName, model } });
-
-  // Scripts may hold a copy of the old token.
-  const oldToken = readConfig(configFileIn(data))?.token;
-  const config = {
-    url,
-    token: oldToken && (await stillWorks({ url, token: oldToken, team })) ? oldToken : token,
-    team,
-  };
+  const config = { url, token, team };
   writePrivateJson(configFileIn(data), config);
   try {
     rememberInstall(data);

@@ -22,7 +22,7 @@ export async function migrate(database: Database, directory: string): Promise<vo
   const foreign = applied.find((name) => !known.includes(name));
   if (foreign) {
     const message = `The data directory belongs to a newer Slipway: this one lacks the migration ${foreign}.`;
-    throw new SlipwayError("internal", message, "Update Slipway, or start with another --data directory.");
+    throw new SlipwayError("start_failed", message, "Update Slipway, or start with another --data directory.");
   }
 
   for (const name of known.filter((candidate) => !applied.includes(candidate))) {
@@ -34,7 +34,7 @@ export async function migrate(database: Database, directory: string): Promise<vo
     const entry = database.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name);
     await database.batch([...statements, entry]).catch((error: unknown) => {
       const message = `The migration ${name} failed, and changed nothing: ${messageOf(error)}`;
-      throw new SlipwayError("internal", message, "Go back to the version that ran before, and report this.");
+      throw new SlipwayError("start_failed", message, "Go back to the version that ran before, and report this.");
     });
   }
 }

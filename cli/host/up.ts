@@ -32,7 +32,7 @@ function requireAll(findings: Finding[]): void {
   if (failed.length === 0) return;
   const message = failed.map(({ name, detail }) => `${name}: ${detail}`).join("\n");
   const cures = failed.flatMap((finding) => finding.cure ?? []).join("\n");
-  throw new SlipwayError("sandbox_failed", message, cures || "Run `slipway doctor` for the whole picture.");
+  throw new SlipwayError("start_failed", message, cures || "Run `slipway doctor` for the whole picture.");
 }
 
 async function untilConnected(client: Client, team: string, runner: Supervisor, signal: AbortSignal): Promise<void> {

@@ -1,0 +1,195 @@
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { inCheckout } from "../../cli/checkout.ts";
+import { limits } from "../../protocol/limits.ts";
+import { gate, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
+import { newUserEnvironment } from "../support/command.ts";
+import { Remote } from "../support/git.ts";
+import { MODEL_KEY, startInstall } from "../support/install.ts";
+import { listenOnLoopback } from "../support/ports.ts";
+import { Program } from "../support/processes.ts";
+import { scratchDirectory, scratchFile } from "../support/scratch.ts";
+
+const slipway = await startInstall();
+afterAll(() => slipway.close());
+const remote = new Remote({ "README.md": "Hello\n" });
+const environment = await slipway.publish(remote);
+
+type Line = { type: string; thread_id?: string; item?: Record<string, unknown> };
+const linesOf = (stdout: string): Line[] => stdout.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+const taskOf = (program: Program): Promise<string> => program.printed(/^Task (\w+),/m);
+
+function exec(steps: Step[], flags: string[] = [], env: NodeJS.ProcessEnv = {}): Program {
+  return slipway.launch(["exec", "--env", environment, ...flags, slipway.model.script(steps).prompt], { env });
+}
+
+function codexExec(steps: Step[], cwd: string): Program {
+  const config = `
+    model_provider = "scripted"
+    check_for_update_on_startup = false
+    web_search = "disabled"
+    analytics.enabled = false
+    feedback.enabled = false
+    features = { plugins = false, apps = false }
+    otel = { exporter = "none", trace_exporter = "none", metrics_exporter = "none" }
+    model_providers.scripted = { name = "scripted", base_url = "${slipway.model.url}", env_key = "KEY" }
+  `;
+  const env = { ...newUserEnvironment(scratchDirectory({ ".codex/config.toml": config })), KEY: MODEL_KEY };
+  const args = ["exec", "--json", "--sandbox", "danger-full-access", slipway.model.script(steps).prompt];
+  return new Program(process.execPath, [inCheckout("node_modules/.bin/codex"), ...args], { cwd, env });
+}
+
+/** A way to the edge whose connections can be cut, and whose requests can be changed on the way. */
+async function unreliableRoute(): Promise<{ env: NodeJS.ProcessEnv; cut(): void; spoilToken(): void }> {
+  const open = new Set<net.Socket>();
+  let token = slipway.token;
+  const server = net.createServer((client) => {
+    open.add(client);
+    const edge = net.connect(Number(new URL(slipway.url).port), "127.0.0.1");
+    client.on("data", (chunk) => edge.write(chunk.toString("latin1").replace(slipway.token, token), "latin1"));
+    client.on("error", () => {}).on("close", () => edge.destroy());
+    edge.on("error", () => client.destroy()).pipe(client);
+  });
+  onTestFinished(() => void server.close());
+  const config = { url: `http://127.0.0.1:${await listenOnLoopback(server)}`, team: slipway.team, token };
+  return {
+    env: { SLIPWAY_CONFIG: scratchFile("cli.json", JSON.stringify(config)) },
+    cut() {
+      for (const socket of open) socket.destroy();
+    },
+    spoilToken() {
+      token = "revoked";
+    },
+  };
+}
+
+test("--json prints what codex exec --json prints for the same turn", async () => {
+  const steps = [think("Look first."), run("echo no; exit 3"), patch("*** Add File: a.txt\n+a"), say("Done\u2028now.")];
+  const checkout = remote.clone();
+  const [ours, theirs] = await Promise.all([exec(steps, ["--json"]).outcome, codexExec(steps, checkout).outcome]);
+
+  const comparable = (stdout: string): Line[] => linesOf(stdout.replaceAll(/\/(usr\/)?bin\/\w*sh/g, "sh")).slice(1);
+  expect(comparable(ours.stdout)).toEqual(comparable(theirs.stdout.replaceAll(checkout, "/workspace/app")));
+  const [first] = linesOf(ours.stdout);
+  expect(first).toEqual({ type: "thread.started", thread_id: ours.stderr.match(/^Task (\w+)/)?.[1] });
+});
+
+test("a plain run prints the answer alone, resume goes on, and each diff applies", async () => {
+  const { prompt } = slipway.model.script([say("Starting."), run("printf 'caf\\351\\n' > latin1.txt"), say("First.")]);
+  const first = slipway.launch(["exec"], { input: prompt, env: { SLIPWAY_ENV: environment } });
+  expect(await first.outcome).toMatchObject({ status: 0, stdout: "First.\n" });
+  expect(first.stderr).toMatch(/Starting\.\n\$ printf/);
+
+  const id = await taskOf(first);
+  const second = await exec([run("seq 100000 > numbers"), say("Second.")], ["resume", id]).outcome;
+  expect(second).toMatchObject({ status: 0, stdout: "Second.\n" });
+  expect(second.stderr).not.toContain("printf");
+
+  const whole = slipway.launch(["task", "diff", id, "--repo", "app"]);
+  await whole.outcome;
+  const patched = remote.apply(whole.stdoutBytes);
+  expect(fs.readFileSync(path.join(patched, "latin1.txt"), "latin1")).toBe("café\n");
+  expect(fs.readFileSync(path.join(patched, "numbers"), "utf8")).toMatch(/\n100000\n$/);
+  expect((await slipway.output("task", "diff", id, "--turn", "2")).match(/^\+\+\+ .*/gm)).toEqual(["+++ b/numbers"]);
+  expect((await slipway.cli("task", "diff", id, "--repo", "other")).stderr).toContain('no repository "other"');
+
+  expect(await slipway.output("task", "show", id)).toMatch(/Turn 1 completed.*latin1\.txt.*Turn 2 completed/s);
+  const shown = JSON.parse(await slipway.output("task", "show", id, "--json"));
+  expect(shown).toMatchObject({ id, status: "idle", turns: [{ status: "completed" }, { status: "completed" }] });
+  expect(await slipway.output("task", "list", "--limit", "1")).toMatch(new RegExp(`^ID.*\n${id} +completed.*\n$`));
+});
+
+test("an answer that the journal had to cut is printed whole", async () => {
+  const answer = `${"long ".repeat(limits.entryCharacters)}end`;
+  expect((await exec([say(answer)]).outcome).stdout === `${answer}\n`).toBe(true);
+});
+
+test("a failed check is shown, and does not fail the run", async () => {
+  const checked = await slipway.publish(remote, { checks: ["echo broken; exit 4"] });
+  const { status, stderr } = await exec([run("touch new")], ["--env", checked]).outcome;
+  expect(status).toBe(0);
+  expect(stderr).toContain("Check failed (exit 4): echo broken; exit 4\n  broken");
+});
+
+test("terminal escapes in prompts, commands and messages reach no list or progress line", async () => {
+  const escapes = "\u001b]0;title\u0007\u001b[2J\u009b31m";
+  const { prompt } = slipway.model.script([say(`a${escapes}`), run(`touch 'b${escapes}'`)]);
+  const program = slipway.launch(["exec", "--env", environment, `${escapes}${prompt}`]);
+  const { stderr } = await program.outcome;
+  const views = [await slipway.output("task", "list"), await slipway.output("task", "show", await taskOf(program))];
+
+  expect(stderr).toContain("$ touch");
+  for (const view of [stderr, ...views]) expect(view).not.toMatch(/[^\P{Cc}\n]/u);
+});
+
+test("each event is printed once across a lost connection", async () => {
+  const [route, midway] = [await unreliableRoute(), gate()];
+  const program = exec([run("echo one"), midway, run("echo two"), say("Done.")], ["--json"], route.env);
+  await Promise.all([midway.reached, program.printed(/"item.completed"/)]);
+  route.cut();
+  midway.release();
+
+  const { status, stdout } = await program.outcome;
+  expect(status).toBe(0);
+  expect(linesOf(stdout).map(({ type, item }) => [type, item?.id].join(" ").trim())).toEqual([
+    "thread.started",
+    "turn.started",
+    "item.started item_0",
+    "item.completed item_0",
+    "item.started item_1",
+    "item.completed item_1",
+    "item.completed item_2",
+    "turn.completed",
+  ]);
+});
+
+test("a token that stops working ends the wait, and task stop ends the turn", async () => {
+  const route = await unreliableRoute();
+  const program = exec([run("sleep 600")], [], route.env);
+  await program.printed(/\$ sleep/);
+  route.spoilToken();
+  route.cut();
+  expect(await program.outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("not accept this token") });
+
+  expect(await slipway.output("task", "stop", await taskOf(program))).toMatch(/^Turn 1 interrupted/);
+});
+
+test("Ctrl-C stops the turn", async () => {
+  const program = exec([run("sleep 600")], ["--json"]);
+  await program.printed(/"item.started"/);
+  program.child.kill("SIGINT");
+
+  const { status, stdout } = await program.outcome;
+  expect({ status, last: linesOf(stdout).at(-1)?.type }).toEqual({ status: 1, last: "turn.failed" });
+  const shown = JSON.parse(await slipway.output("task", "show", await taskOf(program), "--json"));
+  expect(shown).toMatchObject({ status: "idle", turns: [{ status: "interrupted" }] });
+});
+
+test("an unknown branch, environment or task is named", async () => {
+  const outcomes = await Promise.all([
+    exec([], ["--branch", "nowhere"]).outcome,
+    exec([], ["--env", "nowhere"]).outcome,
+    exec([], ["resume", "nowhere"]).outcome,
+  ]);
+  for (const outcome of outcomes)
+    expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("nowhere") });
+});
+
+test("a wrong key fails the turn with its cause, its task and the way on", async () => {
+  await slipway.client.call("PUT /teams/:team/model", {
+    team: slipway.team,
+    body: { baseUrl: slipway.model.url, apiKey: "sk-wrong" },
+  });
+  const program = exec([say("Unreached.")]);
+  const { status, stdout, stderr } = await program.outcome;
+  expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+  expect(stderr).toMatch(new RegExp(`task ${await taskOf(program)} failed\\..*key.*exec resume`, "s"));
+});
+
+test("a provider that is down fails the turn with its address", async () => {
+  await slipway.model.close();
+  const { status, stderr } = await exec([]).outcome;
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(new URL(slipway.model.url).host) });
+});
