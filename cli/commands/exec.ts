@@ -38,15 +38,14 @@ function conclude(task: string, turn: Turn): void {
     if (turn.changes) progress(`Read the changes: slipway task diff ${task}`);
     return;
   }
-  const { code = "stopped", message = "", hint = "" } = turn.problem ?? {};
-  const outcome = `Turn ${turn.number} of task ${task} ${turn.status === "failed" ? "failed" : "was interrupted"}.`;
-  const next = `The task keeps your prompt. To go on: slipway exec resume ${task} "PROMPT"`;
+  const name = `Turn ${turn.number} of task ${task}`;
+  const next = `The task keeps your prompt and its files. To go on: slipway exec resume ${task} "PROMPT"`;
+  if (!turn.problem || turn.problem.code === "stopped") throw new SlipwayError("stopped", `${name} was stopped.`, next);
+  const { code, message, hint } = turn.problem;
+  const outcome = turn.status === "failed" ? "failed" : "was interrupted";
   // The exit status tells failed work from wrong usage by the code.
-  throw new SlipwayError(
-    code === "invalid_request" ? "internal" : code,
-    `${outcome} ${message}`,
-    `${hint}\n${next}`.trim(),
-  );
+  const workCode = code === "invalid_request" ? "internal" : code;
+  throw new SlipwayError(workCode, `${name} ${outcome}. ${message}`, `${hint}\n${next}`);
 }
 
 async function report({ edge, task, turn }: Started, json: boolean): Promise<void> {

@@ -20,7 +20,7 @@ function startOf(item: CodexItem): string | undefined {
 
 function endOf(item: CodexItem, text: string): string | undefined {
   if (isItem(item, "commandExecution")) return item.exitCode ? `(exit ${item.exitCode})` : undefined;
-  if (isItem(item, "reasoning")) return text.trim().split("\n")[0];
+  if (isItem(item, "reasoning")) return text.trim().split("\n")[0]?.replaceAll("**", "");
   if (isItem(item, "webSearch")) return `Searched for ${item.query}`;
   if (isItem(item, "fileChange")) {
     const paths = (item.changes ?? []).map(({ path }) => path.replace(/^\/workspace\/[^/]+\//, ""));

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { fail, root } from "./bundled-node.js";
+import { fail, findBundledNode, root } from "./bundled-node.js";
 
 const packagesIn = (file) => JSON.parse(fs.readFileSync(file, "utf8")).packages;
 
@@ -23,11 +23,24 @@ export function matchesLockFile(directory) {
   });
 }
 
-export function install() {
-  if (matchesLockFile(root)) return;
+function runNpmCi() {
   console.error("Installing dependencies (npm ci). This takes a minute or two.");
   const flags = ["--include=dev", "--include=optional", "--no-audit", "--no-fund", "--no-update-notifier"];
   const { status, error } = spawnSync("npm", ["ci", ...flags, "--loglevel=error"], { cwd: root, stdio: [0, 2, 2] });
   if (status === 0) return;
   fail(`npm ci failed${error ? ` (${error.message})` : ""}.`, "Fix what npm reports above, and run this again.");
+}
+
+/** Every platform's package claims this link, and npm 10 gives it to one that it then leaves out. */
+function linkBundledNode() {
+  const [link, binary] = [path.join(root, "node_modules/.bin/node"), findBundledNode()];
+  if (!binary || fs.existsSync(link)) return;
+  fs.rmSync(link, { force: true });
+  fs.symlinkSync(path.relative(path.dirname(link), binary), link);
+}
+
+/** Afterwards, the rest of an npm script finds its tools, and they run on the bundled Node. */
+export function install() {
+  if (!matchesLockFile(root)) runNpmCi();
+  linkBundledNode();
 }

@@ -17,24 +17,21 @@ async function quietly(command: string, args: string[]): Promise<void> {
   await promisify(execFile)(command, args, { cwd: inCheckout(), env: toolEnvironment });
 }
 
-async function bundleForNode(entry: string, outdir: string, splitting: boolean): Promise<void> {
-  const esbuild = await import("esbuild");
-  await esbuild.build({
-    absWorkingDir: inCheckout(),
-    entryPoints: [entry],
-    outdir,
-    bundle: true,
-    splitting,
-    format: "esm",
-    platform: "node",
-    target: "node24",
-    sourcemap: true,
-    logLevel: "silent",
+function bundleForNode(entry: string, output: string, ...flags: string[]): Promise<void> {
+  return quietly("esbuild", [
+    entry,
+    `--outdir=${output}`,
+    "--bundle",
+    "--format=esm",
+    "--platform=node",
+    "--target=node24",
+    "--sourcemap",
     // Miniflare reads files that lie beside its own.
-    external: ["miniflare"],
+    "--external:miniflare",
     // CommonJS dependencies require Node's modules at run time.
-    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-  });
+    '--banner:js=const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+    ...flags,
+  ]);
 }
 
 export const parts: Part[] = [
@@ -52,6 +49,6 @@ export const parts: Part[] = [
     inputs: ["web"],
     build: (output) => quietly("vite", ["build", "--config", "web/vite.config.ts", "--outDir", output]),
   },
-  { name: "cli", inputs: ["cli", "runner"], build: (output) => bundleForNode("cli/main.ts", output, true) },
-  { name: "runner", inputs: ["runner"], build: (output) => bundleForNode("runner/main.ts", output, false) },
+  { name: "cli", inputs: ["cli", "runner"], build: (output) => bundleForNode("cli/main.ts", output, "--splitting") },
+  { name: "runner", inputs: ["runner"], build: (output) => bundleForNode("runner/main.ts", output) },
 ];
