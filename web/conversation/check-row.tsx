@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import type { Check } from "../../protocol/tasks.ts";
+import { Disclosure } from "../ui/disclosure.tsx";
+import { duration } from "../ui/quantities.ts";
+import { type Status, StatusIcon } from "../ui/status.tsx";
+import { Output } from "./items/item.tsx";
+
+const STATUSES: Record<Check["status"], Status> = {
+  running: { tone: "active", label: "Running" },
+  passed: { tone: "good", label: "Passed" },
+  failed: { tone: "bad", label: "Failed" },
+  skipped: { tone: "pending", label: "Skipped" },
+  stale: { tone: "attention", label: "Stale" },
+};
+
+export function CheckRow({ check, output, cut }: { check: Check; output?: string; cut?: ReactNode }): ReactNode {
+  const status = STATUSES[check.status];
+  const facts = [
+    status.label,
+    check.exitCode && `exit ${check.exitCode}`,
+    check.durationMs && duration(check.durationMs),
+  ];
+  const summary = (
+    <>
+      <StatusIcon tone={status.tone} label="Check" />
+      <span className="flex-1 truncate font-mono text-xs text-ink">{check.command}</span>
+      <span className={`shrink-0 text-xs ${check.status === "failed" ? "text-bad" : ""}`}>
+        {facts.filter(Boolean).join(" · ")}
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary} className="px-3">
+      {output && (
+        <div className="px-3 pt-1 pb-2">
+          <div className="overflow-hidden rounded-md border bg-sunken">
+            <Output label={`Output of ${check.command}`} text={output} />
+          </div>
+          {cut}
+        </div>
+      )}
+    </Disclosure>
+  );
+}

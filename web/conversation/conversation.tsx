@@ -1,0 +1,93 @@
+import { Box, GitBranch, GitCommitHorizontal } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Task } from "../../protocol/tasks.ts";
+import type { Transcript } from "../../protocol/transcript.ts";
+import { environmentHref } from "../environments/addresses.ts";
+import { statusOfTask } from "../tasks/status.ts";
+import { shortCommit } from "../ui/quantities.ts";
+import { ScriptedBadge, StatusText } from "../ui/status.tsx";
+import { Tail } from "../ui/tail.tsx";
+import { Elapsed } from "../ui/time.tsx";
+import { FollowUp } from "./follow-up.tsx";
+import { Remedies } from "./remedies.tsx";
+import { TurnView } from "./turn-view.tsx";
+import { groupByTurn } from "./turns.ts";
+
+const COLUMN = "mx-auto w-full max-w-3xl";
+
+/** Where the task started. */
+function Origin({ task: { environment, build, base, scriptedModel } }: { task: Task }): ReactNode {
+  const fact = "flex min-w-0 items-center gap-1.5 *:first:size-3.5";
+  return (
+    <div className="flex shrink-0 items-center gap-x-4 border-b px-4 text-xs text-soft max-md:gap-x-3">
+      <Link
+        href={environmentHref(environment)}
+        title={`Build ${build} of ${environment}`}
+        className={`${fact} h-8 rounded-sm hover:text-ink touch:h-control`}
+      >
+        <Box />
+        <span className="truncate">{environment}</span>
+      </Link>
+      {base && (
+        <span className={fact} title={`Started from the branch ${base.branch}`}>
+          <GitBranch />
+          <span className="truncate">{base.branch}</span>
+        </span>
+      )}
+      {base?.commit && (
+        <span className={`${fact} shrink-0`} title={`Started at the commit ${base.commit}`}>
+          <GitCommitHorizontal />
+          <code>{shortCommit(base.commit)}</code>
+        </span>
+      )}
+      {scriptedModel && <ScriptedBadge />}
+    </div>
+  );
+}
+
+function Activity({ task }: { task: Task }): ReactNode {
+  return (
+    <div className="py-1.25 text-soft">
+      <div className="flex items-center gap-2 [&_svg]:mr-0.5 [&_svg]:size-3.5">
+        <span role="status" className="flex">
+          <StatusText {...statusOfTask(task)} />
+        </span>
+        <span className="text-xs">
+          <Elapsed since={task.turn.startedAt} />
+        </span>
+      </div>
+      {task.waitingFor && <p className="ml-5.5">{task.waitingFor}</p>}
+    </div>
+  );
+}
+
+type ConversationProps = { transcript: Transcript<Task>; loadOlder(): void };
+
+export function Conversation({ transcript: { head: task, entries }, loadOlder }: ConversationProps): ReactNode {
+  const newest =
+    task.status === "idle"
+      ? { remedies: <Remedies task={task} entries={entries} /> }
+      : { activity: <Activity task={task} /> };
+  return (
+    <>
+      <Origin task={task} />
+      <Tail
+        label="Conversation"
+        oldest={entries[0]?.position}
+        loadOlder={loadOlder}
+        epoch={task.turn.number}
+        className="flex-1"
+      >
+        <div className={`${COLUMN} flex flex-col gap-8 px-4 py-5 md:px-7`}>
+          {groupByTurn(entries).map((turn) => (
+            <TurnView key={turn.number} task={task.id} {...turn} {...(turn.number === task.turn.number && newest)} />
+          ))}
+        </div>
+      </Tail>
+      <div className={`${COLUMN} px-2 pb-[max(0.5rem,env(safe-area-inset-bottom))] md:px-4 md:pb-4`}>
+        <FollowUp task={task} />
+      </div>
+    </>
+  );
+}

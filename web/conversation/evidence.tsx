@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Changes } from "../../protocol/changes.ts";
+import { FileLabel } from "../changes/file-label.tsx";
+import { changesHref } from "../changes/selection.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { count } from "../ui/quantities.ts";
+import { DiffStat } from "../ui/status.tsx";
+
+type CardProps = { title: string; aside: ReactNode; children: ReactNode };
+
+export function EvidenceCard({ title, aside, children }: CardProps): ReactNode {
+  return (
+    <div className="card overflow-hidden">
+      <div className="flex min-h-9 items-center gap-2 border-b bg-sunken pr-1 pl-3">
+        <h2 className="font-medium">{title}</h2>
+        {aside}
+      </div>
+      <div className="py-1">{children}</div>
+    </div>
+  );
+}
+
+export function ChangedFiles({ task, turn, changes }: { task: string; turn: number; changes: Changes }): ReactNode {
+  const unlisted = changes.files - changes.preview.length;
+  const row = "flex min-h-control items-center gap-2 px-3 hover:bg-hover";
+  const aside = (
+    <>
+      <DiffStat {...changes} />
+      <Link href={changesHref(task, { turn })} className={`${buttonClass("quiet")} ml-auto`}>
+        View diff
+      </Link>
+    </>
+  );
+  return (
+    <EvidenceCard title={`${count(changes.files, "file")} changed`} aside={aside}>
+      {changes.preview.map((file) => (
+        <Link key={file.path} href={changesHref(task, { turn, file: file.path })} className={row}>
+          <FileLabel file={file} />
+        </Link>
+      ))}
+      {unlisted > 0 && (
+        <Link href={changesHref(task, { turn })} className={`${row} text-soft`}>
+          and {count(unlisted, "more file")}
+        </Link>
+      )}
+    </EvidenceCard>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ComponentType } from "react";
+import { CommandItem } from "./command.tsx";
+import { FileChangeItem } from "./file-change.tsx";
+import { GenericItem } from "./generic.tsx";
+import type { ItemProps } from "./item.tsx";
+import { MessageItem } from "./message.tsx";
+import { ReasoningItem } from "./reasoning.tsx";
+import { TodoListItem } from "./todo-list.tsx";
+import { ToolCallItem } from "./tool-call.tsx";
+import { WebSearchItem } from "./web-search.tsx";
+
+const VIEWS = new Map<string, ComponentType<ItemProps>>([
+  ["agentMessage", MessageItem],
+  ["plan", MessageItem],
+  ["reasoning", ReasoningItem],
+  ["commandExecution", CommandItem],
+  ["fileChange", FileChangeItem],
+  ["todoList", TodoListItem],
+  ["mcpToolCall", ToolCallItem],
+  ["webSearch", WebSearchItem],
+]);
+
+export function viewOfItem(type: string): ComponentType<ItemProps> {
+  return VIEWS.get(type) ?? GenericItem;
+}

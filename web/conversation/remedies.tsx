@@ -1,0 +1,67 @@
+import { useMutation } from "@tanstack/react-query";
+import { RotateCw, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import type { Entry } from "../../protocol/journal.ts";
+import type { Task } from "../../protocol/tasks.ts";
+import { newTaskDraft } from "../composer/draft.ts";
+import { client } from "../sync/client.ts";
+import { useTeam } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+
+/** The newest prompt, uncut. It may lie before the entries that are loaded. */
+async function lastPrompt(team: string, task: string, entries: readonly Entry[]): Promise<string> {
+  const entry = entries.findLast(({ body }) => body.kind === "message");
+  if (entry && !entry.whole) return entry.text;
+  if (entry) {
+    const position = String(entry.position);
+    return (await client.call("GET /teams/:team/tasks/:task/entries/:position", { team, task, position })).text;
+  }
+  const before = entries[0]?.position;
+  if (before === undefined) throw new Error("This task has no prompt to send again.");
+  const page = await client.call("GET /teams/:team/tasks/:task/entries", { team, task, query: { before } });
+  return lastPrompt(team, task, page.entries);
+}
+
+/** What can be done about a turn that failed or was interrupted. */
+export function Remedies({ task, entries }: { task: Task; entries: readonly Entry[] }): ReactNode {
+  const team = useTeam();
+  const [, navigate] = useLocation();
+
+  const retry = useMutation({
+    async mutationFn() {
+      const body = { prompt: await lastPrompt(team, task.id, entries) };
+      const idempotencyKey = `again-${task.id}-${task.turn.number}`;
+      await client.call("POST /teams/:team/tasks/:task/messages", { team, task: task.id, body, idempotencyKey });
+    },
+  });
+
+  const rewrite = useMutation({
+    async mutationFn() {
+      const prompt = await lastPrompt(team, task.id, entries);
+      const store = newTaskDraft(team);
+      const unsent = store.get().prompt.replace(prompt, "").trim();
+      // A draft that is waiting there must not be overwritten.
+      const both = unsent ? `${prompt}\n\n${unsent}` : prompt;
+      store.set({ prompt: both, environment: task.environment, branch: "", attempt: null });
+      navigate("/new");
+    },
+  });
+
+  return (
+    <>
+      <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
+        Try again
+      </Button>
+      {task.base === null && (
+        <Button icon={SquarePen} busy={rewrite.isPending} onClick={() => rewrite.mutate()}>
+          Edit as a new task
+        </Button>
+      )}
+      <div className="w-full empty:hidden">
+        <ErrorNote error={retry.error ?? rewrite.error} />
+      </div>
+    </>
+  );
+}

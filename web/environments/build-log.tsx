@@ -1,0 +1,60 @@
+import type { ReactNode } from "react";
+import type { Build } from "../../protocol/environments.ts";
+import { client } from "../sync/client.ts";
+import { useJournal } from "../sync/journal.ts";
+import { useTeam } from "../sync/session.ts";
+import { ProblemNote } from "../ui/problem.tsx";
+import { duration, shortCommit } from "../ui/quantities.ts";
+import { StatusIcon } from "../ui/status.tsx";
+import { Tail } from "../ui/tail.tsx";
+import { TerminalText } from "../ui/terminal-text.tsx";
+import { Elapsed } from "../ui/time.tsx";
+import { BUILD_STATUSES } from "./status.ts";
+
+/** The inside of a build's row. */
+export function BuildLabel({ build, children }: { build: Build; children?: ReactNode }): ReactNode {
+  const status = BUILD_STATUSES[build.status];
+  return (
+    <>
+      <StatusIcon {...status} />
+      <span className="shrink-0 font-medium">Build {build.number}</span>
+      <span className="flex-1 truncate text-left text-xs text-soft">
+        {build.base?.commit ? `${build.base.branch} at ${shortCommit(build.base.commit)}` : status.label}
+      </span>
+      {children}
+    </>
+  );
+}
+
+/** Give it the build's id as its `key`. */
+export function BuildLog({ build: listed, className }: { build: Build; className: string }): ReactNode {
+  const url = client.url("GET /teams/:team/builds/:build/socket", { team: useTeam(), build: listed.id });
+  const { transcript, loadOlder } = useJournal<Build>(url);
+  const build = transcript?.head ?? listed;
+  const entries = transcript?.entries ?? [];
+  return (
+    <>
+      <div className="card overflow-hidden">
+        <div className="flex h-9 items-center gap-2 border-b px-3">
+          <BuildLabel build={build}>
+            <span className="text-xs text-soft">
+              {build.endedAt ? duration(build.endedAt - build.createdAt) : <Elapsed since={build.createdAt} />}
+            </span>
+          </BuildLabel>
+        </div>
+        <Tail
+          label="Build log"
+          oldest={entries[0]?.position}
+          loadOlder={loadOlder}
+          className={`bg-sunken ${className}`}
+        >
+          <div className="p-3">
+            {transcript && entries.length === 0 && <p className="text-xs text-soft">No output yet.</p>}
+            <TerminalText text={entries.map((entry) => entry.text).join("")} />
+          </div>
+        </Tail>
+      </div>
+      {build.problem && <ProblemNote problem={build.problem} />}
+    </>
+  );
+}

@@ -1,0 +1,146 @@
+import { Plus, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "../ui/button.tsx";
+import { Disclosure } from "../ui/disclosure.tsx";
+import { CodeArea, Field, Input } from "../ui/field.tsx";
+import type { DraftForm } from "./draft-form.ts";
+
+type RowsProps<Row> = {
+  noun: string;
+  legend: string;
+  hint: string;
+  rows: Row[];
+  blank: Row;
+  onChange(rows: Row[]): void;
+  children(row: Row, number: number, replace: (row: Row) => void): ReactNode;
+};
+
+function Rows<Row>({ noun, legend, hint, rows, blank, onChange, children }: RowsProps<Row>): ReactNode {
+  return (
+    <fieldset className="flex min-w-0 flex-col items-start gap-1.5">
+      <legend className="font-medium">{legend}</legend>
+      <p className="text-xs text-soft">{hint}</p>
+      {rows.map((row, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
+        <div key={index} className="flex w-full items-start gap-1.5">
+          {children(row, index + 1, (next) => onChange(rows.with(index, next)))}
+          <Button
+            look="quiet"
+            icon={X}
+            label={`Remove ${noun} ${index + 1}`}
+            onClick={() => onChange(rows.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <Button icon={Plus} onClick={() => onChange([...rows, blank])}>
+        Add a {noun}
+      </Button>
+    </fieldset>
+  );
+}
+
+type DraftFieldsProps = {
+  form: DraftForm;
+  edit(change: Partial<DraftForm>): void;
+  /** Shown between the repository and the setup script. */
+  children?: ReactNode;
+};
+
+function FoldedFields({ form, edit }: DraftFieldsProps): ReactNode {
+  return (
+    <div className="mt-2 flex flex-col gap-5">
+      <Rows
+        noun="check"
+        legend="Checks"
+        hint="Commands that Slipway itself runs to judge a turn's changes."
+        rows={form.checks}
+        blank=""
+        onChange={(checks) => edit({ checks })}
+      >
+        {(check, number, replace) => (
+          <CodeArea
+            aria-label={`Check ${number}`}
+            placeholder="npm test"
+            value={check}
+            onChange={(event) => replace(event.target.value)}
+          />
+        )}
+      </Rows>
+      <Rows
+        noun="variable"
+        legend="Variables"
+        hint="For setup, tasks and checks. The agent can read them, so keep secrets out."
+        rows={form.variables}
+        blank={{ name: "", value: "" }}
+        onChange={(variables) => edit({ variables })}
+      >
+        {({ name, value }, number, replace) => (
+          <>
+            <Input
+              aria-label={`Name of variable ${number}`}
+              placeholder="NAME"
+              className="font-mono text-xs"
+              value={name}
+              onChange={(event) => replace({ name: event.target.value, value })}
+            />
+            <CodeArea
+              aria-label={`Value of variable ${number}`}
+              placeholder="value"
+              value={value}
+              onChange={(event) => replace({ name, value: event.target.value })}
+            />
+          </>
+        )}
+      </Rows>
+      <Field label="Allowed hosts" hint="One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host.">
+        {(control) => (
+          <CodeArea
+            {...control}
+            placeholder="registry.npmjs.org"
+            className="min-h-14"
+            value={form.hosts}
+            onChange={(event) => edit({ hosts: event.target.value })}
+          />
+        )}
+      </Field>
+    </div>
+  );
+}
+
+export function DraftFields({ form, edit, children }: DraftFieldsProps): ReactNode {
+  const isUsed = form.checks.length > 0 || form.variables.length > 0 || form.hosts !== "";
+  return (
+    <>
+      <Field label="Git URL">
+        {(control) => (
+          <Input
+            {...control}
+            required
+            inputMode="url"
+            placeholder="https://github.com/owner/repository"
+            value={form.url}
+            onChange={(event) => edit({ url: event.target.value })}
+          />
+        )}
+      </Field>
+      {children}
+      <Field
+        label="Setup script"
+        hint="Bash, run once in the repository. Every task starts from what it leaves behind."
+      >
+        {(control) => (
+          <CodeArea
+            {...control}
+            placeholder="npm ci"
+            className="min-h-24"
+            value={form.setup}
+            onChange={(event) => edit({ setup: event.target.value })}
+          />
+        )}
+      </Field>
+      <Disclosure summary="Checks, variables and allowed hosts" initiallyOpen={isUsed}>
+        <FoldedFields form={form} edit={edit} />
+      </Disclosure>
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+
+/** A draft as its form holds it: unfinished rows and blank lines are still there. */
+export type DraftForm = {
+  url: string;
+  setup: string;
+  checks: string[];
+  variables: { name: string; value: string }[];
+  hosts: string;
+};
+
+export const EMPTY_FORM: DraftForm = { url: "", setup: "", checks: [], variables: [], hosts: "" };
+
+export function formOf(spec: EnvironmentSpec): DraftForm {
+  return {
+    url: spec.repositories[0]?.url ?? "",
+    setup: spec.setup,
+    checks: spec.checks,
+    variables: Object.entries(spec.variables).map(([name, value]) => ({ name, value })),
+    hosts: spec.allowedHosts.join("\n"),
+  };
+}
+
+export function repositoriesOf(url: string): EnvironmentSpec["repositories"] {
+  return [{ url: url.trim() }];
+}
+
+/** Only the given parts, so that saving leaves alone what somebody else changed meanwhile. */
+export function changeOf({ url, setup, checks, variables, hosts }: Partial<DraftForm>): Partial<EnvironmentSpec> {
+  return {
+    repositories: url === undefined ? undefined : repositoriesOf(url),
+    setup,
+    checks: checks?.filter((check) => check.trim() !== ""),
+    variables: variables && variablesOf(variables),
+    allowedHosts: hosts?.split(/[\s,]+/).filter(Boolean),
+  };
+}
+
+function variablesOf(rows: DraftForm["variables"]): Record<string, string> {
+  const variables = new Map<string, string>();
+  for (const row of rows) {
+    const name = row.name.trim();
+    if (name === "" && row.value === "") continue;
+    if (name === "") throw new SlipwayError("invalid_request", "A variable has no name.", "Name it or remove it.");
+    if (variables.has(name)) {
+      throw new SlipwayError("invalid_request", `The variable ${name} is set twice.`, "Remove one of the two.");
+    }
+    variables.set(name, row.value);
+  }
+  return Object.fromEntries(variables);
+}

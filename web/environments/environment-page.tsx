@@ -1,0 +1,66 @@
+import { Box, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import { newTaskDraft } from "../composer/draft.ts";
+import { Page, Section } from "../frame/page.tsx";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { Empty, Pending } from "../ui/placeholder.tsx";
+import { ScriptedBadge } from "../ui/status.tsx";
+import { ENVIRONMENTS } from "./addresses.ts";
+import { Builds } from "./builds.tsx";
+import { DraftEditor } from "./draft-editor.tsx";
+import { Overview } from "./overview.tsx";
+import { isScripted } from "./status.ts";
+
+export default function EnvironmentPage({ name }: { name: string }): ReactNode {
+  const team = useTeam();
+  const [, navigate] = useLocation();
+  const query = useRead("GET /teams/:team/environments", { team });
+  const environment = query.data?.environments.find((candidate) => candidate.name === name);
+
+  function startTask(): void {
+    const draft = newTaskDraft(team);
+    draft.set({ ...draft.get(), environment: name });
+    navigate("/new");
+  }
+
+  if (!environment) {
+    const missing = (
+      <Empty icon={Box} title="There is no such environment">
+        This team has none named {name}.
+      </Empty>
+    );
+    return (
+      <Page title={name} parent={ENVIRONMENTS}>
+        {query.data && !query.isFetching ? missing : <Pending query={query} />}
+      </Page>
+    );
+  }
+
+  const start = environment.published && (
+    <Button icon={SquarePen} onClick={startTask}>
+      Start a task
+    </Button>
+  );
+  return (
+    <Page
+      width="wide"
+      title={name}
+      parent={ENVIRONMENTS}
+      badge={isScripted(environment) && <ScriptedBadge />}
+      actions={start}
+    >
+      <Overview environment={environment} />
+      <div className="grid gap-8 @4xl:grid-cols-2">
+        <Section title="Draft" description="Tasks see a change once it is built and published.">
+          <DraftEditor environment={environment} />
+        </Section>
+        <Section title="Builds" description="Each clones the repository, runs setup and takes a snapshot.">
+          <Builds key={environment.newestBuild?.id} environment={environment} />
+        </Section>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,75 @@
+import { Box, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Environment } from "../../protocol/environments.ts";
+import { Page } from "../frame/page.tsx";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { Empty, Pending } from "../ui/placeholder.tsx";
+import { Badge, ScriptedBadge, type Status, StatusText } from "../ui/status.tsx";
+import { environmentHref, NEW_ENVIRONMENT_HREF } from "./addresses.ts";
+import { BUILD_STATUSES, isScripted, statusOfStandby } from "./status.ts";
+
+/** An unpublished build is the news; otherwise the app-server is. */
+function headline(environment: Environment): Status {
+  const { newestBuild: build, published } = environment;
+  if (!build) return { tone: "pending", label: "Not built" };
+  if (build.id === published?.id) return statusOfStandby(environment);
+  if (build.status === "succeeded") return { tone: "attention", label: `Build ${build.number} is ready to publish` };
+  return build.status === "failed"
+    ? { tone: "bad", label: `Build ${build.number} failed` }
+    : BUILD_STATUSES[build.status];
+}
+
+function EnvironmentRow({ environment }: { environment: Environment }): ReactNode {
+  const { name, draft, published } = environment;
+  return (
+    <li>
+      <Link
+        href={environmentHref(name)}
+        className="flex flex-col gap-x-4 gap-y-1.5 px-4 py-3 hover:bg-hover @xl:flex-row @xl:items-center"
+      >
+        <span className="min-w-0 flex-1">
+          <span className="flex items-center gap-2">
+            <span className="truncate font-medium">{name}</span>
+            {published && <Badge>Build {published.number}</Badge>}
+            {isScripted(environment) && <ScriptedBadge />}
+          </span>
+          <span className="mt-0.5 block truncate text-xs text-soft">{draft.repositories[0]?.url}</span>
+        </span>
+        <span className="flex text-xs text-soft">
+          <StatusText {...headline(environment)} />
+        </span>
+      </Link>
+    </li>
+  );
+}
+
+export default function EnvironmentsPage(): ReactNode {
+  const query = useRead("GET /teams/:team/environments", { team: useTeam() });
+  const environments = query.data?.environments;
+  const create = (
+    <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "plain" : "primary")}>
+      <Plus />
+      New environment
+    </Link>
+  );
+  if (!environments?.length) {
+    const empty = (
+      <Empty icon={Box} title="No environments yet" action={create}>
+        An environment is a repository with its dependencies installed, ready for tasks to start in.
+      </Empty>
+    );
+    return <Page title="Environments">{environments ? empty : <Pending query={query} />}</Page>;
+  }
+  return (
+    <Page title="Environments" actions={create}>
+      <ul className="card divide-y overflow-hidden">
+        {environments.map((environment) => (
+          <EnvironmentRow key={environment.id} environment={environment} />
+        ))}
+      </ul>
+    </Page>
+  );
+}

@@ -1,0 +1,98 @@
+import type { ReactNode } from "react";
+import type { Environment } from "../../protocol/environments.ts";
+import type { ModelConnection } from "../../protocol/models.ts";
+import { BuildLog } from "../environments/build-log.tsx";
+import { DraftEditor } from "../environments/draft-editor.tsx";
+import { NewEnvironmentForm } from "../environments/new-environment-form.tsx";
+import { PublishControl } from "../environments/publishing.tsx";
+import { isScripted, statusOfStandby } from "../environments/status.ts";
+import { Page } from "../frame/page.tsx";
+import { describeConnection } from "../model/connection.ts";
+import { ModelSetup } from "../model/model-setup.tsx";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
+import { taskList } from "../sync/team.ts";
+import { NewTaskForm } from "../tasks/new-task-form.tsx";
+import { Disclosure } from "../ui/disclosure.tsx";
+import { Pending } from "../ui/placeholder.tsx";
+import { ProblemNote } from "../ui/problem.tsx";
+import { GuideStep } from "./guide-step.tsx";
+import { TrialCard } from "./trial-card.tsx";
+
+function FirstEnvironment({ environment }: { environment: Environment }): ReactNode {
+  const build = environment.newestBuild;
+  const needsEditing = !build || build.status === "failed";
+  return (
+    <>
+      {build && <BuildLog key={build.id} build={build} className="h-56" />}
+      <PublishControl environment={environment} />
+      {environment.standby?.problem && <ProblemNote problem={environment.standby.problem} />}
+      <Disclosure key={String(needsEditing)} summary="Edit the draft" initiallyOpen={needsEditing}>
+        <DraftEditor environment={environment} />
+      </Disclosure>
+    </>
+  );
+}
+
+function describeEnvironment(environment: Environment | undefined): string {
+  if (!environment) return "A repository with its dependencies installed.";
+  if (!environment.published) return `Build ${environment.name}, then publish it.`;
+  return `${environment.name} is published · ${statusOfStandby(environment).label}`;
+}
+
+type StepsProps = { connection: ModelConnection | null; environments: Environment[] };
+
+/** Nothing about the guide is stored: each step is done when the thing that it makes exists. */
+function Steps({ connection, environments }: StepsProps): ReactNode {
+  const hasTask = useStore(taskList)?.tasks.some((task) => !task.scriptedModel) ?? false;
+  const own = environments.filter((environment) => !isScripted(environment));
+  const published = own.filter((environment) => environment.published);
+  const environment = published[0] ?? own[0];
+  const done = [connection !== null, published.length > 0, hasTask];
+  const step = (number: number) => ({ number, done: !!done[number - 1], current: done.indexOf(false) === number - 1 });
+
+  return (
+    <ol className="card min-w-0 divide-y">
+      <GuideStep
+        {...step(1)}
+        title="Connect a model"
+        summary={connection ? describeConnection(connection) : "With an API key of OpenAI or a compatible provider."}
+      >
+        <ModelSetup connection={connection} />
+      </GuideStep>
+      <GuideStep {...step(2)} title="Publish an environment" summary={describeEnvironment(environment)}>
+        {environment ? <FirstEnvironment environment={environment} /> : <NewEnvironmentForm />}
+      </GuideStep>
+      <GuideStep {...step(3)} title="Start your first task" summary="It keeps working when you close this page.">
+        <NewTaskForm environments={published} />
+      </GuideStep>
+    </ol>
+  );
+}
+
+export default function GuidePage(): ReactNode {
+  const team = useTeam();
+  const model = useRead("GET /teams/:team/model", { team });
+  const list = useRead("GET /teams/:team/environments", { team });
+  return (
+    <Page width="wide" title="Get started">
+      {model.data && list.data ? (
+        <div className="mx-auto flex w-full max-w-5xl flex-col gap-6 md:pt-4">
+          <div>
+            <h2 className="text-xl font-semibold tracking-tight">Welcome to Slipway</h2>
+            <p className="mt-1 text-base text-soft">
+              Three steps, and Codex is working on your code in its own sandbox.
+            </p>
+          </div>
+          <div className="grid items-start gap-5 @4xl:grid-cols-[minmax(0,1fr)_19rem]">
+            <Steps connection={model.data.connection} environments={list.data.environments} />
+            <TrialCard environments={list.data.environments} />
+          </div>
+        </div>
+      ) : (
+        <Pending query={model.data ? list : model} />
+      )}
+    </Page>
+  );
+}

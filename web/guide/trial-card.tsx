@@ -1,0 +1,68 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
+import type { Environment } from "../../protocol/environments.ts";
+import { sample } from "../../protocol/sample.ts";
+import { BUILD_STATUSES } from "../environments/status.ts";
+import { client, randomKey } from "../sync/client.ts";
+import { useTeam } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { Actions } from "../ui/form.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { ScriptedBadge } from "../ui/status.tsx";
+import { findSample, prepareSample } from "./trial.ts";
+
+function SampleTask({ environment }: { environment: Environment }): ReactNode {
+  const team = useTeam();
+  const [, navigate] = useLocation();
+  const [idempotencyKey] = useState(randomKey);
+  const body = { environment: environment.name, prompt: sample.prompt };
+  const start = useMutation({
+    mutationFn: () => client.call("POST /teams/:team/tasks", { team, body, idempotencyKey }),
+  });
+  const run = (): void => start.mutate(undefined, { onSuccess: (task) => navigate(`/tasks/${task.id}`) });
+  return (
+    <>
+      <p className="rounded-lg bg-selected px-3 py-2">{sample.prompt}</p>
+      <ErrorNote error={start.error} />
+      <Actions>
+        <Button look="primary" icon={Play} busy={start.isPending} onClick={run}>
+          Run this task
+        </Button>
+      </Actions>
+    </>
+  );
+}
+
+export function TrialCard({ environments }: { environments: Environment[] }): ReactNode {
+  const team = useTeam();
+  const environment = findSample(environments);
+  const prepare = useMutation({ mutationFn: () => prepareSample(team, environments) });
+  const build = environment?.newestBuild;
+
+  return (
+    <section aria-label="Try it without a key" className="flex flex-col gap-3 rounded-lg border bg-sunken p-4">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <h3 className="text-base font-medium">No key at hand?</h3>
+        <ScriptedBadge />
+      </div>
+      <p className="text-soft">
+        Watch Codex fix a failing test in a small sample repository. The model's replies are a script; the sandbox,
+        Codex and the diff are real.
+      </p>
+      {environment?.published ? (
+        <SampleTask environment={environment} />
+      ) : (
+        <>
+          <ErrorNote error={prepare.error} />
+          <Actions remark={prepare.isPending && build && BUILD_STATUSES[build.status].label}>
+            <Button busy={prepare.isPending} onClick={() => prepare.mutate()}>
+              Try the sample
+            </Button>
+          </Actions>
+        </>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { problemOf } from "../../protocol/errors.ts";
+import type { ModelConnection } from "../../protocol/models.ts";
+import { client } from "../sync/client.ts";
+import { refresh } from "../sync/queries.ts";
+import { useSession } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { Field, Input } from "../ui/field.tsx";
+import { Actions, Form } from "../ui/form.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { testConnection } from "./connection.ts";
+import { LocalOffer } from "./local-offer.tsx";
+
+const OPENAI = "https://api.openai.com/v1";
+
+type ConnectionFormProps = { saved: ModelConnection | null; onClose(): void };
+
+export function ConnectionForm({ saved, onClose }: ConnectionFormProps): ReactNode {
+  const { account, team } = useSession();
+  const [apiKey, setApiKey] = useState("");
+  const [baseUrl, setBaseUrl] = useState(saved?.baseUrl ?? OPENAI);
+  const [model, setModel] = useState(saved?.model ?? "");
+
+  const save = useMutation({
+    async mutationFn({ tested }: { tested: boolean }) {
+      const body = { apiKey, baseUrl: baseUrl.trim() || OPENAI, model: model.trim() || null };
+      if (tested) await testConnection(team.id, body);
+      await client.call("PUT /teams/:team/model", { team: team.id, body });
+      await refresh("GET /teams/:team/model");
+      onClose();
+    },
+  });
+  // Being out of reach now says nothing against the key.
+  const mayStillWork = ["model_unreachable", "runner_unavailable"].includes(problemOf(save.error).code);
+
+  return (
+    <Form onSubmit={() => save.mutate({ tested: true })}>
+      {account.operator && <LocalOffer onSaved={onClose} />}
+      <Field label="API key" hint="Stored encrypted. No sandbox ever holds it.">
+        {(control) => (
+          <Input
+            {...control}
+            required
+            type="password"
+            value={apiKey}
+            onChange={(event) => setApiKey(event.target.value)}
+          />
+        )}
+      </Field>
+      <div className="grid gap-4 sm:grid-cols-[3fr_2fr]">
+        <Field label="Base URL" hint="Any provider of the Responses API.">
+          {(control) => (
+            <Input
+              {...control}
+              inputMode="url"
+              placeholder={OPENAI}
+              value={baseUrl}
+              onChange={(event) => setBaseUrl(event.target.value)}
+            />
+          )}
+        </Field>
+        <Field label="Model name" hint="Optional.">
+          {(control) => (
+            <Input
+              {...control}
+              placeholder="Codex's default"
+              value={model}
+              onChange={(event) => setModel(event.target.value)}
+            />
+          )}
+        </Field>
+      </div>
+      <ErrorNote error={save.error} />
+      <Actions>
+        <Button type="submit" look="primary" busy={save.isPending}>
+          Test and save
+        </Button>
+        {mayStillWork && <Button onClick={() => save.mutate({ tested: false })}>Save untested</Button>}
+        {saved && (
+          <Button look="quiet" onClick={onClose}>
+            Cancel
+          </Button>
+        )}
+      </Actions>
+    </Form>
+  );
+}

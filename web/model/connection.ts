@@ -1,0 +1,13 @@
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { ModelConnection, ModelConnectionInput } from "../../protocol/models.ts";
+import { client } from "../sync/client.ts";
+
+export function describeConnection({ baseUrl, model }: Pick<ModelConnection, "baseUrl" | "model">): string {
+  return `${model ?? "Codex's default model"} at ${baseUrl}`;
+}
+
+/** Tries the given connection, or else the saved one, and throws what is wrong with it. */
+export async function testConnection(team: string, connection?: ModelConnectionInput): Promise<void> {
+  const { problem } = await client.call("POST /teams/:team/model/test", { team, body: { connection } });
+  if (problem) throw SlipwayError.from(problem);
+}

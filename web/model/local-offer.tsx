@@ -1,0 +1,46 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { client } from "../sync/client.ts";
+import { refresh, useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { describeConnection } from "./connection.ts";
+
+/** Offers the connection in the operator's own Codex set-up. Its key is copied only if they accept. */
+export function LocalOffer({ onSaved }: { onSaved(): void }): ReactNode {
+  const team = useTeam();
+  const local = useRead("GET /teams/:team/model/local", { team }).data;
+  const take = useMutation({
+    async mutationFn() {
+      await client.call("POST /teams/:team/model/local", { team });
+      await refresh("GET /teams/:team/model");
+      onSaved();
+    },
+  });
+
+  if (!local || local.status === "absent") return null;
+  if (local.status === "unusable") {
+    return (
+      <p className="rounded-lg border bg-sunken p-3 text-soft wrap-anywhere">
+        The Codex set-up in <code className="text-xs">{local.path}</code> cannot be used. {local.reason}
+      </p>
+    );
+  }
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-3 rounded-lg border border-accent/25 bg-accent/5 p-3">
+        <div className="min-w-0 flex-1 basis-60 wrap-anywhere">
+          <p className="font-medium">
+            Found a connection in <code className="text-xs">{local.path}</code>
+          </p>
+          <p className="text-soft">{describeConnection(local)}. Using it copies its key to this team.</p>
+        </div>
+        <Button busy={take.isPending} onClick={() => take.mutate()}>
+          Use this connection
+        </Button>
+      </div>
+      <ErrorNote error={take.error} />
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import { useStore } from "../sync/store.ts";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { ProblemNote } from "../ui/problem.tsx";
+import { linkProblem } from "./sign-in-link.ts";
+
+const COMMAND = "npx slipway link";
+
+/** A page outside the frame. */
+export function Doorstep({ title, children }: { title?: string; children: ReactNode }): ReactNode {
+  return (
+    <main className="flex h-full overflow-y-auto p-6">
+      <div className="m-auto flex w-full max-w-sm flex-col gap-4 text-center">
+        {title && (
+          <>
+            <img src="/icon.svg" alt="" className="mx-auto size-10" />
+            <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
+          </>
+        )}
+        {children}
+      </div>
+    </main>
+  );
+}
+
+export function SignedOut(): ReactNode {
+  const problem = useStore(linkProblem);
+  return (
+    <Doorstep title="Sign in to Slipway">
+      {problem && <ProblemNote problem={problem} />}
+      <p className="text-base text-soft">Run this where Slipway is installed, and open the one-time link it prints.</p>
+      <div className="card flex items-center justify-between py-1.5 pr-1.5 pl-3.5">
+        <code>{COMMAND}</code>
+        <CopyButton text={COMMAND} label="Copy the command" />
+      </div>
+      <p className="text-xs text-soft">A device that is signed in can also make a link, in Settings.</p>
+    </Doorstep>
+  );
+}

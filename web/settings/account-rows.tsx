@@ -1,0 +1,66 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { client } from "../sync/client.ts";
+import { useSession } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Input } from "../ui/field.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { SettingRow } from "./setting-row.tsx";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+export function DeviceLinkRow(): ReactNode {
+  const {
+    mutate,
+    isPending,
+    error,
+    data: link,
+  } = useMutation({ mutationFn: () => client.call("POST /sign-in-links", {}) });
+  const control = (
+    <Button busy={isPending} onClick={() => mutate()}>
+      Make a link
+    </Button>
+  );
+  return (
+    <SettingRow title="Another device" description="A link that signs in once, as you." control={control}>
+      <ErrorNote error={error} />
+      {link && (
+        <div className="flex flex-col gap-1.5">
+          <div className="flex items-center gap-1.5">
+            <Input readOnly aria-label="Sign-in link" value={link.url} onFocus={(event) => event.target.select()} />
+            <CopyButton text={link.url} label="Copy the link" />
+          </div>
+          <p className="text-xs text-soft">
+            Valid until {new Date(link.expiresAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.
+            {LOOPBACK.test(new URL(link.url).hostname) && (
+              <>
+                {" "}
+                This address works only on this computer. For a phone, start Slipway with <code>--host 0.0.0.0</code>.
+              </>
+            )}
+          </p>
+        </div>
+      )}
+    </SettingRow>
+  );
+}
+
+export function SignOutRow(): ReactNode {
+  const { account, team } = useSession();
+  const signOut = useMutation({
+    mutationFn: () => client.call("DELETE /session", {}),
+    // A fresh page keeps nothing of the team in memory.
+    onSuccess: () => location.assign("/"),
+  });
+  const control = (
+    <Button busy={signOut.isPending} onClick={() => signOut.mutate()}>
+      Sign out
+    </Button>
+  );
+  return (
+    <SettingRow title={account.name} description={`Signed in to ${team.name} as ${team.role}.`} control={control}>
+      <ErrorNote error={signOut.error} />
+    </SettingRow>
+  );
+}

@@ -1,0 +1,62 @@
+import { MutationCache, QueryCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { ResponseOf, RouteName } from "../../protocol/api.ts";
+import type { Input } from "../../protocol/client.ts";
+import { problemOf } from "../../protocol/errors.ts";
+import { client } from "./client.ts";
+
+/** Holds the account, or null while nobody is signed in. */
+export const ACCOUNT_KEY = ["GET /account"];
+
+function noticeEndedSession(error: Error): void {
+  if (problemOf(error).code === "unauthenticated") queryClient.setQueryData(ACCOUNT_KEY, null);
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: noticeEndedSession }),
+  mutationCache: new MutationCache({ onError: noticeEndedSession }),
+  // The edge may be on this very machine, so the browser's idea of being offline must not hold requests back.
+  defaultOptions: {
+    queries: {
+      networkMode: "always",
+      retry: (failures, error) => failures < 1 && problemOf(error).code === "edge_unreachable",
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+type ReadOptions = {
+  enabled?: boolean;
+  /** Names the answer's content. While it stays the same, the answer is never read again. */
+  version?: string;
+};
+
+export function useRead<Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+  { enabled, version }: ReadOptions = {},
+): UseQueryResult<ResponseOf<Name>> {
+  return useQuery({
+    queryKey: [name, input, version],
+    queryFn: ({ signal }) => client.call(name, { ...input, signal }),
+    enabled,
+    staleTime: version === undefined ? 0 : Number.POSITIVE_INFINITY,
+  });
+}
+
+/** Reads these routes again. An answer already on its way may predate the change, so it is dropped. */
+export async function refresh(...names: RouteName[]): Promise<void> {
+  await Promise.all(
+    names.map(async (name) => {
+      await queryClient.cancelQueries({ queryKey: [name] });
+      await queryClient.invalidateQueries({ queryKey: [name] });
+    }),
+  );
+}
+
+export function refreshEnvironments(): Promise<void> {
+  return refresh(
+    "GET /teams/:team/environments",
+    "GET /teams/:team/environments/:environment/builds",
+    "GET /teams/:team/runners",
+  );
+}

@@ -1,0 +1,64 @@
+import { useMutation } from "@tanstack/react-query";
+import { memo, type ReactNode, useEffect } from "react";
+import { Link, useRoute } from "wouter";
+import type { TaskSummary } from "../../protocol/tasks.ts";
+import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
+import { loadMoreTasks, taskList } from "../sync/team.ts";
+import { Loading } from "../ui/placeholder.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
+import { Ago } from "../ui/time.tsx";
+import { useInView } from "../ui/use-in-view.ts";
+import { statusOfTask } from "./status.ts";
+
+export const TaskRow = memo(function TaskRow({ task, current }: { task: TaskSummary; current?: boolean }): ReactNode {
+  return (
+    <li>
+      <Link
+        href={`/tasks/${task.id}`}
+        aria-current={current && "page"}
+        className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg p-2 hover:bg-hover aria-[current=page]:bg-selected"
+      >
+        <StatusIcon {...statusOfTask(task)} />
+        <span className="truncate font-medium">{task.title}</span>
+        <span className="text-xs text-soft">
+          <Ago time={task.updatedAt} brief />
+        </span>
+        <span className="col-span-2 col-start-2 flex items-center gap-1.5 text-xs text-soft">
+          <span className="truncate">{task.environment}</span>
+          {task.scriptedModel && <ScriptedBadge />}
+          <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
+        </span>
+      </Link>
+    </li>
+  );
+});
+
+/** Loads the next page when it scrolls into view. */
+function MoreTasks(): ReactNode {
+  const team = useTeam();
+  const [ref, inView] = useInView();
+  const { mutate, error } = useMutation({ mutationFn: () => loadMoreTasks(team) });
+  useEffect(() => {
+    if (inView) mutate();
+  }, [inView, mutate]);
+  return <div ref={ref}>{error ? <ErrorNote error={error} retry={mutate} /> : <Loading />}</div>;
+}
+
+export function TaskList(): ReactNode {
+  const list = useStore(taskList);
+  const [, open] = useRoute("/tasks/:id");
+  if (!list) return <Loading />;
+  if (list.tasks.length === 0) return <p className="flex-1 px-4 py-2 text-soft">No tasks yet.</p>;
+  return (
+    <div className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2">
+      <ul className="flex flex-col gap-px">
+        {list.tasks.map((task) => (
+          <TaskRow key={task.id} task={task} current={task.id === open?.id} />
+        ))}
+      </ul>
+      {list.next && <MoreTasks key={list.next} />}
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
+import { Spinner } from "./status.tsx";
+
+const LOOKS = {
+  primary: "bg-action text-on-action shadow-card outline-offset-2 not-aria-disabled:hover:brightness-110",
+  plain: "border border-edge bg-raised shadow-card not-aria-disabled:hover:bg-hover",
+  quiet: "text-soft not-aria-disabled:hover:bg-hover not-aria-disabled:hover:text-ink",
+};
+
+type Look = keyof typeof LOOKS;
+
+/** For links that look like buttons. */
+export function buttonClass(look: Look, shape: "text" | "icon" = "text"): string {
+  const size = shape === "icon" ? "size-control" : "h-control min-w-control px-2.5 touch:px-3.5";
+  return `inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors aria-disabled:cursor-default aria-disabled:opacity-50 ${size} ${LOOKS[look]}`;
+}
+
+type ButtonProps = Omit<ComponentProps<"button">, "disabled"> & {
+  look?: Look;
+  icon?: LucideIcon;
+  /** The name of a button that shows only its icon. */
+  label?: string;
+  busy?: boolean;
+  /** Disables the button, and says why. It stays focusable, so that the reason can be heard. */
+  refusal?: string | undefined;
+};
+
+export function Button(props: ButtonProps): ReactNode {
+  const { look = "plain", icon: Icon, label, busy, refusal, className = "", children, onClick, ...rest } = props;
+  const disabled = busy || refusal !== undefined;
+
+  function click(event: MouseEvent<HTMLButtonElement>): void {
+    if (disabled) event.preventDefault();
+    else onClick?.(event);
+  }
+
+  return (
+    <button
+      type="button"
+      aria-label={label}
+      aria-disabled={disabled || undefined}
+      title={refusal ?? label}
+      className={`${buttonClass(look, children ? "text" : "icon")} ${className}`}
+      onClick={click}
+      {...rest}
+    >
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}

@@ -1,0 +1,19 @@
+/** The API names a faulty field by its path in the request. A form's user knows it by its label. */
+const LABELS: [path: string, label: (part: string) => string][] = [
+  ["repositories\\[0\\]\\.url", () => "The Git URL"],
+  ["setup", () => "The setup script"],
+  ["checks\\[(\\d+)\\]", (index) => `Check ${Number(index) + 1}`],
+  ['variables(?:\\.|\\[")([^"\\s]+)(?:"\\])?', (name) => `The variable ${name}`],
+  ["allowedHosts\\[(\\d+)\\]", (index) => `Allowed host ${Number(index) + 1}`],
+  ["name", () => "The name"],
+  ["branch", () => "The branch"],
+  ["apiKey", () => "The API key"],
+  ["baseUrl", () => "The base URL"],
+];
+
+export function withFieldLabels(message: string): string {
+  return LABELS.reduce((text, [path, label]) => {
+    const field = new RegExp(`(^|; )(?:draft\\.|connection\\.)?${path}(?=:? )`, "g");
+    return text.replace(field, (_, separator: string, part: string) => `${separator && ". "}${label(part)}`);
+  }, message);
+}

@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+
+const SIDES = {
+  left: "mr-auto max-h-full w-80 max-w-[86vw] bg-canvas [--slide-from:-100%_0]",
+  bottom: "mt-auto max-h-[calc(100%-0.75rem)] w-full max-w-none rounded-t-xl bg-surface [--slide-from:0_30%]",
+};
+
+type SheetProps = { label: string; side: keyof typeof SIDES; onClose(): void; children: ReactNode };
+
+function show(dialog: HTMLDialogElement | null): void {
+  if (dialog && !dialog.open) dialog.showModal();
+}
+
+/** What a pane becomes on a narrow screen. The browser's dialog traps the focus and closes on Escape. */
+export function Sheet({ label, side, onClose, children }: SheetProps): ReactNode {
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard's way to dismiss a dialog is Escape
+    <dialog
+      ref={show}
+      aria-label={label}
+      onClose={onClose}
+      onClick={(event) => event.target === event.currentTarget && event.currentTarget.close()}
+      className={`h-full overflow-hidden text-ink backdrop:bg-scrim motion-safe:animate-slide-in ${SIDES[side]}`}
+    >
+      <div className="flex h-full flex-col pb-[env(safe-area-inset-bottom)]">{children}</div>
+    </dialog>
+  );
+}

@@ -1,0 +1,69 @@
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleStop,
+  FlaskConical,
+  LoaderCircle,
+} from "lucide-react";
+import type { ReactNode } from "react";
+
+export function Spinner({ className = "" }: { className?: string }): ReactNode {
+  return <LoaderCircle className={`motion-safe:animate-spin ${className}`} />;
+}
+
+const ICONS = {
+  pending: <CircleDashed className="text-soft" />,
+  active: <Spinner className="text-accent" />,
+  current: <CircleDot className="text-accent" />,
+  attention: <CircleDot className="text-warn" />,
+  good: <CircleCheck className="text-good" />,
+  bad: <CircleAlert className="text-bad" />,
+  stopped: <CircleStop className="text-soft" />,
+};
+
+/** How any state reads, be it a task's, a build's or a check's. */
+export type Status = { tone: keyof typeof ICONS; label: string };
+
+export function StatusIcon({ tone, label }: Status): ReactNode {
+  return (
+    <span role="img" aria-label={label} title={label} className="shrink-0">
+      {ICONS[tone]}
+    </span>
+  );
+}
+
+export function StatusText({ tone, label }: Status): ReactNode {
+  return (
+    <span className="inline-flex min-w-0 items-center gap-1.5">
+      {ICONS[tone]}
+      <span>{label}</span>
+    </span>
+  );
+}
+
+export function Badge({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <span className="inline-flex shrink-0 items-center gap-1 rounded-full border border-edge px-1.5 text-xs/4 font-normal whitespace-nowrap text-soft">
+      {children}
+    </span>
+  );
+}
+
+export function ScriptedBadge(): ReactNode {
+  return (
+    <Badge>
+      <FlaskConical className="size-3" />
+      Scripted model
+    </Badge>
+  );
+}
+
+export function DiffStat({ additions, deletions }: { additions: number; deletions: number }): ReactNode {
+  return (
+    <span className="shrink-0 text-xs font-medium whitespace-nowrap tabular-nums">
+      <span className="text-good">+{additions}</span> <span className="text-bad">−{deletions}</span>
+    </span>
+  );
+}
