@@ -57,7 +57,7 @@ async function update(environment: string, flags: DraftFlags, command: Command):
 
 /** Prints each stretch of the log once, also across a reconnect, and gives the build as it ended. */
 async function streamLog(edge: Connection, build: Build): Promise<Build> {
-  using _ = breakSilence("The build goes on");
+  using _ = breakSilence("Still waiting for the build");
   const printed = new Map<string, number>();
   let latest = build;
   for await (const { head, entries } of edge.watchBuild(build)) {

@@ -51,7 +51,7 @@ function conclude(task: string, turn: Turn): void {
 async function report({ edge, task, turn }: Started, json: boolean): Promise<void> {
   progress(`Task ${task}, turn ${turn}: ${edge.pageOf(task)}`);
   if (json) for (const line of openingLines(task)) printJson(line, 0);
-  using _ = breakSilence("The turn goes on");
+  using _ = breakSilence("Still waiting for the turn");
   const translate = jsonLines();
   const narration = new Narration({ items: !json });
   const steps = stepsOf(edge.watchTask(task, turn), turn, (position) =>
