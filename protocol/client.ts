@@ -14,11 +14,19 @@ export type Address<Name extends RouteName> = ParamsOf<Name> &
 
 export type Input<Name extends RouteName> = Address<Name> &
   (Routes[Name] extends { body: infer Body } ? { body: z.input<Body> } : unknown) & {
+    /** The request's body, for a route that takes raw bytes. */
+    bytes?: Uint8Array<ArrayBuffer>;
     idempotencyKey?: string;
     signal?: AbortSignal;
   };
 
-type Call = { query?: object; body?: unknown; idempotencyKey?: string; signal?: AbortSignal };
+type Call = {
+  query?: object;
+  body?: unknown;
+  bytes?: Uint8Array<ArrayBuffer>;
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+};
 
 /** Calls the API by route name. A JSON answer comes parsed, bytes come as the response, and a failure throws. */
 export class Client {
@@ -39,12 +47,12 @@ export class Client {
   }
 
   async call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
-    const { body, idempotencyKey, signal }: Call = input;
+    const { body, bytes, idempotencyKey, signal }: Call = input;
     const headers = new Headers();
     if (this.#options.token) headers.set("authorization", `Bearer ${this.#options.token}`);
     if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
     if (body !== undefined) headers.set("content-type", "application/json");
-    const request = { method: name.split(" ")[0], headers, body: JSON.stringify(body), signal };
+    const request = { method: name.split(" ")[0], headers, body: bytes ?? JSON.stringify(body), signal };
     const response = await fetch(this.url(name, input), request).catch((error) => {
       throw signal?.aborted ? error : this.#unreachable(messageOf(error.cause ?? error));
     });

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { version } from "../../package.json";
+import { createProxy } from "../egress/proxy.ts";
+import { Gateway } from "../gateway/gateway.ts";
+import { guest } from "../sandbox/description.ts";
+import { tenantVariables } from "../sandbox/variables.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import { AppServer } from "./app-server.ts";
+
+const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
+
+/** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
+const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
+
+export type Thread = { id: string; model: string | null };
+
+/** A Codex app-server in a sandbox on one workspace, with that sandbox's two ways out. It holds no secret. */
+export class Agent {
+  readonly appServer: AppServer;
+  readonly gateway: Gateway;
+  /** Resolves when the app-server takes calls and its doors are open. */
+  readonly ready: Promise<void>;
+  onBlocked: (message: string) => void = () => {};
+  #thread: Thread | undefined;
+  readonly #workspace: Workspace;
+
+  constructor(workspace: Workspace) {
+    const { site, build } = workspace;
+    this.#workspace = workspace;
+    this.gateway = new Gateway(site.network);
+    const proxy = createProxy(site.network, {
+      hosts: build.spec.allowedHosts,
+      onBlocked: ({ message }) => this.onBlocked(message),
+    });
+    const sandbox = site.launcher.launch({
+      command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
+      mounts: [...workspace.mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
+      variables: tenantVariables(build.spec.variables),
+      doors: { [guest.gatewayPort]: this.gateway, [guest.proxyPort]: proxy },
+    });
+    this.appServer = new AppServer(sandbox);
+    this.ready = Promise.all([sandbox.ready, this.#initialise()]).then(
+      () => {},
+      async (error) => {
+        await this.appServer.kill();
+        throw error;
+      },
+    );
+  }
+
+  /** The thread that is loaded, if any. */
+  get thread(): Thread | undefined {
+    return this.#thread;
+  }
+
+  /** A thread reads AGENTS.md once, so it must start after the workspace is at its commit. */
+  async startThread(model: string | null): Promise<Thread> {
+    if (this.#thread) await this.appServer.call("thread/unsubscribe", { threadId: this.#thread.id });
+    return this.#adopt(await this.appServer.call("thread/start", this.#settings(model)), model);
+  }
+
+  async resumeThread(threadId: string, model: string | null): Promise<Thread> {
+    return this.#adopt(
+      await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) }),
+      model,
+    );
+  }
+
+  #adopt(answer: unknown, model: string | null): Thread {
+    this.#thread = { id: ThreadAnswer.parse(answer).thread.id, model };
+    return this.#thread;
+  }
+
+  /** The sandbox is the boundary, so inside it Codex has full access and asks nothing. */
+  #settings(model: string | null): {
+    cwd: string;
+    model: string | null;
+    approvalPolicy: "never";
+    sandbox: "danger-full-access";
+  } {
+    return { cwd: this.#workspace.repository, model, approvalPolicy: "never", sandbox: "danger-full-access" };
+  }
+
+  async #initialise(): Promise<void> {
+    await this.appServer.call("initialize", {
+      clientInfo: { name: "slipway", title: "Slipway", version },
+      capabilities: {
+        experimentalApi: true,
+        requestAttestation: false,
+        optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
+      },
+    });
+    this.appServer.notify("initialized");
+  }
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import type { ClientRequest } from "../../protocol/codex/ClientRequest.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { onLines } from "../lines.ts";
+import type { Sandbox } from "../sandbox/description.ts";
+
+const ANSWER_MS = 60_000;
+const METHOD_NOT_FOUND = -32601;
+
+const Message = z.object({
+  id: z.union([z.number(), z.string().max(200)]).optional(),
+  method: z.string().optional(),
+  params: z.unknown().optional(),
+  result: z.unknown().optional(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+type Method = ClientRequest["method"];
+type ParamsOf<Name extends Method> = Extract<ClientRequest, { method: Name }>["params"];
+
+export function codexFailed(message: string): SlipwayError {
+  return new SlipwayError(
+    "codex_failed",
+    message.slice(0, 2000),
+    "The task's files are kept. Send a message to go on.",
+  );
+}
+
+/** JSON-RPC to a Codex app-server in a sandbox. What it says is parsed, and anything unparseable ends it. */
+export class AppServer {
+  /** Resolves, with the cause, once the sandbox is gone. */
+  readonly ended: Promise<SlipwayError>;
+  onNotification: (method: string, params: unknown) => void = () => {};
+  readonly #sandbox: Sandbox;
+  readonly #calls = new Map<number | string, PromiseWithResolvers<unknown>>();
+  #cause: SlipwayError | undefined;
+  #lastId = 0;
+
+  constructor(sandbox: Sandbox) {
+    this.#sandbox = sandbox;
+    let complaint = "";
+    sandbox.stderr.setEncoding("utf8").on("data", (text: string) => {
+      complaint = (complaint + text).slice(-1000);
+    });
+    sandbox.stdout.on("error", (error) => this.#abandon(error.message));
+    onLines(sandbox.stdout, (line) => this.#receive(line));
+    this.ended = sandbox.exited.then((status) => {
+      const how = status === 137 ? "was killed" : `ended with status ${status}. ${complaint.trim()}`;
+      this.#cause ??= codexFailed(`Codex ${how}`.trim().replace(/\.?$/, "."));
+      for (const call of this.#calls.values()) call.reject(this.#cause);
+      return this.#cause;
+    });
+  }
+
+  get isAlive(): boolean {
+    return this.#cause === undefined;
+  }
+
+  async call<Name extends Method>(method: Name, params: ParamsOf<Name>): Promise<unknown> {
+    if (this.#cause) throw this.#cause;
+    const id = ++this.#lastId;
+    const call = Promise.withResolvers<unknown>();
+    const timer = setTimeout(() => this.#abandon(`It did not answer ${method} in ${ANSWER_MS / 1000} s.`), ANSWER_MS);
+    this.#calls.set(id, call);
+    this.#write({ id, method, params });
+    return call.promise.finally(() => {
+      clearTimeout(timer);
+      this.#calls.delete(id);
+    });
+  }
+
+  notify(method: "initialized"): void {
+    this.#write({ method });
+  }
+
+  async kill(): Promise<void> {
+    this.#cause ??= codexFailed("Codex was ended.");
+    this.#sandbox.kill();
+    await this.ended;
+  }
+
+  #receive(line: string): void {
+    let message: z.infer<typeof Message>;
+    try {
+      message = Message.parse(JSON.parse(line));
+    } catch {
+      this.#abandon(`It wrote something that is not JSON-RPC: ${line.slice(0, 200)}`);
+      return;
+    }
+    const { id, method, params, result, error } = message;
+    if (id === undefined) this.onNotification(method ?? "", params);
+    // A request left unanswered would hang the turn.
+    else if (method)
+      this.#write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody can answer this request here." } });
+    else if (error) this.#calls.get(id)?.reject(codexFailed(`Codex refused a request: ${error.message}`));
+    else this.#calls.get(id)?.resolve(result);
+  }
+
+  #write(message: object): void {
+    if (this.#sandbox.stdin.writableLength > 16 * 1024 * 1024) this.#abandon("It stopped reading its input.");
+    else this.#sandbox.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #abandon(reason: string): void {
+    this.#cause ??= codexFailed(`Codex had to be ended. ${reason}`);
+    this.#sandbox.kill();
+  }
+}

@@ -1,0 +1,110 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Base } from "../../protocol/environments.ts";
+import { limits } from "../../protocol/limits.ts";
+import { guest, type Mount } from "../sandbox/description.ts";
+import { expectJob } from "../sandbox/job.ts";
+import { isSameBase, snapshotBase, type Workspace } from "../snapshots/workspace.ts";
+
+export type Checkpoint = {
+  tree: string;
+  /** Empty in a repository that started without a commit. */
+  mergeBase: string;
+  /** The first few files that are left out because they could not be read. */
+  unreadable: string[];
+};
+
+/** The store is writable only here, where none of the tenant's programs or settings take part. */
+function storeMounts(workspace: Workspace, filesWritable = false): Mount[] {
+  const snapshotStore = path.join(workspace.site.disk.build(workspace.build.id), "store");
+  return [
+    { source: workspace.path("files/workspace"), target: guest.workspace, writable: filesWritable },
+    { source: workspace.path("store"), target: "/slipway/store", writable: true },
+    workspace.mirror,
+    ...(fs.existsSync(snapshotStore) ? [{ source: snapshotStore, target: "/slipway/snapshot-store" }] : []),
+  ];
+}
+
+/** `reset` starts from the base commit, `first` from the snapshot's own checkpoint, and `next` from the last one. */
+export async function takeCheckpoint(
+  workspace: Workspace,
+  base: Base,
+  mode: "reset" | "first" | "next",
+  signal?: AbortSignal,
+): Promise<Checkpoint> {
+  const output = await expectJob(
+    workspace.site.launcher,
+    {
+      script: ["checkpoint.sh", workspace.repository, mode, base.branch, base.commit ?? ""],
+      mounts: storeMounts(workspace),
+      signal,
+    },
+    "checkpoint_failed",
+    "record the workspace's files",
+  );
+  const [tree = "", mergeBase = "", ...unreadable] = output.split("\n").slice(0, -1);
+  return { tree, mergeBase, unreadable };
+}
+
+/** The checkpoint of a workspace that no agent has touched yet. */
+export function takeFirstCheckpoint(workspace: Workspace, base: Base, signal?: AbortSignal): Promise<Checkpoint> {
+  return takeCheckpoint(
+    workspace,
+    base,
+    isSameBase(base, snapshotBase(workspace.site, workspace.build)) ? "first" : "reset",
+    signal,
+  );
+}
+
+export type RawChanges = { list: string; patch: Buffer<ArrayBuffer> };
+
+/** Compares the turn's two checkpoints, and the whole task with its merge base. */
+export async function compareCheckpoints(
+  workspace: Workspace,
+  base: Base,
+  first: string,
+  before: string,
+  after: Checkpoint,
+): Promise<Record<"turn" | "task", RawChanges>> {
+  await expectJob(
+    workspace.site.launcher,
+    {
+      script: [
+        "diff.sh",
+        workspace.repository,
+        String(limits.blobBytes),
+        base.commit ?? "",
+        after.mergeBase,
+        first,
+        before,
+        after.tree,
+      ],
+      mounts: storeMounts(workspace),
+    },
+    "checkpoint_failed",
+    "work out what changed",
+  );
+  const read = async (name: string): Promise<RawChanges> => ({
+    list: await fs.promises.readFile(workspace.path(`store/out/${name}.list`), "utf8"),
+    patch: await fs.promises.readFile(workspace.path(`store/out/${name}.patch`)),
+  });
+  const changes = { turn: await read("turn"), task: await read("task") };
+  await fs.promises.rm(workspace.path("store/out"), { recursive: true });
+  return changes;
+}
+
+/** Gives `workspace`, which has had its first checkpoint, the files of a checkpoint of `source`. */
+export async function restoreCheckpoint(
+  workspace: Workspace,
+  source: Workspace,
+  tree: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const mounts = [...storeMounts(workspace, true), { source: source.path("store"), target: "/slipway/other-store" }];
+  await expectJob(
+    workspace.site.launcher,
+    { script: ["restore.sh", workspace.repository, tree], mounts, signal },
+    "checkpoint_failed",
+    "copy the turn's files",
+  );
+}

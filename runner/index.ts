@@ -1,0 +1,3 @@
+export type { RunnerOptions } from "./options.ts";
+export { spawnRunner } from "./process.ts";
+export { diagnose, type Finding } from "./sandbox/diagnose.ts";

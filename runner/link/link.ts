@@ -1,0 +1,140 @@
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Assignment } from "../../protocol/fleet.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
+import type { Socket } from "../../protocol/socket.ts";
+import type { Edge } from "./edge.ts";
+import { Pacer } from "./pacer.ts";
+import { Spool } from "./spool.ts";
+
+/** A task or build that this runner has the lease of. */
+export type Held = {
+  /** Resolves when the lease is over and nothing of it runs or is mounted. */
+  closed: Promise<void>;
+  /** Since when it has had nothing to do, if it could give its place to another. */
+  idleSince: number | undefined;
+  offerBack(): void;
+  /** Ends it without the edge's word, because a newer lease has come. */
+  drop(): void;
+  /** Ends what runs, and resolves when the edge has stored the account of it. */
+  shutDown(): Promise<void>;
+};
+
+const UPLOAD_RETRY_MS = 1000;
+const UPLOAD_FAILURES = 10;
+
+/** One lease's connection to its object. Every report arrives once and in order, whatever happens to the socket. */
+export class Link {
+  readonly released: Promise<void>;
+  readonly #edge: Edge;
+  readonly #assignment: Assignment;
+  readonly #spool: Spool;
+  readonly #socket: Socket;
+  readonly #pacer = new Pacer((reports) => this.#send(this.#spool.add(reports)));
+  readonly #release = new AbortController();
+  readonly #uploads = new Map<string, Promise<string>>();
+  readonly #whenDrained: (() => void)[] = [];
+  /** On each connection the edge first says how far it has stored. */
+  #isResumed = false;
+  #isOffering = false;
+
+  constructor(edge: Edge, assignment: Assignment, spoolFile: string, onOrders: (orders: Orders) => void) {
+    this.#edge = edge;
+    this.#assignment = assignment;
+    this.#spool = new Spool(spoolFile);
+    this.released = new Promise((resolve) => this.#release.signal.addEventListener("abort", () => resolve()));
+    this.#socket = edge.dialWork(assignment, {
+      onStatus: () => {
+        this.#isResumed = false;
+      },
+      onMessage: (data) => {
+        const message: LinkMessage = JSON.parse(data);
+        if (message.type === "released") this.release();
+        else if (message.type === "stored") this.#stored(message.through);
+        else onOrders(message.orders);
+      },
+    });
+  }
+
+  get hasHistory(): boolean {
+    return this.#spool.hasHistory;
+  }
+
+  /** Whether more is waiting for the edge than a runner keeps. */
+  get isFull(): boolean {
+    return this.#spool.bytes > limits.spoolBytes;
+  }
+
+  report(report: Report): void {
+    if (!this.#release.signal.aborted) this.#pacer.add(report);
+  }
+
+  /** Stores bytes with the task, and gives their id. It waits out an edge that is away. */
+  upload(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+    const blob = hash("sha256", bytes);
+    const upload = this.#uploads.get(blob) ?? this.#put(blob, bytes);
+    this.#uploads.set(blob, upload);
+    return upload;
+  }
+
+  /** Offers the lease back once everything is stored, or takes the offer back. */
+  offerBack(isOffering: boolean): void {
+    this.#isOffering = isOffering;
+    this.#pacer.flush();
+    this.#settle();
+  }
+
+  drained(): Promise<void> {
+    this.#pacer.flush();
+    return new Promise((resolve) => {
+      this.#whenDrained.push(resolve);
+      this.#settle();
+    });
+  }
+
+  release(): void {
+    this.#pacer.flush();
+    this.#release.abort(
+      new SlipwayError("lease_lost", "The runner no longer holds this work.", "Send a message to go on."),
+    );
+    this.#socket.close();
+    this.#spool.remove();
+    this.#settle();
+  }
+
+  #stored(through: number): void {
+    this.#spool.acknowledge(through);
+    if (!this.#isResumed) {
+      this.#isResumed = true;
+      for (const frame of this.#spool.frames) this.#send(frame);
+    }
+    this.#settle();
+  }
+
+  #settle(): void {
+    if (this.#spool.bytes > 0) return;
+    for (const resolve of this.#whenDrained.splice(0)) resolve();
+    if (this.#isOffering) this.#send(JSON.stringify({ type: "idle" } satisfies LinkFrame));
+  }
+
+  #send(frame: string): void {
+    if (this.#isResumed) this.#socket.send(frame);
+  }
+
+  async #put(blob: string, bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+    const { signal } = this.#release;
+    for (let failures = 0; ; await sleep(UPLOAD_RETRY_MS, undefined, { signal })) {
+      try {
+        await this.#edge.putBlob(this.#assignment, blob, bytes, signal);
+        return blob;
+      } catch (error) {
+        if (this.#isResumed) failures += 1;
+        if (failures < UPLOAD_FAILURES) continue;
+        this.#uploads.delete(blob);
+        throw error;
+      }
+    }
+  }
+}

@@ -1,0 +1,43 @@
+/** What is known about a system on which a sandbox failed. */
+export type Symptoms = {
+  platform: NodeJS.Platform;
+  complaint: string;
+  inContainer: boolean;
+  privileged: boolean;
+  /** The value of a kernel setting, if it exists. */
+  sysctl(name: string): string | undefined;
+};
+
+const persistently = (setting: string): string =>
+  `  echo '${setting}' | sudo tee /etc/sysctl.d/60-slipway.conf && sudo sysctl --system`;
+
+export function cureFor({ platform, complaint, inContainer, privileged, sysctl }: Symptoms): string {
+  if (platform === "win32")
+    return "Sandboxes need Linux. Run `wsl --install`, then clone and start Slipway inside WSL 2.";
+  if (platform !== "linux") {
+    return 'Sandboxes need Linux. Start Slipway in a Linux container, from this folder:\n  docker run --rm -it --privileged -p 127.0.0.1:7547:7547 -v "$PWD":/source:ro -v slipway:/data node:24 \\\n    sh -c "git clone /source /slipway && cd /slipway && npm start -- --data /data --host 0.0.0.0 --public-url http://localhost:7547"';
+  }
+  if (/spawn \w+ ENOENT|setpriv: No such file/.test(complaint)) {
+    return "Install util-linux, which has unshare, nsenter and setpriv:\n  sudo apt-get install util-linux";
+  }
+  if (/git: (command )?not found/.test(complaint))
+    return "Install Git for the whole system:\n  sudo apt-get install git";
+  if (/Cannot find module '@openai/.test(complaint))
+    return "Codex is not installed for this machine. Run:\n  npm ci --include=optional";
+  if (privileged && /\/slipway\/.*Permission denied/.test(complaint)) {
+    return "Sandboxes run as another user, who cannot read Codex. In the checkout, run:\n  chmod -R a+rX node_modules";
+  }
+  if (inContainer) {
+    return "This container may not create namespaces or mount /proc. Start it again with:\n  docker run --privileged ...";
+  }
+  if (!privileged && sysctl("kernel.apparmor_restrict_unprivileged_userns") === "1") {
+    return `AppArmor keeps ordinary users from using user namespaces. Allow it with:\n${persistently("kernel.apparmor_restrict_unprivileged_userns = 0")}`;
+  }
+  if (!privileged && sysctl("kernel.unprivileged_userns_clone") === "0") {
+    return `User namespaces are turned off for ordinary users. Turn them on with:\n${persistently("kernel.unprivileged_userns_clone = 1")}`;
+  }
+  if (!privileged && sysctl("user.max_user_namespaces") === "0") {
+    return `User namespaces are turned off. Turn them on with:\n${persistently("user.max_user_namespaces = 15000")}`;
+  }
+  return "Slipway needs to create user, mount, process and network namespaces. Check that `unshare --user --map-root-user --mount --pid --fork --mount-proc --net true` works, or start Slipway as root.";
+}

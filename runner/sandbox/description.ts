@@ -1,0 +1,48 @@
+import type { Readable, Writable } from "node:stream";
+import type { Door } from "../egress/proxy.ts";
+
+/** Where things are inside every sandbox. */
+export const guest = {
+  workspace: "/workspace",
+  home: "/home/agent",
+  codexHome: "/slipway/codex-home",
+  /** Files that the runner writes for one sandbox, which can only read them. */
+  given: "/slipway/given",
+  scripts: "/slipway/scripts",
+  codex: "/slipway/codex",
+  node: "/slipway/node",
+  caBundle: "/slipway/ca.pem",
+  // Below 1024, so that nothing in the sandbox can want or take them.
+  gatewayPort: 911,
+  proxyPort: 912,
+} as const;
+
+/** The id of the one user in a sandbox. Under a root runner it is also the real owner of the sandbox's files. */
+export const SANDBOX_USER = 60700;
+
+export type Mount = { source: string; target: string; writable?: boolean };
+
+export type SandboxDescription = {
+  command: string[];
+  mounts: Mount[];
+  variables?: Record<string, string>;
+  /** Loopback ports inside the sandbox, and who answers on them. There is no other way out. */
+  doors?: Record<number, Door>;
+};
+
+export type Sandbox = {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Resolves once the doors are open. */
+  ready: Promise<void>;
+  /** The command's exit status, once every process in the sandbox is gone. */
+  exited: Promise<number>;
+  kill(): void;
+};
+
+export type Launcher = {
+  launch(description: SandboxDescription): Sandbox;
+  /** Creates a directory that a sandbox can write to. */
+  makeWritable(directory: string): void;
+};

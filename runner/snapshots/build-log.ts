@@ -1,0 +1,51 @@
+import { limits } from "../../protocol/limits.ts";
+import type { Report } from "../../protocol/link.ts";
+
+/** Turns a build's output into log entries. Past the limit it keeps only the end, where a failure's cause is. */
+export class BuildLog {
+  readonly #report: (report: Report) => void;
+  #entries = 0;
+  #length = 0;
+  #total = 0;
+  #tail = "";
+  #isAtLineStart = true;
+
+  constructor(report: (report: Report) => void) {
+    this.#report = report;
+  }
+
+  write(text: string): void {
+    this.#isAtLineStart = text.endsWith("\n");
+    if (this.#total >= limits.buildLogCharacters) {
+      this.#tail = (this.#tail + text).slice(-limits.entryCharacters);
+      return;
+    }
+    this.#total += text.length;
+    this.#emit(text);
+    if (this.#total >= limits.buildLogCharacters) {
+      this.#emit(
+        `\n[The log is cut here, at ${limits.buildLogCharacters} characters. Its end follows when the build ends.]\n`,
+      );
+    }
+  }
+
+  /** A line of Slipway's own. */
+  say(line: string): void {
+    this.write(`${this.#isAtLineStart ? "" : "\n"}==> ${line}\n`);
+  }
+
+  end(): void {
+    if (this.#tail) this.#emit(this.#tail.toWellFormed());
+  }
+
+  #emit(text: string): void {
+    if (this.#entries === 0 || this.#length + text.length > limits.entryCharacters) {
+      this.#entries += 1;
+      this.#report({ type: "put", entry: { id: `log-${this.#entries}`, turn: 0, text, body: { kind: "log" } } });
+      this.#length = text.length;
+      return;
+    }
+    this.#report({ type: "append", id: `log-${this.#entries}`, offset: this.#length, text });
+    this.#length += text.length;
+  }
+}

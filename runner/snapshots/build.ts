@@ -1,0 +1,74 @@
+import type { Base } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { BuildOrder } from "../../protocol/fleet.ts";
+import { createProxy } from "../egress/proxy.ts";
+import { takeCheckpoint } from "../git/checkpoints.ts";
+import { writeJsonFile } from "../json-file.ts";
+import { guest } from "../sandbox/description.ts";
+import { expectJob, runJob } from "../sandbox/job.ts";
+import { tenantVariables } from "../sandbox/variables.ts";
+import type { Site } from "../site.ts";
+import type { BuildLog } from "./build-log.ts";
+import { repositoryUrl, SNAPSHOT_FILE, Workspace } from "./workspace.ts";
+
+/** Clones, runs setup, and keeps the workspace and the home directory as the build's snapshot. */
+export async function buildSnapshot(site: Site, build: BuildOrder, log: BuildLog, signal: AbortSignal): Promise<Base> {
+  const url = repositoryUrl(build);
+  log.say(`Fetching ${url}`);
+  const base = await site.mirrors.fetchAll(url, signal, (progress) => log.write(progress));
+
+  const workspace = Workspace.empty(site, build);
+  try {
+    log.say(
+      `Checking out ${base.branch} ${base.commit ? `at ${base.commit.slice(0, 12)}` : "(no commits yet)"} in ${workspace.repository}`,
+    );
+    const mounts = [...workspace.mounts, workspace.mirror];
+    await expectJob(
+      site.launcher,
+      { script: ["clone.sh", workspace.repository, url, base.branch, base.commit ?? ""], mounts, signal },
+      "sandbox_failed",
+      "clone the repository",
+    );
+    await runSetup(workspace, log, signal);
+
+    log.say("Saving the snapshot");
+    await workspace.refreshIndex(signal);
+    await takeCheckpoint(workspace, base, "reset", signal);
+    await Promise.all(["tmp", "codex", "given"].map((name) => site.disk.remove(workspace.path(name))));
+    writeJsonFile(workspace.path(SNAPSHOT_FILE), base);
+    workspace.keepAt(site.disk.build(build.id));
+    return base;
+  } catch (error) {
+    void workspace.discard();
+    throw error;
+  }
+}
+
+async function runSetup(workspace: Workspace, log: BuildLog, signal: AbortSignal): Promise<void> {
+  const { setup, variables } = workspace.build.spec;
+  log.say(setup.trim() ? "Running the setup script" : "There is no setup script");
+  workspace.give("setup.sh", setup);
+  const blocked = new Set<string>();
+  const proxy = createProxy(workspace.site.network, {
+    hosts: "public",
+    onBlocked({ message }) {
+      if (!blocked.has(message) && blocked.size < 100) log.say(message);
+      if (blocked.size < 100) blocked.add(message);
+    },
+  });
+  const { status } = await runJob(workspace.site.launcher, {
+    script: ["setup.sh", workspace.repository],
+    mounts: workspace.mounts,
+    variables: tenantVariables(variables),
+    doors: { [guest.proxyPort]: proxy },
+    signal,
+    onOutput: (text) => log.write(text),
+  });
+  if (status !== 0) {
+    throw new SlipwayError(
+      "setup_failed",
+      `The setup script ended with exit status ${status}.`,
+      "Read the end of the log, mend the script and build again.",
+    );
+  }
+}

@@ -1,0 +1,134 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Base } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { BuildOrder } from "../../protocol/fleet.ts";
+import { repositoryName } from "../../protocol/repositories.ts";
+import { readJsonFile } from "../json-file.ts";
+import { guest, type Mount } from "../sandbox/description.ts";
+import { expectJob } from "../sandbox/job.ts";
+import type { Site } from "../site.ts";
+
+export function repositoryUrl({ spec }: BuildOrder): string {
+  const [repository] = spec.repositories;
+  if (!repository) throw new Error("The environment has no repository.");
+  return repository.url;
+}
+
+/** The file that says a build's snapshot is complete, and at which commit. */
+export const SNAPSHOT_FILE = "snapshot.json";
+
+export function snapshotBase(site: Site, build: BuildOrder): Base {
+  const base = readJsonFile<Base>(path.join(site.disk.build(build.id), SNAPSHOT_FILE));
+  if (!base)
+    throw new SlipwayError(
+      "not_found",
+      "The runner no longer has this build's snapshot.",
+      "Build and publish the environment again, then start a new task.",
+    );
+  return base;
+}
+
+export const isSameBase = (a: Base, b: Base): boolean => a.branch === b.branch && a.commit === b.commit;
+
+/**
+ * One directory with all that a task, a check or a build has: `files` (the workspace and the home directory), `store`
+ * (checkpoints), `codex` (the thread), `tmp` and `given`. The runner opens nothing in the parts that a sandbox can write.
+ */
+export class Workspace {
+  readonly site: Site;
+  readonly build: BuildOrder;
+  #directory: string;
+
+  private constructor(site: Site, build: BuildOrder, directory: string) {
+    this.site = site;
+    this.build = build;
+    this.#directory = directory;
+    fs.mkdirSync(this.path("given"), { recursive: true });
+    for (const name of ["store", "codex", "tmp"]) site.launcher.makeWritable(this.path(name));
+  }
+
+  /** An empty workspace, which becomes a snapshot when it is kept as the build's directory. */
+  static empty(site: Site, build: BuildOrder): Workspace {
+    const workspace = new Workspace(site, build, site.disk.scratch());
+    for (const name of ["files/workspace", "files/home"]) site.launcher.makeWritable(workspace.path(name));
+    return workspace;
+  }
+
+  /** A view of the build's snapshot: a new one, or the one that was kept at `directory`. */
+  static async open(site: Site, build: BuildOrder, directory = site.disk.scratch()): Promise<Workspace> {
+    snapshotBase(site, build);
+    const workspace = new Workspace(site, build, directory);
+    await site.disk.attach(directory, path.join(site.disk.build(build.id), "files"));
+    return workspace;
+  }
+
+  /** Where the repository is inside a sandbox. */
+  get repository(): string {
+    return `${guest.workspace}/${repositoryName(repositoryUrl(this.build))}`;
+  }
+
+  get mirror(): Mount {
+    return { source: this.site.mirrors.directory(repositoryUrl(this.build)), target: "/slipway/mirror" };
+  }
+
+  /** What a tenant's commands see. */
+  get mounts(): Mount[] {
+    return [
+      { source: this.path("files/workspace"), target: guest.workspace, writable: true },
+      { source: this.path("files/home"), target: guest.home, writable: true },
+      { source: this.path("tmp"), target: "/tmp", writable: true },
+      { source: this.path("given"), target: guest.given },
+    ];
+  }
+
+  path(name: string): string {
+    return path.join(this.#directory, name);
+  }
+
+  /** Puts a file where the sandbox can read it. */
+  give(name: string, content: string): void {
+    fs.writeFileSync(this.path(`given/${name}`), content);
+  }
+
+  async checkOut({ branch, commit }: Base, signal?: AbortSignal): Promise<void> {
+    if (!commit)
+      throw new SlipwayError(
+        "branch_unknown",
+        "The repository no longer has any commit.",
+        "Push one, or build the environment again.",
+      );
+    const mounts = [...this.mounts, this.mirror];
+    await expectJob(
+      this.site.launcher,
+      { script: ["checkout.sh", this.repository, branch, commit], mounts, signal },
+      "sandbox_failed",
+      `check out ${branch}`,
+    );
+  }
+
+  async refreshIndex(signal?: AbortSignal): Promise<void> {
+    await expectJob(
+      this.site.launcher,
+      { script: ["settle.sh", this.repository], mounts: this.mounts, signal },
+      "sandbox_failed",
+      "refresh the index",
+    );
+  }
+
+  /** Moves the workspace out of the scratch space. Mounts and running sandboxes follow it. */
+  keepAt(directory: string): void {
+    fs.mkdirSync(path.dirname(directory), { recursive: true });
+    fs.renameSync(this.#directory, directory);
+    this.#directory = directory;
+  }
+
+  close(): Promise<void> {
+    return this.site.disk.detach(this.#directory);
+  }
+
+  async discard(): Promise<void> {
+    await this.close();
+    await this.site.disk.remove(this.#directory);
+  }
+}

@@ -1,0 +1,90 @@
+import type { Orders } from "../../protocol/link.ts";
+import { runnerLost, stopped } from "../../protocol/problems.ts";
+import type { Edge } from "../link/edge.ts";
+import { type Held, Link } from "../link/link.ts";
+import type { Site } from "../site.ts";
+import type { Standbys } from "./standbys.ts";
+import { type TaskAssignment, TaskSandbox } from "./task-sandbox.ts";
+import { TurnRun } from "./turn.ts";
+
+export type TaskHost = { site: Site; edge: Edge; standbys: Standbys; idleMs: number; onIdle(): void };
+
+/** A task that this runner has the lease of. It makes what runs match the edge's orders, one turn at a time. */
+export class HeldTask implements Held {
+  readonly closed: Promise<void>;
+  idleSince: number | undefined;
+  readonly #host: TaskHost;
+  readonly #sandbox: TaskSandbox;
+  readonly #link: Link;
+  /** Turns that are running or about to, by number. */
+  readonly #turns = new Map<number, TurnRun>();
+  #work = Promise.resolve();
+  #newestTurn: number | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #isEnding = false;
+
+  constructor(host: TaskHost, assignment: TaskAssignment) {
+    this.#host = host;
+    this.#link = new Link(host.edge, assignment, host.site.disk.spool(assignment), (orders) => this.#obey(orders));
+    this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment);
+    this.closed = this.#link.released.then(() => this.shutDown()).then(() => this.#sandbox.close());
+  }
+
+  offerBack(): void {
+    this.#link.offerBack(true);
+  }
+
+  drop(): void {
+    this.#link.release();
+  }
+
+  async shutDown(): Promise<void> {
+    this.#isEnding = true;
+    clearTimeout(this.#idleTimer);
+    for (const turn of this.#turns.values()) turn.interrupt(runnerLost);
+    await this.#work;
+    await this.#link.drained();
+  }
+
+  #obey({ turn: order }: Orders): void {
+    if (this.#isEnding) return;
+    this.#newestTurn ??= this.#pickUp(order?.number);
+    if (order && order.number > this.#newestTurn) {
+      this.#newestTurn = order.number;
+      this.#enqueue(order.number, (turn) => turn.run(order));
+    }
+    for (const [number, turn] of this.#turns) if (number !== order?.number || order.stop) turn.interrupt(stopped);
+    this.#restIfIdle();
+  }
+
+  /** Settles the turn that the record left off at, and gives its number. Codex deduplicates nothing, so this must. */
+  #pickUp(ordered: number | undefined): number {
+    const { turn } = this.#sandbox.record.content;
+    if (!turn) return 0;
+    if (!turn.result) this.#enqueue(turn.number, (run) => run.recover());
+    else if (turn.number === ordered) this.#link.report({ type: "turnEnded", turn: turn.number, result: turn.result });
+    return turn.number;
+  }
+
+  #enqueue(number: number, act: (turn: TurnRun) => Promise<void>): void {
+    const turn = new TurnRun(this.#sandbox, this.#link, number);
+    this.#turns.set(number, turn);
+    this.idleSince = undefined;
+    clearTimeout(this.#idleTimer);
+    this.#link.offerBack(false);
+    this.#work = this.#work
+      .then(() => act(turn))
+      .catch((error) => console.error(`Runner: turn ${number} could not be recorded:`, error))
+      .then(() => {
+        this.#turns.delete(number);
+        this.#restIfIdle();
+      });
+  }
+
+  #restIfIdle(): void {
+    if (this.#turns.size > 0 || this.idleSince !== undefined || this.#isEnding) return;
+    this.idleSince = Date.now();
+    this.#idleTimer = setTimeout(() => this.offerBack(), this.#sandbox.isAwake ? this.#host.idleMs : 0);
+    this.#host.onIdle();
+  }
+}

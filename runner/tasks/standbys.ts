@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Base, Standby } from "../../protocol/environments.ts";
+import type { BuildOrder, Served } from "../../protocol/fleet.ts";
+import { limits } from "../../protocol/limits.ts";
+import { Agent } from "../codex/agent.ts";
+import { explain } from "../failures.ts";
+import { type Checkpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import type { Site } from "../site.ts";
+import { isSameBase, snapshotBase, Workspace } from "../snapshots/workspace.ts";
+
+/** The next standby waits this long, so that it does not take the processor from the task that has just begun. */
+const REFILL_DELAY_MS = 150;
+const RESTART_DELAY_MS = 1000;
+
+/** A workspace at a commit, checkpointed, with an app-server whose thread has started and has had no turn. */
+export type Ready = { workspace: Workspace; base: Base; agent: Agent; checkpoint: Checkpoint };
+
+type Slot = { state: Standby; ready: Promise<Ready>; hurry: AbortController };
+
+/** Keeps one app-server ready for each recently used published environment. */
+export class Standbys {
+  readonly #site: Site;
+  readonly #onChange: () => void;
+  /** By environment. `base` is the newest tip of the default branch that a task has seen. */
+  readonly #served = new Map<string, Served & { base?: Base }>();
+  readonly #slots = new Map<string, Slot>();
+
+  constructor(site: Site, onChange: () => void) {
+    this.#site = site;
+    this.#onChange = onChange;
+    setInterval(() => this.#reconcile(0), 60_000).unref();
+  }
+
+  get states(): Standby[] {
+    return [...this.#slots.values()].map(({ state }) => state);
+  }
+
+  serve(served: Served): void {
+    const known = this.#served.get(served.build.environment);
+    this.#served.set(served.build.environment, {
+      ...served,
+      base: known?.build.id === served.build.id ? known.base : undefined,
+    });
+    this.#reconcile(0);
+  }
+
+  /**
+   * Takes the build's standby, if it has one, and starts the next. The slot is emptied before anything is awaited, so
+   * two claims never get the same one.
+   */
+  async claim(build: BuildOrder, model: string | null): Promise<Ready | undefined> {
+    const served = this.#served.get(build.environment);
+    if (served?.build.id !== build.id) return undefined;
+    const slot = this.#slots.get(build.environment);
+    this.#slots.delete(build.environment);
+    Object.assign(served, { model, usedAt: Date.now() });
+    this.#reconcile(REFILL_DELAY_MS);
+    slot?.hurry.abort();
+    const ready = await slot?.ready.catch(() => undefined);
+    if (!ready || ready.agent.appServer.isAlive) return ready;
+    void discard(ready);
+    return undefined;
+  }
+
+  /** Later standbys start at this tip of the default branch, which the mirror has. */
+  follow(build: BuildOrder, base: Base): void {
+    const served = this.#served.get(build.environment);
+    if (served?.build.id === build.id) served.base = base;
+  }
+
+  #reconcile(delayMs: number): void {
+    const wanted = [...this.#served.values()]
+      .filter(({ usedAt }) => Date.now() - usedAt < limits.standbyIdleMs)
+      .sort((a, b) => b.usedAt - a.usedAt)
+      .slice(0, limits.standbys);
+    const before = this.states;
+    for (const [environment, slot] of this.#slots) {
+      if (wanted.some(({ build }) => build.id === slot.state.build)) continue;
+      this.#slots.delete(environment);
+      slot.ready.then(discard, () => {});
+    }
+    for (const served of wanted) if (!this.#slots.has(served.build.environment)) this.#fill(served, delayMs);
+    const after = this.states;
+    if (after.length !== before.length || after.some((state) => !before.includes(state))) this.#onChange();
+  }
+
+  #fill(served: Served & { base?: Base }, delayMs: number): void {
+    const { id: build, environment } = served.build;
+    const hurry = new AbortController();
+    const start = (): Promise<Ready> => prepare(this.#site, served.build, served.base, served.model);
+    const slot: Slot = {
+      state: { environment, build, status: "starting", since: Date.now(), problem: null },
+      ready: sleep(delayMs, undefined, { signal: hurry.signal }).then(start, start),
+      hurry,
+    };
+    this.#slots.set(environment, slot);
+
+    const isCurrent = (): boolean => this.#slots.get(environment) === slot;
+    const show = (status: Standby["status"], problem: Standby["problem"]): void => {
+      slot.state = { ...slot.state, status, problem, since: Date.now() };
+      if (isCurrent()) this.#onChange();
+    };
+    slot.ready.then(
+      async (ready) => {
+        show("ready", null);
+        await ready.agent.appServer.ended;
+        if (!isCurrent()) return;
+        this.#slots.delete(environment);
+        this.#reconcile(RESTART_DELAY_MS);
+        await discard(ready);
+      },
+      (error) => show("failed", explain(error)),
+    );
+  }
+}
+
+async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string | null): Promise<Ready> {
+  const built = snapshotBase(site, build);
+  const base = tip ?? built;
+  const workspace = await Workspace.open(site, build);
+  const agent = new Agent(workspace);
+  const prepareFiles = async (): Promise<Checkpoint> => {
+    // A copy's files have new inodes, which Git takes for changes.
+    if (!site.disk.hasOverlays) await workspace.refreshIndex();
+    if (!isSameBase(base, built)) await workspace.checkOut(base);
+    return takeFirstCheckpoint(workspace, base);
+  };
+  try {
+    const [checkpoint] = await Promise.all([prepareFiles(), agent.ready]);
+    await agent.startThread(model);
+    return { workspace, base, agent, checkpoint };
+  } catch (error) {
+    await discard({ workspace, agent });
+    throw error;
+  }
+}
+
+export async function discard({ workspace, agent }: Pick<Ready, "workspace" | "agent">): Promise<void> {
+  await agent.appServer.kill();
+  await workspace.discard();
+}
