@@ -35,7 +35,7 @@ function LineRow({ line }: { line: Line }): ReactNode {
       <span className={NUMBER}>{line.oldNumber}</span>
       <span className={NUMBER}>{line.newNumber}</span>
       <span className={`text-center select-none ${signColor}`}>{sign}</span>
-      <span className="pr-3 wrap-anywhere whitespace-pre-wrap [tab-size:4]">
+      <span className="pr-3 pl-[4ch] -indent-[4ch] wrap-anywhere whitespace-pre-wrap [tab-size:4]">
         <LineText line={line} />
       </span>
     </div>

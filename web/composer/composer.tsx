@@ -57,7 +57,7 @@ export function Composer(props: ComposerProps): ReactNode {
   return (
     <div className="flex flex-col gap-2">
       <ErrorNote error={error} />
-      <div className="rounded-xl border border-edge bg-raised shadow-float transition-colors has-[textarea:focus]:border-accent/70">
+      <div className="rounded-xl border border-edge bg-raised shadow-float has-[textarea:focus]:border-accent/70">
         <textarea
           ref={field}
           aria-label={label}

@@ -54,13 +54,8 @@ export default function TaskPage({ id }: { id: string }): ReactNode {
   const task = transcript.head;
   const close = (): void => select(undefined);
   const toggle = (
-    <Button
-      icon={FileDiff}
-      aria-label="Changes"
-      aria-expanded={selection !== undefined}
-      onClick={() => select(selection ? undefined : {})}
-    >
-      <span className={task.changes ? "max-md:hidden" : ""}>Changes</span>
+    <Button icon={FileDiff} aria-expanded={selection !== undefined} onClick={() => select(selection ? undefined : {})}>
+      <span className={task.changes ? "max-md:sr-only" : ""}>Changes</span>
       {task.changes && <DiffStat {...task.changes} />}
     </Button>
   );

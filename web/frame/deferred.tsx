@@ -18,6 +18,7 @@ export function deferred<Props extends object>(
     );
   }
 
+  // biome-ignore lint/correctness/noComponentHookFactories: called once for each view, at the top of a module
   function Placeholder(props: Props): ReactNode {
     const { View, error } = useStore(store);
     useEffect(preload, []);

@@ -13,7 +13,7 @@ type Look = keyof typeof LOOKS;
 /** For links that look like buttons. */
 export function buttonClass(look: Look, shape: "text" | "icon" = "text"): string {
   const size = shape === "icon" ? "size-control" : "h-control min-w-control px-2.5 touch:px-3.5";
-  return `inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors aria-disabled:cursor-default aria-disabled:opacity-50 ${size} ${LOOKS[look]}`;
+  return `inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap aria-disabled:cursor-default aria-disabled:opacity-50 ${size} ${LOOKS[look]}`;
 }
 
 type ButtonProps = Omit<ComponentProps<"button">, "disabled"> & {

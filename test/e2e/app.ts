@@ -1,0 +1,98 @@
+import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { launchBrowser } from "../support/browser.ts";
+import { type Install, type InstallOptions, startInstall } from "../support/install.ts";
+
+export const DESKTOP = { viewport: { width: 1440, height: 900 } } satisfies BrowserContextOptions;
+export const PHONE = {
+  viewport: { width: 390, height: 844 },
+  hasTouch: true,
+  isMobile: true,
+} satisfies BrowserContextOptions;
+
+/** An install, and a browser to visit it with. */
+export class App {
+  #running: { install: Install; browser: Browser } | undefined;
+  readonly #contexts: BrowserContext[] = [];
+  /** Uncaught errors, breaches of the Content-Security-Policy, and requests to anywhere else. */
+  readonly #faults: string[] = [];
+
+  /** Ties itself to the test file: every test ends with its windows closed, and fails on any fault in them. */
+  constructor(options: InstallOptions = {}) {
+    beforeAll(async () => {
+      const [install, browser] = await Promise.all([startInstall(options), launchBrowser()]);
+      this.#running = { install, browser };
+    });
+    afterEach(async () => {
+      await Promise.all(this.#contexts.splice(0).map((context) => context.close()));
+      expect(this.#faults.splice(0)).toEqual([]);
+    });
+    afterAll(async () => {
+      await this.#running?.browser.close();
+      await this.#running?.install.close();
+    });
+  }
+
+  get #started(): { install: Install; browser: Browser } {
+    if (!this.#running) throw new Error("The install has not started.");
+    return this.#running;
+  }
+
+  get install(): Install {
+    return this.#started.install;
+  }
+
+  /** A window on a new device, where nobody is signed in. */
+  async newDevice(options: BrowserContextOptions = DESKTOP): Promise<Page> {
+    const context = await this.#started.browser.newContext({ ...options, baseURL: this.install.url });
+    this.#contexts.push(context);
+    context.setDefaultTimeout(30_000);
+    context.on("weberror", (error) => this.#faults.push(String(error.error().stack)));
+    context.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.#faults.push(message.text());
+    });
+    await context.route(
+      (url) => url.origin !== this.install.url,
+      (route) => {
+        this.#faults.push(`Requested ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    return context.newPage();
+  }
+
+  /** A signed-in window at `path`. */
+  async open(path: string, options?: BrowserContextOptions): Promise<Page> {
+    const page = await this.newDevice(options);
+    const code = new URL(await this.install.newSignInUrl()).hash.slice(1);
+    await page.request.post("/api/v1/session", { data: { code }, failOnStatusCode: true });
+    await page.goto(path);
+    return page;
+  }
+
+  async taskCount(): Promise<number> {
+    const { client, team } = this.install;
+    return (await client.call("GET /teams/:team/tasks", { team, query: { limit: 500 } })).tasks.length;
+  }
+}
+
+export function button(scope: Page | Locator, name: string | RegExp): Locator {
+  return scope.getByRole("button", { name, exact: true });
+}
+
+export function field(scope: Page | Locator, name: string): Locator {
+  return scope.getByLabel(name, { exact: true });
+}
+
+export function turn(page: Page, number: number): Locator {
+  return page.getByRole("article", { name: `Turn ${number}`, exact: true });
+}
+
+/** Waits until the element's text holds `text`, and reports what it held if it never does. */
+export function expectText(element: Locator, text: string | RegExp): Promise<void> {
+  return expect.poll(async () => (await element.allTextContents()).join("\n")).toMatch(text);
+}
+
+export function expectStatus(page: Page, status: string): Promise<void> {
+  return page.locator("main header").getByRole("img", { name: status, exact: true }).waitFor();
+}

@@ -1,0 +1,157 @@
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { call, hang, patch, run, say, think } from "../../runner/scripted/steps.ts";
+import { Remote } from "../support/git.ts";
+import { MODEL_KEY } from "../support/install.ts";
+import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, turn } from "./app.ts";
+
+const app = new App({ modelKey: false });
+
+/** Names a directory that gets a picture of every screen. */
+const PICTURES = process.env.SLIPWAY_SCREENSHOTS;
+
+function smallTargets(page: Page): Promise<string[]> {
+  return page.locator("a:not(.markdown *), button, input, select, textarea").evaluateAll((controls) =>
+    controls
+      .filter((control) => control.checkVisibility())
+      .filter(
+        (control) => Math.min(control.getBoundingClientRect().width, control.getBoundingClientRect().height) < 43.5,
+      )
+      .map((control) => control.outerHTML),
+  );
+}
+
+function sidewaysScrollers(page: Page): Promise<string[]> {
+  return page.locator("html, body *:not(.markdown *, input)").evaluateAll((elements) =>
+    elements
+      .filter((element) => element.scrollWidth > element.clientWidth + 1)
+      .filter((element) => element.matches("html, main, section[tabindex]") || getComputedStyle(element).overflowX === "auto")
+      .map((element) => element.outerHTML.slice(0, 200)),
+  );
+}
+
+/** Checks what is on screen in light and dark. */
+async function inspect(page: Page, name: string): Promise<void> {
+  const width = page.viewportSize()?.width;
+  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    if (PICTURES) await page.screenshot({ path: path.join(PICTURES, `${name}-${width}-${colorScheme}.png`) });
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
+  }
+  expect.soft(await sidewaysScrollers(page), `${name} at ${width}`).toEqual([]);
+  if (width === PHONE.viewport.width) expect.soft(await smallTargets(page), name).toEqual([]);
+}
+
+/** Opens `address` on a desktop and on a phone, and inspects it once `prepare` is done. */
+async function visit(name: string, address: string, prepare: (page: Page) => Promise<unknown>): Promise<void> {
+  for (const device of [DESKTOP, PHONE]) {
+    const page = await app.open(address, { ...device, deviceScaleFactor: PICTURES ? 2 : 1 });
+    await prepare(page);
+    await inspect(page, name);
+    await page.close();
+  }
+}
+
+const shows = (text: string) => (page: Page) => page.getByText(text).first().waitFor();
+
+test("the screens of a new install are accessible and fit", async () => {
+  for (const device of [DESKTOP, PHONE]) {
+    const page = await app.newDevice(device);
+    await page.goto("/");
+    await page.getByText("npx slipway link").waitFor();
+    await inspect(page, "signed-out");
+  }
+  await visit("guide", "/", shows("Welcome to Slipway"));
+  await visit("no-environments", "/environments", shows("No environments yet"));
+  await visit("new-environment", "/environments/-/new", async (page) => {
+    await button(page, "Checks, variables and allowed hosts").click();
+    await button(page, "Add a variable").click();
+  });
+});
+
+test("a finished task and its diff are accessible, fit, and load little code", async () => {
+  const page = await app.open("/guide");
+  await button(page, "Try the sample").click();
+  await button(page, "Run this task").click();
+  await expectStatus(page, "Completed");
+  const address = new URL(page.url()).pathname;
+  await visit("task", address, shows("Passed"));
+  await visit("changes", `${address}?changes=all`, shows("index < leftover"));
+  await visit("new-task", "/", shows("To work on your own code"));
+
+  const cold = await app.open("/icon.svg");
+  const scripts: Promise<Buffer>[] = [];
+  cold.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
+  const kilobytes = async (): Promise<number> =>
+    (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length / 1000, 0);
+  await cold.goto("/new");
+  await field(cold, "Prompt").waitFor();
+  expect(await kilobytes()).toBeLessThan(130);
+  await cold.getByRole("link", { name: "One test fails" }).click();
+  await cold.getByText("Passed").waitFor();
+  expect(await kilobytes()).toBeLessThan(200);
+});
+
+test("environments and settings are accessible and fit", async () => {
+  const { install } = app;
+  const body = { baseUrl: install.model.url, apiKey: MODEL_KEY, model: "gpt-5.5" };
+  await install.client.call("PUT /teams/:team/model", { team: install.team, body });
+  const remote = new Remote({ "src/cart.js": "export const total = (items) => items.length;\n" }, { name: "shop" });
+  const setup = "printf '\\033[32m✓\\033[0m %s\\n' \"Node $(node --version)\"\nnode --check src/cart.js";
+  await install.build(await install.createEnvironment(remote, { name: "shop", setup, checks: ["node src/cart.js"] }));
+  await visit("guide-build", "/guide", shows("✓"));
+
+  await install.republish("shop");
+  await install.build(await install.createEnvironment(remote, { name: "billing", setup: "./bootstrap" }));
+  await visit("environment", "/environments/shop", (page) =>
+    expectText(page.getByRole("main"), /App-server ready.*✓/s),
+  );
+  await visit("environments", "/environments", shows("Build 1 failed"));
+  await visit("settings", "/settings", shows("Connected"));
+});
+
+test("running and failed tasks are accessible and fit", async () => {
+  const { client, team, model } = app.install;
+  const start = async (prompt: string, branch?: string): Promise<string> =>
+    `/tasks/${(await client.call("POST /teams/:team/tasks", { team, body: { environment: "shop", prompt, branch } })).id}`;
+  const plan = [
+    { step: "Find where totals are made", status: "completed" },
+    { step: "Sum the prices", status: "in_progress" },
+    { step: "Add a test", status: "pending" },
+  ];
+  const script = model.script([
+    think("**Reading the cart**\n\nThe total looks like a count."),
+    call("update_plan", { plan }),
+    run("cat src/cart.js"),
+    run("node --test-reporter=spec tests/cart.test.js"),
+    patch(
+      "*** Update File: src/cart.js\n@@\n-export const total = (items) => items.length;\n+export const total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n",
+    ),
+    say(
+      "`total` counted items. It now sums their prices:\n\n| Cart | Before | After |\n|---|--:|--:|\n| Two books | 2 | 2400 |\n\n- [x] Fix the sum\n- [ ] Add a test",
+      { pauseAt: hang() },
+    ),
+  ]);
+  const running = await start(`Make the cart's total add up prices\n${script.prompt}`);
+  const failed = await start("Upgrade the payment client", "relase");
+
+  await visit("running", running, async (page) => {
+    await expectText(turn(page, 1), /1 of 3 done.*Two books/);
+    await button(page, /^Edited src\/cart\.js/).click();
+    await button(page, /^Read cart\.js/).click();
+  });
+  await visit("failed", failed, shows("Edit as a new task"));
+
+  const phone = await app.open(running, PHONE);
+  await button(phone, "Menu").tap();
+  await inspect(phone, "menu");
+});

@@ -1,0 +1,20 @@
+import { createElement } from "react";
+import { renderToStaticMarkup } from "react-dom/server";
+import { expect, test } from "vitest";
+import type { ItemProps } from "./item.tsx";
+import { viewOfItem } from "./views.ts";
+
+function textOf(type: string, state: ItemProps["state"] = "done"): string {
+  const view = createElement(viewOfItem(type), { item: { type, id: "1" }, state, text: "", cut: null });
+  return renderToStaticMarkup(view).replace(/<[^>]+>/g, "");
+}
+
+test("an item of an unknown type gets a row named after it", () => {
+  expect(textOf("quantumLeap")).toBe("Quantum leap");
+  expect(textOf("constructor")).toBe("Constructor");
+});
+
+test("an item that lost its large fields to a cut still has a row", () => {
+  expect(textOf("fileChange")).toBe("Edited files");
+  expect(textOf("commandExecution", "abandoned")).toBe("Randid not finish");
+});
