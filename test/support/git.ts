@@ -6,10 +6,10 @@ const GIT_ENVIRONMENT = {
   PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
-  GIT_AUTHOR_NAME: "Ada Tester",
-  GIT_AUTHOR_EMAIL: "ada@example.test",
-  GIT_COMMITTER_NAME: "Ada Tester",
-  GIT_COMMITTER_EMAIL: "ada@example.test",
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.test",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.test",
 };
 
 /** Runs Git without the developer's own settings, and gives its trimmed output. */
