@@ -1,0 +1,12 @@
+import os from "node:os";
+import manifest from "../../package.json" with { type: "json" };
+
+/** The hardware and the versions that the figures depend on. The load shows whether the machine was quiet. */
+export function describeMachine(): string {
+  const memory = `${Math.round(os.totalmem() / 2 ** 30)} GB`;
+  const hardware = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model.trim()}, ${memory}`;
+  const user = process.getuid?.() === 0 ? "as root" : "without root";
+  const system = `${os.type()} ${os.release().match(/^[\d.]+/)?.[0]} on ${os.machine()}, ${user}`;
+  const versions = `Node ${process.versions.node}, Codex ${manifest.dependencies["@openai/codex"]}`;
+  return `${hardware}; ${system}; ${versions}; load ${os.loadavg()[0]?.toFixed(1)} at the start.`;
+}

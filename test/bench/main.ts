@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Install, startInstall } from "../support/install.ts";
+import { fanout } from "./benchmarks/fanout.ts";
+import { interfaces } from "./benchmarks/interfaces.ts";
+import { start } from "./benchmarks/start.ts";
+import { describeMachine } from "./machine.ts";
+import { type Figure, markdownTable } from "./table.ts";
+
+/** Gives its figures one by one, and throws if a measurement is invalid. */
+type Benchmark = (install: Install) => AsyncIterable<Figure>;
+
+const benchmarks: Record<string, Benchmark> = { start, fanout, interfaces };
+
+/** A benchmark that takes this long is waiting for something that will not come. */
+const HUNG_MS = 5 * 60_000;
+
+const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+const figures: Figure[] = [];
+
+/** Each benchmark has an install of its own, so that none inherits another's tasks or runners. */
+async function run(benchmark: Benchmark): Promise<void> {
+  await using install = await startInstall();
+  const collect = async (): Promise<void> => {
+    for await (const figure of benchmark(install)) {
+      console.error(`  ${figure.measure}`);
+      figures.push(figure);
+    }
+  };
+  const hung = sleep(HUNG_MS).then(() => Promise.reject(new Error(`It did not end in ${HUNG_MS / 1000} s.`)));
+  await Promise.race([collect(), hung, interrupted.then(() => Promise.reject(new Error("It was interrupted.")))]);
+}
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Name ${Object.keys(benchmarks).join(", ")} or none.`);
+  process.exit(2);
+}
+
+const machine = describeMachine();
+let isStopping = false;
+void interrupted.then(() => {
+  isStopping = true;
+});
+for (const [name, benchmark] of Object.entries(benchmarks)) {
+  if (isStopping || (names.length > 0 && !names.includes(name))) continue;
+  const started = performance.now();
+  console.error(`Measuring ${name}.`);
+  await run(benchmark).catch((error) => {
+    console.error(`A measurement of ${name} is invalid:`, error);
+    process.exitCode = 1;
+  });
+  console.error(`${name} took ${((performance.now() - started) / 1000).toFixed(0)} s.`);
+}
+// A benchmark that failed may have left sockets that keep reconnecting.
+process.stdout.write(`\n${machine}\n\n${markdownTable(figures)}\n`, () => process.exit());

@@ -1,0 +1,44 @@
+/** A bound on the ratio of Slipway's value to the baseline's. */
+export type Target = { atMost: number } | { atLeast: number };
+
+/** One row of the table. Both values come from the same run. */
+export type Figure = {
+  measure: string;
+  unit: "ms" | "events/s";
+  value: number;
+  baseline: { name: string; value: number };
+  target?: Target;
+};
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en-US", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+}
+
+function verdict(ratio: number, target: Target | undefined): [target: string, met: string] {
+  if (!target) return ["", ""];
+  if ("atMost" in target) return [`≤ ${target.atMost}`, ratio <= target.atMost ? "yes" : "**no**"];
+  return [`≥ ${target.atLeast}`, ratio >= target.atLeast ? "yes" : "**no**"];
+}
+
+function cellsOf({ measure, unit, value, baseline, target }: Figure): string[] {
+  const ratio = value / baseline.value;
+  const quantity = (amount: number): string => `${formatNumber(amount)} ${unit}`;
+  return [
+    measure,
+    quantity(value),
+    baseline.name,
+    quantity(baseline.value),
+    ratio.toFixed(2),
+    ...verdict(ratio, target),
+  ];
+}
+
+/** Padded, so that it reads in a terminal as well as in the manual. */
+export function markdownTable(figures: Figure[]): string {
+  const heading = ["Measure", "Slipway", "Baseline", "Its figure", "Ratio", "Target", "Met"];
+  const rows = figures.map(cellsOf);
+  const widths = heading.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`;
+  return [heading, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
+}
