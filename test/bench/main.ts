@@ -1,5 +1,4 @@
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { unlessAborted } from "../../runner/failures.ts";
 import { type Install, startInstall } from "../support/install.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
@@ -15,7 +14,9 @@ const benchmarks: Record<string, Benchmark> = { start, fanout, interfaces };
 /** A benchmark that takes this long is waiting for something that will not come. */
 const HUNG_MS = 5 * 60_000;
 
-const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+const stopping = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort(`${signal} ended it.`));
+
 const figures: Figure[] = [];
 
 /** Each benchmark has an install of its own, so that none inherits another's tasks or runners. */
@@ -27,8 +28,7 @@ async function run(benchmark: Benchmark): Promise<void> {
       figures.push(figure);
     }
   };
-  const hung = sleep(HUNG_MS).then(() => Promise.reject(new Error(`It did not end in ${HUNG_MS / 1000} s.`)));
-  await Promise.race([collect(), hung, interrupted.then(() => Promise.reject(new Error("It was interrupted.")))]);
+  await unlessAborted(collect(), AbortSignal.any([stopping.signal, AbortSignal.timeout(HUNG_MS)]));
 }
 
 const names = process.argv.slice(2);
@@ -39,12 +39,8 @@ if (unknown !== undefined) {
 }
 
 const machine = describeMachine();
-let isStopping = false;
-void interrupted.then(() => {
-  isStopping = true;
-});
 for (const [name, benchmark] of Object.entries(benchmarks)) {
-  if (isStopping || (names.length > 0 && !names.includes(name))) continue;
+  if (stopping.signal.aborted || (names.length > 0 && !names.includes(name))) continue;
   const started = performance.now();
   console.error(`Measuring ${name}.`);
   await run(benchmark).catch((error) => {

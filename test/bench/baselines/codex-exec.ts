@@ -24,7 +24,7 @@ export class CodexExec {
 
   constructor(remote: Remote, model: ScriptedModel) {
     this.checkout = remote.clone();
-    // Files as new as the index would make Git reread them on every run.
+    // Refreshes the index, as a build does, so that Git does not reread the files on every run.
     git(this.checkout, "status");
     const configuration = stringify({
       ...parse(codexConfiguration()),

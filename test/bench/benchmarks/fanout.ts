@@ -17,7 +17,7 @@ const VIEWERS = 50;
 const DELTA_CHARACTERS = 4;
 const INTERLEAVED_MESSAGES = 16;
 /** Each side gets enough deltas to be busy for about a second. One message holds at most 8,000. */
-const DELTAS = { link: 48_000, codex: 7500, plain: 1600 };
+const DELTAS = { link: 24_000, codex: 7500, plain: 480 };
 
 type Emit = (event: Append | { type: "put"; entry: Entry }) => void;
 
