@@ -36,8 +36,9 @@ export async function moveToBundledNode() {
 
   const { spawn } = await import("node:child_process");
   const env = { ...process.env, SLIPWAY_LAUNCHER: String(process.pid) };
-  const child = spawn(binary, process.argv.slice(1), { stdio: "inherit", env });
+  // Before the spawn, or a signal in between would end this process and leave the child running.
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => child.kill(signal));
+  const child = spawn(binary, process.argv.slice(1), { stdio: "inherit", env });
   child.on("error", (error) => fail(`${binary} did not start (${error.message}).`, `Run \`npm ci\` in ${root}.`));
   const [status, signal] = await new Promise((resolve) => child.on("exit", (...ending) => resolve(ending)));
   if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
