@@ -66,7 +66,7 @@ export function findToolchains(environment: NodeJS.ProcessEnv, home: string): To
   const rustupHome = environment.RUSTUP_HOME ?? path.join(home, ".rustup");
   if (entries.some((entry) => fs.existsSync(path.join(entry, "rustup")))) {
     variables.RUSTUP_HOME = rustupHome;
-    show(rustupHome, ["toolchains", "settings.toml"]);
+    show(rustupHome, ["toolchains", "update-hashes", "settings.toml"]);
   }
 
   const existing = [...new Set(directories)].filter((directory) => fs.existsSync(directory) && !SYSTEM.test(directory));

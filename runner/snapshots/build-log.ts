@@ -9,6 +9,7 @@ export class BuildLog {
   #total = 0;
   #tail = "";
   #isAtLineStart = true;
+  #progressAt = performance.now();
 
   constructor(report: (report: Report) => void) {
     this.#report = report;
@@ -32,6 +33,14 @@ export class BuildLog {
   /** A line of Slipway's own. */
   say(line: string): void {
     this.write(`${this.#isAtLineStart ? "" : "\n"}==> ${line}\n`);
+  }
+
+  /** Git redraws its progress line hundreds of times. The log gets one such line a second. */
+  progress(text: string): void {
+    const line = text.split(/[\r\n]/).findLast((part) => part.trim());
+    if (!line || performance.now() - this.#progressAt < 1000) return;
+    this.#progressAt = performance.now();
+    this.write(`${line.trim()}\n`);
   }
 
   end(): void {

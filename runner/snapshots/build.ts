@@ -15,7 +15,7 @@ import { repositoryUrl, SNAPSHOT_FILE, Workspace } from "./workspace.ts";
 export async function buildSnapshot(site: Site, build: BuildOrder, log: BuildLog, signal: AbortSignal): Promise<Base> {
   const url = repositoryUrl(build);
   log.say(`Fetching ${url}`);
-  const base = await site.mirrors.fetchAll(url, signal, (progress) => log.write(progress));
+  const base = await site.mirrors.fetchAll(url, signal, (text) => log.progress(text));
 
   const workspace = Workspace.empty(site, build);
   try {

@@ -5,6 +5,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { current, describeBuild } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
+import { runners } from "../fleet/tables.ts";
 import { poolObject } from "../objects/names.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
 
@@ -61,11 +62,12 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
   const isNewest = and(eq(builds.team, team), eq(builds.environment, environments.id), eq(builds.number, newestNumber));
   const buildsWhere = (condition: SQL | undefined): Promise<{ build: BuildRow }[]> =>
     db.select({ build: builds }).from(environments).innerJoin(builds, condition).where(where);
-  const [rows, newestRows, publishedRows, standbys] = await Promise.all([
+  const [rows, newestRows, publishedRows, standbys, runnerRows] = await Promise.all([
     db.select().from(environments).where(where).orderBy(environments.name),
     buildsWhere(isNewest),
     buildsWhere(isPublished),
     poolObject(env, team).standbys(),
+    db.select({ id: runners.id, name: runners.name }).from(runners).where(eq(runners.team, team)),
   ]);
 
   return Promise.all(
@@ -73,6 +75,8 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
       const isOwn = ({ build }: { build: BuildRow }): boolean => build.environment === row.id;
       const newest = newestRows.find(isOwn)?.build;
       const published = publishedRows.find(isOwn)?.build;
+      const standby = standbys.find(({ build }) => build === row.publishedBuild);
+      const runner = runnerRows.find(({ id }) => id === standby?.runner);
       return {
         id: row.id,
         name: row.name,
@@ -82,7 +86,7 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
         published: published
           ? { ...describeBuild(published, row.name), scriptedModel: published.spec.scriptedModel }
           : null,
-        standby: standbys.find((standby) => standby.build === row.publishedBuild) ?? null,
+        standby: standby && runner ? { ...standby, runner: runner.name } : null,
         createdAt: row.createdAt,
       };
     }),
