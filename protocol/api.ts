@@ -1,12 +1,16 @@
 import { z } from "zod";
 import { Account, Installation, SignInLink } from "./accounts.ts";
+import { GoalChange, NewGoal } from "./activity.ts";
 import { ChangedFile } from "./changes.ts";
 import { Build, DraftChange, Environment, EnvironmentName, EnvironmentSpec } from "./environments.ts";
 import { Enrolment, Runner } from "./fleet.ts";
 import { Entry, EntryContent } from "./journal.ts";
+import { Attachment, FileName, NewMessage, Prompt } from "./messages.ts";
 import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "./models.ts";
-import { NewTask, Prompt, Task, TaskDetail, TaskPage } from "./tasks.ts";
-import { Count } from "./values.ts";
+import { Answer, RequestRecord } from "./requests.ts";
+import { ModelChoice } from "./settings.ts";
+import { NewTask, Task, TaskChange, TaskDetail, TaskPage } from "./tasks.ts";
+import { Count, Id } from "./values.ts";
 
 /** Who may call a route. The last four are rights within the team that the path names. */
 export type Permission = "public" | "installer" | "runner" | "signedIn" | "read" | "work" | "manage" | "operate";
@@ -26,6 +30,8 @@ const Whole = z.coerce.number<number>().int().positive();
 const DiffScope = z.object({ turn: Whole.optional().describe("One turn. The default is the whole task.") });
 const Before = z.object({ before: Whole.optional().describe("A position. The default is the journal's end.") });
 const Entries = z.object({ entries: z.array(Entry) });
+/** A command to a task answers with the task as it then is. */
+const command = { permission: "work", idempotent: true, response: Task } as const;
 const Lease = z.object({ epoch: Whole });
 
 /** Every route under /api/v1. The Worker's router, the OpenAPI document and the client all come from this table. */
@@ -145,6 +151,7 @@ export const routes = {
         .regex(/^\d+-[a-z0-9]+$/, "is not a cursor")
         .optional(),
       limit: Whole.max(500).default(50),
+      archived: z.enum(["true", "false"]).default("false"),
     }),
     response: TaskPage,
   },
@@ -156,18 +163,91 @@ export const routes = {
     response: Task,
   },
   "GET /teams/:team/tasks/:task": { summary: "A task and its turns", permission: "read", response: TaskDetail },
+  "PATCH /teams/:team/tasks/:task": {
+    summary: "Rename, archive or restore a task, or change its settings",
+    ...command,
+    body: TaskChange,
+  },
+  "DELETE /teams/:team/tasks/:task": {
+    summary: "Delete a task for good, with its files",
+    permission: "work",
+    response: Done,
+  },
+  "GET /teams/:team/tasks/:task/models": {
+    summary: "The models that the task can use",
+    permission: "read",
+    response: z.object({ models: z.array(ModelChoice) }),
+  },
   "POST /teams/:team/tasks/:task/messages": {
-    summary: "Send a follow-up",
+    summary: "Send a message: as a new turn, into the running one, or to the queue",
     permission: "work",
     idempotent: true,
-    body: z.strictObject({ prompt: Prompt }),
-    response: z.object({ turn: Count.describe("The turn that the message started.") }),
+    body: NewMessage,
+    response: z.object({
+      message: Id,
+      turn: Count.nullable().describe("The turn that it started; null if it went to the queue."),
+    }),
+  },
+  "PATCH /teams/:team/tasks/:task/queue/:message": {
+    summary: "Edit or move a queued message",
+    ...command,
+    body: z.strictObject({
+      prompt: Prompt.optional(),
+      position: Whole.optional().describe("Its new place in the queue, from 1."),
+    }),
+  },
+  "DELETE /teams/:team/tasks/:task/queue/:message": { summary: "Delete a queued message", ...command },
+  "POST /teams/:team/tasks/:task/queue/:message/send": { summary: "Send a queued message now", ...command },
+  "PUT /teams/:team/tasks/:task/queue": {
+    summary: "Pause or resume the queue",
+    ...command,
+    body: z.strictObject({ paused: z.boolean() }),
   },
   "POST /teams/:team/tasks/:task/stop": {
-    summary: "Stop the running turn",
+    summary: "Stop the running turn, or call off the resumption after a limit",
+    ...command,
+  },
+  "POST /teams/:team/tasks/:task/continue": {
+    summary: "Go on after a turn that failed or was interrupted; the queue and the goal go on too",
+    ...command,
+  },
+  "POST /teams/:team/tasks/:task/compact": { summary: "Compact the thread, as a turn", ...command },
+  "POST /teams/:team/tasks/:task/plan/accept": { summary: "Leave plan mode and implement the plan", ...command },
+  "PUT /teams/:team/tasks/:task/goal": { summary: "Set a new goal and start on it", ...command, body: NewGoal },
+  "PATCH /teams/:team/tasks/:task/goal": {
+    summary: "Pause or resume the goal, or change its budget",
+    ...command,
+    body: GoalChange,
+  },
+  "DELETE /teams/:team/tasks/:task/goal": { summary: "Clear the goal", ...command },
+  "DELETE /teams/:team/tasks/:task/terminals/:terminal": { summary: "Stop a background terminal", ...command },
+  "GET /teams/:team/tasks/:task/requests": {
+    summary: "All that Codex has asked, and who decided what",
+    permission: "read",
+    response: z.object({ requests: z.array(RequestRecord.extend({ turn: Count })) }),
+  },
+  "POST /teams/:team/tasks/:task/requests/:request/answer": {
+    summary: "Answer a request; the first answer wins",
+    ...command,
+    body: Answer,
+  },
+  "POST /teams/:team/tasks/:task/forks": {
+    summary: "Make a new, idle task with the conversation and the files as of a turn's end",
+    ...command,
+    body: z.strictObject({
+      turn: z.number().int().positive().optional().describe("The default is the newest that has ended."),
+    }),
+  },
+  "POST /teams/:team/uploads": {
+    summary: "Store the request's bytes, to attach to one message",
     permission: "work",
-    idempotent: true,
-    response: Task,
+    query: z.object({ name: FileName }),
+    response: Attachment,
+  },
+  "GET /teams/:team/tasks/:task/attachments/:attachment": {
+    summary: "An attachment's bytes",
+    permission: "read",
+    response: "bytes",
   },
   "GET /teams/:team/tasks/:task/entries": {
     summary: "A page of the conversation",
@@ -206,6 +286,12 @@ export const routes = {
     permission: "runner",
     query: Lease,
     response: "socket",
+  },
+  "GET /runner/tasks/:task/blobs/:blob": {
+    summary: "Bytes that are stored for a task",
+    permission: "runner",
+    query: Lease,
+    response: "bytes",
   },
   "PUT /runner/tasks/:task/blobs/:blob": {
     summary: "Store the request's bytes for a task",

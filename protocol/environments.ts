@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseHostRule } from "./hosts.ts";
 import { limits } from "./limits.ts";
 import { repositoryUrlFault } from "./repositories.ts";
+import { ModelChoice } from "./settings.ts";
 import { Branch, Commit, Count, Id, ProblemSchema, Time } from "./values.ts";
 
 export const EnvironmentName = z
@@ -66,6 +67,12 @@ const fields = {
   checks: z.array(script(limits.checkCharacters).trim().min(1, "is empty")).max(limits.checks),
   variables: Variables,
   allowedHosts: z.array(AllowedHost).max(limits.allowedHosts).describe("What tasks may reach."),
+  turnSeconds: z
+    .number()
+    .int()
+    .min(1)
+    .max(limits.longestTurnSeconds)
+    .describe("How long a turn may work. Waiting for a person does not count."),
   scriptedModel: z.boolean().describe("Tasks talk to the scripted model instead of the team's connection."),
 };
 
@@ -76,6 +83,7 @@ export const EnvironmentSpec = z.strictObject({
   checks: fields.checks.default([]),
   variables: fields.variables.default({}),
   allowedHosts: fields.allowedHosts.default([]),
+  turnSeconds: fields.turnSeconds.default(limits.defaultTurnSeconds),
   scriptedModel: fields.scriptedModel.default(false),
 });
 export type EnvironmentSpec = z.infer<typeof EnvironmentSpec>;
@@ -114,7 +122,7 @@ export const Environment = z.object({
   draft: EnvironmentSpec,
   draftBuilt: z.boolean().describe("Whether the newest build was made from the draft as it is now."),
   newestBuild: Build.nullable(),
-  published: Build.extend({ scriptedModel: z.boolean() }).nullable(),
+  published: Build.extend({ scriptedModel: z.boolean(), models: z.array(ModelChoice) }).nullable(),
   standby: Standby.extend({ runner: z.string() }).nullable().describe("Null while the environment is idle."),
   createdAt: Time,
 });

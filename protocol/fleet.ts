@@ -23,20 +23,29 @@ export type Work = { kind: "build"; build: BuildOrder } | { kind: "task"; build:
 export type Assignment = Work & { id: string; epoch: number };
 
 /** A published environment, and the model that its next task is expected to use. */
-export type Served = { build: BuildOrder; model: string | null; usedAt: number };
+export type Served = { build: BuildOrder; model: string; usedAt: number };
 
 export type Question =
-  { ask: "testModel"; provider: Provider } | { ask: "describeLocalCodex" } | { ask: "readLocalCodex" };
+  | { ask: "testModel"; provider: Provider }
+  | { ask: "describeLocalCodex" }
+  | { ask: "readLocalCodex" }
+  /** Gives task `to` what it needs to go on from a turn of task `from`. */
+  | { ask: "fork"; from: string; turn: number; to: string };
 
 export type PoolMessage =
   | { type: "assign"; assignment: Assignment }
   | { type: "serve"; served: Served }
   /** Others are waiting: idle tasks should sleep until `count` places are free. */
   | { type: "makeRoom"; count: number }
+  /** Removes all that the runner has of a deleted task. Repeated until it answers `erased`. */
+  | { type: "erase"; task: string }
   | { type: "question"; id: string; question: Question };
 
 export const RunnerMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("hello"), capacity: Count }),
+  /** Tasks that wait for a person do not count against the capacity, so it changes. */
+  z.object({ type: z.literal("capacity"), capacity: Count }),
+  z.object({ type: z.literal("erased"), task: Id }),
   z.object({ type: z.literal("standbys"), standbys: z.array(Standby).max(100) }),
   z.object({ type: z.literal("answer"), id: Id, value: z.unknown().optional(), problem: ProblemSchema.optional() }),
 ]);

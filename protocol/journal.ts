@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { Attachment } from "./messages.ts";
+import { RequestRecord } from "./requests.ts";
 import { Check, Turn } from "./tasks.ts";
-import { BlobId, Count, Person, Time } from "./values.ts";
+import { BlobId, Count, Id, Person, Time } from "./values.ts";
 
 /** A Codex thread item. Unknown types and fields pass through; read known ones with items.ts. */
 export const CodexItem = z.looseObject({ type: z.string().max(100), id: z.string().max(200) });
@@ -8,8 +10,17 @@ export type CodexItem = z.infer<typeof CodexItem>;
 
 /** What an entry is. Whatever streams is in the entry's `text`, never in here. */
 export const EntryBody = z.discriminatedUnion("kind", [
-  /** What a person wrote. */
-  z.object({ kind: z.literal("message"), author: Person, at: Time }),
+  /** What a person asked for. All but a `steer` open their turn. `text` is the prompt, or the goal's objective. */
+  z.object({
+    kind: z.literal("message"),
+    message: Id,
+    action: z.enum(["prompt", "steer", "goal", "compact"]),
+    attachments: z.array(Attachment),
+    author: Person,
+    at: Time,
+  }),
+  /** Something that Codex asked, and what came of it. The automatic reviewer's decisions are here too. */
+  RequestRecord.extend({ kind: z.literal("request") }),
   /** `text` is the message, plan, reasoning summary or command output. An item that its turn outran is `abandoned`. */
   z.object({ kind: z.literal("item"), item: CodexItem, state: z.enum(["open", "done", "abandoned"]) }),
   /** Slipway's own remark, such as a retry or a blocked host. */

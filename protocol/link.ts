@@ -1,10 +1,14 @@
 import { z } from "zod";
+import { Activity, Goal } from "./activity.ts";
 import { Changes } from "./changes.ts";
 import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
+import type { Message } from "./messages.ts";
 import type { ModelAccess } from "./models.ts";
+import { type Answer, Request } from "./requests.ts";
+import { ModelChoice, type TaskSettings } from "./settings.ts";
 import { Check, TurnStatus, Usage } from "./tasks.ts";
-import { Count, type Person, ProblemSchema } from "./values.ts";
+import { Count, Id, ProblemSchema, Time } from "./values.ts";
 
 // The socket between a runner and one task or build that it holds.
 
@@ -13,6 +17,8 @@ export const TurnResult = z.object({
   problem: ProblemSchema.nullable(),
   usage: Usage.nullable(),
   checks: z.array(Check),
+  /** With a `rate_limited` problem: when the provider says that the limit lifts, if it says. */
+  retryAt: Time.optional(),
   /** Null when no checkpoint could be compared. */
   changes: z.object({ turn: Changes.nullable(), task: Changes.nullable() }).nullable(),
 });
@@ -22,8 +28,24 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("put"), entry: NewEntry }),
   Append,
   z.object({ type: z.literal("turnStarted"), turn: Count, base: Base }),
+  /** Codex has put this message into its thread. */
+  z.object({ type: z.literal("delivered"), turn: Count, message: Id }),
+  z.object({ type: z.literal("asked"), turn: Count, request: Request }),
+  /** Codex no longer waits for this request, answered or not. */
+  z.object({ type: z.literal("settled"), request: Id }),
+  z.object({ type: z.literal("activity"), activity: Activity.partial() }),
+  z.object({
+    type: z.literal("goalProgress"),
+    revision: Count,
+    goal: Goal.omit({ objective: true, tokenBudget: true }),
+  }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
-  z.object({ type: z.literal("buildEnded"), base: Base.nullable(), problem: ProblemSchema.nullable() }),
+  z.object({
+    type: z.literal("buildEnded"),
+    base: Base.nullable(),
+    models: z.array(ModelChoice).max(100),
+    problem: ProblemSchema.nullable(),
+  }),
 ]);
 export type Report = z.infer<typeof Report>;
 
@@ -38,10 +60,24 @@ export const LinkFrame = z.discriminatedUnion("type", [
 ]);
 export type LinkFrame = z.infer<typeof LinkFrame>;
 
-export type TurnOrder = { number: number; prompt: string; author: Person; stop: boolean; model: ModelAccess };
+export type TurnOrder = {
+  number: number;
+  action: "prompt" | "goal" | "compact";
+  message: Message;
+  /** With the defaults filled in. */
+  settings: TaskSettings & { model: string };
+  model: ModelAccess;
+  stop: boolean;
+  steers: Message[];
+  /** By request id. */
+  answers: Record<string, Answer>;
+  goal: Goal | null;
+  /** Grows whenever a person changes the goal, so that older progress cannot undo the change. */
+  goalRevision: number;
+};
 
 /** What should be running now. The edge repeats it on every change and connection; the runner makes it so. */
-export type Orders = { turn: TurnOrder | null };
+export type Orders = { turn: TurnOrder | null; endTerminals: string[] };
 
 export type LinkMessage =
   { type: "stored"; through: number } | { type: "orders"; orders: Orders } | { type: "released" };

@@ -1,20 +1,34 @@
 import { z } from "zod";
+import { Activity, Goal, NewGoal } from "./activity.ts";
 import { Changes } from "./changes.ts";
 import { Base, EnvironmentName } from "./environments.ts";
-import { limits } from "./limits.ts";
+import { AttachmentIds, Prompt, QueuedMessage } from "./messages.ts";
+import { Request } from "./requests.ts";
+import { SettingsChange, TaskSettings } from "./settings.ts";
 import { Branch, Count, Id, Person, ProblemSchema, Time } from "./values.ts";
-
-export const Prompt = z
-  .string()
-  .max(limits.promptCharacters, `is longer than ${limits.promptCharacters} characters`)
-  .refine((text) => text.trim() !== "", "is empty");
 
 export const NewTask = z.strictObject({
   environment: EnvironmentName,
   prompt: Prompt,
+  attachments: AttachmentIds,
+  settings: SettingsChange.default({}),
+  goal: NewGoal.optional().describe("Codex goes on after the prompt until this is met."),
   branch: Branch.optional().describe("The branch to start from. The default is the remote's own."),
 });
 export type NewTask = z.infer<typeof NewTask>;
+
+export const TaskChange = z.strictObject({
+  title: z
+    .string()
+    .trim()
+    .min(1, "is empty")
+    .max(200)
+    .regex(/^\P{Cc}*$/u, "must be one line")
+    .optional(),
+  archived: z.boolean().optional().describe("Only an idle task can be archived."),
+  settings: SettingsChange.optional().describe("They hold from the next turn on."),
+});
+export type TaskChange = z.infer<typeof TaskChange>;
 
 export const TaskStatus = z.enum(["queued", "starting", "running", "waiting", "stopping", "idle"]);
 export type TaskStatus = z.infer<typeof TaskStatus>;
@@ -43,6 +57,8 @@ export const Turn = z.object({
   status: TurnStatus,
   problem: ProblemSchema.nullable().describe("Why the turn failed or was interrupted."),
   changes: Changes.nullable().describe("Null when no file changed."),
+  total: Changes.nullable().describe("The whole task's changes as of this turn's end."),
+  settings: TaskSettings.describe("What the turn runs under."),
   checks: z.array(Check),
   usage: Usage.nullable(),
   startedAt: Time,
@@ -59,6 +75,11 @@ export const TaskSummary = z.object({
   status: TaskStatus,
   outcome: TurnStatus.describe("The status of the newest turn."),
   changed: Changes.pick({ files: true, additions: true, deletions: true }).nullable(),
+  archived: z.boolean(),
+  pause: z
+    .object({ problem: ProblemSchema, until: Time })
+    .nullable()
+    .describe("A rate or usage limit. The task goes on by itself at `until`, unless it is stopped."),
   createdBy: Person,
   createdAt: Time,
   updatedAt: Time,
@@ -72,6 +93,16 @@ export const Task = TaskSummary.extend({
   turn: Turn.describe("The newest turn."),
   changes: Changes.nullable().describe("The whole task against its merge base; null when no file differs."),
   waitingFor: z.string().nullable().describe("While queued: what is missing, as a sentence."),
+  awake: z.boolean().describe("Whether a runner holds it. A task that sleeps has no process."),
+  settings: TaskSettings.describe("For the next turn."),
+  queue: z.array(QueuedMessage),
+  queuePaused: z.boolean().describe("After a Stop or a failure, the queue waits for a person."),
+  requests: z.array(Request).describe("What Codex is waiting to be told, oldest first."),
+  goal: Goal.nullable(),
+  planReady: z.boolean().describe("A turn in plan mode has completed, and its plan can be accepted."),
+  activity: Activity,
+  forkedFrom: z.object({ task: Id, turn: Count }).nullable(),
+  deleted: z.boolean().describe("True only in the last head that a socket sends."),
 });
 export type Task = z.infer<typeof Task>;
 
@@ -87,6 +118,8 @@ export type TaskPage = z.infer<typeof TaskPage>;
 /** What a team's socket sends: the first page of tasks, then each change. */
 export type TeamMessage =
   | ({ type: "snapshot" } & TaskPage)
+  /** Archived tasks come this way too, though the snapshot has none. */
   | { type: "task"; task: TaskSummary }
+  | { type: "deleted"; id: string }
   /** An environment, a build, a standby or a runner changed: read them again. */
   | { type: "environments" };

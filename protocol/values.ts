@@ -8,8 +8,8 @@ export const Time = z.number().int();
 
 export const Count = z.number().int().nonnegative();
 
-/** Stored content, named by its SHA-256. */
-export const BlobId = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256");
+/** Names stored content: the SHA-256 of what a runner stored, or the random id of an upload. */
+export const BlobId = z.string().regex(/^[0-9a-f]{64}$/, "is not an id of 64 hexadecimal digits");
 
 export const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 

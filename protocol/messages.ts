@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { limits } from "./limits.ts";
+import { BlobId, Count, Id, Person, Time } from "./values.ts";
+
+export const Prompt = z
+  .string()
+  .max(limits.promptCharacters, `is longer than ${limits.promptCharacters} characters`)
+  .refine((text) => text.trim() !== "", "is empty");
+
+export const FileName = z
+  .string()
+  .min(1, "is empty")
+  .refine((name) => new TextEncoder().encode(name).length <= 255, "is longer than 255 bytes")
+  .refine(
+    (name) => !/[/\p{Cc}]|^\.\.?$/u.test(name),
+    "must be a file's name alone, without a folder or control characters",
+  );
+
+export const Attachment = z.object({
+  id: BlobId,
+  name: z.string(),
+  bytes: Count,
+  image: z
+    .boolean()
+    .describe("A PNG, JPEG, GIF or WebP by its content. The model sees it; any other file it can open."),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
+export const AttachmentIds = z
+  .array(BlobId)
+  .max(limits.attachments)
+  .default([])
+  .describe("Ids of uploads, or of this task's earlier attachments.");
+
+export const Message = z.object({
+  id: Id,
+  prompt: z.string(),
+  attachments: z.array(Attachment),
+  author: Person,
+  at: Time,
+});
+export type Message = z.infer<typeof Message>;
+
+export const QueuedMessage = Message.extend({
+  steer: z.boolean().describe("On its way into the running turn. It can no longer be edited, moved or deleted."),
+});
+export type QueuedMessage = z.infer<typeof QueuedMessage>;
+
+export const NewMessage = z.strictObject({
+  prompt: Prompt,
+  attachments: AttachmentIds,
+  mode: z
+    .enum(["queue", "steer"])
+    .default("queue")
+    .describe("What to do if a turn is running. On an idle task, either starts a turn."),
+});
