@@ -38,6 +38,7 @@ CREATE TABLE `builds` (
 	`problem` text,
 	`base` text,
 	`runner` text,
+	`models` text DEFAULT '[]' NOT NULL,
 	`endedAt` integer,
 	PRIMARY KEY(`team`, `id`),
 	FOREIGN KEY (`team`) REFERENCES `teams`(`id`) ON UPDATE no action ON DELETE cascade

@@ -5,6 +5,11 @@ CREATE TABLE `agenda` (
 	`revision` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `erasures` (
+	`task` text PRIMARY KEY NOT NULL,
+	`runner` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `leases` (
 	`arrival` integer PRIMARY KEY NOT NULL,
 	`work` text NOT NULL,
@@ -20,6 +25,6 @@ CREATE TABLE `served` (
 	`environment` text PRIMARY KEY NOT NULL,
 	`runner` text NOT NULL,
 	`build` text NOT NULL,
-	`model` text,
+	`model` text NOT NULL,
 	`usedAt` integer NOT NULL
 );

@@ -2,15 +2,24 @@ import type { Build } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { runnerLost } from "../../protocol/problems.ts";
+import type { ModelChoice } from "../../protocol/settings.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../work/machine.ts";
 
-export type BuildState = { build: Build; order: BuildOrder; runner: string | null };
+export type BuildState = { build: Build; order: BuildOrder; runner: string | null; models: ModelChoice[] };
 
 function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<BuildState> {
   const { build } = state;
   if (build.endedAt !== null) return { state };
-  const end = (problem: Problem | null, base: Build["base"] = null): Decision<BuildState> => ({
-    state: { ...state, build: { ...build, status: problem ? "failed" : "succeeded", problem, base, endedAt: now } },
+  const end = (
+    problem: Problem | null,
+    base: Build["base"] = null,
+    models: ModelChoice[] = [],
+  ): Decision<BuildState> => ({
+    state: {
+      ...state,
+      models,
+      build: { ...build, status: problem ? "failed" : "succeeded", problem, base, endedAt: now },
+    },
   });
 
   switch (event.type) {
@@ -28,10 +37,8 @@ function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<B
     case "refused":
       return end(event.problem);
     case "buildEnded":
-      return end(event.problem, event.base);
-    case "deadline":
-    case "turnStarted":
-    case "turnEnded":
+      return end(event.problem, event.base, event.models);
+    default:
       return { state };
   }
 }
@@ -41,6 +48,7 @@ const PHASES = { queued: "waiting", running: "active", succeeded: "rest", failed
 export const buildMachine: Machine<BuildState, never, Build> = {
   decide,
   head: ({ build }) => build,
+  published: ({ build }) => build,
   phase: ({ build }) => PHASES[build.status],
   deadline: () => null,
   work: ({ order }) => ({ work: { kind: "build", build: order }, runner: null }),

@@ -18,16 +18,16 @@ export class BuildObject extends WorkObject<BuildState, never, Build> {
     return this.state;
   }
 
-  protected async publish({ build, runner }: BuildState): Promise<void> {
+  protected async publish({ build, runner, models }: BuildState): Promise<void> {
     const { status, problem, base, endedAt } = build;
     await database(this.env)
       .update(builds)
-      .set({ status, problem, base, endedAt, runner })
+      .set({ status, problem, base, endedAt, runner, models })
       .where(and(eq(builds.team, this.team), eq(builds.id, build.id)));
     await teamObject(this.env, this.team).environmentsChanged();
   }
 
   protected async orders(): Promise<Orders> {
-    return { turn: null };
+    return { turn: null, endTerminals: [] };
   }
 }

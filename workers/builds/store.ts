@@ -21,9 +21,17 @@ export function buildOrder({ id, environment, spec }: BuildRow): BuildOrder {
 /** Brings an unfinished row up to date from its object. That also starts a build whose request died half-way. */
 export async function current(env: Bindings, row: BuildRow, environment: string): Promise<BuildRow> {
   if (row.endedAt !== null) return row;
-  const initial = { build: describeBuild(row, environment), order: buildOrder(row), runner: null };
-  const { build, runner } = await buildObject(env, row.team, row.id).open(initial);
-  return { ...row, status: build.status, problem: build.problem, base: build.base, endedAt: build.endedAt, runner };
+  const initial = { build: describeBuild(row, environment), order: buildOrder(row), runner: null, models: [] };
+  const { build, runner, models } = await buildObject(env, row.team, row.id).open(initial);
+  return {
+    ...row,
+    status: build.status,
+    problem: build.problem,
+    base: build.base,
+    endedAt: build.endedAt,
+    runner,
+    models,
+  };
 }
 
 export async function startBuild(

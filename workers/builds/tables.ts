@@ -1,6 +1,7 @@
 import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
 import type { Base, Build, EnvironmentSpec } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
+import type { ModelChoice } from "../../protocol/settings.ts";
 import { teamColumn } from "../teams/tables.ts";
 
 /** From `status` on, a row is a copy of what the build's object holds. */
@@ -17,6 +18,7 @@ export const builds = sqliteTable(
     problem: text({ mode: "json" }).$type<Problem>(),
     base: text({ mode: "json" }).$type<Base>(),
     runner: text(),
+    models: text({ mode: "json" }).$type<ModelChoice[]>().notNull().default([]),
     endedAt: integer(),
   },
   (table) => [

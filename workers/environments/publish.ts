@@ -5,6 +5,7 @@ import { buildOrder, newestBuilds } from "../builds/store.ts";
 import { builds } from "../builds/tables.ts";
 import { findConnection } from "../models/connections.ts";
 import { poolObject } from "../objects/names.ts";
+import { defaultModel } from "../tasks/machine/settings.ts";
 import { named } from "./store.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
 
@@ -38,6 +39,7 @@ export async function publishNewest(env: Bindings, environment: EnvironmentRow):
       .where(and(eq(builds.team, team), eq(builds.id, build.id))),
     db.update(environments).set({ publishedBuild: build.id }).where(named(team, name)),
   ]);
-  const model = build.spec.scriptedModel ? null : ((await findConnection(env, team))?.model ?? null);
+  const connection = build.spec.scriptedModel ? undefined : await findConnection(env, team);
+  const model = defaultModel(build.models, connection?.model ?? null);
   await poolObject(env, team).serve(build.runner, { build: buildOrder(build), model, usedAt: Date.now() });
 }

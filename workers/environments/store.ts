@@ -84,7 +84,11 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
         draftBuilt: JSON.stringify(newest?.spec) === JSON.stringify(row.draft),
         newestBuild: newest ? describeBuild(await current(env, newest, row.name), row.name) : null,
         published: published
-          ? { ...describeBuild(published, row.name), scriptedModel: published.spec.scriptedModel }
+          ? {
+              ...describeBuild(published, row.name),
+              scriptedModel: published.spec.scriptedModel,
+              models: published.models,
+            }
           : null,
         standby: standby && runner ? { ...standby, runner: runner.name } : null,
         createdAt: row.createdAt,

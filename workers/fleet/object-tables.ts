@@ -22,6 +22,9 @@ export const served = sqliteTable("served", {
   environment: text().primaryKey(),
   runner: text().notNull(),
   build: text({ mode: "json" }).$type<Served["build"]>().notNull(),
-  model: text(),
+  model: text().notNull(),
   usedAt: integer().notNull(),
 });
+
+/** Deleted tasks whose files a runner may still have. */
+export const erasures = sqliteTable("erasures", { task: text().primaryKey(), runner: text().notNull() });

@@ -12,7 +12,7 @@ import { parseName, teamObject, workObject } from "../objects/names.ts";
 import type { Outcome } from "../objects/outcome.ts";
 import { peerOf } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
-import { leases, served } from "./object-tables.ts";
+import { erasures, leases, served } from "./object-tables.ts";
 import { type Placement, place } from "./placement.ts";
 
 const ANSWER_MS = 30_000;
@@ -63,6 +63,13 @@ export class PoolObject extends StoredObject {
     this.#advance();
   }
 
+  /** Takes a deleted task's lease, and has its runner remove its files now or when it next connects. */
+  erase(task: string, runner: string): void {
+    this.db.insert(erasures).values({ task, runner }).onConflictDoNothing().run();
+    this.#tell(runner, { type: "erase", task });
+    this.release({ kind: "task", id: task, epoch: Number.MAX_SAFE_INTEGER });
+  }
+
   holds(runner: string, lease: LeaseName): boolean {
     const row = this.db
       .select({ holder: leases.holder, epoch: leases.epoch })
@@ -90,13 +97,14 @@ export class PoolObject extends StoredObject {
   }
 
   /** The answer is JSON. */
-  async ask(question: Question): Promise<Outcome<string>> {
+  async ask(question: Question, wanted: string | undefined): Promise<Outcome<string>> {
     const unavailable = (message: string): Outcome<string> => ({
       ok: false,
       problem: { code: "runner_unavailable", message, hint: "Check that a runner is running, then try again." },
     });
-    const [runner] = this.connectedRunners();
-    if (!runner) return unavailable("No runner is connected.");
+    const runner = this.connectedRunners().find((candidate) => candidate === (wanted ?? candidate));
+    if (!runner)
+      return unavailable(wanted ? "The runner that has the task's files is not connected." : "No runner is connected.");
     const id = newId();
     const { promise, resolve } = Promise.withResolvers<Outcome<string>>();
     const timer = setTimeout(() => resolve(unavailable("The runner did not answer.")), ANSWER_MS);
@@ -124,6 +132,15 @@ export class PoolObject extends StoredObject {
         connection.setState({ id: runner, capacity: message.capacity });
         this.#brief(runner);
         return this.#announce();
+      case "capacity":
+        connection.setState({ id: runner, capacity: message.capacity });
+        return this.#advance();
+      case "erased":
+        this.db
+          .delete(erasures)
+          .where(and(eq(erasures.task, message.task), eq(erasures.runner, runner)))
+          .run();
+        return;
       case "standbys":
         this.ctx.storage.kv.put(`standbys:${runner}`, message.standbys);
         return this.#announce();
@@ -147,6 +164,9 @@ export class PoolObject extends StoredObject {
 
   /** A runner that connects may have restarted, so it hears again all that it holds and serves. */
   #brief(runner: string): void {
+    for (const { task } of this.db.select().from(erasures).where(eq(erasures.runner, runner)).all()) {
+      this.#tell(runner, { type: "erase", task });
+    }
     for (const { build, model, usedAt } of this.db.select().from(served).where(eq(served.runner, runner)).all()) {
       this.#tell(runner, { type: "serve", served: { build, model, usedAt } });
     }

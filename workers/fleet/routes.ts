@@ -3,11 +3,14 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { WorkKind } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import { BlobId } from "../../protocol/values.ts";
-import { database } from "../bindings.ts";
+import type { RunnerIdentity } from "../auth/access.ts";
+import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
 import { blobKey, poolObject, workObject } from "../objects/names.ts";
 import { connect } from "../objects/peers.ts";
+import { readBlob } from "../tasks/blobs.ts";
+import { taskExists } from "../tasks/lookup.ts";
 import { dismiss } from "../work/object.ts";
 import { enrol } from "./enrolment.ts";
 import { runners } from "./tables.ts";
@@ -37,11 +40,14 @@ export const fleetHandlers = {
     return new Response(null, { status: 101, webSocket: client });
   },
 
-  async "PUT /runner/tasks/:task/blobs/:blob"({ env, http, params, query: { epoch }, caller: { team, runner } }) {
+  async "GET /runner/tasks/:task/blobs/:blob"({ env, params, query, caller }) {
+    await requireLease(env, caller, params.task, query.epoch);
+    return new Response((await readBlob(env, caller.team, params.task, params.blob)).body);
+  },
+
+  async "PUT /runner/tasks/:task/blobs/:blob"({ env, http, params, query, caller }) {
     const sha256 = parse(BlobId, params.blob);
-    if (!(await poolObject(env, team).holds(runner, { kind: "task", id: params.task, epoch }))) {
-      throw new SlipwayError("lease_lost", `This runner does not hold task ${params.task}.`, "Stop working on it.");
-    }
+    await requireLease(env, caller, params.task, query.epoch);
     if (!(Number(http.req.header("content-length")) <= limits.blobBytes)) {
       throw new SlipwayError(
         "too_large",
@@ -49,7 +55,18 @@ export const fleetHandlers = {
         "Send less.",
       );
     }
-    await env.BLOBS.put(blobKey(team, params.task, sha256), http.req.raw.body, { sha256 });
+    const key = blobKey(caller.team, params.task, sha256);
+    await env.BLOBS.put(key, http.req.raw.body, { sha256 });
+    // The task may have been deleted while the bytes were on their way.
+    if (!(await taskExists(env, caller.team, params.task))) {
+      await env.BLOBS.delete(key);
+      throw new SlipwayError("not_found", `There is no task ${params.task}.`, "Stop working on it.");
+    }
     return {};
   },
 } satisfies Partial<Handlers>;
+
+async function requireLease(env: Bindings, { team, runner }: RunnerIdentity, id: string, epoch: number): Promise<void> {
+  if (await poolObject(env, team).holds(runner, { kind: "task", id, epoch })) return;
+  throw new SlipwayError("lease_lost", `This runner does not hold task ${id}.`, "Stop working on it.");
+}

@@ -1,5 +1,4 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { type RouteName, type RouteSpec, routes } from "../../protocol/api.ts";
 import { errorStatus, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -10,10 +9,13 @@ import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
-import { taskHandlers } from "../tasks/routes.ts";
+import { attachmentHandlers } from "../tasks/attachments.ts";
+import { taskCommandHandlers } from "../tasks/command-routes.ts";
+import { forkHandlers } from "../tasks/fork.ts";
+import { taskReadHandlers } from "../tasks/read-routes.ts";
 import { teamHandlers } from "../teams/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
-import { IdempotencyKey, parse, readJson } from "./input.ts";
+import { IdempotencyKey, limitBody, parse, readJson } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 
 type Http = Context<{ Bindings: Bindings }>;
@@ -25,7 +27,10 @@ const handlers: Handlers = {
   ...modelHandlers,
   ...environmentHandlers,
   ...buildHandlers,
-  ...taskHandlers,
+  ...taskReadHandlers,
+  ...taskCommandHandlers,
+  ...attachmentHandlers,
+  ...forkHandlers,
   ...fleetHandlers,
 };
 
@@ -36,13 +41,6 @@ const SAFETY_HEADERS = {
   "referrer-policy": "same-origin",
 };
 
-const limitBody = bodyLimit({
-  maxSize: limits.requestBytes,
-  onError() {
-    throw new SlipwayError("too_large", `The request is larger than ${limits.requestBytes} bytes.`, "Send less.");
-  },
-});
-
 async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {
   const spec: RouteSpec = routes[name];
   const params: Record<string, string> = http.req.param();
@@ -50,7 +48,7 @@ async function answer<Name extends RouteName>(http: Http, name: Name): Promise<R
   if (spec.response === "socket" && http.req.header("upgrade")?.toLowerCase() !== "websocket") {
     throw new SlipwayError("invalid_request", "This route is a WebSocket.", "Connect with a WebSocket client.");
   }
-  if (spec.body) await limitBody(http, async () => {});
+  if (spec.body) await limitBody(http, limits.requestBytes, "The request");
   const request = {
     env: http.env,
     http,

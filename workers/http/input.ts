@@ -1,4 +1,5 @@
-import type { HonoRequest } from "hono";
+import type { Context, HonoRequest } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 
@@ -20,6 +21,13 @@ export function parse<Schema extends z.ZodType>(
     return `${z.core.toDotPath(path) || subject}${separator}${message}`;
   });
   throw new SlipwayError("invalid_request", `${faults.join("; ")}.`, HINT);
+}
+
+export async function limitBody(http: Context, maxSize: number, subject: string): Promise<void> {
+  const onError = (): never => {
+    throw new SlipwayError("too_large", `${subject} is larger than ${maxSize / 2 ** 20} MiB.`, "Send less.");
+  };
+  await bodyLimit({ maxSize, onError })(http, async () => {});
 }
 
 export async function readJson(request: HonoRequest): Promise<unknown> {

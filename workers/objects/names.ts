@@ -39,3 +39,7 @@ export function parseName(name: string): { team: string; id: string } {
 export function blobKey(team: string, task: string, blob: string): string {
   return `${team}/tasks/${task}/${blob}`;
 }
+
+export function uploadKey(team: string, upload: string): string {
+  return `${team}/uploads/${upload}`;
+}

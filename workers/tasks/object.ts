@@ -1,26 +1,27 @@
+import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { Entry } from "../../protocol/journal.ts";
 import type { Orders } from "../../protocol/link.ts";
+import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protocol/tasks.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { modelAccess } from "../models/connections.ts";
-import { teamObject } from "../objects/names.ts";
+import { poolObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome } from "../objects/outcome.ts";
 import { WorkObject } from "../work/object.ts";
 import { StoredRecord } from "../work/records.ts";
-import {
-  createTask,
-  messageId,
-  type TaskCommand,
-  type TaskSeed,
-  type TaskState,
-  TURN_END_PREFIX,
-  taskMachine,
-  turnEndId,
-} from "./decide.ts";
+import { deleteBlobs } from "./blobs.ts";
+import { createTask, type TaskSeed } from "./machine/create.ts";
+import { taskMachine } from "./machine/decide.ts";
+import { ordersFor } from "./machine/orders.ts";
+import { openingId, openingOf, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 import { tasks } from "./tables.ts";
 
 /** An idempotency key, and a digest of the request that came with it. */
 export type Receipt = { key: string; fingerprint: string };
+
+/** `id` names what the command created, and `turn` is the turn that it started. A repeat gets the first one's. */
+export type Reply = { task: Task; id: string; turn: number | null };
 
 export class TaskObject extends WorkObject<TaskState, TaskCommand, Task> {
   #isRegistered = false;
@@ -29,23 +30,37 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand, Task> {
     super(ctx, env, taskMachine);
   }
 
-  async create(seed: TaskSeed, receipt: Receipt | undefined): Promise<Outcome<Task>> {
-    const outcome = this.#once(receipt, () => this.apply(createTask(seed, Date.now())));
+  async create(seed: TaskSeed, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
+    const outcome = this.#once(receipt, seed.message.id, () => this.apply(createTask(seed, this.facts)));
     await this.flush();
     return outcome;
   }
 
-  /** Gives the task as the command left it, also when the command is a repeat. */
-  command(command: TaskCommand, receipt: Receipt | undefined): Outcome<Task> {
-    return this.#once(receipt, () => this.decide(command));
+  /** Takes a page of the conversation that a fork starts with. It is visible once `createFork` has been called. */
+  inherit(entries: string): void {
+    if (!this.exists && !this.isErased)
+      this.commit(() => JSON.parse(entries).map((entry: Entry) => this.journal.put(entry)));
   }
 
-  head(): Task {
-    return taskMachine.head(this.state);
+  async createFork(state: TaskState, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
+    const outcome = this.#once(receipt, state.task.id, () => this.apply({ state }));
+    await this.flush();
+    return outcome;
+  }
+
+  async command(command: TaskCommand, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
+    const outcome = this.#once(receipt, command.id, () => this.decide(command));
+    // The list should show these by the time that the caller looks.
+    if (command.type === "change" || command.type === "delete") await this.flush();
+    return outcome;
+  }
+
+  read(): TaskState {
+    return this.state;
   }
 
   detail(): TaskDetail {
-    const task = this.head();
+    const task = taskMachine.head(this.state);
     const ended = this.journal
       .withPrefix(TURN_END_PREFIX)
       .flatMap(({ body }) => (body.kind === "turnEnd" ? [body.turn] : []));
@@ -59,37 +74,52 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand, Task> {
     return body?.kind === "turnEnd" ? body.turn : undefined;
   }
 
-  protected async publish(state: TaskState): Promise<void> {
-    const { id, createdAt, createdBy } = state.task;
+  requests(): (RequestRecord & { turn: number })[] {
+    return this.journal
+      .withPrefix(requestEntryId(""))
+      .flatMap(({ turn, body }) =>
+        body.kind === "request" ? [{ turn, request: body.request, state: body.state }] : [],
+      );
+  }
+
+  protected async publish({ task, build, runner }: TaskState): Promise<void> {
+    const { team, env } = this;
+    const { id } = task;
+    if (task.deleted) {
+      await database(env)
+        .delete(tasks)
+        .where(and(eq(tasks.team, team), eq(tasks.id, id)));
+      await Promise.all([teamObject(env, team).forgetTask(id), poolObject(env, team).erase(id, runner)]);
+      await deleteBlobs(env, team, id);
+      return this.erase();
+    }
     if (!this.#isRegistered) {
-      const row = { team: this.team, id, build: state.build.id, createdBy: createdBy.id, createdAt };
-      await database(this.env).insert(tasks).values(row).onConflictDoNothing();
+      await database(env)
+        .insert(tasks)
+        .values({ team, id, build: build.id, createdBy: task.createdBy.id, createdAt: task.createdAt })
+        .onConflictDoNothing();
       this.#isRegistered = true;
     }
-    await teamObject(this.env, this.team).indexTask(TaskSummary.parse(this.head()));
+    await teamObject(env, team).indexTask(TaskSummary.parse(taskMachine.head(this.state)));
   }
 
   protected async orders(): Promise<Orders> {
-    if (taskMachine.phase(this.state) !== "active") return { turn: null };
-    const model = await modelAccess(this.env, this.team, this.state.build.spec);
-    const { status, turn } = this.state.task;
-    const message = this.journal.find(messageId(turn.number));
-    if (status === "idle" || message?.body.kind !== "message") return { turn: null };
-    return {
-      turn: {
-        number: turn.number,
-        prompt: message.text,
-        author: message.body.author,
-        stop: status === "stopping",
-        model,
-      },
-    };
+    const isActive = taskMachine.phase(this.state) === "active";
+    const model = isActive ? await modelAccess(this.env, this.team, this.state.build.spec) : undefined;
+    return ordersFor(this.state, openingOf(this.journal.find(openingId(this.state.task.turn.number))), model);
   }
 
-  #once(receipt: Receipt | undefined, change: () => void): Outcome<Task> {
-    const record = receipt && new StoredRecord<{ fingerprint: string; task: Task }>(this.db, `receipt:${receipt.key}`);
-    const earlier = record?.get();
+  #once(receipt: Receipt | undefined, id: string, change: () => void): Outcome<Reply> {
     return attempt(() => {
+      if (this.isErased || (this.exists && this.state.task.deleted))
+        throw new SlipwayError(
+          "not_found",
+          "This task has been deleted.",
+          "Start a new one, with a new idempotency key.",
+        );
+      const record =
+        receipt && new StoredRecord<Omit<Reply, "task"> & { fingerprint: string }>(this.db, `receipt:${receipt.key}`);
+      const earlier = record?.get();
       if (earlier && earlier.fingerprint !== receipt?.fingerprint) {
         throw new SlipwayError(
           "idempotency_conflict",
@@ -97,12 +127,17 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand, Task> {
           "Use a new key for each new request.",
         );
       }
-      if (earlier) return earlier.task;
-      return this.commit(() => {
-        change();
-        if (receipt) record?.set({ fingerprint: receipt.fingerprint, task: this.head() });
-        return this.head();
-      });
+      const done =
+        earlier ??
+        this.commit(() => {
+          const before = this.exists ? this.state.task.turn.number : 0;
+          change();
+          const { number } = this.state.task.turn;
+          const effect = { id, turn: number > before ? number : null };
+          if (receipt) record?.set({ ...effect, fingerprint: receipt.fingerprint });
+          return effect;
+        });
+      return { task: taskMachine.head(this.state), id: done.id, turn: done.turn };
     });
   }
 }

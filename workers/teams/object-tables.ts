@@ -6,8 +6,9 @@ export const taskIndex = sqliteTable(
   "task_index",
   {
     id: text().primaryKey(),
+    archived: integer({ mode: "boolean" }).notNull(),
     updatedAt: integer().notNull(),
     summary: text({ mode: "json" }).$type<TaskSummary>().notNull(),
   },
-  (table) => [index("task_index_by_activity").on(table.updatedAt, table.id)],
+  (table) => [index("task_index_by_activity").on(table.archived, table.updatedAt, table.id)],
 );

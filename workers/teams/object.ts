@@ -1,4 +1,4 @@
-import { desc, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import type { WSMessage } from "partyserver";
 import migrations from "../../drizzle/team/migrations.js";
 import { ViewerMessage } from "../../protocol/journal.ts";
@@ -19,21 +19,27 @@ export class TeamObject extends StoredObject {
   }
 
   indexTask(summary: TaskSummary): void {
-    const row = { id: summary.id, updatedAt: summary.updatedAt, summary };
+    const row = { id: summary.id, archived: summary.archived, updatedAt: summary.updatedAt, summary };
     this.db.insert(taskIndex).values(row).onConflictDoUpdate({ target: taskIndex.id, set: row }).run();
     this.#viewers.broadcast({ type: "task", task: summary });
+  }
+
+  forgetTask(id: string): void {
+    this.db.delete(taskIndex).where(eq(taskIndex.id, id)).run();
+    this.#viewers.broadcast({ type: "deleted", id });
   }
 
   environmentsChanged(): void {
     this.#viewers.broadcast({ type: "environments" });
   }
 
-  listTasks(cursor: string | undefined, limit: number): TaskPage {
+  listTasks(cursor: string | undefined, limit: number, archived: boolean): TaskPage {
     const [updatedAt, id] = cursor?.split("-") ?? [];
+    const isPastCursor = sql`(${taskIndex.updatedAt}, ${taskIndex.id}) < (${Number(updatedAt)}, ${id})`;
     const rows = this.db
       .select()
       .from(taskIndex)
-      .where(cursor ? sql`(${taskIndex.updatedAt}, ${taskIndex.id}) < (${Number(updatedAt)}, ${id})` : undefined)
+      .where(and(eq(taskIndex.archived, archived), cursor ? isPastCursor : undefined))
       .orderBy(desc(taskIndex.updatedAt), desc(taskIndex.id))
       .limit(limit + 1)
       .all();
@@ -45,7 +51,7 @@ export class TeamObject extends StoredObject {
   }
 
   override onConnect(connection: ViewerConnection): void {
-    this.#viewers.join(connection, { type: "snapshot", ...this.listTasks(undefined, SNAPSHOT_TASKS) });
+    this.#viewers.join(connection, { type: "snapshot", ...this.listTasks(undefined, SNAPSHOT_TASKS, false) });
   }
 
   override onMessage(connection: ViewerConnection, data: WSMessage): void {

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, gte, lt, lte, type SQL, sql } from "drizzle-orm";
 import type { Append, Entry, NewEntry } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
 import { appendText } from "../../protocol/transcript.ts";
@@ -59,6 +59,14 @@ export class Journal {
     return page.reverse();
   }
 
+  /** The next few entries that belong to turns up to `turn`, oldest first. */
+  after(position: number, turn: number): Entry[] {
+    const condition = and(gt(entries.position, position), lte(entries.turn, turn));
+    return this.#entriesOf(
+      this.#db.select().from(entries).where(condition).orderBy(entries.position).limit(limits.pageEntries).all(),
+    );
+  }
+
   /** Entries whose ids start with `prefix`, oldest first. A range on the id's index finds them. */
   withPrefix(prefix: string): Entry[] {
     return this.#newest(and(gte(entries.id, prefix), lt(entries.id, `${prefix}\uffff`))).reverse();
@@ -71,7 +79,12 @@ export class Journal {
   }
 
   #newest(condition: SQL | undefined, limit = Number.MAX_SAFE_INTEGER): Entry[] {
-    const rows = this.#db.select().from(entries).where(condition).orderBy(desc(entries.position)).limit(limit).all();
+    return this.#entriesOf(
+      this.#db.select().from(entries).where(condition).orderBy(desc(entries.position)).limit(limit).all(),
+    );
+  }
+
+  #entriesOf(rows: (typeof entries.$inferSelect)[]): Entry[] {
     return rows.map((row) => this.#unsaved.get(row.id) ?? { ...row, whole: row.whole ?? undefined });
   }
 }

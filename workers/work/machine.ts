@@ -9,6 +9,8 @@ export type WorkEvent =
   | { type: "waiting"; reason: string }
   | { type: "runnerJoined"; runner: string }
   | { type: "runnerLost" }
+  /** The runner has given its lease back. */
+  | { type: "released" }
   /** The edge cannot give the runner what it needs. */
   | { type: "refused"; problem: Problem }
   /** The time that `deadline` named has come. */
@@ -28,6 +30,8 @@ export type Facts = {
 export type Machine<State, Command, Head> = {
   decide(state: State, input: Command | WorkEvent, facts: Facts): Decision<State>;
   head(state: State): Head;
+  /** The part of the state that is copied elsewhere. The copies are renewed when it changes. */
+  published(state: State): unknown;
   /** `waiting` for a runner, `active` on one, or at `rest`. */
   phase(state: State): "waiting" | "active" | "rest";
   deadline(state: State): number | null;

@@ -31,6 +31,7 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   readonly #machine: Machine<State, Command, Head>;
   readonly #state = new StoredRecord<State>(this.db, "state");
   readonly #lease = new StoredRecord<Lease>(this.db, "lease");
+  readonly #tombstone = new StoredRecord<true>(this.db, "erased");
   readonly #viewers = new Viewers<JournalMessage<Head>>(this.ctx, () => this.getConnections("viewer"));
   readonly #agenda = new Agenda(this.ctx.storage, this.db, {
     lease: () => this.#syncLease(),
@@ -43,6 +44,7 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   #received = 0;
   #saveTimer: ReturnType<typeof setTimeout> | undefined;
   #ordersSent = Promise.resolve();
+  #lastOrders = "";
 
   constructor(ctx: DurableObjectState, env: Bindings, machine: Machine<State, Command, Head>) {
     super(ctx, env, migrations);
@@ -56,6 +58,18 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
 
   protected get exists(): boolean {
     return this.#state.get() !== undefined;
+  }
+
+  protected get isErased(): boolean {
+    return this.#tombstone.get() === true;
+  }
+
+  protected get facts(): Facts {
+    return {
+      now: Date.now(),
+      entry: (id) => this.journal.find(id),
+      unfinishedSince: (id) => this.journal.unfinished(this.journal.find(id)?.position ?? 1),
+    };
   }
 
   protected get state(): State {
@@ -93,12 +107,7 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   }
 
   protected decide(input: Command | WorkEvent): void {
-    const facts: Facts = {
-      now: Date.now(),
-      entry: (id) => this.journal.find(id),
-      unfinishedSince: (id) => this.journal.unfinished(this.journal.find(id)?.position ?? 1),
-    };
-    this.apply(this.#machine.decide(this.state, input, facts));
+    if (!this.isErased) this.apply(this.#machine.decide(this.state, input, this.facts));
   }
 
   protected apply({ state, entries = [] }: Decision<State>): void {
@@ -107,23 +116,37 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     if (state === before) return;
     this.#state.set(state);
     this.#events.push({ type: "head", head: this.#machine.head(state) });
-    this.#agenda.schedule("publish");
+    const published = (which: State | undefined): string => JSON.stringify(which && this.#machine.published(which));
+    if (published(state) !== published(before)) this.#agenda.schedule("publish");
 
     const phase = this.#machine.phase(state);
     const deadline = this.#machine.deadline(state);
     this.#setLease(leaseFor(this.#currentLease, phase));
     if (deadline !== null) this.#agenda.schedule("deadline", deadline - Date.now());
+    if (before && this.#machine.phase(before) === phase) return;
     if (phase === "active") this.#agenda.schedule("watch", WATCH_MS);
-    if (phase !== "waiting" || (before && this.#machine.phase(before) === "waiting")) return;
+    if (phase !== "waiting") return;
     const runner = this.#runner?.state?.runner;
     if (runner) this.decide({ type: "runnerJoined", runner });
     else if (this.#currentLease.status === "held")
       this.decide({ type: "waiting", reason: "Its runner is not connected." });
   }
 
+  /** Ends every socket and keeps nothing but a mark, which stops a retried request from creating the work again. */
+  protected async erase(): Promise<void> {
+    for (const runner of this.getConnections("runner")) dismiss(runner);
+    for (const viewer of this.getConnections("viewer")) viewer.close(1000, "Deleted");
+    await this.wipe();
+    this.#tombstone.set(true);
+  }
+
   /** A page of entries, as JSON: Codex's items are too loosely typed to cross an RPC boundary as objects. */
   page(before: number | undefined): string {
     return JSON.stringify(this.journal.page(before));
+  }
+
+  entriesAfter(position: number, turn: number): string {
+    return JSON.stringify(this.journal.after(position, turn));
   }
 
   entry(position: number): string {
@@ -239,7 +262,12 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   #sendOrders(): void {
     if (!this.#runner) return;
     this.#ordersSent = this.#ordersSent
-      .then(async () => tell(this.#runner, { type: "orders", orders: await this.orders() }))
+      .then(async () => {
+        const message: LinkMessage = { type: "orders", orders: await this.orders() };
+        const json = JSON.stringify([this.#runner?.id, message]);
+        if (json !== this.#lastOrders) tell(this.#runner, message);
+        this.#lastOrders = json;
+      })
       .catch((error) => this.commit(() => this.decide({ type: "refused", problem: problemOf(error) })));
   }
 
@@ -252,11 +280,15 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   }
 
   #release(connection: Connection): void {
-    this.commit(() => this.#setLease({ ...this.#currentLease, status: "none" }));
     dismiss(connection);
+    this.commit(() => {
+      this.#setLease({ ...this.#currentLease, status: "none" });
+      this.decide({ type: "released" });
+    });
   }
 
   async #syncLease(): Promise<void> {
+    if (this.isErased) return;
     const { epoch, status } = this.#currentLease;
     const { work, runner } = this.#machine.work(this.state);
     const assignment = { ...work, id: parseName(this.name).id, epoch };

@@ -1,0 +1,96 @@
+import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Attachment } from "../../protocol/messages.ts";
+import type { Bindings } from "../bindings.ts";
+import type { Handlers } from "../http/handlers.ts";
+import { limitBody } from "../http/input.ts";
+import { randomHex } from "../ids.ts";
+import { blobKey, uploadKey } from "../objects/names.ts";
+import { copyObject } from "./blobs.ts";
+import { findTask } from "./lookup.ts";
+
+const OTHER_FILE = "application/octet-stream";
+
+/** How the first bytes of each image format read, in hexadecimal. Only these are ever served for a browser to show. */
+const IMAGE_SIGNATURES = {
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^474946383[79]61/,
+  "image/webp": /^52494646.{8}57454250/,
+};
+
+export const attachmentHandlers = {
+  async "POST /teams/:team/uploads"({ env, http, params: { team }, query: { name } }) {
+    await limitBody(http, limits.attachmentBytes, name);
+    const bytes = new Uint8Array(await http.req.arrayBuffer());
+    const start = bytes.subarray(0, 12).toHex();
+    const contentType =
+      Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(start))?.[0] ?? OTHER_FILE;
+    const id = randomHex(64);
+    const [object] = await Promise.all([
+      env.BLOBS.put(uploadKey(team, id), bytes, { httpMetadata: { contentType }, customMetadata: { name } }),
+      sweepUploads(env, team),
+    ]);
+    return describe(id, object);
+  },
+
+  async "GET /teams/:team/tasks/:task/attachments/:attachment"(request) {
+    const { team, task, attachment } = request.params;
+    await findTask(request);
+    const object = await request.env.BLOBS.get(blobKey(team, task, attachment));
+    if (!object?.customMetadata?.name) throw unknownAttachment(attachment);
+    const { name, image } = describe(attachment, object);
+    const fileName = encodeURIComponent(name).replace(
+      /['()*]/g,
+      (character) => `%${character.charCodeAt(0).toString(16)}`,
+    );
+    const headers = {
+      "content-type": object.httpMetadata?.contentType ?? OTHER_FILE,
+      "content-disposition": `${image ? "inline" : "attachment"}; filename*=UTF-8''${fileName}`,
+    };
+    return new Response(object.body, { headers });
+  },
+} satisfies Partial<Handlers>;
+
+/** Gives uploads to a task for `use`, so that they go when the task goes. If `use` refuses, they can be tried again. */
+export async function withAttachments<Result>(
+  env: Bindings,
+  team: string,
+  task: string,
+  ids: string[],
+  use: (attachments: Attachment[]) => Promise<Result>,
+): Promise<Result> {
+  const attach = async (id: string): Promise<Attachment> => {
+    const object =
+      (await copyObject(env, uploadKey(team, id), blobKey(team, task, id))) ??
+      (await env.BLOBS.head(blobKey(team, task, id)));
+    if (!object?.customMetadata?.name) throw unknownAttachment(id);
+    return describe(id, object);
+  };
+  const result = await use(await Promise.all(ids.map(attach)));
+  if (ids.length > 0) await env.BLOBS.delete(ids.map((id) => uploadKey(team, id)));
+  return result;
+}
+
+async function sweepUploads(env: Bindings, team: string): Promise<void> {
+  const { objects } = await env.BLOBS.list({ prefix: uploadKey(team, "") });
+  const stale = objects.filter(({ uploaded }) => Date.now() - uploaded.getTime() > limits.unusedUploadMs);
+  if (stale.length > 0) await env.BLOBS.delete(stale.map(({ key }) => key));
+}
+
+function describe(id: string, object: R2Object): Attachment {
+  return {
+    id,
+    name: object.customMetadata?.name ?? id,
+    bytes: object.size,
+    image: object.httpMetadata?.contentType !== OTHER_FILE,
+  };
+}
+
+function unknownAttachment(id: string): SlipwayError {
+  return new SlipwayError(
+    "not_found",
+    `There is no attachment ${id.slice(0, 12)}: it has expired, or went with another task.`,
+    "Attach the file again.",
+  );
+}

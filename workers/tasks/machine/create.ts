@@ -1,0 +1,117 @@
+import type { NewGoal } from "../../../protocol/activity.ts";
+import type { Message } from "../../../protocol/messages.ts";
+import { defaultSettings } from "../../../protocol/presets.ts";
+import type { SettingsChange } from "../../../protocol/settings.ts";
+import type { Turn } from "../../../protocol/tasks.ts";
+import type { Person } from "../../../protocol/values.ts";
+import type { Decision, Facts } from "../../work/machine.ts";
+import { setGoal } from "./goals.ts";
+import { changeSettings } from "./settings.ts";
+import { NO_ACTIVITY, openingId, type TaskState } from "./state.ts";
+import { messageEntry, newTurn } from "./turns.ts";
+
+const TITLE_CHARACTERS = 80;
+
+type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch">;
+
+export type TaskSeed = Origin & {
+  id: string;
+  environment: string;
+  buildNumber: number;
+  message: Message;
+  settings: SettingsChange;
+  goal: NewGoal | undefined;
+};
+
+type Particulars = Pick<
+  TaskState["task"],
+  "id" | "title" | "environment" | "build" | "createdBy" | "settings" | "turn"
+>;
+
+function initialState(
+  { build, models, runner, requestedBranch }: Origin,
+  particulars: Particulars,
+  now: number,
+): TaskState {
+  const task: TaskState["task"] = {
+    ...particulars,
+    scriptedModel: build.spec.scriptedModel,
+    status: "queued",
+    archived: false,
+    pause: null,
+    createdAt: now,
+    updatedAt: now,
+    branch: `slipway/${particulars.id}`,
+    base: null,
+    changes: null,
+    waitingFor: null,
+    awake: false,
+    queue: [],
+    queuePaused: false,
+    requests: [],
+    goal: null,
+    planReady: false,
+    activity: NO_ACTIVITY,
+    forkedFrom: null,
+    deleted: false,
+  };
+  const blank = {
+    delivered: false,
+    stopBy: null,
+    answers: {},
+    endTerminals: [],
+    goalRevision: 0,
+    goalHeld: false,
+    limitStreak: 0,
+  };
+  return { task, build, models, runner, requestedBranch, ...blank };
+}
+
+export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
+  const { id, environment, message } = seed;
+  const settings = changeSettings(defaultSettings, seed.settings, seed.models);
+  const turn = newTurn(1, settings, facts.now);
+  const particulars = {
+    id,
+    title: titleOf(message.prompt),
+    environment,
+    build: seed.buildNumber,
+    createdBy: message.author,
+    settings,
+    turn,
+  };
+  const state = initialState(seed, particulars, facts.now);
+  const entries = [messageEntry(openingId(1), 1, "prompt", message)];
+  if (seed.goal) setGoal({ ...facts, state, task: state.task, entries }, message, seed.goal);
+  return { state, entries };
+}
+
+/** An idle task as `parent` was at the end of `turn`, without its queue or goal. */
+export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: Person, now: number): TaskState {
+  const { environment, build, base, title } = parent.task;
+  const state = initialState(
+    parent,
+    { id, title: titleOf(`Fork of ${title}`), environment, build, createdBy, settings: turn.settings, turn },
+    now,
+  );
+  const forkedFrom = { task: parent.task.id, turn: turn.number };
+  const planReady = turn.status === "completed" && turn.settings.plan;
+  return {
+    ...state,
+    delivered: true,
+    task: { ...state.task, status: "idle", base, changes: turn.total, forkedFrom, planReady },
+  };
+}
+
+function titleOf(prompt: string): string {
+  const [firstLine = ""] = prompt.trim().split(/[\r\n]/, 1);
+  const characters = [
+    ...firstLine
+      .slice(0, 1000)
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim(),
+  ];
+  return characters.length > TITLE_CHARACTERS
+    ? `${characters.slice(0, TITLE_CHARACTERS - 1).join("")}…`
+    : characters.join("");
+}

@@ -1,0 +1,58 @@
+import type { GoalChange, NewGoal } from "../../../protocol/activity.ts";
+import { SlipwayError } from "../../../protocol/errors.ts";
+import type { Report } from "../../../protocol/link.ts";
+import type { Draft, Sender } from "./state.ts";
+import { messageFrom, startTurn } from "./turns.ts";
+
+export function setGoal(draft: Draft, sender: Sender, { objective, tokenBudget }: NewGoal): void {
+  draft.task.goal = { id: sender.id, objective, tokenBudget, status: "active", tokensUsed: 0, timeUsedSeconds: 0 };
+  goalChanged(draft, sender);
+}
+
+export function changeGoal(draft: Draft, sender: Sender, change: GoalChange): void {
+  const { goal } = draft.task;
+  if (!goal) throw new SlipwayError("wrong_state", "This task has no goal.", "Set one first.");
+  if (change.tokenBudget !== undefined) goal.tokenBudget = change.tokenBudget;
+  if (change.status === "active" && goal.tokenBudget !== null && goal.tokensUsed >= goal.tokenBudget) {
+    throw new SlipwayError(
+      "wrong_state",
+      `The goal has used ${goal.tokensUsed} tokens of its budget of ${goal.tokenBudget}.`,
+      "Raise the budget to go on.",
+    );
+  }
+  goal.status = change.status ?? goal.status;
+  goalChanged(draft, sender);
+}
+
+export function clearGoal(draft: Draft, sender: Sender): void {
+  draft.task.goal = null;
+  goalChanged(draft, sender);
+}
+
+export function noteProgress(
+  { state, task }: Draft,
+  { revision, goal }: Extract<Report, { type: "goalProgress" }>,
+): void {
+  if (task.goal?.id !== goal.id) return;
+  task.goal = { ...task.goal, ...goal, status: revision === state.goalRevision ? goal.status : task.goal.status };
+}
+
+/** Codex does not pursue a goal in plan mode. */
+export function refuseGoalInPlanMode({ task }: Draft): void {
+  if (task.goal?.status !== "active" || !task.settings.plan) return;
+  throw new SlipwayError(
+    "wrong_state",
+    "A goal cannot be pursued in plan mode.",
+    "Leave plan mode, or pause the goal.",
+  );
+}
+
+function goalChanged(draft: Draft, sender: Sender): void {
+  const { state, task } = draft;
+  refuseGoalInPlanMode(draft);
+  state.goalRevision += 1;
+  state.goalHeld = false;
+  if (task.status === "idle" && task.goal?.status === "active") {
+    startTurn(draft, { action: "goal", message: messageFrom(draft, sender, task.goal.objective) });
+  }
+}

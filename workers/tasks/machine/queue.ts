@@ -1,0 +1,78 @@
+import { SlipwayError } from "../../../protocol/errors.ts";
+import { limits } from "../../../protocol/limits.ts";
+import type { Message, QueuedMessage } from "../../../protocol/messages.ts";
+import type { Draft } from "./state.ts";
+import { messageEntry, startNext, startTurn } from "./turns.ts";
+
+export function send(draft: Draft, message: Message, mode: "queue" | "steer"): void {
+  const { task } = draft;
+  if (task.status === "idle") {
+    startTurn(draft, { action: "prompt", message });
+    return;
+  }
+  task.queue.push({ ...message, steer: mode === "steer" && task.status !== "stopping" });
+  refuseOverflow(draft);
+}
+
+export function editQueued(draft: Draft, id: string, prompt: string | undefined, position: number | undefined): void {
+  const message = findQueued(draft, id);
+  message.prompt = prompt ?? message.prompt;
+  if (position !== undefined) draft.task.queue.splice(position - 1, 0, take(draft, id));
+  refuseOverflow(draft);
+}
+
+export function sendQueued(draft: Draft, id: string): void {
+  send(draft, take(draft, id), "steer");
+}
+
+export function pauseQueue(draft: Draft, paused: boolean): void {
+  const { task } = draft;
+  task.queuePaused = paused;
+  if (task.status === "idle" && !task.pause) startNext(draft);
+}
+
+/** A steer leaves the queue only when Codex has it, and enters the conversation at the point where it was read. */
+export function markDelivered(draft: Draft, turn: number, id: string): void {
+  const { state, task } = draft;
+  const message = task.queue.find((candidate) => candidate.id === id);
+  if (message) {
+    task.queue = task.queue.filter((other) => other !== message);
+    draft.entries.push(messageEntry(`steer-${id}`, turn, "steer", message));
+  } else if (turn === task.turn.number) {
+    state.delivered = true;
+  }
+}
+
+export function take(draft: Draft, id: string): QueuedMessage {
+  const { queue } = draft.task;
+  const message = findQueued(draft, id);
+  queue.splice(queue.indexOf(message), 1);
+  return message;
+}
+
+function findQueued({ task }: Draft, id: string): QueuedMessage {
+  const message = task.queue.find((candidate) => candidate.id === id);
+  if (!message)
+    throw new SlipwayError(
+      "not_found",
+      "That message is not in the queue: it has been sent or deleted.",
+      "Look at the queue again.",
+    );
+  if (message.steer)
+    throw new SlipwayError(
+      "wrong_state",
+      "That message is already on its way into the turn.",
+      "Send another to correct it.",
+    );
+  return message;
+}
+
+function refuseOverflow({ task: { queue } }: Draft): void {
+  const characters = queue.reduce((sum, { prompt }) => sum + prompt.length, 0);
+  if (queue.length <= limits.queuedMessages && characters <= limits.promptCharacters) return;
+  throw new SlipwayError(
+    "too_large",
+    `A queue holds ${limits.queuedMessages} messages and ${limits.promptCharacters} characters.`,
+    "Wait until some have run, or delete some.",
+  );
+}

@@ -1,0 +1,48 @@
+import { SlipwayError } from "../../../protocol/errors.ts";
+import type { TurnOrder } from "../../../protocol/link.ts";
+import type { ModelChoice, SettingsChange, TaskSettings } from "../../../protocol/settings.ts";
+
+/** Accepts only a model and an effort that Codex lists. */
+export function changeSettings(current: TaskSettings, change: SettingsChange, models: ModelChoice[]): TaskSettings {
+  const settings = { ...current, ...change };
+  const model = models.find(({ id }) => id === settings.model);
+  if (settings.model !== null && !model)
+    throw unlisted(
+      `the model "${settings.model}"`,
+      models.map(({ id }) => id),
+    );
+
+  // Without a model, the connection decides which one runs, so any listed effort may turn out right.
+  const efforts = model?.efforts ?? [...new Set(models.flatMap((candidate) => candidate.efforts))];
+  if (settings.effort === null || efforts.includes(settings.effort)) return settings;
+  if (change.effort === undefined) return { ...settings, effort: null };
+  throw unlisted(`the effort "${settings.effort}"${model ? ` for ${model.id}` : ""}`, efforts);
+}
+
+function unlisted(what: string, listed: string[]): SlipwayError {
+  return new SlipwayError("invalid_request", `Codex does not list ${what}.`, `Choose one of ${listed.join(", ")}.`);
+}
+
+export function defaultModel(models: ModelChoice[], connectionModel: string | null): string {
+  const model = connectionModel ?? (models.find(({ isDefault }) => isDefault) ?? models[0])?.id;
+  if (!model)
+    throw new SlipwayError(
+      "model_missing",
+      "Codex lists no model, and the connection names none.",
+      "Give the model connection a model name.",
+    );
+  return model;
+}
+
+export function resolveSettings(
+  settings: TaskSettings,
+  models: ModelChoice[],
+  connectionModel: string | null,
+): TurnOrder["settings"] {
+  const model = settings.model ?? defaultModel(models, connectionModel);
+  return {
+    ...settings,
+    model,
+    effort: settings.effort ?? models.find(({ id }) => id === model)?.defaultEffort ?? null,
+  };
+}

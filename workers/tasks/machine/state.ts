@@ -1,0 +1,73 @@
+import type { Activity, GoalChange, NewGoal } from "../../../protocol/activity.ts";
+import type { BuildOrder } from "../../../protocol/fleet.ts";
+import type { NewEntry } from "../../../protocol/journal.ts";
+import type { TurnOrder } from "../../../protocol/link.ts";
+import type { Message } from "../../../protocol/messages.ts";
+import type { Answer } from "../../../protocol/requests.ts";
+import type { ModelChoice } from "../../../protocol/settings.ts";
+import type { Task, TaskChange } from "../../../protocol/tasks.ts";
+import type { Person } from "../../../protocol/values.ts";
+import type { Facts } from "../../work/machine.ts";
+
+export type TaskState = {
+  task: Omit<Task, "outcome" | "changed">;
+  build: BuildOrder;
+  /** What Codex listed when the build was made. */
+  models: ModelChoice[];
+  /** The runner that has the build's snapshot, and so the task's files. */
+  runner: string;
+  /** The branch that was asked for; null for the remote's default. */
+  requestedBranch: string | null;
+  /** Whether Codex has the message that opened the newest turn. */
+  delivered: boolean;
+  stopBy: number | null;
+  /** Answers that Codex has not confirmed yet. */
+  answers: Record<string, Answer>;
+  endTerminals: string[];
+  goalRevision: number;
+  /** The goal is paused because a turn was cut short, not because a person paused it. */
+  goalHeld: boolean;
+  /** How many turns in a row have met a rate limit. */
+  limitStreak: number;
+};
+
+/** Who gives a command, and an id for whatever it creates. */
+export type Sender = { author: Person; id: string };
+
+export type TaskCommand = Sender &
+  (
+    | ({ type: "message"; mode: "queue" | "steer" } & Pick<Message, "prompt" | "attachments">)
+    | { type: "editQueued"; message: string; prompt?: string; position?: number }
+    | { type: "deleteQueued"; message: string }
+    | { type: "sendQueued"; message: string }
+    | { type: "pauseQueue"; paused: boolean }
+    | { type: "stop" }
+    | { type: "continue" }
+    | { type: "compact" }
+    | { type: "acceptPlan" }
+    | ({ type: "setGoal" } & NewGoal)
+    | ({ type: "changeGoal" } & GoalChange)
+    | { type: "clearGoal" }
+    | { type: "endTerminal"; terminal: string }
+    | { type: "answer"; request: string; answer: Answer }
+    | ({ type: "change" } & TaskChange)
+    | { type: "delete" }
+  );
+
+/** A decision in the making: a private copy of the state to change, and the entries to write. */
+export type Draft = Facts & { state: TaskState; task: TaskState["task"]; entries: NewEntry[] };
+
+export type Opening = Pick<TurnOrder, "action" | "message">;
+
+export const NO_ACTIVITY: Activity = { steps: [], agents: [], terminals: [], context: null };
+
+export const TURN_END_PREFIX = "end-";
+export const turnEndId = (turn: number): string => `${TURN_END_PREFIX}${turn}`;
+export const openingId = (turn: number): string => `message-${turn}`;
+
+/** What opened a turn, from its first entry. */
+export function openingOf(entry: NewEntry | undefined): Opening | undefined {
+  if (entry?.body.kind !== "message" || entry.body.action === "steer") return undefined;
+  const { action, message: id, attachments, author, at } = entry.body;
+  return { action, message: { id, prompt: entry.text, attachments, author, at } };
+}

@@ -1,0 +1,203 @@
+import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
+import type { NewEntry } from "../../../protocol/journal.ts";
+import type { TurnResult } from "../../../protocol/link.ts";
+import type { Message } from "../../../protocol/messages.ts";
+import { stopped } from "../../../protocol/problems.ts";
+import type { Turn } from "../../../protocol/tasks.ts";
+import { closeRequest } from "./requests.ts";
+import { type Draft, type Opening, openingId, openingOf, type Sender, turnEndId } from "./state.ts";
+
+/** After this long the edge ends a stopping turn by itself; the runner's account of it is added when it comes. */
+const STOP_MS = 8000;
+
+const FIRST_LIMIT_WAIT_MS = 30_000;
+const LONGEST_LIMIT_WAIT_MS = 60 * 60_000;
+const LIMIT_TRIES = 200;
+
+const CONTINUE = "Continue where you left off. Check what was already done before you repeat anything.";
+
+/** The sender of what Slipway starts by itself. */
+const slipway = ({ task }: Draft): Sender => ({
+  author: { id: "slipway", name: "Slipway" },
+  id: `auto${task.turn.number + 1}`,
+});
+
+export function messageFrom({ now }: Draft, { id, author }: Sender, prompt: string): Message {
+  return { id, prompt, attachments: [], author, at: now };
+}
+
+export function messageEntry(
+  id: string,
+  turn: number,
+  action: Opening["action"] | "steer",
+  message: Message,
+): NewEntry {
+  const { attachments, author, at } = message;
+  return {
+    id,
+    turn,
+    text: message.prompt,
+    body: { kind: "message", message: message.id, action, attachments, author, at },
+  };
+}
+
+export function newTurn(number: number, settings: Turn["settings"], now: number): Turn {
+  return {
+    number,
+    status: "running",
+    problem: null,
+    changes: null,
+    total: null,
+    settings,
+    checks: [],
+    usage: null,
+    startedAt: now,
+    endedAt: null,
+  };
+}
+
+export function requireIdle({ task }: Draft): void {
+  if (task.status === "idle") return;
+  throw new SlipwayError(
+    "turn_running",
+    `Turn ${task.turn.number} is still running.`,
+    "Wait for it to end, or stop it.",
+  );
+}
+
+export function startTurn(draft: Draft, { action, message }: Opening): void {
+  const { state, task, now } = draft;
+  requireIdle(draft);
+  if (task.archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
+  task.turn = newTurn(task.turn.number + 1, task.settings, now);
+  task.status = "queued";
+  task.pause = null;
+  task.planReady = false;
+  task.updatedAt = now;
+  state.delivered = false;
+  draft.entries.push(messageEntry(openingId(task.turn.number), task.turn.number, action, message));
+}
+
+export function stop(draft: Draft): void {
+  const { state, task, now } = draft;
+  if (task.status === "queued") {
+    cutShort(draft, "interrupted", stopped);
+  } else if (task.status === "idle") {
+    task.pause = null;
+    task.queuePaused = true;
+  } else if (task.status !== "stopping") {
+    task.status = "stopping";
+    state.stopBy = now + STOP_MS;
+    for (const { id } of task.requests) closeRequest(draft, id, { status: "expired", at: now });
+  }
+}
+
+/** Goes on after a turn that did not complete: with that turn's message if Codex never got it, so that none is lost or run twice. */
+export function goOn(draft: Draft, sender: Sender): void {
+  const { state, task, now } = draft;
+  requireIdle(draft);
+  if (task.turn.status === "completed") {
+    throw new SlipwayError(
+      "wrong_state",
+      `Turn ${task.turn.number} completed, so there is nothing to continue.`,
+      "Send a message instead.",
+    );
+  }
+  if (task.goal && state.goalHeld && !task.settings.plan) {
+    task.goal.status = "active";
+    state.goalRevision += 1;
+  }
+  state.goalHeld = false;
+  const last = openingOf(draft.entry(openingId(task.turn.number)));
+  const isRepeat = last?.action === "compact" || (last?.action === "prompt" && !state.delivered);
+  startTurn(
+    draft,
+    isRepeat
+      ? { ...last, message: { ...last.message, at: now } }
+      : { action: "prompt", message: messageFrom(draft, sender, CONTINUE) },
+  );
+}
+
+export function meetDeadline(draft: Draft): void {
+  const { state, task, now } = draft;
+  if (state.stopBy !== null && now >= state.stopBy) cutShort(draft, "interrupted", stopped);
+  else if (task.pause && now >= task.pause.until) goOn(draft, slipway(draft));
+}
+
+export function cutShort(draft: Draft, status: "failed" | "interrupted", problem: Problem): void {
+  if (draft.task.status !== "idle") endTurn(draft, { status, problem, usage: null, checks: [], changes: null });
+}
+
+export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResult): void {
+  const { state, task, now } = draft;
+  const wasStopping = task.status === "stopping";
+  for (const { id } of task.requests) closeRequest(draft, id, { status: "expired", at: now });
+  if (changes) task.changes = changes.task;
+  task.turn = { ...task.turn, ...result, changes: changes?.turn ?? null, total: task.changes, endedAt: now };
+  task.status = "idle";
+  task.waitingFor = null;
+  task.updatedAt = now;
+  task.planReady = result.status === "completed" && task.turn.settings.plan && task.settings.plan;
+  for (const agent of task.activity.agents) if (agent.status === "running") agent.status = "interrupted";
+  state.stopBy = null;
+  state.answers = {};
+  close(draft, task.turn);
+
+  // A steer that missed its turn is next, ahead of what was queued for later.
+  const missed = task.queue.filter(({ steer }) => steer);
+  task.queue = [...missed, ...task.queue.filter(({ steer }) => !steer)].map((message) => ({
+    ...message,
+    steer: false,
+  }));
+  const isLimited = result.problem?.code === "rate_limited" && !wasStopping && state.limitStreak < LIMIT_TRIES;
+  state.limitStreak = isLimited ? state.limitStreak + 1 : 0;
+  if (result.status === "completed" && !wasStopping) {
+    startNext(draft, missed.length > 0);
+    return;
+  }
+
+  if (task.goal?.status === "active") {
+    task.goal.status = "paused";
+    state.goalHeld = true;
+    state.goalRevision += 1;
+  }
+  const backoff = Math.min(FIRST_LIMIT_WAIT_MS * 2 ** (state.limitStreak - 1), LONGEST_LIMIT_WAIT_MS);
+  if (isLimited && result.problem) task.pause = { problem: result.problem, until: retryAt ?? now + backoff };
+  else task.queuePaused = true;
+}
+
+/** Starts what is due on an idle task, if anything is. */
+export function startNext(draft: Draft, despitePause = false): void {
+  const { task } = draft;
+  const next = despitePause || !task.queuePaused ? task.queue.shift() : undefined;
+  if (next) startTurn(draft, { action: "prompt", message: next });
+  else if (task.goal?.status === "active")
+    startTurn(draft, { action: "goal", message: messageFrom(draft, slipway(draft), task.goal.objective) });
+}
+
+/** The edge had already ended this turn. Its status stands, but what it changed and used is worth knowing. */
+export function amendTurn(draft: Draft, number: number, { changes, usage }: TurnResult): void {
+  const { task } = draft;
+  const body = draft.entry(turnEndId(number))?.body;
+  if (body?.kind !== "turnEnd") return;
+  const turn: Turn = { ...body.turn, usage, ...(changes && { changes: changes.turn, total: changes.task }) };
+  if (changes) task.changes = changes.task;
+  if (number === task.turn.number) task.turn = turn;
+  close(draft, turn);
+}
+
+function close(draft: Draft, turn: Turn): void {
+  const unfinished = draft.unfinishedSince(openingId(turn.number)).filter((entry) => entry.turn === turn.number);
+  draft.entries.push(...unfinished.map(abandon), {
+    id: turnEndId(turn.number),
+    turn: turn.number,
+    text: "",
+    body: { kind: "turnEnd", turn },
+  });
+}
+
+function abandon(entry: NewEntry): NewEntry {
+  const { body } = entry;
+  if (body.kind === "check") return { ...entry, body: { ...body, check: { ...body.check, status: "skipped" } } };
+  return body.kind === "item" ? { ...entry, body: { ...body, state: "abandoned" } } : entry;
+}
