@@ -28,7 +28,14 @@ async function* compare(measure: string, plan: Plan, baseline: Series, ...ways: 
   for (const way of ways) yield { measure: `${measure}, ${way.name}`, unit: "ms", ...medians(way, baseline) };
 }
 
-function timeBuilds(install: Install, remote: Remote, files: number, rounds: number): AsyncIterable<Figure> {
+/** Returns the environment that it built last. */
+async function* timeBuilds(
+  install: Install,
+  remote: Remote,
+  files: number,
+  rounds: number,
+): AsyncGenerator<Figure, string> {
+  let name = "";
   // Under a new URL the runner has no mirror yet, just as `git clone` has nothing.
   function newEnvironment(): Promise<string> {
     const copy = scratchDirectory();
@@ -39,17 +46,18 @@ function timeBuilds(install: Install, remote: Remote, files: number, rounds: num
     timed(() => runProgram("git", ["clone", "--no-local", remote.url, scratchDirectory()]), assertSucceeded),
   );
   const cli = series("CLI", async () => {
-    const name = await newEnvironment();
+    name = await newEnvironment();
     return timed(() => install.cli("env", "build", name), assertSucceeded);
   });
   const api = series("API", async () => {
-    const name = await newEnvironment();
+    name = await newEnvironment();
     return timed(
       () => install.build(name),
       ({ status, log }) => assert.equal(status, "succeeded", log),
     );
   });
-  return compare(`Build, ${formatNumber(files)} files`, { rounds, warmUps: 0 }, clone, cli, api);
+  yield* compare(`Build, ${formatNumber(files)} files`, { rounds, warmUps: 0 }, clone, cli, api);
+  return name;
 }
 
 function timeExec(install: Install, environment: string, codex: CodexExec, files: number): AsyncIterable<Figure> {
@@ -133,9 +141,12 @@ export async function* interfaces(install: Install): AsyncIterable<Figure> {
   yield* timeTaskReads(install);
   for (const { files, changedFiles, builds } of SIZES) {
     const remote = repositoryOf(files);
-    yield* timeBuilds(install, remote, files, builds);
+    const environment = yield* timeBuilds(install, remote, files, builds);
     const codex = new CodexExec(remote, install.model);
-    const environment = await install.publish(remote);
+    await install.client.call("POST /teams/:team/environments/:environment/publish", {
+      team: install.team,
+      environment,
+    });
     await standbyReady(install, environment);
     yield* timeExec(install, environment, codex, files);
     yield* timeDiff(install, environment, codex.checkout, changedFiles);
