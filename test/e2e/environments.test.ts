@@ -81,3 +81,14 @@ test("unsaved edits survive a reload and a change from elsewhere, which saving l
     allowedHosts: ["registry.test", "cdn.test:8443"],
   });
 });
+
+test("a build's log shows while its setup still runs, and the disabled controls say why", async () => {
+  const name = await app.install.createEnvironment(new Remote({ "a.txt": "a\n" }), {
+    setup: "echo under-way; sleep 600",
+  });
+  const page = await app.open(`/environments/${name}`);
+  await button(page, "Build").click();
+  await expectText(field(page, "Build log"), "under-way");
+  await expectText(page.getByRole("main"), /Build 1 has not ended yet.*You can publish build 1 once it succeeds/s);
+  expect(await button(page, "Build").isDisabled()).toBe(true);
+});

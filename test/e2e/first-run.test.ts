@@ -2,6 +2,7 @@ import net from "node:net";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { sample } from "../../protocol/sample.ts";
+import { Remote } from "../support/git.ts";
 import { MODEL_KEY } from "../support/install.ts";
 import { listenOnLoopback } from "../support/ports.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -17,6 +18,7 @@ test("the sample runs with no key, and is labelled as scripted wherever it appea
 
   await expectStatus(page, "Completed");
   await expectText(turn(page, 1), /All 3 tests pass.*1 file changed.*split\.js.*node --test.*Passed/s);
+  expect(await button(page, /^Worked for/).getAttribute("aria-expanded")).toBe("false");
   await expectText(page.getByRole("navigation", { name: "Tasks" }), "Scripted model");
   // Once above the conversation, and once in its composer.
   expect(await page.getByRole("main").getByText("Scripted model").count()).toBe(2);
@@ -25,6 +27,16 @@ test("the sample runs with no key, and is labelled as scripted wherever it appea
     await page.goto(address);
     await expectText(page.getByRole("main"), "Scripted model");
   }
+});
+
+test("a task without a model connection fails with the cause, keeps its prompt and leads to the cure", async () => {
+  await app.install.publish(new Remote({ "a.txt": "a\n" }));
+  const page = await app.open("/new");
+  await field(page, "Prompt").fill("Tidy up");
+  await button(page, "Send").click();
+  await expectText(turn(page, 1), /Tidy up.*no model connection.*Try again/);
+  await page.getByRole("link", { name: "Model connection" }).click();
+  await field(page, "API key").waitFor();
 });
 
 test("a provider that is down is named, and nothing is saved", async () => {
@@ -55,7 +67,7 @@ test("the connection in ~/.codex is taken only once the operator agrees", async 
   expect(await client.call("GET /teams/:team/model", { team })).toEqual({ connection: null });
 
   await button(page, "Use this connection").click();
-  await field(page, "Git URL").waitFor();
+  await button(page, /^Done Connect a model/).waitFor();
   await page.getByRole("link", { name: "Settings" }).click();
   await button(page, "Test").click();
   await page.getByText("The connection works.").waitFor();

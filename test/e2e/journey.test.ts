@@ -24,9 +24,9 @@ test("a newcomer gets from the printed link to a task, its diff and a follow-up"
   await field(page, "API key").fill(MODEL_KEY);
   await button(page, "Test and save").click();
 
-  // An environment. Its log shows while setup still runs.
+  // An environment, and its log as it arrives.
   await field(page, "Git URL").fill(remote.url);
-  await field(page, "Setup script").fill("echo from-setup > prepared.txt\necho step-$((1))\nsleep 2\necho step-$((2))");
+  await field(page, "Setup script").fill("echo from-setup > prepared.txt\necho step-$((1))\nsleep 1\necho step-$((2))");
   await button(page, "Checks, variables and allowed hosts").click();
   await button(page, "Add a check").click();
   await field(page, "Check 1").fill("grep -q Slipway greeting.txt");
@@ -57,7 +57,11 @@ test("a newcomer gets from the printed link to a task, its diff and a follow-up"
   midAnswer.release();
 
   await expectStatus(page, "Completed");
-  await expectText(turn(page, 1), /Worked for .* 3 steps.*The greeting is done\..*1 file changed.*Checks.*Passed/);
+  // The step that was being read stays open.
+  await expectText(
+    turn(page, 1),
+    /Worked for .* 3 steps.*from-setup.*The greeting is done\..*1 file changed.*Checks.*Passed/s,
+  );
   await expectText(page.getByRole("main"), git(remote.url, "rev-parse", "HEAD").slice(0, 7));
   await expectText(page.getByRole("navigation", { name: "Tasks" }), /Greet Slipway.*greeter\+1 −1/);
 

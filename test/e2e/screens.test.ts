@@ -28,7 +28,9 @@ function sidewaysScrollers(page: Page): Promise<string[]> {
   return page.locator("html, body *:not(.markdown *, input)").evaluateAll((elements) =>
     elements
       .filter((element) => element.scrollWidth > element.clientWidth + 1)
-      .filter((element) => element.matches("html, main, section[tabindex]") || getComputedStyle(element).overflowX === "auto")
+      .filter(
+        (element) => element.matches("html, main, section[tabindex]") || getComputedStyle(element).overflowX === "auto",
+      )
       .map((element) => element.outerHTML.slice(0, 200)),
   );
 }
@@ -93,7 +95,7 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   cold.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
   const kilobytes = async (): Promise<number> =>
     (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length / 1000, 0);
-  await cold.goto("/new");
+  await cold.goto("/");
   await field(cold, "Prompt").waitFor();
   expect(await kilobytes()).toBeLessThan(130);
   await cold.getByRole("link", { name: "One test fails" }).click();

@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { RotateCw, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { newTaskDraft } from "../composer/draft.ts";
 import { client } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
-import { Button } from "../ui/button.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 
 /** The newest prompt, uncut. It may lie before the entries that are loaded. */
@@ -58,6 +58,11 @@ export function Remedies({ task, entries }: { task: Task; entries: readonly Entr
         <Button icon={SquarePen} busy={rewrite.isPending} onClick={() => rewrite.mutate()}>
           Edit as a new task
         </Button>
+      )}
+      {task.turn.problem?.code.startsWith("model_") && (
+        <Link href="/settings" className={buttonClass("plain")}>
+          Model connection
+        </Link>
       )}
       <div className="w-full empty:hidden">
         <ErrorNote error={retry.error ?? rewrite.error} />

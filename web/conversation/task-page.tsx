@@ -54,7 +54,12 @@ export default function TaskPage({ id }: { id: string }): ReactNode {
   const task = transcript.head;
   const close = (): void => select(undefined);
   const toggle = (
-    <Button icon={FileDiff} aria-expanded={selection !== undefined} onClick={() => select(selection ? undefined : {})}>
+    <Button
+      look="bar"
+      icon={FileDiff}
+      aria-expanded={selection !== undefined}
+      onClick={() => select(selection ? undefined : {})}
+    >
       <span className={task.changes ? "max-md:sr-only" : ""}>Changes</span>
       {task.changes && <DiffStat {...task.changes} />}
     </Button>

@@ -1,9 +1,10 @@
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, use, useState } from "react";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Turn } from "../../protocol/tasks.ts";
-import { Disclosure } from "../ui/disclosure.tsx";
+import { ToggleLine } from "../ui/disclosure.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
 import { count, duration } from "../ui/quantities.ts";
+import { AwayFromEnd } from "../ui/tail.tsx";
 import { CheckRow } from "./check-row.tsx";
 import { EntryView } from "./entry-view.tsx";
 import { ChangedFiles, EvidenceCard } from "./evidence.tsx";
@@ -21,6 +22,27 @@ function foldedLine({ startedAt, endedAt }: Turn, steps: number | undefined): st
   return steps === undefined ? worked : `${worked} · ${count(steps, "step")}`;
 }
 
+/** Folds when the turn ends and gains its summary, unless somebody is reading it. */
+function Progress({ summary, children }: { summary: string | undefined; children: ReactNode }): ReactNode {
+  const away = use(AwayFromEnd);
+  const [open, setOpen] = useState(false);
+  if (!summary && away && !open) setOpen(true);
+  return (
+    <>
+      {summary && (
+        <ToggleLine open={open} onToggle={setOpen}>
+          {summary}
+        </ToggleLine>
+      )}
+      {(open || !summary) && (
+        <div className={summary && "mb-2 border-b pb-2"} onClickCapture={() => setOpen(true)}>
+          {children}
+        </div>
+      )}
+    </>
+  );
+}
+
 function TurnContent({ task, number, entries, activity, remedies }: TurnProps): ReactNode {
   const { prompts, progress, result, checks, end } = layOutTurn(entries);
   const show = (shown: Entry[]): ReactNode =>
@@ -34,12 +56,8 @@ function TurnContent({ task, number, entries, activity, remedies }: TurnProps): 
     <article aria-label={`Turn ${number}`} className="flex flex-col gap-2.5">
       {show(prompts)}
       <div className="empty:hidden">
-        {end && progress.length > 0 && (
-          <Disclosure summary={foldedLine(end, steps)}>
-            <div className="mb-2 border-b pb-2">{show(progress)}</div>
-          </Disclosure>
-        )}
-        {show(end ? result : progress)}
+        {progress.length > 0 && <Progress summary={end && foldedLine(end, steps)}>{show(progress)}</Progress>}
+        {show(result)}
         {activity}
       </div>
       {end?.changes && <ChangedFiles task={task} turn={number} changes={end.changes} />}

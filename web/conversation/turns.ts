@@ -12,7 +12,7 @@ export function groupByTurn(entries: readonly Entry[]): TurnEntries[] {
 /** A turn's entries in reading order. */
 export type TurnLayout = {
   prompts: Entry[];
-  /** Folds into one line once the turn has completed. */
+  /** Folds into one line once the turn has ended. */
   progress: Entry[];
   /** What stays in view after that: warnings, then the answer. */
   result: Entry[];

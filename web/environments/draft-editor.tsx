@@ -54,28 +54,30 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
         form={{ ...formOf(environment.draft), ...edits }}
         edit={(change) => store.set({ ...edits, ...change })}
       />
-      <ErrorNote error={submit.error} />
-      <Actions remark={isEdited ? "Unsaved changes." : (refusal ?? unbuilt)}>
-        <Button
-          look={isEdited || !environment.draftBuilt ? "primary" : "plain"}
-          icon={Hammer}
-          busy={pending === "build"}
-          refusal={refusal}
-          onClick={() => submit.mutate("build")}
-        >
-          {isEdited ? "Save and build" : "Build"}
-        </Button>
-        {isEdited && (
-          <>
-            <Button type="submit" busy={pending === "save"}>
-              Save
-            </Button>
-            <Button look="quiet" onClick={discard}>
-              Discard
-            </Button>
-          </>
-        )}
-      </Actions>
+      <div className="sticky bottom-0 -mx-1 -my-3 flex flex-col gap-3 bg-(--backdrop,var(--color-surface)) px-1 py-3">
+        <ErrorNote error={submit.error} />
+        <Actions remark={isEdited ? "Unsaved changes." : (refusal ?? unbuilt)}>
+          <Button
+            look={isEdited || !environment.draftBuilt ? "primary" : "plain"}
+            icon={Hammer}
+            busy={pending === "build"}
+            refusal={refusal}
+            onClick={() => submit.mutate("build")}
+          >
+            {isEdited ? "Save and build" : "Build"}
+          </Button>
+          {isEdited && (
+            <>
+              <Button type="submit" busy={pending === "save"}>
+                Save
+              </Button>
+              <Button look="quiet" onClick={discard}>
+                Discard
+              </Button>
+            </>
+          )}
+        </Actions>
+      </div>
     </Form>
   );
 }

@@ -92,17 +92,15 @@ function FoldedFields({ form, edit }: DraftFieldsProps): ReactNode {
           </>
         )}
       </Rows>
-      <Field label="Allowed hosts" hint="One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host.">
-        {(control) => (
-          <CodeArea
-            {...control}
-            placeholder="registry.npmjs.org"
-            className="min-h-14"
-            value={form.hosts}
-            onChange={(event) => edit({ hosts: event.target.value })}
-          />
-        )}
-      </Field>
+      <Field
+        label="Allowed hosts"
+        hint="One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host."
+        multiline
+        placeholder="registry.npmjs.org"
+        className="min-h-14"
+        value={form.hosts}
+        onValue={(text) => edit({ hosts: text })}
+      />
     </div>
   );
 }
@@ -111,33 +109,24 @@ export function DraftFields({ form, edit, children }: DraftFieldsProps): ReactNo
   const isUsed = form.checks.length > 0 || form.variables.length > 0 || form.hosts !== "";
   return (
     <>
-      <Field label="Git URL">
-        {(control) => (
-          <Input
-            {...control}
-            required
-            inputMode="url"
-            placeholder="https://github.com/owner/repository"
-            value={form.url}
-            onChange={(event) => edit({ url: event.target.value })}
-          />
-        )}
-      </Field>
+      <Field
+        label="Git URL"
+        required
+        inputMode="url"
+        placeholder="https://github.com/owner/repository"
+        value={form.url}
+        onValue={(text) => edit({ url: text })}
+      />
       {children}
       <Field
         label="Setup script"
         hint="Bash, run once in the repository. Every task starts from what it leaves behind."
-      >
-        {(control) => (
-          <CodeArea
-            {...control}
-            placeholder="npm ci"
-            className="min-h-24"
-            value={form.setup}
-            onChange={(event) => edit({ setup: event.target.value })}
-          />
-        )}
-      </Field>
+        multiline
+        placeholder="npm ci"
+        className="min-h-24"
+        value={form.setup}
+        onValue={(text) => edit({ setup: text })}
+      />
       <Disclosure summary="Checks, variables and allowed hosts" initiallyOpen={isUsed}>
         <FoldedFields form={form} edit={edit} />
       </Disclosure>

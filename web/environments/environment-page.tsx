@@ -40,7 +40,7 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
   }
 
   const start = environment.published && (
-    <Button icon={SquarePen} onClick={startTask}>
+    <Button look="bar" icon={SquarePen} onClick={startTask}>
       Start a task
     </Button>
   );
@@ -57,9 +57,11 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
         <Section title="Draft" description="Tasks see a change once it is built and published.">
           <DraftEditor environment={environment} />
         </Section>
-        <Section title="Builds" description="Each clones the repository, runs setup and takes a snapshot.">
-          <Builds key={environment.newestBuild?.id} environment={environment} />
-        </Section>
+        <div className="min-w-0 @max-4xl:order-first">
+          <Section title="Builds" description="Each clones the repository, runs setup and takes a snapshot.">
+            <Builds key={environment.newestBuild?.id} environment={environment} />
+          </Section>
+        </div>
       </div>
     </Page>
   );

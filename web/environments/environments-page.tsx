@@ -50,7 +50,7 @@ export default function EnvironmentsPage(): ReactNode {
   const query = useRead("GET /teams/:team/environments", { team: useTeam() });
   const environments = query.data?.environments;
   const create = (
-    <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "plain" : "primary")}>
+    <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "bar" : "primary")}>
       <Plus />
       New environment
     </Link>

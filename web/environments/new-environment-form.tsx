@@ -9,7 +9,7 @@ import { savedStores } from "../sync/saved.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { Button } from "../ui/button.tsx";
-import { Field, Input } from "../ui/field.tsx";
+import { Field } from "../ui/field.tsx";
 import { Actions, Form } from "../ui/form.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { DraftFields } from "./draft-fields.tsx";
@@ -40,16 +40,12 @@ export function NewEnvironmentForm({ onCreated }: { onCreated?(environment: Envi
   return (
     <Form onSubmit={() => create.mutate(undefined, { onSuccess: (environment) => onCreated?.(environment) })}>
       <DraftFields form={form} edit={(change) => store.set({ ...form, ...change })}>
-        <Field label="Name">
-          {(control) => (
-            <Input
-              {...control}
-              placeholder={suggestedName || "The repository's name"}
-              value={form.name}
-              onChange={(event) => store.set({ ...form, name: event.target.value })}
-            />
-          )}
-        </Field>
+        <Field
+          label="Name"
+          placeholder={suggestedName || "The repository's name"}
+          value={form.name}
+          onValue={(text) => store.set({ ...form, name: text })}
+        />
       </DraftFields>
       <ErrorNote error={create.error} />
       <Actions>

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
 import { ProblemNote } from "../ui/problem.tsx";
 import { shortCommit } from "../ui/quantities.ts";
 import { type Status, StatusText } from "../ui/status.tsx";
@@ -16,17 +18,19 @@ function Fact({ status, children }: { status: Status; children: ReactNode }): Re
   );
 }
 
-function describeStandby({ standby, published }: Environment): string {
+function describeStandby({ standby, published }: Environment, runner: string): string {
   if (!published) return "Once published, Codex stands ready here for the next task.";
   if (!standby) return "None is running. The next task starts one, and another then stands ready.";
-  if (standby.status === "failed") return `Codex could not start on ${standby.runner}.`;
-  if (standby.status === "starting") return `Codex is starting in a fresh sandbox on ${standby.runner}.`;
-  return `Codex is waiting on ${standby.runner} for the next task to take it over.`;
+  if (standby.status === "failed") return `Codex could not start on ${runner}.`;
+  if (standby.status === "starting") return `Codex is starting in a fresh sandbox on ${runner}.`;
+  return `Codex stands ready on ${runner}. The next task takes it over.`;
 }
 
 /** What the next task gets: the published build, and the app-server that stands ready on it. */
 export function Overview({ environment }: { environment: Environment }): ReactNode {
   const { published, standby } = environment;
+  const runners = useRead("GET /teams/:team/runners", { team: useTeam() }).data?.runners;
+  const runner = runners?.find(({ id }) => id === standby?.runner);
   const prepared = published?.base?.commit && `, prepared at ${shortCommit(published.base.commit)}`;
   return (
     <div className="flex flex-col gap-3">
@@ -38,7 +42,9 @@ export function Overview({ environment }: { environment: Environment }): ReactNo
         ) : (
           <Fact status={{ tone: "pending", label: "Not published" }}>Tasks can start once a build is published.</Fact>
         )}
-        <Fact status={statusOfStandby(environment)}>{describeStandby(environment)}</Fact>
+        <Fact status={statusOfStandby(environment)}>
+          {describeStandby(environment, runner ? `the runner ${runner.name}` : "a runner")}
+        </Fact>
       </div>
       {standby?.problem && <ProblemNote problem={standby.problem} />}
     </div>

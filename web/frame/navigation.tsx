@@ -52,7 +52,7 @@ function TasksPane({ close }: { close?: ReactNode }): ReactNode {
     <>
       <div className="flex h-bar shrink-0 items-center gap-1 pr-2 pl-4">
         <span className="min-w-0 flex-1 truncate font-semibold">{team.name}</span>
-        <Link href="/new" className={buttonClass("plain")}>
+        <Link href="/new" className={buttonClass("bar")}>
           <SquarePen className="size-3.5" />
           New task
         </Link>

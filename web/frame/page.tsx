@@ -15,7 +15,7 @@ export function PageBar({ title, parent, badge, actions }: BarProps): ReactNode 
   }, [title]);
 
   return (
-    <header className="flex h-bar shrink-0 items-center gap-1 border-b pr-2 pl-1 md:gap-2 md:pl-4">
+    <header className="flex h-bar shrink-0 items-center gap-1 border-b px-1 md:gap-2 md:pr-2 md:pl-4">
       <MenuButton />
       {parent && (
         <span className="flex items-center gap-2 text-soft max-md:hidden">

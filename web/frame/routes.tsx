@@ -1,5 +1,5 @@
 import { Compass } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { NEW_ENVIRONMENT_HREF } from "../environments/addresses.ts";
 import { useStore } from "../sync/store.ts";
@@ -20,8 +20,6 @@ const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
 
 function Home(): ReactNode {
   const list = useStore(taskList);
-  // A task is what opens next.
-  useEffect(() => list && TaskPage.preload(), [list]);
   if (!list) return <Loading />;
   return list.tasks.length === 0 ? <Redirect to="/guide" replace /> : <NewTaskPage />;
 }

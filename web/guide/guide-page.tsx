@@ -87,7 +87,10 @@ export default function GuidePage(): ReactNode {
           </div>
           <div className="grid items-start gap-5 @4xl:grid-cols-[minmax(0,1fr)_19rem]">
             <Steps connection={model.data.connection} environments={list.data.environments} />
-            <TrialCard environments={list.data.environments} />
+            {/* Somebody without a key must not have to scroll to find the trial. */}
+            <div className={model.data.connection ? "" : "@max-4xl:order-first"}>
+              <TrialCard environments={list.data.environments} />
+            </div>
           </div>
         </div>
       ) : (

@@ -6,7 +6,7 @@ import { client } from "../sync/client.ts";
 import { refresh } from "../sync/queries.ts";
 import { useSession } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
-import { Field, Input } from "../ui/field.tsx";
+import { Field } from "../ui/field.tsx";
 import { Actions, Form } from "../ui/form.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { testConnection } from "./connection.ts";
@@ -37,39 +37,24 @@ export function ConnectionForm({ saved, onClose }: ConnectionFormProps): ReactNo
   return (
     <Form onSubmit={() => save.mutate({ tested: true })}>
       {account.operator && <LocalOffer onSaved={onClose} />}
-      <Field label="API key" hint="Stored encrypted. No sandbox ever holds it.">
-        {(control) => (
-          <Input
-            {...control}
-            required
-            type="password"
-            value={apiKey}
-            onChange={(event) => setApiKey(event.target.value)}
-          />
-        )}
-      </Field>
+      <Field
+        label="API key"
+        hint="Stored encrypted. No sandbox ever holds it."
+        required
+        type="password"
+        value={apiKey}
+        onValue={setApiKey}
+      />
       <div className="grid gap-4 sm:grid-cols-[3fr_2fr]">
-        <Field label="Base URL" hint="Any provider of the Responses API.">
-          {(control) => (
-            <Input
-              {...control}
-              inputMode="url"
-              placeholder={OPENAI}
-              value={baseUrl}
-              onChange={(event) => setBaseUrl(event.target.value)}
-            />
-          )}
-        </Field>
-        <Field label="Model name" hint="Optional.">
-          {(control) => (
-            <Input
-              {...control}
-              placeholder="Codex's default"
-              value={model}
-              onChange={(event) => setModel(event.target.value)}
-            />
-          )}
-        </Field>
+        <Field
+          label="Base URL"
+          hint="Any provider of the Responses API."
+          inputMode="url"
+          placeholder={OPENAI}
+          value={baseUrl}
+          onValue={setBaseUrl}
+        />
+        <Field label="Model name" hint="Optional." placeholder="Codex's default" value={model} onValue={setModel} />
       </div>
       <ErrorNote error={save.error} />
       <Actions>

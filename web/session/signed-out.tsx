@@ -28,7 +28,7 @@ export function SignedOut(): ReactNode {
   return (
     <Doorstep title="Sign in to Slipway">
       {problem && <ProblemNote problem={problem} />}
-      <p className="text-base text-soft">Run this where Slipway is installed, and open the one-time link it prints.</p>
+      <p className="text-base text-soft">Run this where Slipway is installed, and open the link that it prints.</p>
       <div className="card flex items-center justify-between py-1.5 pr-1.5 pl-3.5">
         <code>{COMMAND}</code>
         <CopyButton text={COMMAND} label="Copy the command" />

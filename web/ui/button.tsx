@@ -5,6 +5,8 @@ import { Spinner } from "./status.tsx";
 const LOOKS = {
   primary: "bg-action text-on-action shadow-card outline-offset-2 not-aria-disabled:hover:brightness-110",
   plain: "border border-edge bg-raised shadow-card not-aria-disabled:hover:bg-hover",
+  /** In a page's bar, which a finger-sized outline would fill. */
+  bar: "border border-edge bg-raised shadow-card hover:bg-hover touch:border-0 touch:bg-transparent touch:shadow-none",
   quiet: "text-soft not-aria-disabled:hover:bg-hover not-aria-disabled:hover:text-ink",
 };
 

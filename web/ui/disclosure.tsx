@@ -5,6 +5,24 @@ export function Chevron({ open }: { open: boolean }): ReactNode {
   return <ChevronRight className={`size-3.5 text-soft transition-transform ${open ? "rotate-90" : ""}`} />;
 }
 
+const LINE = "flex min-h-control w-full min-w-0 items-center gap-2 rounded-md text-left text-soft";
+
+type ToggleProps = { open: boolean; onToggle(open: boolean): void; className?: string; children: ReactNode };
+
+export function ToggleLine({ open, onToggle, className = "", children }: ToggleProps): ReactNode {
+  return (
+    <button
+      type="button"
+      aria-expanded={open}
+      className={`${LINE} hover:text-ink ${className}`}
+      onClick={() => onToggle(!open)}
+    >
+      {children}
+      <Chevron open={open} />
+    </button>
+  );
+}
+
 type DisclosureProps = {
   summary: ReactNode;
   /** Rendered only while open. Without any, the line is plain text. */
@@ -16,14 +34,12 @@ type DisclosureProps = {
 /** One quiet line that expands. */
 export function Disclosure({ summary, children, initiallyOpen = false, className = "" }: DisclosureProps): ReactNode {
   const [open, setOpen] = useState(initiallyOpen);
-  const line = `flex min-h-control w-full min-w-0 items-center gap-2 rounded-md text-left text-soft ${className}`;
-  if (!children) return <div className={line}>{summary}</div>;
+  if (!children) return <div className={`${LINE} ${className}`}>{summary}</div>;
   return (
     <div className="min-w-0">
-      <button type="button" aria-expanded={open} className={`${line} hover:text-ink`} onClick={() => setOpen(!open)}>
+      <ToggleLine open={open} onToggle={setOpen} className={className}>
         {summary}
-        <Chevron open={open} />
-      </button>
+      </ToggleLine>
       {open && children}
     </div>
   );

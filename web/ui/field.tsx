@@ -22,20 +22,28 @@ export function CodeArea({ className = "", rows = 1, ...rest }: ComponentProps<"
   );
 }
 
-type FieldProps = {
+type FieldProps = Pick<ComponentProps<"input">, "className" | "inputMode" | "placeholder" | "required" | "type"> & {
   label: string;
-  hint?: ReactNode;
-  children(control: { id: string; "aria-describedby": string | undefined }): ReactNode;
+  hint?: string;
+  multiline?: boolean;
+  value: string;
+  onValue(value: string): void;
 };
 
-export function Field({ label, hint, children }: FieldProps): ReactNode {
+export function Field({ label, hint, multiline, onValue, ...rest }: FieldProps): ReactNode {
+  const Control = multiline ? CodeArea : Input;
   const id = useId();
   return (
     <div className="flex min-w-0 flex-col gap-1.5">
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      <Control
+        id={id}
+        aria-describedby={hint && `${id}-hint`}
+        onChange={(event) => onValue(event.target.value)}
+        {...rest}
+      />
       {hint && (
         <p id={`${id}-hint`} className="text-xs text-soft">
           {hint}

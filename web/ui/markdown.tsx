@@ -1,12 +1,16 @@
+import { Square, SquareCheck } from "lucide-react";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Fragment, memo, type ReactNode } from "react";
 import { CopyButton } from "./copy-button.tsx";
 
 // Tokens become React elements and never HTML, so nothing that a model writes can run or load.
 
-/** Only extensions, of which there are none here, make tokens outside Marked's own union. */
+const OWN_TYPES =
+  /^(blockquote|br|checkbox|code|codespan|def|del|em|escape|heading|hr|html|image|link|list|list_item|paragraph|space|strong|table|text)$/;
+
+/** Marked's `Token` also covers whatever an extension or a later version adds. */
 function isOwn(token: Token): token is MarkedToken {
-  return "raw" in token;
+  return OWN_TYPES.test(token.type);
 }
 
 function decodeEntities(text: string): string {
@@ -32,14 +36,19 @@ function OutsideLink({ href, children }: { href: string; children: ReactNode }):
 function CodeBlock({ text }: { text: string }): ReactNode {
   return (
     <div className="boxed rounded-lg border bg-sunken">
-      <div className="float-right m-1.5">
+      <div className="float-right m-1.5 touch:m-0">
         <CopyButton text={text} label="Copy code" />
       </div>
-      <pre className="min-h-[calc(var(--spacing-control)+0.75rem)] p-3 text-xs whitespace-pre-wrap">
+      <pre className="min-h-control p-3 text-xs whitespace-pre-wrap">
         <code>{text}</code>
       </pre>
     </div>
   );
+}
+
+function Checkbox({ checked }: { checked: boolean }): ReactNode {
+  const Icon = checked ? SquareCheck : Square;
+  return <Icon role="img" aria-label={checked ? "Done" : "To do"} className="checkbox" />;
 }
 
 function Table({ header, rows }: Tokens.Table): ReactNode {
@@ -74,7 +83,7 @@ const WRAPPERS = {
 } as const;
 
 function render(token: Token): ReactNode {
-  if (!isOwn(token)) return null;
+  if (!isOwn(token)) return token.raw;
   switch (token.type) {
     case "paragraph":
     case "blockquote":
@@ -91,7 +100,7 @@ function render(token: Token): ReactNode {
       if (!token.ordered) return <ul>{each(token.items, render)}</ul>;
       return <ol start={Number(token.start)}>{each(token.items, render)}</ol>;
     case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
+      return <Checkbox checked={token.checked} />;
     case "table":
       return <Table {...token} />;
     case "code":
@@ -127,7 +136,13 @@ function lex(text: string): Token[] | undefined {
   }
 }
 
-export const Markdown = memo(function Markdown({ text, className = "" }: { text: string; className?: string }) {
+export const Markdown = memo(function Markdown({
+  text,
+  className = "",
+}: {
+  text: string;
+  className?: string;
+}): ReactNode {
   const tokens = lex(text);
   return (
     <div className={`markdown ${className}`}>

@@ -7,8 +7,10 @@ const SIDES = {
 
 type SheetProps = { label: string; side: keyof typeof SIDES; onClose(): void; children: ReactNode };
 
-function show(dialog: HTMLDialogElement | null): void {
-  if (dialog && !dialog.open) dialog.showModal();
+/** Closing the dialog before it goes hands the focus back to what opened it. */
+function show(dialog: HTMLDialogElement | null): () => void {
+  dialog?.showModal();
+  return () => dialog?.close();
 }
 
 /** What a pane becomes on a narrow screen. The browser's dialog traps the focus and closes on Escape. */
@@ -18,9 +20,9 @@ export function Sheet({ label, side, onClose, children }: SheetProps): ReactNode
     <dialog
       ref={show}
       aria-label={label}
-      onClose={onClose}
+      onClose={(event) => event.currentTarget.open || onClose()}
       onClick={(event) => event.target === event.currentTarget && event.currentTarget.close()}
-      className={`h-full overflow-hidden text-ink backdrop:bg-scrim motion-safe:animate-slide-in ${SIDES[side]}`}
+      className={`h-full overflow-hidden text-ink outline-none backdrop:bg-scrim motion-safe:animate-slide-in ${SIDES[side]}`}
     >
       <div className="flex h-full flex-col pb-[env(safe-area-inset-bottom)]">{children}</div>
     </dialog>

@@ -1,11 +1,14 @@
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Button } from "./button.tsx";
 
 const AT_END_PX = 24;
 const NEAR_START_PX = 400;
 /** Pages can fold to nothing. Past this many in a row, only a person's scroll or click loads more. */
 const UNASKED_PAGES = 5;
+
+/** Whether the reader of the enclosing `Tail` has scrolled away from its end. */
+export const AwayFromEnd = createContext(false);
 
 type TailProps = {
   label: string;
@@ -88,7 +91,7 @@ export function Tail({ label, oldest = 1, loadOlder, epoch, className = "", chil
               </Button>
             </div>
           )}
-          {children}
+          <AwayFromEnd value={away}>{children}</AwayFromEnd>
         </div>
       </section>
       {away && (
