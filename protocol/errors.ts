@@ -29,6 +29,7 @@ export const errorStatus = {
   start_failed: 500,
   sandbox_failed: 500,
   codex_failed: 500,
+  codex_ended: 500,
   checkpoint_failed: 500,
   disk_full: 500,
   repository_unreachable: 502,

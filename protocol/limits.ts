@@ -17,6 +17,7 @@ export const limits = {
   attachmentBytes: 25 * MB,
   queuedMessages: 50,
   pendingRequests: 10,
+  requestCharacters: 128_000,
   waitingTasks: 64,
   checkCharacters: 2000,
 

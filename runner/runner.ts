@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { problemOf, SlipwayError } from "../protocol/errors.ts";
+import { type Problem, SlipwayError } from "../protocol/errors.ts";
 import type { Assignment, PoolMessage, Question, RunnerMessage } from "../protocol/fleet.ts";
 import { limits } from "../protocol/limits.ts";
 import type { Socket } from "../protocol/socket.ts";
 import { Network } from "./egress/network.ts";
+import { explain } from "./failures.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
 import { Mirrors } from "./git/mirrors.ts";
@@ -17,10 +18,17 @@ import { prepareHostView } from "./sandbox/host-view.ts";
 import type { Site } from "./site.ts";
 import { Disk } from "./snapshots/disk.ts";
 import { HeldBuild } from "./snapshots/held-build.ts";
+import { forkTask } from "./tasks/fork.ts";
 import { HeldTask } from "./tasks/held-task.ts";
 import { Standbys } from "./tasks/standbys.ts";
 
 const MEMORY_PER_TASK = 512 * 1024 * 1024;
+
+const waitedLongest: Problem = {
+  code: "timed_out",
+  message: `More than ${limits.waitingTasks} tasks on the runner were waiting for a person, and this one had waited longest.`,
+  hint: "Continue it, and Codex will ask again.",
+};
 
 /** A runner's control socket, and the tasks and builds that it has been given over it. */
 export class Runner {
@@ -32,6 +40,7 @@ export class Runner {
   /** By kind and id. `held` is absent while an older lease of the same work is still closing. */
   readonly #leases = new Map<string, { epoch: number; held?: Held; closed: Promise<void> }>();
   #roomWanted = 0;
+  #toldCapacity = 0;
 
   private constructor(options: RunnerOptions, site: Site, edge: Edge) {
     this.#options = options;
@@ -43,10 +52,8 @@ export class Runner {
       onStatus: (connected) => {
         if (!connected) return;
         this.#reportStandbys();
-        this.#send({
-          type: "hello",
-          capacity: options.capacity ?? Math.max(2, Math.floor(os.totalmem() / MEMORY_PER_TASK)),
-        });
+        this.#toldCapacity = this.#capacity;
+        this.#send({ type: "hello", capacity: this.#toldCapacity });
       },
     });
   }
@@ -55,6 +62,7 @@ export class Runner {
     const { dataDirectory: root, allowPrivate, closedPorts } = options;
     fs.mkdirSync(root, { recursive: true, mode: 0o700 });
     const [edge, disk] = await Promise.all([Edge.enrol(options), Disk.open(root, privileged)]);
+    disk.guard.restoreBallast();
     const network = new Network({ allowPrivate, closedPorts, environment: process.env });
     const view = prepareHostView(path.join(root, "guest"), [root, ...options.hiddenPaths], network.caBundle());
     const mirrors = new Mirrors(path.join(root, "mirrors", edge.team), network, options.localRepositories);
@@ -63,7 +71,7 @@ export class Runner {
 
   async shutDown(): Promise<void> {
     this.#socket.close();
-    await Promise.all([...this.#leases.values()].map(({ held }) => held?.shutDown()));
+    await Promise.all(this.#held.map((held) => held.shutDown()));
   }
 
   #receive(message: PoolMessage): void {
@@ -76,12 +84,15 @@ export class Runner {
         break;
       case "makeRoom":
         this.#roomWanted = message.count;
-        this.#makeRoom();
+        this.#rebalance();
+        break;
+      case "erase":
+        void this.#erase(message.task);
         break;
       case "question":
         this.#answer(message.question).then(
           (value) => this.#send({ type: "answer", id: message.id, value }),
-          (error) => this.#send({ type: "answer", id: message.id, problem: problemOf(error) }),
+          (error) => this.#send({ type: "answer", id: message.id, problem: explain(error) }),
         );
         break;
     }
@@ -112,15 +123,44 @@ export class Runner {
     const [site, edge] = [this.#site, this.#edge];
     if (assignment.kind === "build") return new HeldBuild(site, edge, assignment);
     const idleMs = this.#options.idleMs ?? limits.taskIdleMs;
-    return new HeldTask({ site, edge, standbys: this.#standbys, idleMs, onIdle: () => this.#makeRoom() }, assignment);
+    return new HeldTask(
+      { site, edge, standbys: this.#standbys, idleMs, onChange: () => this.#rebalance() },
+      assignment,
+    );
   }
 
-  /** Puts the tasks that have been idle longest to sleep. */
-  #makeRoom(): void {
-    const idle = [...this.#leases.values()].flatMap(({ held }) =>
-      held?.idleSince === undefined ? [] : [{ held, since: held.idleSince }],
-    );
-    for (const { held } of idle.sort((a, b) => a.since - b.since).slice(0, this.#roomWanted)) held.offerBack();
+  get #held(): Held[] {
+    return [...this.#leases.values()].flatMap(({ held }) => held ?? []);
+  }
+
+  /** A task that waits for a person uses no processor, so it does not take a place. */
+  get #capacity(): number {
+    const places = this.#options.capacity ?? Math.max(2, Math.floor(os.totalmem() / MEMORY_PER_TASK));
+    return places + this.#held.filter(({ waitingTurn }) => waitingTurn).length;
+  }
+
+  /** Tells the pool how much room there is, and makes the room that it wants from the tasks that have been idle longest. */
+  #rebalance(): void {
+    const waiting = this.#held
+      .flatMap(({ waitingTurn }) => waitingTurn ?? [])
+      .sort((a, b) => (b.waitingSince ?? 0) - (a.waitingSince ?? 0));
+    for (const turn of waiting.slice(limits.waitingTasks)) turn.interrupt(waitedLongest);
+    if (this.#capacity !== this.#toldCapacity) {
+      this.#toldCapacity = this.#capacity;
+      this.#send({ type: "capacity", capacity: this.#toldCapacity });
+    }
+    const idle = this.#held
+      .filter(({ idleSince }) => idleSince !== undefined)
+      .sort((a, b) => (a.idleSince ?? 0) - (b.idleSince ?? 0));
+    for (const held of idle.slice(0, this.#roomWanted)) held.offerBack();
+  }
+
+  async #erase(task: string): Promise<void> {
+    const lease = this.#leases.get(`task/${task}`);
+    lease?.held?.drop();
+    await lease?.closed;
+    await this.#site.disk.removeTask(task);
+    this.#send({ type: "erased", task });
   }
 
   async #answer(question: Question): Promise<unknown> {
@@ -128,6 +168,8 @@ export class Runner {
     switch (question.ask) {
       case "testModel":
         return testConnection(this.#site.network, question.provider);
+      case "fork":
+        return forkTask(this.#site, question.from, question.turn, question.to);
       case "describeLocalCodex":
         return home ? describeLocalCodex(home, process.env) : { status: "absent" };
       case "readLocalCodex":

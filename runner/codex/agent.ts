@@ -12,7 +12,7 @@ const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) })
 /** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
 const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
 
-export type Thread = { id: string; model: string | null };
+export type Thread = { id: string; model: string };
 
 /** A Codex app-server in a sandbox on one workspace, with that sandbox's two ways out. It holds no secret. */
 export class Agent {
@@ -54,27 +54,36 @@ export class Agent {
   }
 
   /** A thread reads AGENTS.md once, so it must start after the workspace is at its commit. */
-  async startThread(model: string | null): Promise<Thread> {
+  async startThread(model: string): Promise<Thread> {
     if (this.#thread) await this.appServer.call("thread/unsubscribe", { threadId: this.#thread.id });
     return this.#adopt(await this.appServer.call("thread/start", this.#settings(model)), model);
   }
 
-  async resumeThread(threadId: string, model: string | null): Promise<Thread> {
+  async forkThread(threadId: string, lastTurnId: string, model: string): Promise<Thread> {
+    return this.#adopt(
+      await this.appServer.call("thread/fork", { threadId, lastTurnId, excludeTurns: true, ...this.#settings(model) }),
+      model,
+    );
+  }
+
+  async resumeThread(threadId: string, model: string, hasGoal: boolean): Promise<Thread> {
+    // A goal that a crash left active would start a turn at once. If Codex never stored it, there is nothing to pause.
+    if (hasGoal) await this.appServer.call("thread/goal/set", { threadId, status: "paused" }).catch(() => {});
     return this.#adopt(
       await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) }),
       model,
     );
   }
 
-  #adopt(answer: unknown, model: string | null): Thread {
+  #adopt(answer: unknown, model: string): Thread {
     this.#thread = { id: ThreadAnswer.parse(answer).thread.id, model };
     return this.#thread;
   }
 
-  /** The sandbox is the boundary, so inside it Codex has full access and asks nothing. */
-  #settings(model: string | null): {
+  /** A thread starts with the default permissions; each turn then states its own. */
+  #settings(model: string): {
     cwd: string;
-    model: string | null;
+    model: string;
     approvalPolicy: "never";
     sandbox: "danger-full-access";
   } {

@@ -5,7 +5,7 @@ import { onLines } from "../lines.ts";
 import type { Sandbox } from "../sandbox/description.ts";
 
 const ANSWER_MS = 60_000;
-const METHOD_NOT_FOUND = -32601;
+const REFUSED = -32600;
 
 const Message = z.object({
   id: z.union([z.number(), z.string().max(200)]).optional(),
@@ -18,19 +18,27 @@ const Message = z.object({
 type Method = ClientRequest["method"];
 type ParamsOf<Name extends Method> = Extract<ClientRequest, { method: Name }>["params"];
 
-export function codexFailed(message: string): SlipwayError {
-  return new SlipwayError(
-    "codex_failed",
-    message.slice(0, 2000),
-    "The task's files are kept. Send a message to go on.",
-  );
+type Listener = (method: string, params: unknown) => void;
+
+export type IncomingRequest = {
+  id: number | string;
+  method: string;
+  params: unknown;
+  reply(result: unknown): void;
+  refuse(message: string): void;
+};
+
+export function codexFailed(message: string, code: "codex_failed" | "codex_ended" = "codex_failed"): SlipwayError {
+  return new SlipwayError(code, message.slice(0, 2000), "The task's files are kept. Continue it, or send a message.");
 }
 
 /** JSON-RPC to a Codex app-server in a sandbox. What it says is parsed, and anything unparseable ends it. */
 export class AppServer {
   /** Resolves, with the cause, once the sandbox is gone. */
   readonly ended: Promise<SlipwayError>;
-  onNotification: (method: string, params: unknown) => void = () => {};
+  /** Without a taker, requests are refused: one left unanswered would hang Codex. */
+  onRequest: ((request: IncomingRequest) => void) | undefined;
+  readonly #listeners = new Set<Listener>();
   readonly #sandbox: Sandbox;
   readonly #calls = new Map<number | string, PromiseWithResolvers<unknown>>();
   #cause: SlipwayError | undefined;
@@ -46,7 +54,7 @@ export class AppServer {
     onLines(sandbox.stdout, (line) => this.#receive(line));
     this.ended = sandbox.exited.then((status) => {
       const how = status === 137 ? "was killed" : `ended with status ${status}. ${complaint.trim()}`;
-      this.#cause ??= codexFailed(`Codex ${how}`.trim().replace(/\.?$/, "."));
+      this.#cause ??= codexFailed(`Codex ${how}`.trim().replace(/\.?$/, "."), "codex_ended");
       for (const call of this.#calls.values()) call.reject(this.#cause);
       return this.#cause;
     });
@@ -69,12 +77,18 @@ export class AppServer {
     });
   }
 
+  /** Hears every notification until the returned function is called. */
+  listen(listener: Listener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
   notify(method: "initialized"): void {
     this.#write({ method });
   }
 
   async kill(): Promise<void> {
-    this.#cause ??= codexFailed("Codex was ended.");
+    this.#cause ??= codexFailed("Codex was ended.", "codex_ended");
     this.#sandbox.kill();
     await this.ended;
   }
@@ -88,12 +102,17 @@ export class AppServer {
       return;
     }
     const { id, method, params, result, error } = message;
-    if (id === undefined) this.onNotification(method ?? "", params);
-    // A request left unanswered would hang the turn.
-    else if (method)
-      this.#write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody can answer this request here." } });
+    if (id === undefined) for (const listener of this.#listeners) listener(method ?? "", params);
+    else if (method) this.#take(id, method, params);
     else if (error) this.#calls.get(id)?.reject(codexFailed(`Codex refused a request: ${error.message}`));
     else this.#calls.get(id)?.resolve(result);
+  }
+
+  #take(id: number | string, method: string, params: unknown): void {
+    const reply = (result: unknown): void => this.#write({ id, result });
+    const refuse = (message: string): void => this.#write({ id, error: { code: REFUSED, message } });
+    if (this.onRequest) this.onRequest({ id, method, params, reply, refuse });
+    else refuse("No turn is running, so nobody can answer.");
   }
 
   #write(message: object): void {
@@ -102,7 +121,7 @@ export class AppServer {
   }
 
   #abandon(reason: string): void {
-    this.#cause ??= codexFailed(`Codex had to be ended. ${reason}`);
+    this.#cause ??= codexFailed(`Codex had to be ended. ${reason}`, "codex_ended");
     this.#sandbox.kill();
   }
 }

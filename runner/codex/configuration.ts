@@ -12,7 +12,8 @@ export function codexConfiguration(): string {
     analytics: { enabled: false },
     feedback: { enabled: false },
     otel: { exporter: "none", trace_exporter: "none", metrics_exporter: "none" },
-    features: { plugins: false, apps: false },
+    features: { plugins: false, apps: false, request_permissions_tool: true },
+    suppress_unstable_features_warning: true,
     tools: { update_plan: { enabled: true } },
     // The sandbox holds no secret, and an environment's variables may well be called API_TOKEN.
     shell_environment_policy: { ignore_default_excludes: true },

@@ -1,72 +1,234 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { SlipwayError } from "../../protocol/errors.ts";
+import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
-import type { Usage } from "../../protocol/tasks.ts";
+import type { Message } from "../../protocol/messages.ts";
+import { stopped } from "../../protocol/problems.ts";
 import { unlessAborted } from "../failures.ts";
+import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
-import type { Agent } from "./agent.ts";
-import { codexFailed } from "./app-server.ts";
-import { handleNotification, type TurnOutcome } from "./notifications.ts";
+import { type AppServer, codexFailed } from "./app-server.ts";
+import { GoalSync } from "./goal.ts";
+import { type Handlers, handle, on } from "./handlers.ts";
+import { ITEM_HANDLERS } from "./items.ts";
+import { PendingRequests } from "./pending-requests.ts";
+import { codexSettings } from "./turn-settings.ts";
 
 /** How long Codex gets to write an interruption into its thread before its sandbox is ended. */
 const INTERRUPT_MS = 2000;
+/** Codex starts an active goal's next turn at once. If it has not after this long, it is not going to. */
+const GOAL_STALL_MS = 10_000;
 
 const Scope = z.object({ threadId: z.string().nullish(), turnId: z.string().nullish() }).catch({});
-const TurnAnswer = z.object({ turn: z.object({ id: z.string().max(200) }) });
+const Name = z.string().max(200);
+const TurnAnswer = z.object({ turn: z.object({ id: Name }) });
 
-export type TurnRequest = {
+type Outcome = { status: string; error?: { message: string } | null };
+
+export type TurnContext = {
+  appServer: AppServer;
   threadId: string;
-  order: TurnOrder;
+  record: TaskRecord;
   entries: TurnEntries;
-  /** The model's first reply is held until this resolves. */
-  checkpointed: Promise<unknown>;
-  signal: AbortSignal;
-  onUsage(usage: Usage | null): void;
+  /** A message as Codex takes it, once its attachments are in the sandbox. */
+  inputOf(message: Message): Promise<UserInput[]>;
+  onWaiting(isWaiting: boolean): void;
+  /** Codex has begun one of its own turns. */
+  onRound(): void;
 };
 
-/** Runs one turn in Codex, with the model's key bound to the gateway for just that long. Throws unless it completes. */
-export async function runCodexTurn(
-  agent: Agent,
-  { threadId, order, entries, checkpointed, signal, onUsage }: TurnRequest,
-): Promise<void> {
-  const { appServer, gateway } = agent;
-  const ended = Promise.withResolvers<TurnOutcome>();
-  let turnId: string | undefined;
-  appServer.onNotification = (method, params) => {
-    // Sub-agents have threads of their own, and a command left running by an earlier turn still reports under that one.
+/**
+ * One of Slipway's turns inside Codex. It is over when no thread has a turn of Codex's own running and no goal is
+ * active, so it can span several of those: a goal's rounds, and sub-agents that outlast their parent.
+ */
+export class CodexTurn {
+  /** The newest of Codex's own turns on the task's thread. */
+  lastTurnId: string | undefined;
+  readonly #context: TurnContext;
+  readonly #requests: PendingRequests;
+  readonly #goal: GoalSync;
+  readonly #ended = Promise.withResolvers<Outcome>();
+  /** Codex's running turns, by thread. */
+  readonly #running = new Map<string, string>();
+  readonly #ownTurnIds = new Set<string>();
+  /** Messages that have been given to Codex, and whether it has confirmed each. */
+  readonly #sent = new Map<string, boolean>();
+  #order: TurnOrder;
+  #outcome: Outcome | undefined;
+  #work = Promise.resolve();
+  #stall: NodeJS.Timeout | undefined;
+  #isOver = false;
+
+  readonly #handlers: Handlers<undefined> = {
+    "turn/started": on({ threadId: Name, turn: z.object({ id: Name }) }, ({ threadId, turn }) =>
+      this.#started(threadId, turn.id),
+    ),
+    "turn/completed": on(
+      {
+        threadId: Name,
+        turn: z.object({ id: Name, status: z.string(), error: z.object({ message: z.string() }).nullish() }),
+      },
+      ({ threadId, turn }) => {
+        if (this.#running.get(threadId) !== turn.id) return;
+        this.#running.delete(threadId);
+        if (threadId === this.#context.threadId) this.#outcome = turn;
+        this.#catchUp();
+      },
+    ),
+    "item/started": on(
+      { item: z.object({ type: z.literal("userMessage"), clientId: z.string() }) },
+      ({ item: { clientId } }) => {
+        if (this.#sent.get(clientId) !== false) return;
+        this.#sent.set(clientId, true);
+        const { entries } = this.#context;
+        entries.report({ type: "delivered", turn: entries.turn, message: clientId });
+      },
+    ),
+    "thread/goal/updated": (params) => {
+      this.#goal.note(params);
+      this.#catchUp();
+    },
+  };
+
+  constructor(context: TurnContext, order: TurnOrder) {
+    this.#context = context;
+    this.#order = order;
+    this.#requests = new PendingRequests(context.entries, context.onWaiting);
+    this.#goal = new GoalSync(context.appServer, context.threadId, context.record, context.entries);
+  }
+
+  /** Throws unless the turn completes. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { appServer } = this.#context;
+    const stopListening = appServer.listen((method, params) => this.#hear(method, params));
+    appServer.onRequest = (request) => this.#requests.ask(request);
+    const died = appServer.ended.then((cause) => Promise.reject(cause));
+    this.#then(() => this.#begin());
+    this.#catchUp();
+    try {
+      const { status, error } = await unlessAborted(Promise.race([this.#ended.promise, died]), signal);
+      if (status === "completed") return;
+      // Codex interrupts a turn by itself when a person declines a request and asks it to stop.
+      throw status === "interrupted"
+        ? SlipwayError.from(stopped)
+        : codexFailed(error?.message ?? `Codex ended the turn as "${status}".`);
+    } catch (error) {
+      await this.#windDown(signal.aborted || (error instanceof SlipwayError && error.code === "stopped"));
+      throw error;
+    } finally {
+      this.#isOver = true;
+      clearTimeout(this.#stall);
+      stopListening();
+      appServer.onRequest = undefined;
+      this.#requests.refuseAll();
+    }
+  }
+
+  obey(order: TurnOrder): void {
+    this.#order = order;
+    this.#requests.answer(order.answers);
+    this.#catchUp();
+  }
+
+  #hear(method: string, params: unknown): void {
     const scope = Scope.parse(params);
-    if (scope.threadId === threadId && (scope.turnId ?? turnId) === (turnId ?? scope.turnId)) {
-      handleNotification(method, params, { entries, onEnd: ended.resolve });
-    }
-  };
-  agent.onBlocked = (message) => entries.notice("warning", message);
-  gateway.open({ access: order.model, ready: checkpointed, onNotice: (text) => entries.notice("warning", text) });
+    const isMain = scope.threadId === this.#context.threadId;
+    if (isMain || method.startsWith("turn/")) handle(this.#handlers, method, params, undefined);
+    this.#requests.observe(method, params);
+    // A sub-agent's items stay in its own thread, and a command from an earlier turn still reports under that turn.
+    const isOwn = isMain && (!scope.turnId || this.#ownTurnIds.has(scope.turnId));
+    if (isOwn || method === "item/autoApprovalReview/completed")
+      handle(ITEM_HANDLERS, method, params, this.#context.entries);
+  }
 
-  const run = async (): Promise<TurnOutcome> => {
-    const model = order.model.kind === "provider" ? order.model.model : null;
-    const input = [{ type: "text" as const, text: order.prompt, text_elements: [] }];
-    turnId = TurnAnswer.parse(await appServer.call("turn/start", { threadId, input, model })).turn.id;
-    return Promise.race([ended.promise, appServer.ended.then((cause) => Promise.reject(cause))]);
-  };
-  const outcome = await unlessAborted(run(), signal).catch(async (error: unknown) => {
-    if (turnId && appServer.isAlive) {
-      const interrupted = appServer.call("turn/interrupt", { threadId, turnId }).then(() => ended.promise);
-      await Promise.race([interrupted, sleep(INTERRUPT_MS)]).catch(() => {});
+  #started(threadId: string, turnId: string): void {
+    if (this.#ownTurnIds.has(turnId)) return;
+    this.#running.set(threadId, turnId);
+    if (threadId !== this.#context.threadId) return;
+    this.#ownTurnIds.add(turnId);
+    this.lastTurnId = turnId;
+    this.#outcome = undefined;
+    this.#context.onRound();
+    this.#catchUp();
+  }
+
+  async #begin(): Promise<void> {
+    const { appServer, threadId, inputOf } = this.#context;
+    const { action, message, settings } = this.#order;
+    if (action === "prompt") {
+      this.#sent.set(message.id, false);
+      const params = {
+        threadId,
+        clientUserMessageId: message.id,
+        input: await inputOf(message),
+        ...codexSettings(settings),
+      };
+      this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
+      return;
     }
+    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings) });
+    if (action === "compact") await appServer.call("thread/compact/start", { threadId });
+    // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
+    else this.#outcome = { status: "completed" };
+  }
+
+  /** Calls to Codex go one at a time, so that the turn cannot be judged over while one is on its way. */
+  #then(step: () => Promise<void>): void {
+    this.#work = this.#work.then(() => (this.#isOver ? undefined : step())).catch(this.#ended.reject);
+  }
+
+  #catchUp(): void {
+    this.#then(async () => {
+      if (this.#order.action !== "compact" || this.#outcome) await this.#goal.apply(this.#order);
+      for (const message of this.#order.steers) await this.#steer(message);
+      clearTimeout(this.#stall);
+      const outcome = this.#outcome;
+      if (!outcome || (outcome.status === "completed" && this.#running.size > 0)) return;
+      if (outcome.status === "completed" && this.#goal.isActive)
+        this.#stall = setTimeout(() => this.#giveUpGoal(), GOAL_STALL_MS);
+      else this.#end(outcome);
+    });
+  }
+
+  #end(outcome: Outcome): void {
+    this.#isOver = true;
+    this.#ended.resolve(outcome);
+  }
+
+  #giveUpGoal(): void {
+    this.#context.entries.notice("warning", "Codex did not go on with the goal, so it is paused.");
+    this.#then(() => this.#goal.pause());
+    this.#catchUp();
+  }
+
+  /** A steer that Codex refuses stays in the edge's queue, and becomes the next turn. */
+  async #steer(message: Message): Promise<void> {
+    const { appServer, threadId, inputOf, entries } = this.#context;
+    const expectedTurnId = this.#running.get(threadId);
+    if (!expectedTurnId || this.#sent.has(message.id)) return;
+    this.#sent.set(message.id, false);
+    const input = await inputOf(message).catch((error) => entries.notice("warning", messageOf(error)));
+    if (!input) return;
+    await appServer
+      .call("turn/steer", { threadId, expectedTurnId, clientUserMessageId: message.id, input })
+      .catch(() => this.#sent.delete(message.id));
+  }
+
+  /** Leaves nothing running in Codex after a turn that did not complete. */
+  async #windDown(wasStopped: boolean): Promise<void> {
+    const { appServer } = this.#context;
+    this.#isOver = true;
+    this.#goal.mute();
+    const interrupt = async (): Promise<boolean> => {
+      await this.#goal.pause();
+      await Promise.all(
+        [...this.#running].map(([threadId, turnId]) => appServer.call("turn/interrupt", { threadId, turnId })),
+      );
+      return true;
+    };
+    const isQuiet = await Promise.race([interrupt().catch(() => false), sleep(INTERRUPT_MS, false)]);
     // An interrupt leaves commands running, and only the sandbox's end is sure to catch those that detached.
-    if (signal.aborted) await appServer.kill();
-    return { thrown: error };
-  });
-
-  const { usage, problem } = gateway.shut();
-  appServer.onNotification = () => {};
-  agent.onBlocked = () => {};
-  onUsage(usage);
-  if ("thrown" in outcome) throw outcome.thrown;
-  if (outcome.status === "completed") return;
-  await checkpointed;
-  throw problem
-    ? SlipwayError.from(problem)
-    : codexFailed(outcome.error ?? `Codex ended the turn as "${outcome.status}".`);
+    if (wasStopped || !isQuiet) await appServer.kill();
+  }
 }

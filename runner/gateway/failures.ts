@@ -11,6 +11,8 @@ export class ModelFailure extends SlipwayError {
   readonly retry: Retry;
   /** The provider's own error code, which Codex acts on. */
   readonly providerCode: string | undefined;
+  /** For a limit: when the provider says that it lifts. */
+  retryAt: number | undefined;
 
   constructor(code: ErrorCode, message: string, hint: string, retry: Retry, providerCode?: string) {
     super(code, message, hint);
@@ -24,7 +26,9 @@ export type Source = { host: string; mask: KeyMask };
 
 const LONGEST_QUOTE = 400;
 const DEFAULT_WAIT_SECONDS = 2;
-const LONGEST_WAIT_SECONDS = 60;
+const LONGEST_WAIT_SECONDS = 10;
+const LONGEST_PAUSE_SECONDS = 7 * 24 * 60 * 60;
+const LIMIT_CODES = ["rate_limit_exceeded", "insufficient_quota", "usage_limit_reached"];
 
 const CHECK_BASE_URL = "Check the base URL: it usually ends in /v1, and the provider must offer the Responses API.";
 const TRY_LATER = "Check the provider's status, then try again.";
@@ -37,6 +41,8 @@ const CONNECT_HINTS: Record<ConnectCause, string> = {
   proxy: "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY where the runner starts.",
   other: "Check the base URL and the provider's status, then try again.",
 };
+
+const UsageLimit = z.object({ error: z.object({ resets_in_seconds: z.number().int().positive() }) });
 
 const Said = z.object({ message: z.string(), code: z.string().optional().catch(undefined) });
 type Said = z.infer<typeof Said>;
@@ -101,17 +107,22 @@ export function replyFailure(source: Source, { status, text, location, retryAfte
   }
   if (status >= 500 || status === 408) return fail("model_unreachable", "failed", TRY_LATER, "soon");
   if (status === 402 || said.code === "insufficient_quota") {
-    return fail("model_refused", "has no credit left for this key", "Check the account's plan and billing.");
+    return fail("rate_limited", "has no credit left for this key", "Check the account's plan and billing.");
   }
   if (status === 429) {
-    const afterSeconds = secondsUntil(retryAfter);
-    const retry = afterSeconds > LONGEST_WAIT_SECONDS ? "never" : { afterSeconds };
-    return fail(
-      "model_refused",
+    const reset = UsageLimit.safeParse(parseJson(text)).data?.error.resets_in_seconds;
+    const seconds = secondsUntil(retryAfter) ?? reset;
+    const afterSeconds = seconds ?? DEFAULT_WAIT_SECONDS;
+    // Codex sits out a short wait. After a longer one, the edge wakes the task.
+    const retry = reset || afterSeconds > LONGEST_WAIT_SECONDS ? "never" : { afterSeconds };
+    const failure = fail(
+      "rate_limited",
       "is limiting the rate of requests",
       "Wait a while, or raise the account's limits.",
       retry,
     );
+    failure.retryAt = seconds && Date.now() + Math.min(seconds, LONGEST_PAUSE_SECONDS) * 1000;
+    return failure;
   }
   if (isPage) return fail("model_refused", "refused the request", CHECK_BASE_URL);
   if (status === 401 || said.code === "invalid_api_key") {
@@ -136,7 +147,8 @@ export function replyFailure(source: Source, { status, text, location, retryAfte
 /** Explains an `error` or `response.failed` event. Codex reads the event too, and decides whether to retry. */
 export function streamedFailure(source: Source, event: unknown): ModelFailure {
   const said = quote(source, ProviderError.safeParse(event).data ?? { message: "" });
-  const code = said.code === "invalid_api_key" ? "model_key_rejected" : "model_refused";
+  const refusal = LIMIT_CODES.includes(said.code ?? "") ? "rate_limited" : "model_refused";
+  const code = said.code === "invalid_api_key" ? "model_key_rejected" : refusal;
   const hint = "Act on the provider's message, then try again.";
   return new ModelFailure(code, sentence(source, "could not finish its answer", said), hint, "never", said.code);
 }
@@ -157,7 +169,7 @@ function quote({ mask }: Source, { message, code }: Said): Said {
   };
 }
 
-function secondsUntil(retryAfter = ""): number {
+function secondsUntil(retryAfter = ""): number | undefined {
   const seconds = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? DEFAULT_WAIT_SECONDS : Math.max(1, Math.ceil(seconds));
+  return Number.isNaN(seconds) ? undefined : Math.max(1, Math.ceil(seconds));
 }

@@ -42,7 +42,7 @@ export class Gateway implements Door {
   }
 
   /** Aborts what is in flight. `problem` is the latest model failure, unless a success followed it. */
-  shut(): { usage: Usage | null; problem: Problem | null } {
+  shut(): { usage: Usage | null; problem: Problem | null; retryAt?: number } {
     const turn = this.#turn;
     this.#turn = undefined;
     turn?.end();
@@ -50,7 +50,7 @@ export class Gateway implements Door {
       if (!response.writableEnded) response.destroy();
     }
     this.#inFlight.clear();
-    return { usage: turn?.usage ?? null, problem: turn?.problem ?? null };
+    return { usage: turn?.usage ?? null, problem: turn?.problem ?? null, retryAt: turn?.retryAt };
   }
 
   close(): void {

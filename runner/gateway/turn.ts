@@ -21,6 +21,7 @@ export class GatewayTurn {
   readonly source: Source;
   usage: Usage | null = null;
   problem: Problem | null = null;
+  retryAt: number | undefined;
   readonly #options: TurnOptions;
   readonly #ended = new AbortController();
   readonly #checkpointed: Promise<boolean>;
@@ -87,6 +88,7 @@ export class GatewayTurn {
   /** Records a failure, and decides whether Codex should try again. */
   failed(failure: ModelFailure): Retry {
     this.problem = problemOf(failure);
+    this.retryAt = failure.retryAt;
     const now = performance.now();
     const since = this.#failingSince ?? now;
     const retry = failure.retry === "soon" && now - since >= LONGEST_OUTAGE_MS ? "never" : failure.retry;

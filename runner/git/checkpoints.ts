@@ -10,8 +10,8 @@ export type Checkpoint = {
   tree: string;
   /** Empty in a repository that started without a commit. */
   mergeBase: string;
-  /** The first few files that are left out because they could not be read. */
-  unreadable: string[];
+  /** The first few files that could not be read, or that the disk has no room for. */
+  leftOut: string[];
 };
 
 /** The store is writable only here, where none of the tenant's programs or settings take part. */
@@ -32,18 +32,20 @@ export async function takeCheckpoint(
   mode: "reset" | "first" | "next",
   signal?: AbortSignal,
 ): Promise<Checkpoint> {
+  // The files, and then two patches of them.
+  const room = Math.floor(workspace.site.disk.guard.freeBytes / 4);
   const output = await expectJob(
     workspace.site.launcher,
     {
-      script: ["checkpoint.sh", workspace.repository, mode, base.branch, base.commit ?? ""],
+      script: ["checkpoint.sh", workspace.repository, mode, base.branch, base.commit ?? "", String(room)],
       mounts: storeMounts(workspace),
       signal,
     },
     "checkpoint_failed",
     "record the workspace's files",
   );
-  const [tree = "", mergeBase = "", ...unreadable] = output.split("\n").slice(0, -1);
-  return { tree, mergeBase, unreadable };
+  const [tree = "", mergeBase = "", ...leftOut] = output.split("\n").slice(0, -1);
+  return { tree, mergeBase, leftOut };
 }
 
 /** The checkpoint of a workspace that no agent has touched yet. */
@@ -93,13 +95,16 @@ export async function compareCheckpoints(
   return changes;
 }
 
-/** Gives `workspace`, which has had its first checkpoint, the files of a checkpoint of `source`. */
+/** Gives a fresh view of the snapshot the files of a checkpoint in `source`'s store. */
 export async function restoreCheckpoint(
   workspace: Workspace,
+  base: Base,
   source: Workspace,
   tree: string,
   signal: AbortSignal,
 ): Promise<void> {
+  if (!isSameBase(base, snapshotBase(workspace.site, workspace.build))) await workspace.checkOut(base, signal);
+  await takeFirstCheckpoint(workspace, base, signal);
   const mounts = [...storeMounts(workspace, true), { source: source.path("store"), target: "/slipway/other-store" }];
   await expectJob(
     workspace.site.launcher,

@@ -1,7 +1,7 @@
 # Records a repository's files as a Git tree. Prints the tree, the merge base with the base branch, and then any
-# files that could not be read. With `reset` it first takes the tracked files from the base commit.
+# files that were left out. With `reset` it first takes the tracked files from the base commit.
 source /slipway/scripts/store.sh
-mode=$1 branch=$2 commit=$3
+mode=$1 branch=$2 commit=$3 room=$4
 
 if [[ $mode == reset && $commit ]]; then git read-tree --reset "$commit"; fi
 if [[ $mode != next ]]; then git update-index -q --ignore-submodules --refresh >/dev/null || true; fi
@@ -25,11 +25,19 @@ done
 
 git diff-files -z --name-only --ignore-submodules=dirty --diff-filter=D | git update-index -z --force-remove --stdin
 git diff-files -z --name-only --ignore-submodules=dirty | cat - /tmp/new /tmp/forced >/tmp/changed
-: >/tmp/unreadable
-if ! git update-index -z --add --remove --replace --stdin </tmp/changed 2>/dev/null; then
+: >/tmp/left-out
+
+can_record() {
+  [[ -L $1 || -d $1 || ! -e $1 ]] && return
+  [[ -f $1 && -r $1 ]] && { ((bytes <= room)) || (($(stat -c %s -- "$1") <= 1048576)); }
+}
+record() { git update-index -z --add --remove --replace --stdin; }
+
+bytes=$({ du --bytes --total --summarize --files0-from /tmp/changed 2>/dev/null || true; } | tail -n 1 | cut -f 1)
+if ((bytes > room)) || ! record </tmp/changed 2>/dev/null; then
   while IFS= read -r -d '' file; do
-    if [[ -L $file || -d $file || ! -e $file || (-f $file && -r $file) ]]; then printf '%s\0' "$file"; else printf '%q\n' "$file" >>/tmp/unreadable; fi
-  done </tmp/changed | git update-index -z --add --remove --replace --stdin
+    if can_record "$file"; then printf '%s\0' "$file"; else printf '%q\n' "$file" >>/tmp/left-out; fi
+  done </tmp/changed | record
 fi
 git write-tree
 
@@ -43,4 +51,4 @@ merge_base() {
     git rev-parse --verify --quiet "$base^{commit}"
 }
 merge_base 2>/dev/null || echo "$commit"
-head -n 5 /tmp/unreadable
+head -n 5 /tmp/left-out

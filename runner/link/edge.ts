@@ -48,6 +48,12 @@ export class Edge {
     await this.#client.call("PUT /runner/tasks/:task/blobs/:blob", { task: id, blob, query: { epoch }, bytes, signal });
   }
 
+  async getBlob({ id, epoch }: Assignment, blob: string, signal: AbortSignal): Promise<Uint8Array> {
+    return (
+      await this.#client.call("GET /runner/tasks/:task/blobs/:blob", { task: id, blob, query: { epoch }, signal })
+    ).bytes();
+  }
+
   #dial(url: string, listeners: Listeners): Socket {
     const headers = this.#headers;
     class Authorised extends WebSocket {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SlipwayError } from "../../protocol/errors.ts";
+import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
@@ -15,6 +15,8 @@ export type Held = {
   closed: Promise<void>;
   /** Since when it has had nothing to do, if it could give its place to another. */
   idleSince: number | undefined;
+  /** Its turn, while that waits for a person. */
+  waitingTurn: { waitingSince: number | undefined; interrupt(problem: Problem): void } | undefined;
   offerBack(): void;
   /** Ends it without the edge's word, because a newer lease has come. */
   drop(): void;
@@ -22,8 +24,8 @@ export type Held = {
   shutDown(): Promise<void>;
 };
 
-const UPLOAD_RETRY_MS = 1000;
-const UPLOAD_FAILURES = 10;
+const RETRY_MS = 1000;
+const FAILURES = 10;
 
 /** One lease's connection to its object. Every report arrives once and in order, whatever happens to the socket. */
 export class Link {
@@ -39,6 +41,8 @@ export class Link {
   /** On each connection the edge first says how far it has stored. */
   #isResumed = false;
   #isOffering = false;
+  /** Aborts when the socket is lost, since transfers that began beside it may be hanging too. */
+  #connection = new AbortController();
 
   constructor(edge: Edge, assignment: Assignment, spoolFile: string, onOrders: (orders: Orders) => void) {
     this.#edge = edge;
@@ -46,7 +50,11 @@ export class Link {
     this.#spool = new Spool(spoolFile);
     this.released = new Promise((resolve) => this.#release.signal.addEventListener("abort", () => resolve()));
     this.#socket = edge.dialWork(assignment, {
-      onStatus: () => {
+      onStatus: (connected) => {
+        if (!connected && this.#isResumed) {
+          this.#connection.abort();
+          this.#connection = new AbortController();
+        }
         this.#isResumed = false;
       },
       onMessage: (data) => {
@@ -77,6 +85,10 @@ export class Link {
     const upload = this.#uploads.get(blob) ?? this.#put(blob, bytes);
     this.#uploads.set(blob, upload);
     return upload;
+  }
+
+  download(blob: string): Promise<Uint8Array> {
+    return this.#persist((signal) => this.#edge.getBlob(this.#assignment, blob, signal));
   }
 
   /** Offers the lease back once everything is stored, or takes the offer back. */
@@ -124,16 +136,22 @@ export class Link {
   }
 
   async #put(blob: string, bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+    await this.#persist((signal) => this.#edge.putBlob(this.#assignment, blob, bytes, signal)).catch((error) => {
+      this.#uploads.delete(blob);
+      throw error;
+    });
+    return blob;
+  }
+
+  /** Tries a transfer until it works. Failures count only while the edge is there. */
+  async #persist<Result>(transfer: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const { signal } = this.#release;
-    for (let failures = 0; ; await sleep(UPLOAD_RETRY_MS, undefined, { signal })) {
+    for (let failures = 0; ; await sleep(RETRY_MS, undefined, { signal })) {
       try {
-        await this.#edge.putBlob(this.#assignment, blob, bytes, signal);
-        return blob;
+        return await transfer(AbortSignal.any([signal, this.#connection.signal]));
       } catch (error) {
         if (this.#isResumed) failures += 1;
-        if (failures < UPLOAD_FAILURES) continue;
-        this.#uploads.delete(blob);
-        throw error;
+        if (failures >= FAILURES) throw error;
       }
     }
   }

@@ -23,10 +23,11 @@ export class Pacer {
       last.offset + last.text.length === report.offset
     ) {
       this.#pending[this.#pending.length - 1] = { ...last, text: last.text + report.text };
+      this.#characters += report.text.length;
     } else {
       this.#pending.push(report);
+      this.#characters += JSON.stringify(report).length;
     }
-    this.#characters += report.type === "append" ? report.text.length : JSON.stringify(report).length;
     const isEnding = report.type === "turnEnded" || report.type === "buildEnded";
     if (!this.#tick || isEnding || this.#characters >= FRAME_CHARACTERS) this.flush();
   }

@@ -1,6 +1,8 @@
 import type { Base } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
+import type { ModelChoice } from "../../protocol/settings.ts";
+import { listModels } from "../codex/models.ts";
 import { createProxy } from "../egress/proxy.ts";
 import { takeCheckpoint } from "../git/checkpoints.ts";
 import { writeJsonFile } from "../json-file.ts";
@@ -12,7 +14,12 @@ import type { BuildLog } from "./build-log.ts";
 import { repositoryUrl, SNAPSHOT_FILE, Workspace } from "./workspace.ts";
 
 /** Clones, runs setup, and keeps the workspace and the home directory as the build's snapshot. */
-export async function buildSnapshot(site: Site, build: BuildOrder, log: BuildLog, signal: AbortSignal): Promise<Base> {
+export async function buildSnapshot(
+  site: Site,
+  build: BuildOrder,
+  log: BuildLog,
+  signal: AbortSignal,
+): Promise<{ base: Base; models: ModelChoice[] }> {
   const url = repositoryUrl(build);
   log.say(`Fetching ${url}`);
   const base = await site.mirrors.fetchAll(url, signal, (text) => log.progress(text));
@@ -32,12 +39,12 @@ export async function buildSnapshot(site: Site, build: BuildOrder, log: BuildLog
     await runSetup(workspace, log, signal);
 
     log.say("Saving the snapshot");
-    await workspace.refreshIndex(signal);
+    const [models] = await Promise.all([listModels(workspace), workspace.refreshIndex(signal)]);
     await takeCheckpoint(workspace, base, "reset", signal);
     await Promise.all(["tmp", "codex", "given"].map((name) => site.disk.remove(workspace.path(name))));
     writeJsonFile(workspace.path(SNAPSHOT_FILE), base);
     workspace.keepAt(site.disk.build(build.id));
-    return base;
+    return { base, models };
   } catch (error) {
     void workspace.discard();
     throw error;

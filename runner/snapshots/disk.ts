@@ -4,22 +4,26 @@ import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import type { Assignment } from "../../protocol/fleet.ts";
+import { DiskGuard } from "./disk-guard.ts";
 
 const run = promisify(execFile);
 
 /** A runner's data directory, and the cheapest way in which it can give a workspace its own view of a snapshot. */
 export class Disk {
+  readonly guard: DiskGuard;
   readonly #root: string;
   #hasOverlays = false;
 
   private constructor(root: string) {
     this.#root = root;
+    this.guard = new DiskGuard(root);
   }
 
   static async open(root: string, privileged: boolean): Promise<Disk> {
     const disk = new Disk(root);
     const scratch = path.join(root, "scratch");
-    for (const directory of [scratch, path.join(root, "spools")]) fs.mkdirSync(directory, { recursive: true });
+    for (const directory of [scratch, path.join(root, "spools"), path.join(root, "tasks")])
+      fs.mkdirSync(directory, { recursive: true });
     for (const leftover of fs.readdirSync(scratch)) void disk.remove(path.join(scratch, leftover));
     // Without redirect_dir, which only real root may set, `git mv` of a directory fails on an overlay.
     disk.#hasOverlays = privileged && (await disk.#tryOverlay());
@@ -50,12 +54,28 @@ export class Disk {
   /** Gives `directory/files` the content of `lower`. A directory that was made before keeps its changes and its kind. */
   async attach(directory: string, lower: string): Promise<void> {
     const files = path.join(directory, "files");
-    if (!fs.existsSync(files) && !this.#hasOverlays) await run("cp", ["-a", "--reflink=auto", lower, files]);
-    else if (!fs.existsSync(files) || isOverlay(directory)) await mountOverlay(directory, lower);
+    if (isOverlay(directory) || (this.#hasOverlays && !fs.existsSync(files))) return mountOverlay(directory, lower);
+    if (fs.existsSync(files)) return;
+    // A copy that is cut short must never be taken for the files.
+    const copy = this.scratch();
+    await run("cp", ["-a", "--reflink=auto", lower, copy]).catch(async (error) => {
+      await this.remove(copy);
+      throw error;
+    });
+    fs.renameSync(copy, files);
   }
 
   async detach(directory: string): Promise<void> {
     if (isOverlay(directory)) await run("umount", ["--lazy", "--no-mtab", path.join(directory, "files")]);
+  }
+
+  async removeTask(id: string): Promise<void> {
+    const spools = path.join(this.#root, "spools");
+    for (const name of fs.globSync(`task-${id}-*`, { cwd: spools })) fs.rmSync(path.join(spools, name));
+    if (!fs.existsSync(this.task(id))) return;
+    const scratch = this.scratch();
+    fs.renameSync(this.task(id), scratch);
+    await this.remove(scratch);
   }
 
   /** `rm` does not follow the symbolic links of a tenant's tree. What it cannot remove is tried again at the next start. */

@@ -13,6 +13,7 @@ import { BuildLog } from "./build-log.ts";
 export class HeldBuild implements Held {
   readonly closed: Promise<void>;
   readonly idleSince = undefined;
+  readonly waitingTurn = undefined;
   readonly #link: Link;
   readonly #abort = new AbortController();
   #work: Promise<void> | undefined;
@@ -41,7 +42,7 @@ export class HeldBuild implements Held {
   async #run(site: Site, { build }: Assignment): Promise<void> {
     // A build that began under an earlier runner process is not run again: its setup may have had effects.
     if (this.#link.hasHistory) {
-      this.#link.report({ type: "buildEnded", base: null, problem: runnerLost });
+      this.#link.report({ type: "buildEnded", base: null, models: [], problem: runnerLost });
       return this.offerBack();
     }
     const log = new BuildLog((report) => this.#link.report(report));
@@ -53,8 +54,8 @@ export class HeldBuild implements Held {
     const timer = setTimeout(() => this.#abort.abort(tooLong), limits.buildMs);
     const started = performance.now();
     const ending = await buildSnapshot(site, build, log, this.#abort.signal).then(
-      (base) => ({ base, problem: null }),
-      (error) => ({ base: null, problem: explain(error) }),
+      (built) => ({ ...built, problem: null }),
+      (error) => ({ base: null, models: [], problem: explain(error) }),
     );
     clearTimeout(timer);
     log.say(ending.problem?.message ?? `Built in ${((performance.now() - started) / 1000).toFixed(1)} s`);

@@ -116,6 +116,19 @@ export class Workspace {
     );
   }
 
+  /** The bytes in files that were written since `time`. */
+  async writtenSince(time: number): Promise<number> {
+    const mounts = [...this.mounts, { source: this.path("codex"), target: guest.codexHome }];
+    return Number(
+      await expectJob(
+        this.site.launcher,
+        { script: ["written.sh", String(time / 1000)], mounts },
+        "sandbox_failed",
+        "measure the files",
+      ),
+    );
+  }
+
   /** Moves the workspace out of the scratch space. Mounts and running sandboxes follow it. */
   keepAt(directory: string): void {
     fs.mkdirSync(path.dirname(directory), { recursive: true });

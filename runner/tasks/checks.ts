@@ -2,11 +2,11 @@ import type { Base } from "../../protocol/environments.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Check } from "../../protocol/tasks.ts";
 import { createProxy } from "../egress/proxy.ts";
-import { restoreCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import { restoreCheckpoint } from "../git/checkpoints.ts";
 import { guest } from "../sandbox/description.ts";
 import { runJob } from "../sandbox/job.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
-import { isSameBase, snapshotBase, Workspace } from "../snapshots/workspace.ts";
+import { Workspace } from "../snapshots/workspace.ts";
 import type { TurnEntries } from "./turn-entries.ts";
 
 const KEPT_OUTPUT_CHARACTERS = 4_000_000;
@@ -21,9 +21,7 @@ export async function* runChecks({ source, base, tree, entries, signal }: CheckR
   if (build.spec.checks.length === 0) return;
   const workspace = await Workspace.open(site, build);
   try {
-    if (!isSameBase(base, snapshotBase(site, build))) await workspace.checkOut(base, signal);
-    await takeFirstCheckpoint(workspace, base, signal);
-    await restoreCheckpoint(workspace, source, tree, signal);
+    await restoreCheckpoint(workspace, base, source, tree, signal);
     for (const [index, command] of build.spec.checks.entries())
       yield await runCheck(workspace, command, `check/${index}`, entries, signal);
   } finally {

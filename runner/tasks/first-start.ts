@@ -13,7 +13,7 @@ export type FirstStart = {
   /** Where the remote says the task's branch is. */
   tip: Base;
   isDefaultBranch: boolean;
-  model: string | null;
+  model: string;
   signal: AbortSignal;
 };
 

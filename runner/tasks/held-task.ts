@@ -7,7 +7,14 @@ import type { Standbys } from "./standbys.ts";
 import { type TaskAssignment, TaskSandbox } from "./task-sandbox.ts";
 import { TurnRun } from "./turn.ts";
 
-export type TaskHost = { site: Site; edge: Edge; standbys: Standbys; idleMs: number; onIdle(): void };
+export type TaskHost = {
+  site: Site;
+  edge: Edge;
+  standbys: Standbys;
+  idleMs: number;
+  /** The task has become idle, or has begun or ceased to wait for a person. */
+  onChange(): void;
+};
 
 /** A task that this runner has the lease of. It makes what runs match the edge's orders, one turn at a time. */
 export class HeldTask implements Held {
@@ -26,8 +33,12 @@ export class HeldTask implements Held {
   constructor(host: TaskHost, assignment: TaskAssignment) {
     this.#host = host;
     this.#link = new Link(host.edge, assignment, host.site.disk.spool(assignment), (orders) => this.#obey(orders));
-    this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment);
+    this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, (report) => this.#link.report(report));
     this.closed = this.#link.released.then(() => this.shutDown()).then(() => this.#sandbox.close());
+  }
+
+  get waitingTurn(): TurnRun | undefined {
+    return this.#turns.values().find(({ waitingSince }) => waitingSince !== undefined);
   }
 
   offerBack(): void {
@@ -46,7 +57,7 @@ export class HeldTask implements Held {
     await this.#link.drained();
   }
 
-  #obey({ turn: order }: Orders): void {
+  #obey({ turn: order, endTerminals }: Orders): void {
     if (this.#isEnding) return;
     this.#newestTurn ??= this.#pickUp(order?.number);
     if (order && order.number > this.#newestTurn) {
@@ -54,6 +65,8 @@ export class HeldTask implements Held {
       this.#enqueue(order.number, (turn) => turn.run(order));
     }
     for (const [number, turn] of this.#turns) if (number !== order?.number || order.stop) turn.interrupt(stopped);
+    if (order) this.#turns.get(order.number)?.obey(order);
+    for (const terminal of endTerminals) this.#sandbox.endTerminal(terminal);
     this.#restIfIdle();
   }
 
@@ -61,13 +74,15 @@ export class HeldTask implements Held {
   #pickUp(ordered: number | undefined): number {
     const { turn } = this.#sandbox.record.content;
     if (!turn) return 0;
+    // Whatever ran in the background ended with the process that held the task before.
+    if (this.#link.hasHistory) this.#link.report({ type: "activity", activity: { terminals: [] } });
     if (!turn.result) this.#enqueue(turn.number, (run) => run.recover());
     else if (turn.number === ordered) this.#link.report({ type: "turnEnded", turn: turn.number, result: turn.result });
     return turn.number;
   }
 
   #enqueue(number: number, act: (turn: TurnRun) => Promise<void>): void {
-    const turn = new TurnRun(this.#sandbox, this.#link, number);
+    const turn = new TurnRun(this.#sandbox, this.#link, number, this.#host.onChange);
     this.#turns.set(number, turn);
     this.idleSince = undefined;
     clearTimeout(this.#idleTimer);
@@ -85,6 +100,6 @@ export class HeldTask implements Held {
     if (this.#turns.size > 0 || this.idleSince !== undefined || this.#isEnding) return;
     this.idleSince = Date.now();
     this.#idleTimer = setTimeout(() => this.offerBack(), this.#sandbox.isAwake ? this.#host.idleMs : 0);
-    this.#host.onIdle();
+    this.#host.onChange();
   }
 }

@@ -4,14 +4,21 @@ import type { Base } from "../../protocol/environments.ts";
 import type { TurnResult } from "../../protocol/link.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 
-type Content = {
-  /** Set once the task has a workspace. */
+/** Where a task stood at the end of a turn: all that a fork needs. */
+export type Landmark = { tree: string; mergeBase: string; thread?: { id: string; lastTurnId: string } };
+
+export type RecordContent = {
+  /** Set once the task has a workspace, or is a fork. */
   base?: Base;
+  /** In a fork that has not had a turn of its own: where its files and thread come from. */
+  origin?: Landmark;
   threadId?: string;
+  /** The goal that Codex holds. */
+  goalId?: string;
   /** The tree before the agent's first command. */
   firstTree?: string;
-  /** The tree and merge base that the edge's whole-task diff was made from. */
-  reported?: { tree: string; mergeBase: string };
+  /** By turn. The newest is what the edge's whole-task diff was made from. */
+  landmarks?: Record<number, Landmark>;
   /** The newest turn that may have reached Codex. Without a result it is running, or the runner died under it. */
   turn?: { number: number; before?: string; result?: TurnResult };
 };
@@ -19,19 +26,24 @@ type Content = {
 /** What a runner must remember about a task across its own death. */
 export class TaskRecord {
   readonly #file: string;
-  #content: Content;
+  #content: RecordContent;
 
   constructor(directory: string) {
     this.#file = path.join(directory, "task.json");
     this.#content = readJsonFile(this.#file) ?? {};
   }
 
-  get content(): Readonly<Content> {
+  get content(): Readonly<RecordContent> {
     return this.#content;
   }
 
+  /** The newest landmark up to a turn. A turn that never reached Codex has none of its own. */
+  landmarkAt(turn: number): Landmark | undefined {
+    return Object.entries(this.#content.landmarks ?? {}).findLast(([number]) => Number(number) <= turn)?.[1];
+  }
+
   /** The change holds in memory even if the disk refuses it. */
-  update(change: Content): void {
+  update(change: RecordContent): void {
     this.#content = { ...this.#content, ...change };
     fs.mkdirSync(path.dirname(this.#file), { recursive: true });
     writeJsonFile(this.#file, this.#content);

@@ -48,7 +48,7 @@ export class Standbys {
    * Takes the build's standby, if it has one, and starts the next. The slot is emptied before anything is awaited, so
    * two claims never get the same one.
    */
-  async claim(build: BuildOrder, model: string | null): Promise<Ready | undefined> {
+  async claim(build: BuildOrder, model: string): Promise<Ready | undefined> {
     const served = this.#served.get(build.environment);
     if (served?.build.id !== build.id) return undefined;
     const slot = this.#slots.get(build.environment);
@@ -114,7 +114,7 @@ export class Standbys {
   }
 }
 
-async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string | null): Promise<Ready> {
+async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string): Promise<Ready> {
   const built = snapshotBase(site, build);
   const base = tip ?? built;
   const workspace = await Workspace.open(site, build);

@@ -3,13 +3,14 @@ import path from "node:path";
 import type { Base } from "../../protocol/environments.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
-import type { TurnOrder } from "../../protocol/link.ts";
+import type { Report, TurnOrder } from "../../protocol/link.ts";
+import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
-import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import { type Checkpoint, restoreCheckpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
 import type { Site } from "../site.ts";
 import { repositoryUrl, Workspace } from "../snapshots/workspace.ts";
-import { firstStart } from "./first-start.ts";
+import { firstStart, type Started } from "./first-start.ts";
 import { TaskRecord } from "./record.ts";
 import type { Standbys } from "./standbys.ts";
 import type { TurnEntries } from "./turn-entries.ts";
@@ -21,8 +22,9 @@ export type Awake = {
   workspace: Workspace;
   base: Base;
   agent: Agent;
+  activity: ActivityWatch;
   threadId: string;
-  checkpoint: () => Promise<Checkpoint>;
+  checkpoint(): Promise<Checkpoint>;
 };
 
 /** What a task has on this runner: its directory, and while it is awake its mount and app-server. */
@@ -31,24 +33,26 @@ export class TaskSandbox {
   readonly #site: Site;
   readonly #standbys: Standbys;
   readonly #assignment: TaskAssignment;
+  readonly #report: (report: Report) => void;
   readonly #directory: string;
   #workspace: Workspace | undefined;
-  #agent: Agent | undefined;
+  #live: { agent: Agent; activity: ActivityWatch } | undefined;
   #earlyTip: Promise<Base> | undefined;
 
-  constructor(site: Site, standbys: Standbys, assignment: TaskAssignment) {
+  constructor(site: Site, standbys: Standbys, assignment: TaskAssignment, report: (report: Report) => void) {
     this.#site = site;
     this.#standbys = standbys;
     this.#assignment = assignment;
+    this.#report = report;
     this.#directory = path.join(site.disk.task(assignment.id), "workspace");
     this.record = new TaskRecord(site.disk.task(assignment.id));
     // The remote is asked while the link is still connecting. The first turn hears of a failure.
-    if (!this.record.content.turn) this.#earlyTip = this.#askTip();
+    if (!this.record.content.turn && !this.record.content.base) this.#earlyTip = this.#askTip();
     this.#earlyTip?.catch(() => {});
   }
 
   get isAwake(): boolean {
-    return this.#agent?.appServer.isAlive ?? false;
+    return this.#live?.agent.appServer.isAlive ?? false;
   }
 
   async workspace(): Promise<Workspace> {
@@ -56,37 +60,59 @@ export class TaskSandbox {
     return this.#workspace;
   }
 
-  async wake(order: TurnOrder, entries: TurnEntries, signal: AbortSignal): Promise<Awake> {
-    const model = order.model.kind === "provider" ? order.model.model : null;
+  async wake(
+    { settings: { model }, message: { author } }: TurnOrder,
+    entries: TurnEntries,
+    signal: AbortSignal,
+  ): Promise<Awake> {
     const started = this.record.content.base ? undefined : await this.#start(model, signal);
-    const base = started?.base ?? this.record.content.base;
+    const { origin, base = started?.base } = this.record.content;
     if (!base) throw new Error("The task has no base.");
     const workspace = await this.workspace();
-    if (!this.#agent?.appServer.isAlive) this.#agent = new Agent(workspace);
-    const agent = this.#agent;
-    const threadId = agent.thread?.id ?? (await unlessAborted(this.#loadThread(agent, model, entries), signal));
+    if (origin) await restoreCheckpoint(workspace, base, workspace, origin.tree, signal);
+    const { agent, activity } = this.isAwake && this.#live ? this.#live : this.#adopt(new Agent(workspace));
+    const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
     workspace.give(
       "gitconfig",
-      `[user]\n\tname = ${JSON.stringify(order.author.name)}\n\temail = ${order.author.id}@users.slipway.invalid\n`,
+      `[user]\n\tname = ${JSON.stringify(author.name)}\n\temail = ${author.id}@users.slipway.invalid\n`,
     );
     const checkpoint = async (): Promise<Checkpoint> =>
       started?.checkpoint ??
       (this.record.content.firstTree ? takeCheckpoint(workspace, base, "next") : takeFirstCheckpoint(workspace, base));
-    return { workspace, base, agent, threadId, checkpoint };
+    return { workspace, base, agent, activity, threadId, checkpoint };
+  }
+
+  endTerminal(id: string): void {
+    if (this.isAwake) void this.#live?.activity.endTerminal(id);
+  }
+
+  async endProcesses(): Promise<void> {
+    await this.#live?.agent.appServer.kill();
   }
 
   async close(): Promise<void> {
-    await this.#agent?.appServer.kill();
+    await this.endProcesses();
     await this.#workspace?.close();
   }
 
-  async #start(model: string | null, signal: AbortSignal): ReturnType<typeof firstStart> {
+  #adopt(agent: Agent): { agent: Agent; activity: ActivityWatch } {
+    this.#live = {
+      agent,
+      activity: new ActivityWatch(agent, (activity) => this.#report({ type: "activity", activity })),
+    };
+    return this.#live;
+  }
+
+  async #start(model: string, signal: AbortSignal): Promise<Started> {
     const asking = this.#earlyTip ?? this.#askTip();
     this.#earlyTip = undefined;
     const { build, branch } = this.#assignment;
     const tip = await unlessAborted(asking, signal);
-    // A runner that died between keeping a workspace and recording it left one that no turn has used.
-    if (fs.existsSync(this.#directory)) await this.#site.disk.remove(this.#directory);
+    // A turn that was stopped, or a runner that died, between keeping a workspace and recording it left an unused one.
+    if (fs.existsSync(this.#directory)) {
+      await this.close();
+      await this.#site.disk.remove(this.#directory);
+    }
     const started = await firstStart({
       site: this.#site,
       standbys: this.#standbys,
@@ -97,7 +123,7 @@ export class TaskSandbox {
       signal,
     });
     this.#workspace = started.workspace;
-    this.#agent = started.agent;
+    this.#adopt(started.agent);
     started.workspace.keepAt(this.#directory);
     return started;
   }
@@ -106,16 +132,23 @@ export class TaskSandbox {
     return this.#site.mirrors.tip(repositoryUrl(this.#assignment.build), this.#assignment.branch);
   }
 
-  async #loadThread(agent: Agent, model: string | null, entries: TurnEntries): Promise<string> {
-    await agent.ready;
-    const { threadId } = this.record.content;
-    try {
-      if (threadId) return (await agent.resumeThread(threadId, model)).id;
-    } catch (error) {
-      // Codex had not written the thread yet when it died, or the agent deleted it.
-      if (!/no rollout found|rollout .* is empty/i.test(messageOf(error))) throw error;
-      entries.notice("warning", "Codex has no record of the earlier turns, so it goes on from the files alone.");
-    }
-    return (await agent.startThread(model)).id;
+  async #loadThread(agent: Agent, model: string, entries: TurnEntries, signal: AbortSignal): Promise<string> {
+    const { threadId, origin, goalId } = this.record.content;
+    const load = async (): Promise<string> => {
+      await agent.ready;
+      try {
+        if (origin?.thread) return (await agent.forkThread(origin.thread.id, origin.thread.lastTurnId, model)).id;
+        if (threadId) return (await agent.resumeThread(threadId, model, goalId !== undefined)).id;
+      } catch (error) {
+        // Codex had not written the thread yet when it died, or the agent deleted it.
+        if (!/no rollout found|rollout .* is empty|thread not found/i.test(messageOf(error))) throw error;
+        entries.notice("warning", "Codex has no record of the earlier turns, so it goes on from the files alone.");
+      }
+      return (await agent.startThread(model)).id;
+    };
+    return unlessAborted(load(), signal).catch(async (error) => {
+      await agent.appServer.kill();
+      throw error;
+    });
   }
 }

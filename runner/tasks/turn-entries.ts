@@ -1,5 +1,6 @@
 import type { EntryBody, EntryContent, NewEntry } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
+import type { Report } from "../../protocol/link.ts";
 import type { Link } from "../link/link.ts";
 
 const NOTICES = 50;
@@ -8,7 +9,7 @@ const STILL_COMING = "\n[The rest is shown when this ends.]";
 /** Writes one turn's entries, and keeps each within the size that the journal holds. */
 export class TurnEntries {
   readonly #link: Pick<Link, "report" | "upload" | "isFull">;
-  readonly #turn: number;
+  readonly turn: number;
   readonly #onFull: () => void;
   /** The length so far of each entry that is still streaming. */
   readonly #open = new Map<string, number>();
@@ -18,7 +19,7 @@ export class TurnEntries {
 
   constructor(link: Pick<Link, "report" | "upload" | "isFull">, turn: number, onFull: () => void) {
     this.#link = link;
-    this.#turn = turn;
+    this.turn = turn;
     this.#onFull = onFull;
   }
 
@@ -27,7 +28,7 @@ export class TurnEntries {
       this.#onFull();
       return;
     }
-    const entry: NewEntry = { id: this.#idOf(key), turn: this.#turn, ...cut(content) };
+    const entry: NewEntry = { id: this.#idOf(key), turn: this.turn, ...cut(content) };
     const wasOpen = this.#open.delete(key);
     if (state === "open") this.#open.set(key, entry.text.length);
     if (state === "open" || (entry.text === content.text && entry.body === content.body)) {
@@ -52,6 +53,11 @@ export class TurnEntries {
     });
   }
 
+  report(report: Report): void {
+    if (this.#link.isFull) this.#onFull();
+    this.#link.report(report);
+  }
+
   append(key: string, delta: string): void {
     const offset = this.#open.get(key);
     if (offset === undefined || offset > limits.entryCharacters) return;
@@ -66,8 +72,8 @@ export class TurnEntries {
     const shown = text.slice(0, 2000);
     if (this.#notices.has(shown) || this.#notices.size >= NOTICES) return;
     this.#notices.add(shown);
-    const id = `${this.#turn}-notice-${crypto.randomUUID()}`;
-    this.#link.report({ type: "put", entry: { id, turn: this.#turn, text: shown, body: { kind: "notice", level } } });
+    const id = `${this.turn}-notice-${crypto.randomUUID()}`;
+    this.#link.report({ type: "put", entry: { id, turn: this.turn, text: shown, body: { kind: "notice", level } } });
   }
 
   /** Resolves when every cut entry has been reported in its final form. */
@@ -77,7 +83,7 @@ export class TurnEntries {
 
   /** The prefix keeps an id that the sandbox chose from naming another turn's entry, or one of the edge's. */
   #idOf(key: string): string {
-    return `${this.#turn}:${key}`;
+    return `${this.turn}:${key}`;
   }
 }
 

@@ -1,130 +1,208 @@
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
-import type { Check, Usage } from "../../protocol/tasks.ts";
-import { runCodexTurn } from "../codex/turn.ts";
-import { explain } from "../failures.ts";
+import type { Check } from "../../protocol/tasks.ts";
+import { CodexTurn } from "../codex/turn.ts";
+import { diskFull, explain } from "../failures.ts";
 import { storeChanges } from "../git/changes.ts";
 import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
+import { inputFor } from "./attachments.ts";
 import { runChecks, skipped } from "./checks.ts";
-import type { TaskSandbox } from "./task-sandbox.ts";
+import type { Landmark } from "./record.ts";
+import type { Awake, TaskSandbox } from "./task-sandbox.ts";
+import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
 
-const overflow = new SlipwayError(
-  "too_large",
-  "The turn produced more output than the runner can hold for the edge.",
-  "Check the runner's connection, then send a message to go on.",
-);
+const overflow: Problem = {
+  code: "too_large",
+  message: "The turn produced more output than the runner can hold for the edge.",
+  hint: "Check the runner's connection, then continue.",
+};
+
+const outOfTime = (seconds: number): Problem => ({
+  code: "timed_out",
+  message: `The turn reached its environment's time limit of ${seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`}.`,
+  hint: "Its files are kept. Continue it, or raise the limit for new tasks.",
+});
+
+/** Endings that came from outside the turn. The rest are failures. */
+const INTERRUPTIONS: Problem["code"][] = ["stopped", "runner_lost", "codex_ended", "timed_out"];
 
 /** One turn on a runner, from waking the task to the result, which is reported whatever goes wrong. */
 export class TurnRun {
+  /** Since when it has been waiting for a person. */
+  waitingSince: number | undefined;
   readonly #sandbox: TaskSandbox;
   readonly #link: Link;
   readonly #number: number;
+  readonly #onWaiting: () => void;
   readonly #entries: TurnEntries;
   readonly #abort = new AbortController();
-  #problem: Problem | null = null;
-  #wasInterrupted = false;
-  #usage: Usage | null = null;
+  readonly #result: Omit<TurnResult, "status"> = { problem: null, usage: null, checks: [], changes: null };
+  #order: TurnOrder | undefined;
+  #codex: CodexTurn | undefined;
 
-  constructor(sandbox: TaskSandbox, link: Link, number: number) {
+  constructor(sandbox: TaskSandbox, link: Link, number: number, onWaiting: () => void) {
     this.#sandbox = sandbox;
     this.#link = link;
     this.#number = number;
-    this.#entries = new TurnEntries(link, number, () => this.#abort.abort(overflow));
+    this.#onWaiting = onWaiting;
+    this.#entries = new TurnEntries(link, number, () => this.interrupt(overflow));
   }
 
   interrupt(problem: Problem): void {
     this.#abort.abort(SlipwayError.from(problem));
   }
 
+  obey(order: TurnOrder): void {
+    this.#order = order;
+    this.#codex?.obey(order);
+  }
+
   async run(order: TurnOrder): Promise<void> {
-    await this.#converse(order).catch((error) => this.#fail(error));
+    await this.#start(order).catch((error) => this.#fail(error));
     await this.#finish();
   }
 
   /** Ends a turn that an earlier runner process began. It is never run again. */
   async recover(): Promise<void> {
-    this.#problem = runnerLost;
-    this.#wasInterrupted = true;
+    this.#result.problem = runnerLost;
     await this.#finish();
   }
 
-  async #converse(order: TurnOrder): Promise<void> {
+  async #start(order: TurnOrder): Promise<void> {
     const { signal } = this.#abort;
     const { record } = this.#sandbox;
     const number = this.#number;
     signal.throwIfAborted();
-    const { base, agent, threadId, checkpoint } = await this.#sandbox.wake(order, this.#entries, signal);
+    const awake = await this.#sandbox.wake(order, this.#entries, signal);
     signal.throwIfAborted();
-    record.update({ base, threadId, turn: { number } });
+    const { base, threadId } = awake;
+    record.update({ base, threadId, origin: undefined, turn: { number } });
 
-    const checkpointed = checkpoint().then(async ({ tree }) => {
-      // After this tick, so that the write does not delay the turn's start.
-      await new Promise(setImmediate);
+    // Begun after this tick, so that starting its job does not delay the turn's own start.
+    const checkpointed = new Promise(setImmediate).then(awake.checkpoint).then(({ tree }) => {
       record.update({ firstTree: record.content.firstTree ?? tree, turn: { number, before: tree } });
       this.#link.report({ type: "turnStarted", turn: number, base });
     });
-    const onUsage = (usage: Usage | null): void => {
-      this.#usage = usage;
-    };
-    const [conversation, checkpointing] = await Promise.allSettled([
-      runCodexTurn(agent, { threadId, order, entries: this.#entries, checkpointed, signal, onUsage }),
+    const [conversation, checkpoint] = await Promise.allSettled([
+      this.#converse(this.#order ?? order, awake, checkpointed),
       checkpointed,
     ]);
-    this.#wasInterrupted = !agent.appServer.isAlive;
-    for (const step of [checkpointing, conversation]) if (step.status === "rejected") throw step.reason;
+    for (const step of [checkpoint, conversation]) if (step.status === "rejected") throw step.reason;
+  }
+
+  /** Runs the turn in Codex, with the model's key bound to the gateway for just that long. */
+  async #converse(
+    order: TurnOrder,
+    { workspace, agent, threadId, activity }: Awake,
+    checkpointed: Promise<void>,
+  ): Promise<void> {
+    const { appServer, gateway } = agent;
+    const { record } = this.#sandbox;
+    const entries = this.#entries;
+    const { turnSeconds } = workspace.build.spec;
+    const clock = new TurnClock(turnSeconds * 1000, () => this.interrupt(outOfTime(turnSeconds)));
+    const onWaiting = (isWaiting: boolean): void => {
+      this.waitingSince = isWaiting ? (this.waitingSince ?? Date.now()) : undefined;
+      if (isWaiting) clock.pause();
+      else clock.resume();
+      this.#onWaiting();
+    };
+    const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
+      inputFor(message, workspace, this.#link);
+    const codex = new CodexTurn(
+      { appServer, threadId, record, entries, inputOf, onWaiting, onRound: () => clock.restart() },
+      order,
+    );
+    this.#codex = codex;
+
+    const startedAt = Date.now();
+    const { guard } = workspace.site.disk;
+    const stopWatchingDisk = guard.watch({
+      written: () => workspace.writtenSince(startedAt),
+      onBlamed: () => this.interrupt(diskFull),
+    });
+    const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
+    agent.onBlocked = (message) => entries.notice("warning", message);
+    gateway.open({ access: order.model, ready: checkpointed, onNotice: (text) => entries.notice("warning", text) });
+    clock.resume();
+
+    const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
+
+    clock.pause();
+    clearInterval(terminalPoll);
+    agent.onBlocked = () => {};
+    const { usage, problem, retryAt } = gateway.shut();
+    this.#result.usage = usage;
+    await Promise.all([stopWatchingDisk(), activity.listTerminals()]);
+    activity.flush();
+    if (this.#abort.signal.reason?.code === "disk_full") {
+      await appServer.kill();
+      guard.dropBallast();
+      throw this.#abort.signal.reason;
+    }
+    if (!failure) return;
+    // Codex only knows that the gateway refused; the gateway knows why.
+    const isModelFailure = failure.code === "codex_failed" && problem;
+    if (isModelFailure) this.#result.retryAt = retryAt;
+    throw SlipwayError.from(isModelFailure ? problem : failure);
   }
 
   async #finish(): Promise<void> {
     const { record } = this.#sandbox;
-    const { changes, tree, reported } = (await this.#compare().catch((error) => this.#fail(error))) ?? {};
-    const checks = changes?.turn && tree ? await this.#check(tree) : [];
+    const landmark = await this.#compare().catch((error) => this.#fail(error));
+    if (this.#result.changes?.turn && landmark) this.#result.checks = await this.#check(landmark.tree);
+    // Also when it came too late for Codex's part: a Stop ends all of the task's processes.
+    if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
     await this.#entries.settled();
 
-    const problem = this.#problem;
-    const wasInterrupted = this.#wasInterrupted || problem?.code === "stopped" || problem?.code === "runner_lost";
-    const status = !problem ? "completed" : wasInterrupted && problem.code !== "too_large" ? "interrupted" : "failed";
-    const result: TurnResult = { status, problem, usage: this.#usage, checks, changes: changes ?? null };
+    const { problem } = this.#result;
+    const cutShort = problem && INTERRUPTIONS.includes(problem.code) ? "interrupted" : "failed";
+    const result: TurnResult = { ...this.#result, status: problem ? cutShort : "completed" };
     try {
-      record.update({ reported: reported ?? record.content.reported, turn: { number: this.#number, result } });
+      const landmarks = { ...record.content.landmarks, ...(landmark && { [this.#number]: landmark }) };
+      record.update({ landmarks, turn: { number: this.#number, result } });
     } finally {
       this.#link.report({ type: "turnEnded", turn: this.#number, result });
     }
   }
 
-  /** Takes the closing checkpoint and stores the diffs. Gives nothing if the turn never began or left all as it was. */
-  async #compare(): Promise<
-    { changes: TurnResult["changes"]; tree: string; reported: { tree: string; mergeBase: string } } | undefined
-  > {
-    const { base, firstTree, reported, turn } = this.#sandbox.record.content;
+  /** Takes the closing checkpoint, and stores the diffs if anything has changed. Gives nothing if the turn never began. */
+  async #compare(): Promise<Landmark | undefined> {
+    const { record } = this.#sandbox;
+    const { base, firstTree, threadId, turn } = record.content;
     if (!base || !firstTree || turn?.number !== this.#number || !turn.before) return undefined;
     const workspace = await this.#sandbox.workspace();
     const after = await takeCheckpoint(workspace, base, "next");
-    const { tree, mergeBase, unreadable } = after;
-    if (unreadable.length > 0)
+    const { tree, mergeBase, leftOut } = after;
+    if (leftOut.length > 0) {
       this.#entries.notice(
         "warning",
-        `The diff leaves out files that cannot be read, such as ${unreadable.join(", ")}.`,
+        `The diff leaves out files that cannot be read or that the disk has no room to record, such as ${leftOut.join(", ")}.`,
       );
-    const known = reported ?? { tree: firstTree, mergeBase: base.commit ?? "" };
-    if (tree === turn.before && tree === known.tree && mergeBase === known.mergeBase) return undefined;
+    }
 
-    const raw = await compareCheckpoints(workspace, base, firstTree, turn.before, after);
-    const upload = this.#link.upload.bind(this.#link);
-    const [turnChanges, taskChanges] = await Promise.all([
-      storeChanges(raw.turn, upload),
-      storeChanges(raw.task, upload),
-    ]);
-    return { changes: { turn: turnChanges, task: taskChanges }, tree, reported: { tree, mergeBase } };
+    const known: Landmark = record.landmarkAt(this.#number) ?? { tree: firstTree, mergeBase: base.commit ?? "" };
+    if (tree !== turn.before || tree !== known.tree || mergeBase !== known.mergeBase) {
+      const raw = await compareCheckpoints(workspace, base, firstTree, turn.before, after);
+      const upload = this.#link.upload.bind(this.#link);
+      const [turnChanges, taskChanges] = await Promise.all([
+        storeChanges(raw.turn, upload),
+        storeChanges(raw.task, upload),
+      ]);
+      this.#result.changes = { turn: turnChanges, task: taskChanges };
+    }
+    const lastTurnId = this.#codex?.lastTurnId;
+    return { tree, mergeBase, thread: threadId && lastTurnId ? { id: threadId, lastTurnId } : known.thread };
   }
 
   async #check(tree: string): Promise<Check[]> {
     const source = await this.#sandbox.workspace();
     const { base } = this.#sandbox.record.content;
     const checks = source.build.spec.checks.map(skipped);
-    if (this.#problem || !base) return checks;
+    if (this.#result.problem || !base) return checks;
     try {
       let index = 0;
       for await (const check of runChecks({ source, base, tree, entries: this.#entries, signal: this.#abort.signal }))
@@ -138,7 +216,7 @@ export class TurnRun {
   /** The first failure is the turn's cause; later ones are only mentioned. */
   #fail(error: unknown): undefined {
     const problem = explain(error);
-    if (this.#problem) this.#entries.notice("warning", problem.message);
-    this.#problem ??= problem;
+    if (this.#result.problem) this.#entries.notice("warning", problem.message);
+    this.#result.problem ??= problem;
   }
 }
