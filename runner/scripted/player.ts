@@ -26,8 +26,14 @@ export async function play(steps: readonly Step[], progress: Progress, signal: A
   }
 }
 
-export function errorReply({ status, message, code }: HttpFailure): ScriptedReply {
-  const error = { message, type: status >= 500 ? "server_error" : "invalid_request_error", param: null, code };
+export function errorReply({ status, message, code, resetsInSeconds }: HttpFailure): ScriptedReply {
+  const error = {
+    message,
+    type: status >= 500 ? "server_error" : "invalid_request_error",
+    param: null,
+    code,
+    resets_in_seconds: resetsInSeconds,
+  };
   const body = Readable.from([JSON.stringify({ error })], { objectMode: false });
   return { statusCode: status, headers: { "content-type": "application/json" }, body };
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { findPrompt, ModelRequest, offersTools, progressSince } from "./conversation.ts";
+import { findPrompt, ModelRequest, offersTools, type Progress, progressSince } from "./conversation.ts";
 import { errorReply, play, type ScriptedReply } from "./player.ts";
 import { HttpFailure, type Step, say } from "./steps.ts";
 
@@ -43,10 +43,16 @@ export type ScriptedModel = {
   /** Every well-formed request with the right key, whether or not a script claimed it. */
   requests: RecordedRequest[];
   script(steps: readonly Step[]): Script;
+  /** What Codex's automatic reviewer will be told, in order. */
+  reviews: Review[];
   close(): Promise<void>;
 };
 
-type Playbook = { apiKey?: string; scripts: readonly Script[]; requests: RecordedRequest[] };
+type Review = { outcome: "allow" | "deny"; rationale: string };
+
+type Playbook = { apiKey?: string; scripts: readonly Script[]; requests: RecordedRequest[]; reviews?: Review[] };
+
+const FROM_THE_START: Progress = { codeMode: false, results: [], nextStep: 0 };
 
 /** Serves `POST /v1/responses`. A request that belongs to no script, such as a connection test, gets a short message. */
 export function scriptedHandler(playbook: Playbook): http.RequestListener {
@@ -76,9 +82,11 @@ async function replyTo(request: http.IncomingMessage, playbook: Playbook, signal
 
   const recorded = { at, headers: request.headers, body: parsed.data };
   playbook.requests.push(recorded);
+  const review = JSON.stringify(recorded.body.text ?? "").includes("user_authorization") && playbook.reviews?.shift();
+  if (review) return play([say(JSON.stringify(review))], FROM_THE_START, signal);
   const script = offersTools(recorded.body) ? newestScript(recorded.body, playbook.scripts) : undefined;
   if (script) return script.answer(recorded, signal);
-  return play([say("This is a scripted model.")], { codeMode: false, results: [], nextStep: 0 }, signal);
+  return play([say("This is a scripted model.")], FROM_THE_START, signal);
 }
 
 /** A follow-up's request holds the earlier prompts too, and its message may quote one of them. */
@@ -91,13 +99,18 @@ function newestScript(request: ModelRequest, scripts: readonly Script[]): Script
 export async function startScriptedModel({ apiKey }: { apiKey?: string } = {}): Promise<ScriptedModel> {
   const scripts: Script[] = [];
   const requests: RecordedRequest[] = [];
-  const server = http.createServer({ keepAliveTimeout: 60_000 }, scriptedHandler({ apiKey, scripts, requests }));
+  const reviews: Review[] = [];
+  const server = http.createServer(
+    { keepAliveTimeout: 60_000 },
+    scriptedHandler({ apiKey, scripts, requests, reviews }),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const address = server.address();
   if (typeof address !== "object" || !address) throw new Error("The scripted model has no port.");
   return {
     url: `http://127.0.0.1:${address.port}/v1`,
     requests,
+    reviews,
     script(steps) {
       const script = new Script(steps);
       scripts.push(script);

@@ -18,11 +18,13 @@ export type Pace = { deltas?: number; delayMs?: number };
 export class HttpFailure extends Error {
   readonly status: number;
   readonly code: string | null;
+  readonly resetsInSeconds: number | undefined;
 
-  constructor(status: number, message: string, code: string | null = null) {
+  constructor(status: number, message: string, code: string | null = null, resetsInSeconds?: number) {
     super(message);
     this.status = status;
     this.code = code;
+    this.resetsInSeconds = resetsInSeconds;
   }
 }
 
@@ -136,9 +138,12 @@ function waitFor(event: (signal: AbortSignal) => Promise<unknown>): Step {
 }
 
 /** Answers with an OpenAI-style error, as the first step of a response. After `times` requests it lets the script go on. */
-export function httpError(status: number, options: { message?: string; code?: string; times?: number } = {}): Step {
-  const { message = `The script answers ${status}.`, code, times } = options;
-  return failing(new HttpFailure(status, message, code), times);
+export function httpError(
+  status: number,
+  options: { message?: string; code?: string; resetsInSeconds?: number; times?: number } = {},
+): Step {
+  const { message = `The script answers ${status}.`, code, resetsInSeconds, times } = options;
+  return failing(new HttpFailure(status, message, code, resetsInSeconds), times);
 }
 
 /** Drops the connection. After `times` requests it lets the script go on. */
