@@ -1,59 +1,85 @@
 import { useMutation } from "@tanstack/react-query";
-import { SlipwayError } from "../../protocol/errors.ts";
+import type { NewGoal } from "../../protocol/activity.ts";
+import type { Attachment } from "../../protocol/messages.ts";
+import { defaultSettings } from "../../protocol/presets.ts";
+import type { TaskSettings } from "../../protocol/settings.ts";
 import { randomKey } from "../sync/client.ts";
+import { withDeadline } from "../sync/commands.ts";
 import { savedStores } from "../sync/saved.ts";
 import { type Store, useStore } from "../sync/store.ts";
 
-const ANSWER_MS = 20_000;
-
 export type Draft = {
   prompt: string;
-  /** Only a new task has these two. */
+  /** Already uploaded, so they outlast the page. */
+  attachments: Attachment[];
+  /** Only a new task has these four. */
   environment: string;
   branch: string;
-  /** The last request that got no clear answer. Sending the same again reuses its key, so it cannot count twice. */
+  settings: TaskSettings;
+  goal: NewGoal | null;
+  /** The last request that got no clear answer. Sending the same draft reuses its key, so it cannot count twice. */
   attempt: { key: string; request: string } | null;
 };
 
-export const drafts = savedStores<Draft>("draft", { prompt: "", environment: "", branch: "", attempt: null });
+export const EMPTY_DRAFT: Draft = {
+  prompt: "",
+  attachments: [],
+  environment: "",
+  branch: "",
+  settings: defaultSettings,
+  goal: null,
+  attempt: null,
+};
 
-export function newTaskDraft(team: string): Store<Draft> {
-  return drafts(`${team}:new`);
+const drafts = savedStores<Draft>("draft", EMPTY_DRAFT);
+
+export function taskDraft(team: string, task: string): Store<Draft> {
+  return drafts(`${team}:${task}`);
 }
 
-type Deliver<Request> = (call: { body: Request; idempotencyKey: string; signal: AbortSignal }) => Promise<unknown>;
+export function newTaskDraft(team: string): Store<Draft> {
+  return taskDraft(team, "new");
+}
 
-export type DraftControl<Request> = {
+export type Mode = "steer" | "queue";
+
+type Outgoing = { prompt: string; attachments: string[] };
+
+type Deliver = (call: { body: Outgoing; idempotencyKey: string; signal: AbortSignal }, mode: Mode) => Promise<unknown>;
+
+export type DraftControl = {
+  store: Store<Draft>;
   draft: Draft;
   edit(change: Partial<Draft>): void;
-  send(request: Request): void;
+  send(mode: Mode): void;
   sending: boolean;
   error: Error | null;
 };
 
 /** A draft is cleared only once the edge has acknowledged it. */
-export function useDraft<Request extends { prompt: string }>(
-  store: Store<Draft>,
-  deliver: Deliver<Request>,
-): DraftControl<Request> {
+export function useDraft(store: Store<Draft>, deliver: Deliver): DraftControl {
   const draft = useStore(store);
   const change = (fields: Partial<Draft>): void => store.set({ ...store.get(), ...fields });
 
   const mutation = useMutation({
-    async mutationFn(body: Request): Promise<void> {
-      const request = JSON.stringify(body);
-      const { attempt } = store.get();
+    async mutationFn(mode: Mode): Promise<void> {
+      const { attempt, ...sent } = store.get();
+      const request = JSON.stringify(sent);
       const key = attempt?.request === request ? attempt.key : randomKey();
       change({ attempt: { key, request } });
-      const signal = AbortSignal.timeout(ANSWER_MS);
-      await deliver({ body, idempotencyKey: key, signal }).catch((error: unknown) => {
-        throw signal.aborted ? silence() : error;
+      const body = { prompt: sent.prompt, attachments: sent.attachments.map(({ id }) => id) };
+      await withDeadline((signal) => deliver({ body, idempotencyKey: key, signal }, mode));
+      const { prompt, attachments } = store.get();
+      change({
+        attempt: null,
+        attachments: attachments.filter(({ id }) => !body.attachments.includes(id)),
+        ...(prompt === sent.prompt && { prompt: "", branch: "", goal: null }),
       });
-      change(store.get().prompt === body.prompt ? { prompt: "", branch: "", attempt: null } : { attempt: null });
     },
   });
 
   return {
+    store,
     draft,
     edit(fields) {
       change(fields);
@@ -63,9 +89,4 @@ export function useDraft<Request extends { prompt: string }>(
     sending: mutation.isPending,
     error: mutation.error,
   };
-}
-
-function silence(): SlipwayError {
-  const message = `Slipway did not answer within ${ANSWER_MS / 1000} seconds.`;
-  return new SlipwayError("timed_out", message, "Send it again. It cannot arrive twice.");
 }

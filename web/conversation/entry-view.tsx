@@ -2,6 +2,7 @@ import { Info, Scissors, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Entry, EntryContent } from "../../protocol/journal.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
+import { RequestRow } from "../requests/request-row.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,13 +12,15 @@ import { CheckRow } from "./check-row.tsx";
 import { viewOfItem } from "./items/views.ts";
 import { PromptBubble } from "./prompt-bubble.tsx";
 
-function Content({ body, text, cut }: EntryContent & { cut?: ReactNode }): ReactNode {
+function Content({ task, body, text, cut }: EntryContent & { task: string; cut?: ReactNode }): ReactNode {
   switch (body.kind) {
     case "message":
-      return <PromptBubble author={body.author} at={body.at} text={text} cut={cut} />;
+      return <PromptBubble task={task} message={body} text={text} cut={cut} />;
+    case "request":
+      return <RequestRow request={body.request} state={body.state} cut={cut} />;
     case "item": {
       const View = viewOfItem(body.item.type);
-      return <View item={body.item} state={body.state} text={text} cut={cut} />;
+      return <View task={task} item={body.item} state={body.state} text={text} cut={cut} />;
     }
     case "notice":
       return (
@@ -64,7 +67,7 @@ export const EntryView = memo(function EntryView(props: EntryProps): ReactNode {
   // An item comes from the sandbox, and may not have the shape that its type promises.
   return (
     <CrashBoundary>
-      <Content body={content.body} text={content.text} cut={cut} />
+      <Content task={props.task} body={content.body} text={content.text} cut={cut} />
     </CrashBoundary>
   );
 });

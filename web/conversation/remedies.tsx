@@ -1,18 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
-import { RotateCw, SquarePen } from "lucide-react";
+import { Play, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { newTaskDraft } from "../composer/draft.ts";
 import { client } from "../sync/client.ts";
+import { useCommand } from "../sync/commands.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { Due } from "../ui/time.tsx";
 
 /** The newest prompt, uncut. It may lie before the entries that are loaded. */
 async function lastPrompt(team: string, task: string, entries: readonly Entry[]): Promise<string> {
-  const entry = entries.findLast(({ body }) => body.kind === "message");
+  const entry = entries.findLast(({ body }) => body.kind === "message" && body.action === "prompt");
   if (entry && !entry.whole) return entry.text;
   if (entry) {
     const position = String(entry.position);
@@ -24,18 +26,13 @@ async function lastPrompt(team: string, task: string, entries: readonly Entry[])
   return lastPrompt(team, task, page.entries);
 }
 
-/** What can be done about a turn that failed or was interrupted. */
+/** What can be done about a turn that failed, was interrupted or met a limit. */
 export function Remedies({ task, entries }: { task: Task; entries: readonly Entry[] }): ReactNode {
   const team = useTeam();
   const [, navigate] = useLocation();
 
-  const retry = useMutation({
-    async mutationFn() {
-      const body = { prompt: await lastPrompt(team, task.id, entries) };
-      const idempotencyKey = `again-${task.id}-${task.turn.number}`;
-      await client.call("POST /teams/:team/tasks/:task/messages", { team, task: task.id, body, idempotencyKey });
-    },
-  });
+  const goOn = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/continue", envelope));
+  const stop = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/stop", envelope));
 
   const rewrite = useMutation({
     async mutationFn() {
@@ -44,16 +41,33 @@ export function Remedies({ task, entries }: { task: Task; entries: readonly Entr
       const unsent = store.get().prompt.replace(prompt, "").trim();
       // A draft that is waiting there must not be overwritten.
       const both = unsent ? `${prompt}\n\n${unsent}` : prompt;
-      store.set({ prompt: both, environment: task.environment, branch: "", attempt: null });
+      store.set({
+        ...store.get(),
+        settings: task.settings,
+        prompt: both,
+        environment: task.environment,
+        branch: "",
+        attempt: null,
+      });
       navigate("/new");
     },
   });
 
   return (
     <>
-      <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
-        Try again
+      {task.pause && (
+        <p className="w-full">
+          The task goes on by itself <Due time={task.pause.until} />.
+        </p>
+      )}
+      <Button icon={Play} busy={goOn.isPending} onClick={() => goOn.mutate()}>
+        {task.pause ? "Continue now" : "Continue"}
       </Button>
+      {task.pause && (
+        <Button busy={stop.isPending} onClick={() => stop.mutate()}>
+          Stop
+        </Button>
+      )}
       {task.base === null && (
         <Button icon={SquarePen} busy={rewrite.isPending} onClick={() => rewrite.mutate()}>
           Edit as a new task
@@ -65,7 +79,7 @@ export function Remedies({ task, entries }: { task: Task; entries: readonly Entr
         </Link>
       )}
       <div className="w-full empty:hidden">
-        <ErrorNote error={retry.error ?? rewrite.error} />
+        <ErrorNote error={goOn.error ?? stop.error ?? rewrite.error} />
       </div>
     </>
   );

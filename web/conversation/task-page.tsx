@@ -1,27 +1,34 @@
-import { FileDiff } from "lucide-react";
-import type { ReactNode } from "react";
+import { FileDiff, Trash2 } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { Link } from "wouter";
+import { problemOf } from "../../protocol/errors.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { useChangesSelection } from "../changes/selection.ts";
 import { deferred } from "../frame/deferred.tsx";
-import { PageBar } from "../frame/page.tsx";
+import { Page, PageBar } from "../frame/page.tsx";
+import { useSummaryOpen } from "../summary/selection.ts";
 import { client } from "../sync/client.ts";
 import { useJournal } from "../sync/journal.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { statusOfTask } from "../tasks/status.ts";
-import { Button } from "../ui/button.tsx";
+import { TaskMenu } from "../tasks/task-menu.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { useRoomForPanel } from "../ui/media.ts";
-import { Pending } from "../ui/placeholder.tsx";
+import { Empty, Pending } from "../ui/placeholder.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { DiffStat, StatusIcon } from "../ui/status.tsx";
 import { Conversation } from "./conversation.tsx";
 
 const ChangesPanel = deferred(() => import("../changes/changes-panel.tsx"));
+const SummaryPanel = deferred(() => import("../summary/summary-panel.tsx"));
 
-function SidePanel({ label, onClose, children }: { label: string; onClose(): void; children: ReactNode }): ReactNode {
+type PanelProps = { label: string; width: string; onClose(): void; children: ReactNode };
+
+function SidePanel({ label, width, onClose, children }: PanelProps): ReactNode {
   if (useRoomForPanel()) {
     return (
-      <aside aria-label={label} className="flex w-[52%] shrink-0 flex-col border-l">
+      <aside aria-label={label} className={`flex shrink-0 flex-col border-l ${width}`}>
         {children}
       </aside>
     );
@@ -33,14 +40,20 @@ function SidePanel({ label, onClose, children }: { label: string; onClose(): voi
   );
 }
 
-export default function TaskPage({ id }: { id: string }): ReactNode {
+function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNode {
   const address = { team: useTeam(), task: id };
   const { transcript, dropped, loadOlder } = useJournal<Task>(
     client.url("GET /teams/:team/tasks/:task/socket", address),
   );
   // A refused socket gives no reason; the same address over HTTP does.
-  const reason = useRead("GET /teams/:team/tasks/:task", address, { enabled: dropped && !transcript });
+  const reason = useRead("GET /teams/:team/tasks/:task", address, { enabled: dropped });
   const [selection, select] = useChangesSelection(id);
+  const [summaryOpen, setSummaryOpen] = useSummaryOpen(id);
+  // A device that was offline at the time never gets the last head.
+  const deleted = transcript && (transcript.head.deleted || problemOf(reason.error).code === "not_found");
+  useEffect(() => {
+    if (deleted) onDeleted();
+  }, [deleted, onDeleted]);
 
   if (!transcript) {
     return (
@@ -53,29 +66,57 @@ export default function TaskPage({ id }: { id: string }): ReactNode {
 
   const task = transcript.head;
   const close = (): void => select(undefined);
-  const toggle = (
-    <Button
-      look="bar"
-      icon={FileDiff}
-      aria-expanded={selection !== undefined}
-      onClick={() => select(selection ? undefined : {})}
-    >
-      <span className={task.changes ? "max-md:sr-only" : ""}>Changes</span>
-      {task.changes && <DiffStat {...task.changes} />}
-    </Button>
+  const actions = (
+    <>
+      <Button
+        look="bar"
+        icon={FileDiff}
+        aria-expanded={selection !== undefined}
+        onClick={() => select(selection ? undefined : {})}
+      >
+        <span className="max-md:sr-only">Changes</span>
+        {task.changes && <DiffStat {...task.changes} />}
+      </Button>
+      <TaskMenu task={task} />
+    </>
   );
 
   return (
     <div className="flex min-h-0 flex-1">
       <div className="flex min-w-0 flex-1 flex-col">
-        <PageBar title={task.title} badge={<StatusIcon {...statusOfTask(task)} />} actions={toggle} />
+        <PageBar title={task.title} badge={<StatusIcon {...statusOfTask(task)} />} actions={actions} />
         <Conversation transcript={transcript} loadOlder={loadOlder} />
       </div>
       {selection && (
-        <SidePanel label="Changes" onClose={close}>
+        <SidePanel label="Changes" width="w-[52%]" onClose={close}>
           <ChangesPanel task={task} turn={selection.turn} file={selection.file} />
         </SidePanel>
       )}
+      {summaryOpen && !selection && (
+        <SidePanel label="Summary" width="w-88" onClose={() => setSummaryOpen(false)}>
+          <SummaryPanel
+            task={task}
+            newestRequest={transcript.entries.findLast(({ body }) => body.kind === "request")?.position}
+          />
+        </SidePanel>
+      )}
     </div>
+  );
+}
+
+export default function TaskPage({ id }: { id: string }): ReactNode {
+  const [deleted, setDeleted] = useState(false);
+  if (!deleted) return <LiveTask id={id} onDeleted={() => setDeleted(true)} />;
+  const newTask = (
+    <Link href="/new" className={buttonClass("plain")}>
+      Start a new task
+    </Link>
+  );
+  return (
+    <Page title="Deleted task">
+      <Empty icon={Trash2} title="This task has been deleted" action={newTask}>
+        Its conversation and its files are gone.
+      </Empty>
+    </Page>
   );
 }

@@ -1,6 +1,7 @@
 import { memo, type ReactNode, use, useState } from "react";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Turn } from "../../protocol/tasks.ts";
+import { ForkButton } from "../tasks/fork.tsx";
 import { ToggleLine } from "../ui/disclosure.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
 import { count, duration } from "../ui/quantities.ts";
@@ -12,6 +13,8 @@ import { layOutTurn, type TurnEntries } from "./turns.ts";
 
 type TurnProps = TurnEntries & {
   task: string;
+  /** Whether the task has files to fork. */
+  forkable: boolean;
   /** Only the newest turn has these: what it is doing, and what can be done about its failure. */
   activity?: ReactNode;
   remedies?: ReactNode;
@@ -43,7 +46,7 @@ function Progress({ summary, children }: { summary: string | undefined; children
   );
 }
 
-function TurnContent({ task, number, entries, activity, remedies }: TurnProps): ReactNode {
+function TurnContent({ task, forkable, number, entries, activity, remedies }: TurnProps): ReactNode {
   const { prompts, progress, result, checks, end } = layOutTurn(entries);
   const show = (shown: Entry[]): ReactNode =>
     shown.map((entry) => <EntryView key={entry.id} task={task} entry={entry} />);
@@ -70,6 +73,7 @@ function TurnContent({ task, number, entries, activity, remedies }: TurnProps): 
         </EvidenceCard>
       )}
       {end?.problem && <ProblemNote problem={end.problem}>{remedies}</ProblemNote>}
+      {end && forkable && <ForkButton task={task} turn={number} />}
     </article>
   );
 }
@@ -78,6 +82,7 @@ function TurnContent({ task, number, entries, activity, remedies }: TurnProps): 
 export const TurnView = memo(
   TurnContent,
   (before, after) =>
+    before.forkable === after.forkable &&
     before.activity === after.activity &&
     before.remedies === after.remedies &&
     before.entries.length === after.entries.length &&

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import type { Entry, EntryBody } from "../../protocol/journal.ts";
+import { defaultSettings } from "../../protocol/presets.ts";
 import { layOutTurn } from "./turns.ts";
 
 const entry = (text: string, body: EntryBody): Entry => ({ id: text, turn: 1, position: 1, text, body });
@@ -14,6 +15,8 @@ const end = entry("", {
     status: "completed",
     problem: null,
     changes: null,
+    total: null,
+    settings: defaultSettings,
     checks: [],
     usage: null,
     startedAt: 0,
@@ -42,4 +45,21 @@ test("a finished turn keeps its warnings and its last message in view, and folds
 test("a message that the model marked as its answer is the answer, wherever it stands", () => {
   const messages = [item("answer", "agentMessage", "final_answer"), item("aside", "agentMessage", "commentary")];
   expect(layOut(...messages, end)).toEqual({ progress: ["aside"], result: ["answer"] });
+});
+
+test("steers, plans and people's decisions stay in view, and the automatic reviewer's approvals fold", () => {
+  const author = { id: "owner", name: "Owner" };
+  const steer = entry("steer", { kind: "message", action: "steer", message: "m", attachments: [], author, at: 0 });
+  const approval = (by: string): Entry => {
+    const choice = { id: "accept", label: "Approve", accepts: true };
+    return entry(by, {
+      kind: "request",
+      request: { id: by, type: "command", title: "Run this command?", fields: [], choices: [choice] },
+      state: { status: "answered", by: { id: by, name: by }, at: 0, choice, values: {} },
+    });
+  };
+  expect(layOut(approval("codex"), steer, approval("owner"), item("plan", "plan"), end)).toEqual({
+    progress: ["codex"],
+    result: ["steer", "owner", "plan"],
+  });
 });

@@ -1,5 +1,6 @@
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { limits } from "../../protocol/limits.ts";
 import { Button } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { CodeArea, Field, Input } from "../ui/field.tsx";
@@ -95,18 +96,27 @@ function FoldedFields({ form, edit }: DraftFieldsProps): ReactNode {
       <Field
         label="Allowed hosts"
         hint="One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host."
-        multiline
+        multiline="code"
         placeholder="registry.npmjs.org"
         className="min-h-14"
         value={form.hosts}
         onValue={(text) => edit({ hosts: text })}
+      />
+      <Field
+        label="Turn time limit"
+        hint="In minutes. A turn that works for longer is ended; waiting for a person does not count."
+        inputMode="decimal"
+        placeholder={String(limits.defaultTurnSeconds / 60)}
+        className="max-w-28"
+        value={form.turnMinutes}
+        onValue={(text) => edit({ turnMinutes: text })}
       />
     </div>
   );
 }
 
 export function DraftFields({ form, edit, children }: DraftFieldsProps): ReactNode {
-  const isUsed = form.checks.length > 0 || form.variables.length > 0 || form.hosts !== "";
+  const isUsed = form.checks.length > 0 || form.variables.length > 0 || form.hosts !== "" || form.turnMinutes !== "";
   return (
     <>
       <Field
@@ -121,13 +131,13 @@ export function DraftFields({ form, edit, children }: DraftFieldsProps): ReactNo
       <Field
         label="Setup script"
         hint="Bash, run once in the repository. Every task starts from what it leaves behind."
-        multiline
+        multiline="code"
         placeholder="npm ci"
         className="min-h-24"
         value={form.setup}
         onValue={(text) => edit({ setup: text })}
       />
-      <Disclosure summary="Checks, variables and allowed hosts" initiallyOpen={isUsed}>
+      <Disclosure summary="Checks, variables, hosts and time limit" initiallyOpen={isUsed}>
         <FoldedFields form={form} edit={edit} />
       </Disclosure>
     </>

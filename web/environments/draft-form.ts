@@ -1,5 +1,6 @@
 import type { EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 
 /** A draft as its form holds it: unfinished rows and blank lines are still there. */
 export type DraftForm = {
@@ -8,9 +9,11 @@ export type DraftForm = {
   checks: string[];
   variables: { name: string; value: string }[];
   hosts: string;
+  /** Empty for the default. */
+  turnMinutes: string;
 };
 
-export const EMPTY_FORM: DraftForm = { url: "", setup: "", checks: [], variables: [], hosts: "" };
+export const EMPTY_FORM: DraftForm = { url: "", setup: "", checks: [], variables: [], hosts: "", turnMinutes: "" };
 
 export function formOf(spec: EnvironmentSpec): DraftForm {
   return {
@@ -19,6 +22,8 @@ export function formOf(spec: EnvironmentSpec): DraftForm {
     checks: spec.checks,
     variables: Object.entries(spec.variables).map(([name, value]) => ({ name, value })),
     hosts: spec.allowedHosts.join("\n"),
+    turnMinutes:
+      spec.turnSeconds === limits.defaultTurnSeconds ? "" : String(Number((spec.turnSeconds / 60).toFixed(2))),
   };
 }
 
@@ -27,14 +32,30 @@ export function repositoriesOf(url: string): EnvironmentSpec["repositories"] {
 }
 
 /** Only the given parts, so that saving leaves alone what somebody else changed meanwhile. */
-export function changeOf({ url, setup, checks, variables, hosts }: Partial<DraftForm>): Partial<EnvironmentSpec> {
+export function changeOf({
+  url,
+  setup,
+  checks,
+  variables,
+  hosts,
+  turnMinutes,
+}: Partial<DraftForm>): Partial<EnvironmentSpec> {
   return {
     repositories: url === undefined ? undefined : repositoriesOf(url),
     setup,
     checks: checks?.filter((check) => check.trim() !== ""),
     variables: variables && variablesOf(variables),
     allowedHosts: hosts?.split(/[\s,]+/).filter(Boolean),
+    turnSeconds: turnMinutes === undefined ? undefined : turnSecondsOf(turnMinutes),
   };
+}
+
+function turnSecondsOf(minutes: string): number {
+  if (minutes.trim() === "") return limits.defaultTurnSeconds;
+  const seconds = Math.round(Number(minutes) * 60);
+  if (seconds >= 1 && seconds <= limits.longestTurnSeconds) return seconds;
+  const message = `The turn time limit must be a number of minutes, above 0 and at most ${limits.longestTurnSeconds / 60}.`;
+  throw new SlipwayError("invalid_request", message, "Correct it, or leave it empty for the default.");
 }
 
 function variablesOf(rows: DraftForm["variables"]): Record<string, string> {

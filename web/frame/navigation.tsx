@@ -1,4 +1,4 @@
-import { Box, type LucideIcon, Menu, MessagesSquare, Settings, SquarePen, X } from "lucide-react";
+import { Archive, Box, type LucideIcon, Menu, MessagesSquare, Settings, SquarePen, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useSession } from "../sync/session.ts";
@@ -11,7 +11,7 @@ import { Sheet } from "../ui/sheet.tsx";
 type Section = { name: string; href: string; paths: RegExp; icon: LucideIcon };
 
 const SECTIONS: Section[] = [
-  { name: "Tasks", href: "/", paths: /^\/($|new|tasks|guide)/, icon: MessagesSquare },
+  { name: "Tasks", href: "/", paths: /^\/($|new|tasks|archived|guide)/, icon: MessagesSquare },
   { name: "Environments", href: "/environments", paths: /^\/environments/, icon: Box },
   { name: "Settings", href: "/settings", paths: /^\/settings/, icon: Settings },
 ];
@@ -59,6 +59,10 @@ function TasksPane({ close }: { close?: ReactNode }): ReactNode {
         {close}
       </div>
       <TaskList />
+      <Link href="/archived" className={`${buttonClass("quiet")} mx-2 mb-2 justify-start font-normal`}>
+        <Archive className="size-3.5" />
+        Archived
+      </Link>
     </>
   );
 }

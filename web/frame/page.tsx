@@ -27,7 +27,7 @@ export function PageBar({ title, parent, badge, actions }: BarProps): ReactNode 
       )}
       <h1 className="truncate font-medium">{title}</h1>
       {badge}
-      <div className="ml-auto flex shrink-0 items-center gap-2 pl-1">{actions}</div>
+      <div className="ml-auto flex shrink-0 items-center pl-1 md:gap-1.5">{actions}</div>
     </header>
   );
 }

@@ -1,4 +1,11 @@
-import { MutationCache, QueryCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type UseQueryResult,
+  useQuery,
+} from "@tanstack/react-query";
 import type { ResponseOf, RouteName } from "../../protocol/api.ts";
 import type { Input } from "../../protocol/client.ts";
 import { problemOf } from "../../protocol/errors.ts";
@@ -28,17 +35,20 @@ type ReadOptions = {
   enabled?: boolean;
   /** Names the answer's content. While it stays the same, the answer is never read again. */
   version?: string;
+  /** Shows the previous version until the new one has arrived. */
+  keepsPrevious?: boolean;
 };
 
 export function useRead<Name extends RouteName>(
   name: Name,
   input: Input<Name>,
-  { enabled, version }: ReadOptions = {},
+  { enabled, version, keepsPrevious }: ReadOptions = {},
 ): UseQueryResult<ResponseOf<Name>> {
   return useQuery({
     queryKey: [name, input, version],
     queryFn: ({ signal }) => client.call(name, { ...input, signal }),
     enabled,
+    placeholderData: keepsPrevious ? keepPreviousData : undefined,
     staleTime: version === undefined ? 0 : Number.POSITIVE_INFINITY,
   });
 }

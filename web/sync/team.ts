@@ -43,11 +43,25 @@ export function followTeam(team: string): () => void {
 }
 
 function receive(message: TeamMessage): void {
-  if (message.type === "snapshot") taskList.set({ tasks: message.tasks, next: message.next });
+  if (message.type === "task") {
+    place(message.task.id, message.task.archived ? [] : [message.task]);
+  } else if (message.type === "deleted") {
+    place(message.id, []);
+  } else {
+    if (message.type === "snapshot") taskList.set({ tasks: message.tasks, next: message.next });
+    // A snapshot counts too: a change just before the subscription was announced to nobody.
+    void refreshEnvironments();
+  }
+}
+
+/** Puts `rows` in the place of a task's row. */
+function place(id: string, rows: TaskSummary[]): void {
   const list = taskList.get();
-  if (message.type === "task" && list) taskList.set({ ...list, tasks: merge(list.tasks, [message.task]) });
-  // A snapshot counts too: a change just before the subscription was announced to nobody.
-  else void refreshEnvironments();
+  if (!list) return;
+  const others = list.tasks.filter((task) => task.id !== id);
+  taskList.set({ ...list, tasks: merge(others, rows) });
+  // Whatever leaves or joins this list may have joined or left the archive.
+  if (rows.length === 0 || others.length === list.tasks.length) void refresh("GET /teams/:team/tasks");
 }
 
 export async function loadMoreTasks(team: string): Promise<void> {

@@ -12,25 +12,34 @@ import { Ago } from "../ui/time.tsx";
 import { useInView } from "../ui/use-in-view.ts";
 import { statusOfTask } from "./status.ts";
 
-export const TaskRow = memo(function TaskRow({ task, current }: { task: TaskSummary; current?: boolean }): ReactNode {
+type RowProps = { task: TaskSummary; current?: boolean; action?: ReactNode };
+
+export const TaskRow = memo(function TaskRow({ task, current, action }: RowProps): ReactNode {
+  const status = statusOfTask(task);
   return (
-    <li>
+    <li className="flex flex-wrap items-center gap-x-2">
       <Link
         href={`/tasks/${task.id}`}
         aria-current={current && "page"}
-        className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg p-2 hover:bg-hover aria-[current=page]:bg-selected"
+        className="grid min-w-0 flex-1 grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg p-2 hover:bg-hover aria-[current=page]:bg-selected"
       >
-        <StatusIcon {...statusOfTask(task)} />
+        <StatusIcon {...status} />
         <span className="truncate font-medium">{task.title}</span>
         <span className="text-xs text-soft">
           <Ago time={task.updatedAt} brief />
         </span>
         <span className="col-span-2 col-start-2 flex items-center gap-1.5 text-xs text-soft">
+          {(task.status === "waiting" || task.pause) && (
+            <span aria-hidden className="shrink-0 font-medium text-warn">
+              {status.label}
+            </span>
+          )}
           <span className="truncate">{task.environment}</span>
           {task.scriptedModel && <ScriptedBadge />}
           <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
         </span>
       </Link>
+      {action}
     </li>
   );
 });

@@ -7,8 +7,11 @@ const LOOKS = {
   plain: "border border-edge bg-raised shadow-card not-aria-disabled:hover:bg-hover",
   /** In a page's bar, which a finger-sized outline would fill. */
   bar: "border border-edge bg-raised shadow-card hover:bg-hover touch:border-0 touch:bg-transparent touch:shadow-none",
+  danger: "bg-bad text-surface shadow-card outline-offset-2 not-aria-disabled:hover:brightness-110",
   quiet: "text-soft not-aria-disabled:hover:bg-hover not-aria-disabled:hover:text-ink",
 };
+
+const WRAPPING = "h-auto! min-h-control max-w-full py-1 text-left whitespace-normal!";
 
 type Look = keyof typeof LOOKS;
 
@@ -24,12 +27,14 @@ type ButtonProps = Omit<ComponentProps<"button">, "disabled"> & {
   /** The name of a button that shows only its icon. */
   label?: string;
   busy?: boolean;
+  /** For a text of any length, such as one that Codex wrote. */
+  wraps?: boolean;
   /** Disables the button, and says why. It stays focusable, so that the reason can be heard. */
   refusal?: string | undefined;
 };
 
 export function Button(props: ButtonProps): ReactNode {
-  const { look = "plain", icon: Icon, label, busy, refusal, className = "", children, onClick, ...rest } = props;
+  const { look = "plain", icon: Icon, label, busy, wraps, refusal, className = "", children, onClick, ...rest } = props;
   const disabled = busy || refusal !== undefined;
 
   function click(event: MouseEvent<HTMLButtonElement>): void {
@@ -43,7 +48,7 @@ export function Button(props: ButtonProps): ReactNode {
       aria-label={label}
       aria-disabled={disabled || undefined}
       title={refusal ?? label}
-      className={`${buttonClass(look, children ? "text" : "icon")} ${className}`}
+      className={`${buttonClass(look, children ? "text" : "icon")} ${wraps ? WRAPPING : ""} ${className}`}
       onClick={click}
       {...rest}
     >

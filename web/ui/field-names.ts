@@ -7,13 +7,17 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ["allowedHosts\\[(\\d+)\\]", (index) => `Allowed host ${Number(index) + 1}`],
   ["name", () => "The name"],
   ["branch", () => "The branch"],
+  ["title", () => "The title"],
+  ["prompt", () => "The message"],
+  ["objective", () => "The objective"],
+  ["tokenBudget", () => "The token budget"],
   ["apiKey", () => "The API key"],
   ["baseUrl", () => "The base URL"],
 ];
 
 export function withFieldLabels(message: string): string {
   return LABELS.reduce((text, [path, label]) => {
-    const field = new RegExp(`(^|; )(?:draft\\.|connection\\.)?${path}(?=:? )`, "g");
+    const field = new RegExp(`(^|; )(?:draft\\.|connection\\.|goal\\.)?${path}(?=:? )`, "g");
     return text.replace(field, (_, separator: string, part: string) => `${separator && ". "}${label(part)}`);
   }, message);
 }

@@ -1,5 +1,5 @@
 import { ChevronDown, type LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId } from "react";
 
 const BOX =
   "typable block w-full min-w-0 rounded-md border border-edge bg-surface px-2.5 shadow-card focus-visible:-outline-offset-1";
@@ -22,16 +22,27 @@ export function CodeArea({ className = "", rows = 1, ...rest }: ComponentProps<"
   );
 }
 
-type FieldProps = Pick<ComponentProps<"input">, "className" | "inputMode" | "placeholder" | "required" | "type"> & {
+function TextArea({ className = "", ...rest }: ComponentProps<"textarea">): ReactNode {
+  return (
+    <textarea className={`${BOX} field-sizing-content max-h-64 min-h-20 resize-none py-1.5 ${className}`} {...rest} />
+  );
+}
+
+type FieldProps = Pick<
+  ComponentProps<"input">,
+  "className" | "inputMode" | "min" | "placeholder" | "required" | "type"
+> & {
   label: string;
   hint?: string;
-  multiline?: boolean;
+  /** Several lines of code, or of prose. */
+  multiline?: "code" | "prose";
+  onKeyDown?(event: KeyboardEvent): void;
   value: string;
   onValue(value: string): void;
 };
 
 export function Field({ label, hint, multiline, onValue, ...rest }: FieldProps): ReactNode {
-  const Control = multiline ? CodeArea : Input;
+  const Control = multiline ? { code: CodeArea, prose: TextArea }[multiline] : Input;
   const id = useId();
   return (
     <div className="flex min-w-0 flex-col gap-1.5">
@@ -40,7 +51,7 @@ export function Field({ label, hint, multiline, onValue, ...rest }: FieldProps):
       </label>
       <Control
         id={id}
-        aria-describedby={hint && `${id}-hint`}
+        aria-describedby={hint ? `${id}-hint` : undefined}
         onChange={(event) => onValue(event.target.value)}
         {...rest}
       />

@@ -1,19 +1,26 @@
-import { CircleAlert, CircleStop, RotateCw } from "lucide-react";
+import { CircleAlert, CirclePause, CircleStop, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Problem, problemOf } from "../../protocol/errors.ts";
+import { type ErrorCode, type Problem, problemOf } from "../../protocol/errors.ts";
 import { Button } from "./button.tsx";
 import { withFieldLabels } from "./field-names.ts";
+
+type Look = { role: "alert" | "status"; box: string; icon: ReactNode };
+
+const FAULT: Look = { role: "alert", box: "border-bad/25 bg-bad/5", icon: <CircleAlert className="text-bad" /> };
+
+/** Endings that are nobody's fault. */
+const CALM: Partial<Record<ErrorCode, Look>> = {
+  stopped: { role: "status", box: "bg-sunken", icon: <CircleStop className="text-soft" /> },
+  rate_limited: { role: "status", box: "border-warn/25 bg-warn/5", icon: <CirclePause className="text-warn" /> },
+};
 
 /** The one way an error is shown: its cause, what to do next, and the buttons that do it. */
 export function ProblemNote({ problem, children }: { problem: Problem; children?: ReactNode }): ReactNode {
   const message = problem.code === "invalid_request" ? withFieldLabels(problem.message) : problem.message;
-  const asked = problem.code === "stopped";
+  const { role, box, icon } = CALM[problem.code] ?? FAULT;
   return (
-    <div
-      role={asked ? "status" : "alert"}
-      className={`flex gap-2.5 rounded-lg border p-3 text-left ${asked ? "bg-sunken" : "border-bad/25 bg-bad/5"}`}
-    >
-      {asked ? <CircleStop className="mt-0.5 text-soft" /> : <CircleAlert className="mt-0.5 text-bad" />}
+    <div role={role} className={`flex gap-2.5 rounded-lg border p-3 text-left *:first:mt-0.5 ${box}`}>
+      {icon}
       <div className="min-w-0 flex-1 wrap-anywhere">
         <p className="font-medium whitespace-pre-wrap">{message}</p>
         <p className="mt-0.5 text-soft">{problem.hint}</p>

@@ -2,6 +2,10 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+export function tokensOf(used: number, total: number | null): string {
+  return total === null ? count(used, "token") : `${used.toLocaleString("en")} of ${count(total, "token")}`;
+}
+
 export function duration(milliseconds: number): string {
   if (milliseconds < 950) return `${(Math.max(milliseconds, 100) / 1000).toFixed(1)}s`;
   const seconds = Math.round(milliseconds / 1000);

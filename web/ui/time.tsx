@@ -35,6 +35,16 @@ export function Ago({ time, brief = false }: { time: number; brief?: boolean }):
   );
 }
 
+/** A time to come, and how far off it is. */
+export function Due({ time }: { time: number }): ReactNode {
+  const left = useClockText((now) => (time - now < 1000 ? "any moment now" : `in ${duration(time - now)}`));
+  return (
+    <time dateTime={new Date(time).toISOString()} className="tabular-nums">
+      {left} ({DATE_AND_TIME.format(time)})
+    </time>
+  );
+}
+
 export function Elapsed({ since }: { since: number }): ReactNode {
   const text = useClockText((now) => (now - since < 1000 ? "" : duration(now - since)));
   return <span className="tabular-nums">{text}</span>;

@@ -7,6 +7,7 @@ import { Tail } from "../../ui/tail.tsx";
 import { TerminalText } from "../../ui/terminal-text.tsx";
 
 export type ItemProps = Omit<Extract<EntryBody, { kind: "item" }>, "kind"> & {
+  task: string;
   text: string;
   /** The label of a cut entry. It belongs below the content. */
   cut: ReactNode;

@@ -1,12 +1,19 @@
 import type { ReactNode } from "react";
+import { isItem } from "../../../protocol/items.ts";
 import { Markdown } from "../../ui/markdown.tsx";
 import type { ItemProps } from "./item.tsx";
+import { Question } from "./questions.tsx";
 
-export function MessageItem({ text, cut }: ItemProps): ReactNode {
+export function MessageItem({ task, item, text, cut }: ItemProps): ReactNode {
+  const questions = isItem(item, "agentMessage") ? item.questions : undefined;
   return (
     <div className="py-1.5">
       <Markdown text={text} />
       {cut}
+      {questions?.map((question, index) => {
+        const id = `${item.id}-${index}`;
+        return <Question key={id} task={task} id={id} title={question.title} options={question.options} />;
+      })}
     </div>
   );
 }

@@ -15,6 +15,20 @@ function statusOf({ status }: PlanStep): Status {
   return status === "inProgress" ? { tone: "current", label: "In progress" } : { tone: "pending", label: "To do" };
 }
 
+export function PlanSteps({ steps }: { steps: PlanStep[] }): ReactNode {
+  return (
+    <ol className="flex flex-col gap-1">
+      {steps.map((step, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: two steps may read the same
+        <li key={index} className="flex gap-2 wrap-anywhere *:first:mt-0.5">
+          <StatusIcon {...statusOf(step)} />
+          <span className={step.status === "inProgress" ? "" : "text-soft"}>{step.step}</span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 export function TodoListItem({ item, cut }: ItemProps): ReactNode {
   const steps = Array.isArray(item.steps) ? item.steps.filter(isPlanStep) : [];
   const done = steps.filter(({ status }) => status === "completed").length;
@@ -29,15 +43,9 @@ export function TodoListItem({ item, cut }: ItemProps): ReactNode {
   );
   return (
     <Disclosure summary={summary} initiallyOpen>
-      <ol className="mb-2 ml-5.5 flex flex-col gap-1">
-        {steps.map((step, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: two steps may read the same
-          <li key={index} className="flex gap-2 wrap-anywhere *:first:mt-0.5">
-            <StatusIcon {...statusOf(step)} />
-            <span className={step.status === "inProgress" ? "" : "text-soft"}>{step.step}</span>
-          </li>
-        ))}
-      </ol>
+      <div className="mb-2 ml-5.5">
+        <PlanSteps steps={steps} />
+      </div>
       {cut}
     </Disclosure>
   );

@@ -1,11 +1,14 @@
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { ItemProps } from "./item.tsx";
 import { viewOfItem } from "./views.ts";
 
+// The API client, which some views import, reads the page's address as it loads.
+vi.hoisted(() => vi.stubGlobal("location", new URL("http://localhost")));
+
 function textOf(type: string, state: ItemProps["state"] = "done"): string {
-  const view = createElement(viewOfItem(type), { item: { type, id: "1" }, state, text: "", cut: null });
+  const view = createElement(viewOfItem(type), { task: "t", item: { type, id: "1" }, state, text: "", cut: null });
   return renderToStaticMarkup(view).replace(/<[^>]+>/g, "");
 }
 

@@ -4,19 +4,22 @@ import { FileChangeItem } from "./file-change.tsx";
 import { GenericItem } from "./generic.tsx";
 import type { ItemProps } from "./item.tsx";
 import { MessageItem } from "./message.tsx";
+import { PlanItem } from "./plan.tsx";
 import { ReasoningItem } from "./reasoning.tsx";
+import { SubAgentItem } from "./sub-agent.tsx";
 import { TodoListItem } from "./todo-list.tsx";
 import { ToolCallItem } from "./tool-call.tsx";
 import { WebSearchItem } from "./web-search.tsx";
 
 const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["agentMessage", MessageItem],
-  ["plan", MessageItem],
+  ["plan", PlanItem],
   ["reasoning", ReasoningItem],
   ["commandExecution", CommandItem],
   ["fileChange", FileChangeItem],
   ["todoList", TodoListItem],
   ["mcpToolCall", ToolCallItem],
+  ["subAgentActivity", SubAgentItem],
   ["webSearch", WebSearchItem],
 ]);
 

@@ -1,0 +1,36 @@
+import { presetOf, presets } from "../../protocol/presets.ts";
+import type { ModelChoice, TaskSettings } from "../../protocol/settings.ts";
+
+export function permissionsLabel({ permissions }: TaskSettings): string {
+  const preset = presetOf(permissions);
+  return preset ? presets[preset].label : "Custom";
+}
+
+export function effortLabel(effort: string): string {
+  return effort === "xhigh" ? "Extra high" : effort.charAt(0).toUpperCase() + effort.slice(1);
+}
+
+/** Without a model, the connection decides which one runs, so every listed effort is offered. */
+export function effortsOf(model: string | null, models: ModelChoice[]): string[] {
+  return models.find(({ id }) => id === model)?.efforts ?? [...new Set(models.flatMap(({ efforts }) => efforts))];
+}
+
+/** A saved draft may name a model or an effort that this environment's Codex does not list. */
+export function amongListed(settings: TaskSettings, models: ModelChoice[]): TaskSettings {
+  const model = models.find(({ id }) => id === settings.model)?.id ?? null;
+  const effort = effortsOf(model, models).find((listed) => listed === settings.effort) ?? null;
+  return { ...settings, model, effort };
+}
+
+/** What a running turn keeps of its own settings, in words. Empty when the next turn's are the same. */
+export function stillInForce(now: TaskSettings, next: TaskSettings): string[] {
+  const permissionsDiffer = (["sandbox", "approvalPolicy", "approvalsReviewer"] as const).some(
+    (policy) => now.permissions[policy] !== next.permissions[policy],
+  );
+  return [
+    permissionsDiffer && permissionsLabel(now),
+    now.model !== next.model && (now.model ?? "the default model"),
+    now.effort !== next.effort && `${now.effort ? effortLabel(now.effort).toLowerCase() : "the default"} effort`,
+    now.plan !== next.plan && `plan mode ${now.plan ? "on" : "off"}`,
+  ].filter((part) => part !== false);
+}

@@ -1,0 +1,55 @@
+import { Archive, ListTodo } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { Task } from "../../protocol/tasks.ts";
+import { GoalCard } from "../goal/goal-card.tsx";
+import { Queue, STRIP } from "../queue/queue.tsx";
+import { PendingRequests } from "../requests/pending-requests.tsx";
+import { client } from "../sync/client.ts";
+import { useCommand } from "../sync/commands.ts";
+import { RestoreButton } from "../tasks/restore-button.tsx";
+import { Button } from "../ui/button.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { FollowUp } from "./follow-up.tsx";
+
+function PlanOffer({ task }: { task: string }): ReactNode {
+  const accept = useCommand(task, (envelope) => client.call("POST /teams/:team/tasks/:task/plan/accept", envelope));
+  return (
+    <div>
+      <div className={`${STRIP} py-1`}>
+        <ListTodo className="size-3.5 text-accent" />
+        <p className="flex-1">
+          <span className="font-medium">The plan is ready.</span>{" "}
+          <span className="text-soft max-md:hidden">Accepting leaves plan mode and implements it.</span>
+        </p>
+        <Button look="primary" busy={accept.isPending} onClick={() => accept.mutate()}>
+          Accept the plan
+        </Button>
+      </div>
+      <ErrorNote error={accept.error} />
+    </div>
+  );
+}
+
+/** All that a person can do next, pinned below the conversation. Where height is short, the strips give way first. */
+export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
+  if (task.archived) {
+    return (
+      <div className="flex flex-wrap items-center gap-2 rounded-xl border bg-sunken p-2 pl-3.5">
+        <Archive className="text-soft" />
+        <p className="flex-1">This task is archived.</p>
+        <RestoreButton task={task.id} />
+      </div>
+    );
+  }
+  return (
+    <>
+      <PendingRequests task={task} />
+      <div className="max-h-52 min-h-0 shrink-100 divide-y overflow-y-auto rounded-xl border bg-sunken empty:hidden">
+        {task.planReady && <PlanOffer task={task.id} />}
+        {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}
+        <Queue task={task} />
+      </div>
+      <FollowUp task={task} />
+    </>
+  );
+});

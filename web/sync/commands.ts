@@ -1,0 +1,38 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { randomKey } from "./client.ts";
+import { useTeam } from "./session.ts";
+
+const ANSWER_MS = 20_000;
+
+/** Gives up on a request that a dead connection would leave hanging. */
+export function withDeadline<Result>(send: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  return send(signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    const message = `Slipway did not answer within ${ANSWER_MS / 1000} seconds.`;
+    throw new SlipwayError("timed_out", message, "Check that you are online, and try again.");
+  });
+}
+
+export type Envelope = { team: string; task: string; idempotencyKey: string; signal: AbortSignal };
+
+/** A command to a task. What it did is shown from the task's socket, so every device sees the same. */
+export function useCommand<Input = void>(
+  task: string,
+  send: (envelope: Envelope, input: Input) => Promise<unknown>,
+): UseMutationResult<unknown, Error, Input> {
+  const team = useTeam();
+  return useMutation({
+    mutationFn(input: Input) {
+      const idempotencyKey = randomKey();
+      const attempt = (): Promise<unknown> =>
+        withDeadline((signal) => send({ team, task, idempotencyKey, signal }, input));
+      // Perhaps only the answer was lost. Under the same key the command cannot count twice.
+      return attempt().catch((error: unknown) => {
+        if (problemOf(error).code !== "edge_unreachable") throw error;
+        return attempt();
+      });
+    },
+  });
+}

@@ -1,0 +1,23 @@
+import { ArchiveRestore } from "lucide-react";
+import type { ReactNode } from "react";
+import { client } from "../sync/client.ts";
+import { useCommand } from "../sync/commands.ts";
+import { Button } from "../ui/button.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+
+/** For a row that wraps: a refusal takes a line of its own. */
+export function RestoreButton({ task }: { task: string }): ReactNode {
+  const restore = useCommand(task, (envelope) =>
+    client.call("PATCH /teams/:team/tasks/:task", { ...envelope, body: { archived: false } }),
+  );
+  return (
+    <>
+      <Button icon={ArchiveRestore} busy={restore.isPending} onClick={() => restore.mutate()}>
+        Restore
+      </Button>
+      <div className="w-full empty:hidden">
+        <ErrorNote error={restore.error} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { Button } from "./button.tsx";
+import { Form } from "./form.tsx";
+import { ErrorNote } from "./problem.tsx";
+import { Sheet } from "./sheet.tsx";
+
+type DialogProps = { title: string; onClose(): void; children: ReactNode };
+
+export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+  return (
+    <Sheet label={title} side="centre" onClose={onClose}>
+      <div className="flex flex-col gap-3 p-4">
+        <h2 className="text-base font-semibold">{title}</h2>
+        {children}
+      </div>
+    </Sheet>
+  );
+}
+
+type FormDialogProps = DialogProps & {
+  action: string;
+  look?: "primary" | "danger";
+  onSubmit(): void;
+  progress?: { isPending: boolean; error: Error | null };
+};
+
+/** Cancel comes first, so that it has the focus in a dialog that has no field. */
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { action, look = "primary", onSubmit, progress, children, ...dialog } = props;
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={onSubmit}>
+        {children}
+        <ErrorNote error={progress?.error ?? null} />
+        <div className="flex justify-end gap-2">
+          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button type="submit" look={look} busy={progress?.isPending}>
+            {action}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

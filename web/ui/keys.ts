@@ -1,0 +1,9 @@
+import type { KeyboardEvent } from "react";
+
+/** Safari ends a composition before the key that confirms it, and marks that key with this code alone. */
+const IME_KEY_CODE = 229;
+
+/** Whether this is `key`, without Shift or Alt, and not meant for an input method. */
+export function isPlainKey({ key: pressed, shiftKey, altKey, nativeEvent }: KeyboardEvent, key: string): boolean {
+  return pressed === key && !shiftKey && !altKey && !nativeEvent.isComposing && nativeEvent.keyCode !== IME_KEY_CODE;
+}
