@@ -1,0 +1,133 @@
+import http from "node:http";
+import type { Duplex } from "node:stream";
+import { WebSocket, WebSocketServer } from "ws";
+import { listenOnLoopback } from "../support/ports.ts";
+
+/** One WebSocket on its way through the proxy. */
+export class Wire {
+  readonly path: string;
+  /** The code with which the edge closed it, if it did. */
+  closeCode: number | undefined;
+  /** Says which of the edge's messages never arrive. */
+  loses: ((message: string) => boolean) | undefined;
+  /** While true, nothing passes, and neither end learns that the other has gone. */
+  isHalfOpen = false;
+  /** Whether the edge has sent its first message. */
+  isGreeted = false;
+  readonly #peer: WebSocket;
+  readonly #edge: WebSocket;
+
+  constructor(path: string, peer: WebSocket, edge: WebSocket) {
+    this.path = path;
+    this.#peer = peer;
+    this.#edge = edge;
+    for (const [from, to] of [
+      [peer, edge],
+      [edge, peer],
+    ] as const) {
+      from.on("error", () => {});
+      from.on("message", (data) => {
+        const message = String(data);
+        this.isGreeted ||= from === edge;
+        if (!this.isHalfOpen && !(from === edge && this.loses?.(message))) to.send(message);
+      });
+      from.on("close", (code) => {
+        if (from === edge) this.closeCode = code;
+        if (this.isHalfOpen) return;
+        // These two stand for the lack of a code, and cannot be sent.
+        if (code === 1005 || code === 1006) to.terminate();
+        else to.close(code);
+      });
+    }
+  }
+
+  get isHealthy(): boolean {
+    return !this.isHalfOpen && [this.#peer, this.#edge].every(({ readyState }) => readyState === WebSocket.OPEN);
+  }
+
+  /** Whether the runner or client has let go of its end. */
+  get isAbandoned(): boolean {
+    return this.#peer.readyState !== WebSocket.OPEN;
+  }
+
+  /** Stops reading from the edge, as a frozen client does. */
+  stall(): void {
+    this.#edge.pause();
+  }
+
+  resume(): void {
+    this.#edge.resume();
+  }
+
+  drop(): void {
+    this.#peer.terminate();
+    this.#edge.terminate();
+  }
+}
+
+/** Stands between the edge and a runner or clients, and breaks what it is told to. */
+export class FaultProxy {
+  url = "";
+  readonly #target: string;
+  readonly #wires: Wire[] = [];
+  /** One for each answer that is still to be lost. */
+  readonly #losses: (() => void)[] = [];
+  readonly #sockets = new WebSocketServer({ noServer: true });
+  readonly #server = http
+    .createServer((request, response) => this.#relay(request, response))
+    .on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+
+  private constructor(target: string) {
+    this.#target = target;
+  }
+
+  static async open(target: string): Promise<FaultProxy> {
+    const proxy = new FaultProxy(target);
+    proxy.url = `http://127.0.0.1:${await listenOnLoopback(proxy.#server)}`;
+    return proxy;
+  }
+
+  get wires(): Wire[] {
+    return this.#wires.filter((wire) => wire.isHealthy);
+  }
+
+  /** Lets the edge carry out the next command, and cuts the connection in place of its answer. */
+  loseAnswer(onLost: () => void): void {
+    this.#losses.push(onLost);
+  }
+
+  [Symbol.dispose](): void {
+    this.#server.close().closeAllConnections();
+    for (const wire of this.#wires) wire.drop();
+  }
+
+  #relay(request: http.IncomingMessage, response: http.ServerResponse): void {
+    const { method, headers, url } = request;
+    const upstream = http.request(`${this.#target}${url}`, { method, headers, agent: false }, (answer) => {
+      answer.on("error", () => response.destroy());
+      const onLost = method !== "GET" && answer.statusCode === 200 && this.#losses.shift();
+      if (!onLost) return void answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+      answer.resume();
+      response.destroy();
+      onLost();
+    });
+    request.pipe(upstream.on("error", () => response.destroy()));
+  }
+
+  #upgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer): void {
+    const { url = "", headers } = request;
+    const edge = new WebSocket(`${this.#target}${url}`, { headers: { authorization: headers.authorization } });
+    const giveUp = (): void => {
+      socket.destroy();
+      edge.terminate();
+    };
+    socket.on("error", giveUp).on("close", giveUp);
+    edge.on("error", giveUp).on("open", () =>
+      this.#sockets.handleUpgrade(request, socket, head, (peer) => {
+        socket.off("error", giveUp).off("close", giveUp);
+        edge.off("error", giveUp);
+        this.#wires.push(new Wire(url, peer, edge));
+      }),
+    );
+  }
+}
