@@ -34,11 +34,8 @@ export const Report = z.discriminatedUnion("type", [
   /** Codex no longer waits for this request, answered or not. */
   z.object({ type: z.literal("settled"), request: Id }),
   z.object({ type: z.literal("activity"), activity: Activity.partial() }),
-  z.object({
-    type: z.literal("goalProgress"),
-    revision: Count,
-    goal: Goal.omit({ objective: true, tokenBudget: true }),
-  }),
+  /** Without a revision, only the usage counts. */
+  z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
   z.object({
     type: z.literal("buildEnded"),

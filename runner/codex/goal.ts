@@ -1,5 +1,6 @@
+import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { GoalStatus } from "../../protocol/activity.ts";
+import { type Goal, GoalStatus } from "../../protocol/activity.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
@@ -7,7 +8,13 @@ import type { AppServer } from "./app-server.ts";
 
 const Amount = z.number().nonnegative().transform(Math.round);
 const Progress = z.object({
-  goal: z.object({ status: GoalStatus.catch("blocked"), tokensUsed: Amount, timeUsedSeconds: Amount }),
+  goal: z.object({
+    objective: z.string().max(20_000),
+    tokenBudget: Amount.nullable(),
+    status: GoalStatus.catch("blocked"),
+    tokensUsed: Amount,
+    timeUsedSeconds: Amount,
+  }),
 });
 
 /** Keeps Codex's goal equal to the edge's for one turn. Codex starts turns by itself for an active goal, so none stays active afterwards. */
@@ -16,7 +23,8 @@ export class GoalSync {
   readonly #threadId: string;
   readonly #record: TaskRecord;
   readonly #entries: TurnEntries;
-  #applied: { id: string | undefined; revision: number } | undefined;
+  #applied: { goal: Pick<Goal, "id" | "objective"> | null; revision: number } | undefined;
+  #isMuted = false;
   #progress: z.infer<typeof Progress>["goal"] | undefined;
 
   constructor(appServer: AppServer, threadId: string, record: TaskRecord, entries: TurnEntries) {
@@ -53,25 +61,31 @@ export class GoalSync {
         status: goal.status === "active" ? "active" : "paused",
       });
     }
-    this.#applied = { id: answer ? goal?.id : undefined, revision };
+    this.#applied = { goal, revision };
     this.note(answer);
   }
 
   /** Takes the answer to a call, or a `thread/goal/updated`. */
   note(params: unknown): void {
     const progress = Progress.safeParse(params).data?.goal;
-    if (!progress || !this.#applied?.id) return;
+    const applied = this.#applied;
+    if (!progress || !applied) return;
+    if (progress.objective !== applied.goal?.objective) {
+      // The model has set a goal of its own.
+      applied.goal = { id: randomBytes(8).toString("hex"), objective: progress.objective };
+      this.#record.update({ goalId: applied.goal.id });
+    }
     this.#progress = progress;
     this.#entries.report({
       type: "goalProgress",
-      revision: this.#applied.revision,
-      goal: { id: this.#applied.id, ...progress },
+      revision: this.#isMuted ? null : applied.revision,
+      goal: { id: applied.goal.id, ...progress },
     });
   }
 
   /** From here on, a change of status is Slipway's doing, and the edge knows why. */
   mute(): void {
-    if (this.#applied) this.#applied = { ...this.#applied, revision: 0 };
+    this.#isMuted = true;
   }
 
   async pause(): Promise<void> {

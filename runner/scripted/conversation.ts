@@ -46,15 +46,30 @@ export function offersTools(request: ModelRequest): boolean {
   return Boolean(request.tools?.length) || usesCodeMode(request);
 }
 
-/** The position of the newest user message that contains `text`, or -1. */
-export function findPrompt(request: ModelRequest, text = ""): number {
-  return request.input.findLastIndex(
-    (item) => item.role === "user" && item.content?.some((part) => part.text?.includes(text)),
-  );
+const isUserMessageWith =
+  (text: string) =>
+  (item: Item): boolean =>
+    item.role === "user" && (item.content?.some((part) => part.text?.includes(text)) ?? false);
+
+/** Codex opens each round of a goal with this, and gives the objective apart. */
+const opensGoalRound = isUserMessageWith('<codex_internal_context source="goal">');
+
+/** The position of the newest user message that contains `text`, or that opens a round of a goal that does; or -1. */
+export function findPrompt({ input }: ModelRequest, text = ""): number {
+  const objective = input.findLast((item) => item.name === "goal_objective")?.output;
+  const isGoal = objective?.some((part) => part.text?.includes(text));
+  return input.findLastIndex((item) => isUserMessageWith(text)(item) || (isGoal && opensGoalRound(item)));
+}
+
+export function isGoalRound(request: ModelRequest): boolean {
+  const prompt = request.input[findPrompt(request)];
+  return prompt !== undefined && opensGoalRound(prompt);
 }
 
 export function progressSince(request: ModelRequest, promptPosition: number): Progress {
-  const answered = request.input.slice(promptPosition + 1).filter((item) => item.type?.endsWith("call_output"));
+  const answered = request.input
+    .slice(promptPosition + 1)
+    .filter((item) => item.call_id && item.type?.endsWith("call_output"));
   const lastStep = answered.at(-1)?.call_id?.match(/^call_(\d+)_/)?.[1];
   return {
     codeMode: usesCodeMode(request),

@@ -1,7 +1,7 @@
 import { sample } from "../../protocol/sample.ts";
-import { findPrompt, ModelRequest, offersTools, progressSince, type ToolResult } from "./conversation.ts";
+import { findPrompt, isGoalRound, ModelRequest, offersTools, progressSince, type ToolResult } from "./conversation.ts";
 import { errorReply, play, type ScriptedReply } from "./player.ts";
-import { HttpFailure, patch, pause, run, type Step, say, think, together } from "./steps.ts";
+import { call, HttpFailure, patch, pause, run, type Step, say, think, together } from "./steps.ts";
 
 const SOURCE = "src/split.js";
 const TESTS = "test/split.test.js";
@@ -68,7 +68,13 @@ export async function answerSample(body: unknown, signal: AbortSignal): Promise<
   const request = ModelRequest.safeParse(body).data;
   if (!request) return errorReply(new HttpFailure(400, "The body is not a Responses request."));
   const progress = progressSince(request, findPrompt(request));
-  return play(offersTools(request) ? sampleSteps(progress.results) : [say(DISCLOSURE)], progress, signal);
+  if (!offersTools(request)) return play([say(DISCLOSURE)], progress, signal);
+  // Left active, a goal would have the script repeat itself for ever.
+  const giveUp = [
+    call("update_goal", { status: "blocked" }, { namespace: "goals" }),
+    answer("I cannot work towards a goal, so I marked it as blocked."),
+  ];
+  return play(isGoalRound(request) ? giveUp : sampleSteps(progress.results), progress, signal);
 }
 
 /**

@@ -13,6 +13,7 @@ export class TurnEntries {
   readonly #onFull: () => void;
   /** The length so far of each entry that is still streaming. */
   readonly #open = new Map<string, number>();
+  readonly #ids = new Map<string, string>();
   readonly #notices = new Set<string>();
   #uploads: Promise<unknown> = Promise.resolve();
   #uploadingBytes = 0;
@@ -81,9 +82,11 @@ export class TurnEntries {
     await this.#uploads;
   }
 
-  /** The prefix keeps an id that the sandbox chose from naming another turn's entry, or one of the edge's. */
+  /** Ids are short because every delta carries one, and the runner's own so that the sandbox cannot name another entry. */
   #idOf(key: string): string {
-    return `${this.turn}:${key}`;
+    const id = this.#ids.get(key) ?? `${this.turn}:${this.#ids.size + 1}`;
+    this.#ids.set(key, id);
+    return id;
   }
 }
 

@@ -1,7 +1,9 @@
 import { unlessAborted } from "../../runner/failures.ts";
 import { type Install, startInstall } from "../support/install.ts";
 import { fanout } from "./benchmarks/fanout.ts";
+import { followUp } from "./benchmarks/follow-up.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
+import { journal } from "./benchmarks/journal.ts";
 import { start } from "./benchmarks/start.ts";
 import { describeMachine } from "./machine.ts";
 import { type Figure, markdownTable } from "./table.ts";
@@ -9,7 +11,7 @@ import { type Figure, markdownTable } from "./table.ts";
 /** Gives its figures one by one, and throws if a measurement is invalid. */
 type Benchmark = (install: Install) => AsyncIterable<Figure>;
 
-const benchmarks: Record<string, Benchmark> = { start, fanout, interfaces };
+const benchmarks: Record<string, Benchmark> = { start, "follow-up": followUp, fanout, journal, interfaces };
 
 /** A benchmark that takes this long is waiting for something that will not come. */
 const HUNG_MS = 5 * 60_000;

@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { gate, hang, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
@@ -34,6 +36,54 @@ test("Stop ends the turn and its commands, and keeps the files and the thread", 
   const task = await hangingTask();
   expect((await stop(task.id)).status).toBe("stopping");
   await expectInterruptedAndWhole(task, "stopped");
+});
+
+/** The app-server that runs a command. */
+function appServerOf({ parent }) {
+  const above = descendantsOf(slipway.program.pid).find(({ pid }) => pid === parent);
+  return above.command.endsWith("codex app-server") ? above : appServerOf(above);
+}
+
+test("a turn whose app-server is killed is interrupted", async () => {
+  const task = await hangingTask();
+  process.kill(appServerOf(task.command).pid, "SIGKILL");
+  await expectInterruptedAndWhole(task, "codex_ended");
+});
+
+test("Stop works on a frozen app-server", async () => {
+  const task = await hangingTask();
+  process.kill(appServerOf(task.command).pid, "SIGSTOP");
+  await stop(task.id);
+  await expectInterruptedAndWhole(task, "stopped");
+});
+
+test("Stop works on a frozen runner, whose account of the turn is added when it thaws", async () => {
+  const task = await hangingTask();
+  const runner = findProcess(/dist\/runner\/main\.js/);
+  process.kill(runner.pid, "SIGSTOP");
+  await stop(task.id);
+  expect((await slipway.turnEnded(task)).turn.status).toBe("interrupted");
+  process.kill(runner.pid, "SIGCONT");
+  await slipway.followTask(task.id).until(({ head }) => head.turn.changes);
+  await expectInterruptedAndWhole(task, "stopped");
+});
+
+test("Stop works while a task is starting", async () => {
+  const remote = new Remote({ "a.txt": "a\n" });
+  const name = await slipway.publish(remote);
+  // Git hangs on reading this, as on a remote that does not answer.
+  const pipe = `${remote.url}/packed-refs`;
+  execFileSync("mkfifo", [pipe]);
+  const task = await slipway.startTask(name, [say("Never.")]);
+  await slipway.followTask(task.id).until(({ head }) => head.status === "starting");
+  await stop(task.id);
+  expect((await slipway.turnEnded(task)).turn).toMatchObject({ status: "interrupted", problem: { code: "stopped" } });
+  expect(task.script.requests).toEqual([]);
+
+  const blocked = fs.openSync(pipe, "r+");
+  fs.rmSync(pipe);
+  fs.closeSync(blocked);
+  expect((await slipway.followUp(task.id, [run("cat a.txt")])).outputs).toEqual(["a"]);
 });
 
 test("a turn whose runner is killed is interrupted, and nothing runs again", async () => {

@@ -14,7 +14,7 @@ import { deleteBlobs } from "./blobs.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
 import { ordersFor } from "./machine/orders.ts";
-import { openingId, openingOf, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
+import { type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 import { tasks } from "./tables.ts";
 
 /** An idempotency key, and a digest of the request that came with it. */
@@ -106,7 +106,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand, Task> {
   protected async orders(): Promise<Orders> {
     const isActive = taskMachine.phase(this.state) === "active";
     const model = isActive ? await modelAccess(this.env, this.team, this.state.build.spec) : undefined;
-    return ordersFor(this.state, openingOf(this.journal.find(openingId(this.state.task.turn.number))), model);
+    return ordersFor(this.state, this.facts.entry, model);
   }
 
   #once(receipt: Receipt | undefined, id: string, change: () => void): Outcome<Reply> {

@@ -38,6 +38,16 @@ export class CodexExec {
   }
 
   run(prompt: string, launcher: Launcher = "npm"): Promise<Outcome> {
-    return new Program(executables[launcher], ["exec", prompt], { cwd: this.checkout, env: this.#environment }).outcome;
+    return this.#exec(launcher, prompt);
+  }
+
+  /** Follows up the newest thread. */
+  resume(prompt: string): Promise<Outcome> {
+    return this.#exec("npm", "resume", "--last", prompt);
+  }
+
+  #exec(launcher: Launcher, ...args: string[]): Promise<Outcome> {
+    return new Program(executables[launcher], ["exec", ...args], { cwd: this.checkout, env: this.#environment })
+      .outcome;
   }
 }

@@ -57,6 +57,7 @@ function initialState(
   };
   const blank = {
     delivered: false,
+    unheard: [],
     stopBy: null,
     answers: {},
     endTerminals: [],

@@ -33,8 +33,15 @@ export function noteProgress(
   { state, task }: Draft,
   { revision, goal }: Extract<Report, { type: "goalProgress" }>,
 ): void {
-  if (task.goal?.id !== goal.id) return;
-  task.goal = { ...task.goal, ...goal, status: revision === state.goalRevision ? goal.status : task.goal.status };
+  if (task.goal?.id !== goal.id) {
+    // The model can set a goal itself when it is asked to. A person's change meanwhile wins.
+    if (revision === state.goalRevision) task.goal = goal;
+    return;
+  }
+  const status = revision === state.goalRevision ? goal.status : task.goal.status;
+  // Codex gives a goal up like this when its turn fails, and Continue should take it up again.
+  if (task.goal.status === "active" && (status === "blocked" || status === "usageLimited")) state.goalHeld = true;
+  task.goal = { ...task.goal, status, tokensUsed: goal.tokensUsed, timeUsedSeconds: goal.timeUsedSeconds };
 }
 
 /** Codex does not pursue a goal in plan mode. */

@@ -40,6 +40,7 @@ export function markDelivered(draft: Draft, turn: number, id: string): void {
     draft.entries.push(messageEntry(`steer-${id}`, turn, "steer", message));
   } else if (turn === task.turn.number) {
     state.delivered = true;
+    state.unheard = [];
   }
 }
 

@@ -20,12 +20,14 @@ export type TaskState = {
   requestedBranch: string | null;
   /** Whether Codex has the message that opened the newest turn. */
   delivered: boolean;
+  /** Turns that a crash ended before Codex had their prompts. Those go with the next prompt. */
+  unheard: number[];
   stopBy: number | null;
   /** Answers that Codex has not confirmed yet. */
   answers: Record<string, Answer>;
   endTerminals: string[];
   goalRevision: number;
-  /** The goal is paused because a turn was cut short, not because a person paused it. */
+  /** The goal stands still because a turn was cut short, not because a person paused it. */
   goalHeld: boolean;
   /** How many turns in a row have met a rate limit. */
   limitStreak: number;

@@ -69,6 +69,10 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   const { state, task, now } = draft;
   requireIdle(draft);
   if (task.archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
+  const last = openingOf(draft.entry(openingId(task.turn.number)));
+  const hasCrashed = task.turn.problem?.code === "runner_lost" || task.turn.problem?.code === "codex_ended";
+  if (hasCrashed && !state.delivered && last?.action === "prompt" && last.message.id !== message.id)
+    state.unheard.push(task.turn.number);
   task.turn = newTurn(task.turn.number + 1, task.settings, now);
   task.status = "queued";
   task.pause = null;
@@ -152,6 +156,7 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   const isLimited = result.problem?.code === "rate_limited" && !wasStopping && state.limitStreak < LIMIT_TRIES;
   state.limitStreak = isLimited ? state.limitStreak + 1 : 0;
   if (result.status === "completed" && !wasStopping) {
+    state.goalHeld = false;
     startNext(draft, missed.length > 0);
     return;
   }

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import WebSocket from "ws";
+import { socketWithToken } from "../../../cli/watch.ts";
+import { view } from "../../../protocol/follow.ts";
+import type { Link } from "../../../runner/link/link.ts";
+import { gate, say } from "../../../runner/scripted/steps.ts";
+import type { Install } from "../../support/install.ts";
+import { DrivenTask } from "../../support/task.ts";
+import { repositoryOf } from "../fixtures/repository.ts";
+import { logRowWrites } from "../fixtures/row-writes.ts";
+import { type SyntheticRunner, startSyntheticRunner } from "../fixtures/synthetic-runner.ts";
+import { interleave, medians, series } from "../sampling.ts";
+import type { Figure } from "../table.ts";
+
+const EVENTS_PER_ITEM = 5;
+const limit = (value: number): Pick<Figure, "baseline" | "target"> => ({
+  baseline: { name: "The budget", value },
+  target: { atMost: 1 },
+});
+
+/** A socket to a task, and the bytes that have come over its connection, framing included. */
+function dial(install: Install, task: string): { socket: WebSocket; bytes(): number } {
+  const url = install.client.url("GET /teams/:team/tasks/:task/socket", { team: install.team, task });
+  const socket = new WebSocket(url.replace("http", "ws"), {
+    headers: { authorization: `Bearer ${install.token}` },
+    perMessageDeflate: false,
+  });
+  let bytes = (): number => 0;
+  socket.on("upgrade", (response) => {
+    const connection = response.socket;
+    bytes = () => connection.bytesRead;
+  });
+  return { socket, bytes: () => bytes() };
+}
+
+/** Each item opens, streams three deltas and ends. */
+async function writeItems(link: Link, items: number, characters: number): Promise<void> {
+  for (let index = 0; index < items; index++) {
+    const id = `1:${index}`;
+    const parts = [1, 2, 3].map(() => randomBytes(characters / 6).toString("hex"));
+    const item = { type: "agentMessage", id: `msg_${index}` };
+    link.report({ type: "put", entry: { id, turn: 1, text: "", body: { kind: "item", item, state: "open" } } });
+    for (const [part, text] of parts.entries()) link.report({ type: "append", id, offset: part * text.length, text });
+    link.report({
+      type: "put",
+      entry: { id, turn: 1, text: parts.join(""), body: { kind: "item", item, state: "done" } },
+    });
+    if (index % 200 === 199) await link.drained();
+  }
+}
+
+async function* opening(install: Install, runner: SyntheticRunner): AsyncIterable<Figure> {
+  async function taskOf(events: number): Promise<string> {
+    runner.play = (link) => writeItems(link, events / EVENTS_PER_ITEM, 300);
+    const { id } = await install.startTask(runner.environment, []);
+    const viewer = Promise.withResolvers<void>();
+    const url = install.client.url("GET /teams/:team/socket", { team: install.team });
+    const team = view({ url, WebSocket: socketWithToken(install.token) }, (message) => {
+      if ([message.task, ...(message.tasks ?? [])].some((task) => task?.id === id && task.status === "idle"))
+        viewer.resolve();
+    });
+    await viewer.promise.finally(team.close);
+    return id;
+  }
+  const open = (task: string) => async (): Promise<{ ms: number; kB: number }> => {
+    const started = performance.now();
+    const { socket, bytes } = dial(install, task);
+    const { entries } = JSON.parse(String((await once(socket, "message"))[0]));
+    const sample = { ms: performance.now() - started, kB: bytes() / 1000 };
+    socket.close();
+    assert.equal(entries.at(-1).body.kind, "turnEnd", "The snapshot does not end with the newest entry.");
+    return sample;
+  };
+  const long = series("Slipway", open(await taskOf(100_000)));
+  const short = series("A task of 100 events", open(await taskOf(100)));
+  await interleave({ rounds: 41, warmUps: 5 }, long, short);
+  const measure = "Opening a task of 100,000 events";
+  yield { measure, unit: "ms", ...medians(long, short, ({ ms }) => ms), target: { atMost: 1.5 } };
+  yield { measure, unit: "kB", ...medians(long, short, ({ kB }) => kB), ...limit(100) };
+}
+
+/** What the edge holds for a viewer is what that viewer gets when it reads again. */
+async function stalledViewer(install: Install, runner: SyntheticRunner): Promise<Figure> {
+  const [items, characters] = [1000, 30_000];
+  const seated = Promise.withResolvers<void>();
+  runner.play = (link) => seated.promise.then(() => writeItems(link, items, characters));
+  const task = await DrivenTask.start(install, runner.environment, []);
+  const { socket, bytes } = dial(install, task.id);
+  await once(socket, "message");
+  socket.pause();
+  seated.resolve();
+  await task.ended();
+  socket.resume();
+  assert.equal((await once(socket, "close"))[0], 4008, "The stalled viewer was not cut off.");
+  const baseline = { name: "What was streamed", value: (2 * items * characters) / 1000 };
+  return { measure: "Held for a stalled viewer", unit: "kB", value: bytes() / 1000, baseline };
+}
+
+async function* slowReply(install: Install): AsyncIterable<Figure> {
+  const task = await DrivenTask.start(install, await install.publish(repositoryOf(1)), [say("Ready.")]);
+  await task.ended();
+  const countWrites = await logRowWrites(install, task.id);
+  const { socket, bytes } = dial(install, task.id);
+  await once(socket, "message");
+  const before = bytes();
+
+  const text = randomBytes(2000).toString("hex");
+  const [opened, closed] = [gate(), gate()];
+  const sentAt = Date.now();
+  const { script } = await task.send([opened, say(text, { deltas: 1000, delayMs: 20 }), closed]);
+  await Promise.all([opened.reached, task.until(({ status }) => status === "running")]);
+  const replyFrom = Date.now();
+  opened.release();
+  await install
+    .followTask(task.id)
+    .until(({ entries }) => entries.some((entry) => entry.text === text && entry.body.state === "done"));
+  const replyTo = Date.now();
+  closed.release();
+  await task.ended(2, script);
+  await task.call("GET");
+  const [kB, endedAt] = [(bytes() - before) / 1000, Date.now()];
+  socket.close();
+
+  const [reply = 0, turn = 0] = await countWrites([replyFrom, replyTo], [sentAt, endedAt]);
+  const measure = "A 4 kB reply in 1,000 deltas over 20 s";
+  yield { measure: `${measure}, with its turn`, unit: "kB", value: kB, ...limit(80) };
+  yield { measure, unit: "rows", value: reply, ...limit(40) };
+  yield {
+    measure: `${measure}, with its turn and a wake`,
+    unit: "rows",
+    value: turn,
+    baseline: { name: "A write per delta", value: 1000 },
+  };
+}
+
+/** What a long task costs to open, and what streaming costs a viewer, the store and the edge's memory. */
+export async function* journal(install: Install): AsyncIterable<Figure> {
+  yield* slowReply(install);
+  using runner = await startSyntheticRunner(install);
+  yield* opening(install, runner);
+  yield await stalledViewer(install, runner);
+}
