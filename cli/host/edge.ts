@@ -10,6 +10,8 @@ export type Edge = {
   url: URL;
   /** Where workerd listens on loopback, unguarded. No sandbox may reach these, whatever the operator allows. */
   innerPorts: number[];
+  /** Rejects if workerd has died and Miniflare could not start it again. */
+  failure: Promise<never>;
   stop(): Promise<void>;
 };
 
@@ -79,7 +81,13 @@ export async function startEdge(directory: string, variables: Record<string, str
     }
     const url = await miniflare.unsafeGetDirectURL(WALL.name);
     const innerPorts = [url, await miniflare.ready].map(({ port }) => Number(port));
-    return { url, innerPorts, stop: () => miniflare.dispose() };
+    const failure = Promise.withResolvers<never>();
+    const watch = setInterval(() => miniflare.ready.catch(failure.reject), 1000);
+    const stop = (): Promise<void> => {
+      clearInterval(watch);
+      return miniflare.dispose();
+    };
+    return { url, innerPorts, failure: failure.promise, stop };
   } catch (error) {
     await miniflare.dispose().catch(() => {});
     throw error;

@@ -47,7 +47,11 @@ async function untilConnected(client: Client, team: string, runner: Supervisor, 
 }
 
 /** Starts each piece and puts its end on `started`. The steps that can refuse at once come first. */
-async function start(options: UpOptions, started: AsyncDisposableStack, signal: AbortSignal): Promise<string> {
+async function start(
+  options: UpOptions,
+  started: AsyncDisposableStack,
+  signal: AbortSignal,
+): Promise<{ link: string; failure: Promise<never> }> {
   const model = takeModelFromEnvironment();
   requireAll(hostFindings());
   const data = prepareDataDirectory(options.data);
@@ -88,7 +92,7 @@ async function start(options: UpOptions, started: AsyncDisposableStack, signal: 
   started.defer(runner.stop);
   const client = new Client({ url, token });
   await untilConnected(client, team, runner, signal);
-  return (await client.call("POST /sign-in-links", {})).url;
+  return { link: (await client.call("POST /sign-in-links", {})).url, failure: edge.failure };
 }
 
 /** Runs the embedded edge and one runner until a signal comes, then ends them in the reverse order. */
@@ -100,9 +104,10 @@ export async function up(options: UpOptions): Promise<void> {
 
   await using started = new AsyncDisposableStack();
   try {
-    print(`Slipway is ready: ${await start(options, started, stopping.signal)}`);
+    const { link, failure } = await start(options, started, stopping.signal);
+    print(`Slipway is ready: ${link}`);
     progress("Open that link to sign in. It works once; `npx slipway link` prints another. Ctrl-C stops Slipway.");
-    await stopped;
+    await Promise.race([stopped, failure]);
   } catch (error) {
     if (!stopping.signal.aborted) throw error;
   }
