@@ -3,12 +3,14 @@ import type { ResponseOf, RouteName } from "../protocol/api.ts";
 import { Client, type Input } from "../protocol/client.ts";
 import type { Build } from "../protocol/environments.ts";
 import { messageOf, problemOf, SlipwayError } from "../protocol/errors.ts";
-import type { Task } from "../protocol/tasks.ts";
+import type { Task, TaskDetail } from "../protocol/tasks.ts";
 import type { Transcript } from "../protocol/transcript.ts";
 import { type Config, findConfig } from "./config.ts";
 import { watch } from "./watch.ts";
 
 const ANSWER_MS = 20_000;
+/** An upload has longer: the time that it takes at 50 kB a second. */
+const UPLOAD_BYTES_PER_MS = 50;
 const RETRY_MS = 2000;
 const RETRY_PAUSE_MS = 250;
 
@@ -25,7 +27,7 @@ export class Connection {
   }
 
   async call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
-    const idempotencyKey = name.startsWith("POST") ? crypto.randomUUID() : undefined;
+    const idempotencyKey = name.startsWith("GET") ? undefined : crypto.randomUUID();
     const deadline = performance.now() + RETRY_MS;
     for (;;) {
       try {
@@ -41,16 +43,38 @@ export class Connection {
     return `${this.#config.url}/tasks/${task}`;
   }
 
-  /** The task's journal, from the start of `turn` if one is given. */
-  watchTask(task: string, turn?: number): AsyncGenerator<Transcript<Task>> {
-    const address = { team: this.team, task };
-    return watch<Task>({
-      url: this.#client.url("GET /teams/:team/tasks/:task/socket", address),
+  /** The address of a task's routes. */
+  at(task: string): { team: string; task: string } {
+    return { team: this.team, task };
+  }
+
+  readTask(task: string): Promise<TaskDetail> {
+    return this.call("GET /teams/:team/tasks/:task", this.at(task));
+  }
+
+  /** The task's journal, from its newest page or as far back as `reachesBack` asks. Throws if the task is deleted. */
+  async *watchTask(
+    task: string,
+    reachesBack: (transcript: Transcript<Task>) => boolean = () => true,
+  ): AsyncGenerator<Transcript<Task>> {
+    const transcripts = watch<Task>({
+      url: this.#client.url("GET /teams/:team/tasks/:task/socket", this.at(task)),
       token: this.#config.token,
-      reachesBack: ({ entries: [oldest] }) => turn === undefined || (oldest?.turn ?? 0) < turn,
-      probe: () => this.#attempt("GET /teams/:team/tasks/:task", address),
+      reachesBack: (transcript) => transcript.head.deleted || reachesBack(transcript),
+      probe: () => this.#attempt("GET /teams/:team/tasks/:task", this.at(task)),
       hint: `The task is saved. When Slipway is back, \`slipway task show ${task}\` tells how it went.`,
     });
+    for await (const transcript of transcripts) {
+      if (transcript.head.deleted) {
+        throw new SlipwayError("not_found", `Task ${task} has been deleted.`, "Its conversation and files are gone.");
+      }
+      yield transcript;
+    }
+  }
+
+  /** The task's journal, from the start of `turn`. */
+  watchTurn(task: string, turn: number): AsyncGenerator<Transcript<Task>> {
+    return this.watchTask(task, ({ entries: [oldest] }) => (oldest?.turn ?? 0) < turn);
   }
 
   /** The build's journal, from its start. */
@@ -67,7 +91,8 @@ export class Connection {
   async #attempt<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
     // Cleared once the answer begins, so that a large download is not cut.
     const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(new Error(`nothing for ${ANSWER_MS / 1000} s`)), ANSWER_MS);
+    const patience = ANSWER_MS + (input.bytes?.length ?? 0) / UPLOAD_BYTES_PER_MS;
+    const timer = setTimeout(() => timeout.abort(new Error(`nothing for ${Math.round(patience / 1000)} s`)), patience);
     try {
       return await this.#client.call(name, { ...input, signal: timeout.signal });
     } catch (error) {

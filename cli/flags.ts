@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../protocol/errors.ts";
 import { parseHostRule } from "../protocol/hosts.ts";
 
@@ -11,6 +11,17 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number, ${range}.`);
+  };
+}
+
+const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
+
+export function seconds(most: number): (text: string) => number {
+  return (text) => {
+    const [, count, unit = ""] = text.match(/^(\d+)([smh]?)$/) ?? [];
+    const total = Number(count) * (SECONDS_IN[unit] ?? 1);
+    if (total >= 1 && total <= most) return total;
+    throw new InvalidArgumentError(`Give a time such as 90s, 30m or 2h, from 1s to ${most / 3600}h.`);
   };
 }
 
@@ -61,4 +72,9 @@ export function repository(text: string): string {
     throw new InvalidArgumentError(`There is no such directory. For a remote repository, give https://${given}.`);
   }
   return path.resolve(given);
+}
+
+/** Adds a command whose first argument is a task. */
+export function taskCommand(parent: Command, name: string): Command {
+  return parent.command(name).argument("<task>", "the task's id", notEmpty);
 }

@@ -1,14 +1,31 @@
 import { Command, CommanderError } from "commander";
 import manifest from "#package" with { type: "json" };
 import { problemOf } from "../protocol/errors.ts";
+import { addTerminalCommands } from "./commands/background-terminal.ts";
 import { addEnvCommands } from "./commands/env.ts";
 import { addExecCommand } from "./commands/exec.ts";
+import { addGoalCommands } from "./commands/goal.ts";
 import { addHostCommands } from "./commands/host.ts";
+import { addQueueCommands } from "./commands/queue.ts";
+import { addRequestCommands } from "./commands/request.ts";
+import { addSettingsCommands } from "./commands/settings.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
+
+const subjects = [
+  addHostCommands,
+  addEnvCommands,
+  addExecCommand,
+  addTaskCommands,
+  addQueueCommands,
+  addRequestCommands,
+  addSettingsCommands,
+  addGoalCommands,
+  addTerminalCommands,
+];
 
 function statusOf(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
@@ -30,7 +47,7 @@ export async function main(args: string[]): Promise<never> {
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  for (const add of [addHostCommands, addEnvCommands, addExecCommand, addTaskCommands]) add(program);
+  for (const add of subjects) add(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return exit(Number(process.exitCode ?? 0));

@@ -50,6 +50,13 @@ export function duration(ms: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
+export function ago(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
 /** Until it is disposed of, says that `activity` goes on whenever nothing else has been printed for a while. */
 export function breakSilence(activity: string): Disposable {
   const started = performance.now();
@@ -66,6 +73,10 @@ export function table(rows: string[][]): string {
   const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
   const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
   return padded.map((row) => row.join("  ").trimEnd()).join("\n");
+}
+
+export function indented(text: string): string {
+  return printable(text).replace(/^(?=.)/gm, "  ");
 }
 
 /** Exits once a slow reader has taken all the output. */

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { Build, EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 import { Connection } from "../connection.ts";
-import { describeBase, environmentTable, labelled } from "../descriptions.ts";
-import { assignment, hostRule, notEmpty, repeatable, repository, textFile } from "../flags.ts";
+import { describeBase, environmentTable, labelled } from "../descriptions/environments.ts";
+import { assignment, hostRule, notEmpty, repeatable, repository, seconds, textFile } from "../flags.ts";
 import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
 
 /** False is the `--no-` form of a flag. */
@@ -14,16 +15,18 @@ type DraftFlags = {
   allow?: string[] | false;
   var?: [name: string, value: string][];
   unset?: string[];
+  turnLimit?: number;
   scriptedModel?: boolean;
 };
 
 /** The parts that the flags replace outright. One that they do not name is undefined, and JSON leaves it out. */
-function replacedParts({ repo, setup, check, allow, scriptedModel }: DraftFlags): Partial<EnvironmentSpec> {
+function replacedParts({ repo, setup, check, allow, turnLimit, scriptedModel }: DraftFlags): Partial<EnvironmentSpec> {
   return {
     repositories: repo === undefined ? undefined : [{ url: repo }],
     setup: setup === false ? "" : setup,
     checks: check === false ? [] : check,
     allowedHosts: allow === false ? [] : allow,
+    turnSeconds: turnLimit,
     scriptedModel,
   };
 }
@@ -112,6 +115,11 @@ function withDraftFlags(command: Command): Command {
     .option("--check <command>", "a command that judges a turn's result (repeatable)", repeatable(notEmpty))
     .option("--var <key=value>", "a variable for builds and tasks (repeatable)", repeatable(assignment))
     .option("--allow <host[:port]>", "a host that tasks may reach (repeatable)", repeatable(hostRule))
+    .option(
+      "--turn-limit <time>",
+      "how long a turn may work, such as 90s, 30m or 2h",
+      seconds(limits.longestTurnSeconds),
+    )
     .option("--scripted-model", "use the scripted model, which only solves the sample, instead of the team's");
 }
 

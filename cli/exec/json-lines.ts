@@ -1,3 +1,4 @@
+import type { Activity } from "../../protocol/activity.ts";
 import { isItem } from "../../protocol/items.ts";
 import type { CodexItem } from "../../protocol/journal.ts";
 import type { Turn } from "../../protocol/tasks.ts";
@@ -9,6 +10,8 @@ export type JsonLine = { type: string; [field: string]: unknown };
 
 /** `status` is as the app-server spells it. */
 type ItemState = { item: CodexItem; text: string; status: string; ended: boolean };
+
+const TODO_LIST = "todo-list";
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -78,6 +81,7 @@ export function openingLines(task: string): JsonLine[] {
 /** Gives the translator for one turn. It numbers items from `item_0`, as Codex does. */
 export function jsonLines(): (step: TurnStep) => JsonLine[] {
   const ids = new Map<string, string>();
+  let todoList: JsonLine | undefined;
 
   function itemLine(type: string, entry: string, fields: JsonLine | undefined): JsonLine[] {
     if (!fields) return [];
@@ -85,8 +89,16 @@ export function jsonLines(): (step: TurnStep) => JsonLine[] {
     return [{ type, item: { id: ids.get(entry), ...fields } }];
   }
 
+  function todoLine(steps: Activity["steps"]): JsonLine[] {
+    const type = todoList ? "item.updated" : "item.started";
+    const items = steps.map(({ step, status }) => ({ text: step, completed: status === "completed" }));
+    todoList = { type: "todo_list", items };
+    return itemLine(type, TODO_LIST, todoList);
+  }
+
   return (step) => {
     if (step.type === "task") return [];
+    if (step.type === "planned") return todoLine(step.steps);
     const { id, text, body } = step;
     const ended = step.type === "ended";
     if (body.kind === "item") {
@@ -97,6 +109,7 @@ export function jsonLines(): (step: TurnStep) => JsonLine[] {
     if (ended && body.kind === "notice" && body.level === "warning") {
       return itemLine("item.completed", id, { type: "error", message: text });
     }
-    return ended && body.kind === "turnEnd" ? endOf(body.turn) : [];
+    if (!ended || body.kind !== "turnEnd") return [];
+    return [...itemLine("item.completed", TODO_LIST, todoList), ...endOf(body.turn)];
   };
 }

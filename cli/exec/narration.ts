@@ -1,7 +1,11 @@
 import { isItem } from "../../protocol/items.ts";
 import type { CodexItem } from "../../protocol/journal.ts";
+import type { RequestRecord } from "../../protocol/requests.ts";
 import type { Task } from "../../protocol/tasks.ts";
-import { describeBase, describeCheck, SCRIPTED } from "../descriptions.ts";
+import { describeSteps } from "../descriptions/activity.ts";
+import { describeBase, SCRIPTED } from "../descriptions/environments.ts";
+import { describeDecision, describeQuestions, describeRequest } from "../descriptions/requests.ts";
+import { describeCheck } from "../descriptions/tasks.ts";
 import { oneLine } from "../terminal.ts";
 import type { TurnStep } from "./steps.ts";
 
@@ -21,6 +25,7 @@ function startOf(item: CodexItem): string | undefined {
 function endOf(item: CodexItem, text: string): string | undefined {
   if (isItem(item, "commandExecution")) return item.exitCode ? `(exit ${item.exitCode})` : undefined;
   if (isItem(item, "reasoning")) return text.trim().split("\n")[0]?.replaceAll("**", "");
+  if (isItem(item, "contextCompaction")) return "Compacted the conversation.";
   if (isItem(item, "webSearch")) return `Searched for ${item.query}`;
   if (isItem(item, "fileChange")) {
     const paths = (item.changes ?? []).map(({ path }) => path.replace(/^\/workspace\/[^/]+\//, ""));
@@ -33,18 +38,27 @@ function endOf(item: CodexItem, text: string): string | undefined {
 export class Narration {
   /** The newest message of the agent. It is told as progress only once something follows it. */
   answer: string | undefined;
+  /** What a turn in plan mode proposes. */
+  plan: string | undefined;
   #untold: string | undefined;
+  readonly #task: string;
   readonly #items: boolean;
   readonly #told = new Set<string>();
 
-  constructor({ items }: { items: boolean }) {
+  constructor({ task, items }: { task: string; items: boolean }) {
+    this.#task = task;
     this.#items = items;
   }
 
   linesFor(step: TurnStep): string[] {
     if (step.type === "task") return this.#news(step.task);
+    if (step.type === "planned") return this.#items ? [describeSteps(step.steps)] : [];
     const { type, body, text } = step;
-    if (body.kind === "item") return this.#items ? this.#itemLines(type, body.item, text) : [];
+    if (body.kind === "item") {
+      const lines = this.#items ? this.#itemLines(type, body.item, text) : [];
+      return type === "ended" ? [...lines, ...this.#forThePerson(body.item, text)] : lines;
+    }
+    if (body.kind === "request") return this.#requestLines(type, body);
     if (body.kind === "notice") return type === "ended" ? [oneLine(text, 400)] : [];
     if (body.kind !== "check") return [];
     if (type === "started") return [describeCheck({ ...body.check, status: "running" })];
@@ -61,6 +75,19 @@ export class Narration {
     const news = facts.flatMap((fact) => (fact && !this.#told.has(fact) ? fact : []));
     for (const fact of news) this.#told.add(fact);
     return news;
+  }
+
+  #requestLines(type: "started" | "ended", { request, state }: RequestRecord): string[] {
+    if (state.status === "pending") return [describeRequest(this.#task, request)];
+    return type === "ended" ? [`${oneLine(request.title)} (${oneLine(describeDecision(state), 300)})`] : [];
+  }
+
+  /** Questions and plans have no place in Codex's JSON Lines, so they are told whatever standard output carries. */
+  #forThePerson(item: CodexItem, text: string): string[] {
+    if (isItem(item, "agentMessage") && item.questions?.length) return [describeQuestions(this.#task, item.questions)];
+    if (!isItem(item, "plan")) return [];
+    this.plan = text;
+    return this.#items ? [] : [text];
   }
 
   #itemLines(type: "started" | "ended", item: CodexItem, text: string): string[] {

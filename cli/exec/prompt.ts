@@ -16,6 +16,8 @@ function rescue(prompt: string): string {
   }
 }
 
+export const PROMPT_ARGUMENT = ["[prompt]", "what to do; without it, or as -, standard input"] as const;
+
 /** Hands `send` the argument, or else standard input. That cannot be read twice, so it is kept if sending fails. */
 export async function withPrompt<Sent>(
   argument: string | undefined,

@@ -42,6 +42,15 @@ test("update changes the named parts, keeps the others, and can remove each", as
   expect(rest).toMatchObject({ setup: "", checks: [], allowedHosts: [] });
 });
 
+test("a turn's time limit is given in seconds, minutes or hours", async () => {
+  const limitOf = async (): Promise<number> => (await slipway.environment("limited")).draft.turnSeconds;
+  await slipway.output("env", "create", "limited", "--repo", remote.url, "--turn-limit", "30m");
+  expect(await limitOf()).toBe(1800);
+  await slipway.output("env", "update", "limited", "--turn-limit", "90");
+  expect(await limitOf()).toBe(90);
+  expect((await slipway.cli("env", "update", "limited", "--turn-limit", "25h")).status).toBe(2);
+});
+
 test("a long log arrives whole and in order, also for a reader that is slow", async () => {
   const name = await slipway.createEnvironment(remote, { setup: "seq 200000\n" });
   const build = slipway.launch(["env", "build", name]);

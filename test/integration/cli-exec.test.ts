@@ -4,7 +4,7 @@ import path from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { inCheckout } from "../../cli/checkout.ts";
 import { limits } from "../../protocol/limits.ts";
-import { gate, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
+import { call, gate, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
 import { newUserEnvironment } from "../support/command.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
@@ -30,6 +30,7 @@ function codexExec(steps: Step[], cwd: string): Program {
     model_provider = "scripted"
     check_for_update_on_startup = false
     web_search = "disabled"
+    tools.update_plan.enabled = true
     analytics.enabled = false
     feedback.enabled = false
     features = { plugins = false, apps = false }
@@ -74,6 +75,23 @@ test("--json prints what codex exec --json prints for the same turn", async () =
   expect(comparable(ours.stdout)).toEqual(comparable(theirs.stdout.replaceAll(checkout, "/workspace/app")));
   const [first] = linesOf(ours.stdout);
   expect(first).toEqual({ type: "thread.started", thread_id: ours.stderr.match(/^Task (\w+)/)?.[1] });
+});
+
+test("--json prints a plan's steps as codex exec --json does, and not again in the next turn", async () => {
+  const plan = (...statuses: string[]): Step =>
+    call("update_plan", { plan: statuses.map((status, index) => ({ step: `Step ${index}`, status })) });
+  const seen = gate();
+  const steps = [plan("in_progress", "pending"), seen, plan("completed", "in_progress"), say("Half done.")];
+  const [ours, theirs] = [exec(steps, ["--json"]), codexExec(steps, remote.clone())];
+  await ours.printed(/todo_list/);
+  seen.release();
+  await Promise.all([ours.outcome, theirs.outcome]);
+
+  expect(ours.stdout).toContain('"item.updated"');
+  expect(linesOf(ours.stdout).slice(1)).toEqual(linesOf(theirs.stdout).slice(1));
+  const id = await taskOf(ours);
+  expect((await exec([say("No plan.")], ["--json", "resume", id]).outcome).stdout).not.toContain("todo_list");
+  expect(await slipway.output("task", "show", id)).toContain("Steps\n  [x] Step 0\n  [>] Step 1");
 });
 
 test("a plain run prints the answer alone, resume goes on, and each diff applies", async () => {

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { Connection } from "../connection.ts";
+import { terminalTable } from "../descriptions/activity.ts";
+import { notEmpty, taskCommand } from "../flags.ts";
+import { breakSilence, print, printJson, progress } from "../terminal.ts";
+
+async function list(task: string, { json }: { json?: boolean }): Promise<void> {
+  const { terminals } = (await new Connection().readTask(task)).activity;
+  if (json) return printJson({ terminals });
+  if (terminals.length === 0) return progress("No command runs in the background.");
+  print(terminalTable(terminals));
+}
+
+async function stop(task: string, terminal: string): Promise<void> {
+  const edge = new Connection();
+  await edge.call("DELETE /teams/:team/tasks/:task/terminals/:terminal", { ...edge.at(task), terminal });
+  using _ = breakSilence("The terminal is still stopping");
+  for await (const { head } of edge.watchTask(task)) {
+    if (!head.activity.terminals.some(({ id }) => id === terminal)) return print(`Stopped terminal ${terminal}.`);
+  }
+}
+
+export function addTerminalCommands(program: Command): void {
+  const terminals = program.command("terminal").description("the commands that Codex left running in the background");
+  taskCommand(terminals, "list").description("list background terminals").option("--json", "print JSON").action(list);
+  taskCommand(terminals, "stop")
+    .description("stop one, and wait until it has ended")
+    .argument("<terminal>", "the terminal's id", notEmpty)
+    .action(stop);
+}

@@ -1,0 +1,63 @@
+import type { Command } from "commander";
+import { type AttachmentFlags, upload, withAttachmentFlags } from "../attachments.ts";
+import { Connection } from "../connection.ts";
+import { describeTurn } from "../descriptions/tasks.ts";
+import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
+import { JSON_LINES_FLAG, report, startsTurn } from "../exec/report.ts";
+import { taskCommand } from "../flags.ts";
+import { breakSilence, print, printJson, progress } from "../terminal.ts";
+
+type SendFlags = AttachmentFlags & { steer?: boolean; json?: boolean };
+
+async function send(task: string, argument: string | undefined, flags: SendFlags): Promise<void> {
+  const sent = await withPrompt(argument, async (prompt) => {
+    const edge = new Connection();
+    const body = { prompt, attachments: await upload(edge, flags), mode: flags.steer ? "steer" : "queue" } as const;
+    return edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });
+  });
+  if (flags.json) return printJson(sent);
+  if (sent.turn !== null) return print(`Started turn ${sent.turn}.`);
+  print(flags.steer ? `Sent message ${sent.message} to the running turn.` : `Queued message ${sent.message}.`);
+}
+
+async function follow(task: string, { json }: { json?: boolean }): Promise<void> {
+  const edge = new Connection();
+  const { turn } = await edge.readTask(task);
+  await report({ edge, task, turn: turn.number }, json);
+}
+
+async function stop(task: string): Promise<void> {
+  const edge = new Connection();
+  const { turn, queue } = await edge.call("POST /teams/:team/tasks/:task/stop", edge.at(task));
+  if (queue.length > 0) progress(`The queue pauses. To let it go on: slipway queue resume ${task}`);
+  if (turn.status !== "running") return print(describeTurn(turn));
+  using _ = breakSilence("The turn is still stopping");
+  for await (const { entries } of edge.watchTurn(task, turn.number)) {
+    for (const { body } of entries) {
+      if (body.kind === "turnEnd" && body.turn.number === turn.number) return print(describeTurn(body.turn));
+    }
+  }
+}
+
+/** The `task` commands that start, follow and end turns. */
+export function addTurnCommands(tasks: Command): void {
+  withAttachmentFlags(taskCommand(tasks, "send"))
+    .description("send a message without waiting; on a busy task it is queued")
+    .argument(...PROMPT_ARGUMENT)
+    .option("--steer", "join the running turn instead of the queue")
+    .option("--json", "print JSON")
+    .action(send);
+  taskCommand(tasks, "follow")
+    .description("follow the newest turn to its end; Ctrl-C leaves it running")
+    .option(...JSON_LINES_FLAG)
+    .action(follow);
+  taskCommand(tasks, "stop").description("stop the running turn, and wait for its final state").action(stop);
+  startsTurn(
+    taskCommand(tasks, "continue").description("go on after a turn that failed or was interrupted"),
+    "POST /teams/:team/tasks/:task/continue",
+  );
+  startsTurn(
+    taskCommand(tasks, "compact").description("summarise the conversation, to free the model's context"),
+    "POST /teams/:team/tasks/:task/compact",
+  );
+}

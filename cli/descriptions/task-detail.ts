@@ -1,0 +1,65 @@
+import type { Activity } from "../../protocol/activity.ts";
+import type { TaskDetail, Turn } from "../../protocol/tasks.ts";
+import { ago, indented, oneLine, table } from "../terminal.ts";
+import { agentTable, describeContext, describeGoal, describeSteps, terminalTable } from "./activity.ts";
+import { describeBase, labelled } from "./environments.ts";
+import { queueTable } from "./queue.ts";
+import { describeRequest } from "./requests.ts";
+import { settingsRows } from "./settings.ts";
+import { describeChanges, describeCheck, describePause, describeTurn } from "./tasks.ts";
+
+function turnLines(turn: Turn): string[] {
+  const files = (turn.changes?.preview ?? []).map((file) => `${file.status} ${oneLine(file.path)}`);
+  const unlisted = (turn.changes?.files ?? 0) - files.length;
+  const details = [
+    ...(turn.problem ? [turn.problem.message, turn.problem.hint] : []),
+    ...files,
+    ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
+    ...turn.checks.map(describeCheck),
+  ];
+  return ["", describeTurn(turn), ...details.map(indented)];
+}
+
+function factRows(task: TaskDetail): string[][] {
+  const { forkedFrom, activity } = task;
+  const rows = [
+    ["Task", task.archived ? `${task.id} (archived)` : task.id],
+    ["Status", task.waitingFor ? `${task.status}: ${task.waitingFor}` : task.status],
+    task.pause && ["Paused", describePause(task.pause)],
+    ["Sandbox", task.awake ? "awake" : "asleep"],
+    ["Environment", `${labelled(task.environment, task.scriptedModel)}, build ${task.build}`],
+    forkedFrom && ["Forked from", `${forkedFrom.task}, turn ${forkedFrom.turn}`],
+    task.base && ["Started from", describeBase(task.base)],
+    ["Branch", task.branch],
+    ["Changes", describeChanges(task.changes)],
+    ...settingsRows(task.settings),
+    activity.context && ["Context", describeContext(activity.context)],
+    ["Created", `${ago(task.createdAt)} by ${task.createdBy.name}`],
+  ];
+  return rows.filter((row) => row !== null);
+}
+
+const section = (heading: string, body: string | false | null): string[] => (body ? ["", heading, indented(body)] : []);
+
+function activityLines({ steps, agents, terminals }: Activity): string[] {
+  return [
+    ...section("Steps", describeSteps(steps)),
+    ...section("Sub-agents", agents.length > 0 && agentTable(agents)),
+    ...section("Background terminals", terminals.length > 0 && terminalTable(terminals)),
+  ];
+}
+
+export function describeTask(task: TaskDetail): string {
+  const { id, goal, queue } = task;
+  return [
+    oneLine(task.title),
+    "",
+    table(factRows(task)),
+    ...task.turns.flatMap(turnLines),
+    ...section("Goal", goal && describeGoal(goal)),
+    ...activityLines(task.activity),
+    ...section(task.queuePaused ? "Queue (paused)" : "Queue", queue.length > 0 && queueTable(queue)),
+    ...section("Plan ready", task.planReady && `slipway plan accept ${id}`),
+    ...task.requests.flatMap((request) => ["", describeRequest(id, request)]),
+  ].join("\n");
+}

@@ -1,0 +1,41 @@
+import type { Changes } from "../../protocol/changes.ts";
+import type { Check, TaskSummary, Turn } from "../../protocol/tasks.ts";
+import { ago, duration, oneLine, table } from "../terminal.ts";
+import { labelled } from "./environments.ts";
+
+export function describeChanges(changes: Pick<Changes, "files" | "additions" | "deletions"> | null): string {
+  if (!changes) return "no changes";
+  return `${changes.files} ${changes.files === 1 ? "file" : "files"} +${changes.additions} -${changes.deletions}`;
+}
+
+export function describeCheck({ status, command, exitCode }: Check): string {
+  return `Check ${status}${status === "failed" && exitCode !== null ? ` (exit ${exitCode})` : ""}: ${oneLine(command)}`;
+}
+
+export function describeTurn({ number, status, startedAt, endedAt, changes }: Turn): string {
+  if (endedAt === null) return `Turn ${number} is running.`;
+  return `Turn ${number} ${status} after ${duration(endedAt - startedAt)}: ${describeChanges(changes)}.`;
+}
+
+export function describePause({ problem, until }: NonNullable<TaskSummary["pause"]>): string {
+  const time = new Date(until).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
+  return `${oneLine(problem.message, 300)} The task goes on by itself on ${time}.`;
+}
+
+/** An idle task is known by how its last turn ended. */
+function stateOf(task: TaskSummary): string {
+  if (task.pause) return "paused";
+  return task.status === "idle" ? task.outcome : task.status;
+}
+
+export function taskTable(tasks: TaskSummary[]): string {
+  const rows = tasks.map((task) => [
+    task.id,
+    stateOf(task),
+    labelled(task.environment, task.scriptedModel),
+    describeChanges(task.changed),
+    ago(task.updatedAt),
+    oneLine(task.title, 60),
+  ]);
+  return table([["ID", "STATUS", "ENVIRONMENT", "CHANGES", "ACTIVE", "TITLE"], ...rows]);
+}
