@@ -47,6 +47,10 @@ export class Network {
     this.#options = options;
   }
 
+  get addressRule(): AddressRule {
+    return this.#options;
+  }
+
   /** All that the runner trusts, as PEM text. */
   caBundle(): string {
     this.#caBundle ??= trustedCertificates(this.#options.environment);

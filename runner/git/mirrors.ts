@@ -15,6 +15,10 @@ import { findTip } from "./tips.ts";
 /** Checkpoints borrow a mirror's objects, so nothing may ever be collected from it. */
 const CONFIGURATION = `[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[safe]\n\tdirectory = *\n[http]\n\tlowSpeedLimit = 1\n\tlowSpeedTime = 60\n`;
 
+const REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+
+type Submodule = { name: string; url: string; commit: string };
+
 /** A team's bare copies of its remotes. Sandboxes clone from these, so they never need to reach a remote themselves. */
 export class Mirrors {
   readonly #root: string;
@@ -49,61 +53,63 @@ export class Mirrors {
   }
 
   /** Fetches every branch and tag, and gives the default branch's tip. */
-  async fetchAll(url: string, signal: AbortSignal, onProgress: (text: string) => void): Promise<Base> {
+  async fetchAll(url: string, signal: AbortSignal, onProgress?: (text: string) => void): Promise<Base> {
     const tip = await unlessAborted(this.tip(url, null), signal);
-    return this.#fetch(url, tip, ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], { signal, onProgress });
+    return this.#inTurn(url, signal, async () => {
+      const base = await this.#fetch(url, tip, { signal, onProgress });
+      await this.#inMirror(url, "symbolic-ref", "HEAD", `refs/heads/${base.branch}`);
+      return base;
+    });
   }
 
-  /** Fetches one branch, and gives its tip, which may have moved again. */
+  /** Fetches every branch and tag, and gives one branch's tip, which may have moved again. */
   fetchBranch(url: string, tip: Base, signal: AbortSignal): Promise<Base> {
-    return this.#fetch(url, tip, [`+refs/heads/${tip.branch}:refs/heads/${tip.branch}`], { signal });
+    return this.#inTurn(url, signal, () => this.#fetch(url, tip, { signal }));
   }
 
-  #fetch(
-    url: string,
-    tip: Base,
-    refspecs: string[],
-    call: Pick<GitCall, "onProgress"> & { signal: AbortSignal },
-  ): Promise<Base> {
-    const mirror = ["--git-dir", this.directory(url)];
-    const fetch = async (): Promise<Base> => {
-      if (!fs.existsSync(path.join(this.directory(url), "objects")))
-        await this.#git({ args: [...mirror, "init", "--quiet", "--bare", "--template="] });
-      if (tip.commit === null) return tip;
-      await this.#clearTheWay(url, tip.branch);
-      const options = [
-        "--prune",
-        "--update-shallow",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--quiet",
-        ...(call.onProgress ? ["--progress"] : []),
-      ];
-      await this.#remote(url, (address) => ({
-        ...call,
-        args: [...mirror, "fetch", ...options, "--", address, ...refspecs],
-      }));
-      const commit = await this.#git({ args: [...mirror, "rev-parse", "--verify", `refs/heads/${tip.branch}`] });
-      return { branch: tip.branch, commit: commit.trim() };
-    };
-    // Two fetches into one repository would fight over its refs.
+  /** The submodules of a commit. None if the mirror lacks it, or its .gitmodules cannot be read. */
+  async submodules(url: string, commit: string): Promise<Submodule[]> {
+    const read = ["config", "--null", "--no-includes", "--blob", `${commit}:.gitmodules`, "--list"];
+    const listing = await this.#inMirror(url, ...read).catch(() => "");
+    const settings = new Map(
+      [...listing.matchAll(/([^\n\0]*)\n([^\0]*)\0/g)].map(([, key = "", value]) => [key, value]),
+    );
+    const submodules: Submodule[] = [];
+    for (const [key, address] of settings) {
+      const name = key.match(/^submodule\.(.+)\.url$/)?.[1];
+      const place = settings.get(`submodule.${name}.path`);
+      if (!name || !place || !address || /\p{Cc}/u.test(address) || name.split("/").includes("..")) continue;
+      const entry = await this.#inMirror(url, "ls-tree", commit, "--", place).catch(() => "");
+      const pinned = entry.match(/^160000 commit (\w+)/)?.[1];
+      if (pinned) submodules.push({ name, url: address, commit: pinned });
+    }
+    return submodules;
+  }
+
+  async #fetch(url: string, tip: Base, call: Pick<GitCall, "onProgress" | "signal">): Promise<Base> {
+    if (!fs.existsSync(path.join(this.directory(url), "objects")))
+      await this.#inMirror(url, "init", "--quiet", "--bare", "--template=");
+    if (tip.commit === null) return tip;
+    // Pruning comes first, which makes way for a branch `a/b` that has replaced `a`.
+    const options = ["--prune", "--update-shallow", "--no-tags", "--no-write-fetch-head", "--quiet"];
+    if (call.onProgress) options.push("--progress");
+    await this.#remote(url, (address) => ({
+      ...call,
+      args: ["--git-dir", this.directory(url), "fetch", ...options, "--", address, ...REFSPECS],
+    }));
+    const commit = await this.#inMirror(url, "rev-parse", "--verify", `refs/heads/${tip.branch}`);
+    return { branch: tip.branch, commit: commit.trim() };
+  }
+
+  /** Two fetches into one repository would fight over its refs. */
+  #inTurn(url: string, signal: AbortSignal, fetch: () => Promise<Base>): Promise<Base> {
     const result = (this.#turns.get(url) ?? Promise.resolve()).then(fetch, fetch);
     this.#turns.set(url, result);
-    return unlessAborted(result, call.signal);
+    return unlessAborted(result, signal);
   }
 
-  /** A branch `a` that the remote has since replaced by `a/b`, or the reverse, would block the fetch. */
-  async #clearTheWay(url: string, branch: string): Promise<void> {
-    const mirror = ["--git-dir", this.directory(url)];
-    const wanted = `refs/heads/${branch}`;
-    const refs = await this.#git({
-      args: [...mirror, "for-each-ref", "--format=%(refname)", `refs/heads/${branch.split("/")[0]}`],
-    });
-    for (const ref of refs
-      .split("\n")
-      .filter((name) => name && (name.startsWith(`${wanted}/`) || wanted.startsWith(`${name}/`)))) {
-      await this.#git({ args: [...mirror, "update-ref", "-d", ref] });
-    }
+  #inMirror(url: string, ...args: string[]): Promise<string> {
+    return this.#git({ args: ["--git-dir", this.directory(url), ...args] });
   }
 
   async #remote(url: string, describe: (address: string) => GitCall): Promise<string> {

@@ -1,15 +1,42 @@
-# Moves a workspace from its snapshot's commit to another, and keeps what setup left behind.
+# Moves a workspace from one commit to another, and keeps what setup left behind, committed or not. Prints the
+# checked-out submodules that have yet to follow.
 set -euo pipefail
-repository=$1 branch=$2 commit=$3
+repository=$1 from=$2 branch=$3 commit=$4
 cd "$repository"
-git() { command git -c core.hooksPath=/dev/null -c gc.auto=0 -c maintenance.auto=false --literal-pathspecs "$@"; }
+git() { command git -c core.hooksPath=/dev/null -c gc.auto=0 -c maintenance.auto=false -c submodule.recurse=false "$@"; }
 
-git fetch --quiet --update-shallow --no-recurse-submodules /slipway/mirror "$commit"
-git update-ref "refs/remotes/origin/$branch" "$commit"
-if ! git checkout --quiet -B "$branch" "$commit" 2>/dev/null; then
+# A ref `a` is in the way of `a/b`, and the reverse.
+set_ref() {
+  local ref
+  git for-each-ref --format='%(refname)' "$1/${branch%%/*}" | while read -r ref; do
+    [[ $ref != "$1/$branch"/* && $1/$branch != "$ref"/* ]] || git update-ref --no-deref -d "$ref"
+  done
+  git update-ref "$1/$branch" "$commit"
+}
+
+git fetch --quiet --force --prune --tags --update-shallow --no-recurse-submodules /slipway/mirror \
+  '+refs/heads/*:refs/remotes/origin/*' "$commit" ${from:+"$from"}
+from=${from:-$(git hash-object -t tree /dev/null)}
+
+if ! git read-tree -m -u "$from" "$commit" 2>/dev/null; then
   # Setup and the new commits touched the same files. For those files, the commits win.
-  git diff-tree -r -z --name-only "$(git rev-parse --verify --quiet HEAD || git hash-object -t tree /dev/null)" "$commit" |
-    git restore --source "$commit" --staged --worktree --pathspec-from-file - --pathspec-file-nul
-  git checkout --quiet -B "$branch" "$commit"
+  GIT_INDEX_FILE=$(mktemp -u) && export GIT_INDEX_FILE
+  git read-tree "$from"
+  git read-tree --reset -u "$from" "$commit"
+  rm "$GIT_INDEX_FILE" && unset GIT_INDEX_FILE
+  git diff-tree -r -z "$from" "$commit" | sed -zE 'N; s/^:\w+ (\w+) \w+ (\w+) \w\x00/\1 \2\t/' | git update-index -z --index-info
+  git update-index -q --refresh >/dev/null || true
 fi
+
+# The branch that is left behind is what `git diff main...` compares with, so it follows its remote too.
+if left=$(git symbolic-ref --quiet --short HEAD) && tip=$(git rev-parse --verify --quiet "refs/remotes/origin/$left"); then
+  git update-ref "refs/heads/$left" "$tip"
+fi
+set_ref refs/remotes/origin
+set_ref refs/heads
+git symbolic-ref HEAD "refs/heads/$branch"
 git branch --quiet --set-upstream-to "origin/$branch"
+
+git diff-tree -r -z "$from" "$commit" | sed -zn 'N; s/^:160000 160000 .*\x00//p' | while IFS= read -r -d '' path; do
+  [[ ! -e $path/.git ]] || printf '%s\0' "$path"
+done

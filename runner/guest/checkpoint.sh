@@ -1,45 +1,15 @@
 # Records a repository's files as a Git tree. Prints the tree, the merge base with the base branch, and then any
 # files that were left out. With `reset` it first takes the tracked files from the base commit.
 source /slipway/scripts/store.sh
+source /slipway/scripts/submodules.sh
+source /slipway/scripts/record.sh
 mode=$1 branch=$2 commit=$3 room=$4
+left_by_setup=$GIT_DIR/left-by-setup
+touch /tmp/{checked-out,links,ways-in,forced,ignored,left-out} "$left_by_setup"
 
-if [[ $mode == reset && $commit ]]; then git read-tree --reset "$commit"; fi
-if [[ $mode != next ]]; then git update-index -q --ignore-submodules --refresh >/dev/null || true; fi
-
-ignored_in() { GIT_INDEX_FILE=$1 git ls-files -z --cached --ignored --exclude-standard | sort -zu; }
-
-# An ignored file counts exactly while the repository tracks it.
-: >/tmp/forced
-if [[ -f .git/index ]] && ignored_in "$PWD/.git/index" >/tmp/tracked 2>/dev/null; then
-  ignored_in "$GIT_DIR/index" >/tmp/recorded
-  comm -z -23 /tmp/tracked /tmp/recorded >/tmp/forced
-  comm -z -13 /tmp/tracked /tmp/recorded | git update-index -z --force-remove --stdin
-fi
-
-# Git stops at a nested repository unless the index has a path inside it. Give it one, which then shows as deleted.
-for _ in 1 2 3 4 5 6 7 8; do
-  git ls-files -z --others --exclude-standard >/tmp/new
-  grep -z '/$' /tmp/new >/tmp/nested || break
-  sed -z "s|.*|100644 $(git hash-object -w /dev/null)\t&.slipway-way-in|" /tmp/nested | git update-index -z --replace --index-info
-done
-
-git diff-files -z --name-only --ignore-submodules=dirty --diff-filter=D | git update-index -z --force-remove --stdin
-git diff-files -z --name-only --ignore-submodules=dirty | cat - /tmp/new /tmp/forced >/tmp/changed
-: >/tmp/left-out
-
-can_record() {
-  [[ -L $1 || -d $1 || ! -e $1 ]] && return
-  [[ -f $1 && -r $1 ]] && { ((bytes <= room)) || (($(stat -c %s -- "$1") <= 1048576)); }
-}
-record() { git update-index -z --add --remove --replace --stdin; }
-
-bytes=$({ du --bytes --total --summarize --files0-from /tmp/changed 2>/dev/null || true; } | tail -n 1 | cut -f 1)
-if ((bytes > room)) || ! record </tmp/changed 2>/dev/null; then
-  while IFS= read -r -d '' file; do
-    if can_record "$file"; then printf '%s\0' "$file"; else printf '%q\n' "$file" >>/tmp/left-out; fi
-  done </tmp/changed | record
-fi
-git write-tree
+without() { sort -zu | comm -z -23 - <(sort -zu "$@"); }
+ignored_in() { GIT_INDEX_FILE=$1 git ls-files -z --cached --ignored --exclude-standard; }
+list_new() { git ls-files -z --others --exclude-standard >/tmp/new; }
 
 # The agent's history can move the merge base, but only to a commit that the remote has. The starting commit is a
 # candidate too, in case the branch was rewritten.
@@ -50,5 +20,62 @@ merge_base() {
     base=$(GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects git merge-base "$head" "$tip" "$commit") &&
     git rev-parse --verify --quiet "$base^{commit}"
 }
+
+if [[ $mode == reset && $commit ]]; then git read-tree --reset "$commit"; fi
+if [[ $mode != next ]]; then git update-index -q --ignore-submodules --refresh >/dev/null || true; fi
+
+# A submodule is a link to its commit while its directory is empty, and otherwise ordinary files.
+[[ ! $commit ]] || list_submodules "$commit" | while read -r -d '' pinned path; do
+  [[ -d $path && ! -L $path ]] || continue
+  if [[ $(ls -A -- "$path") ]]; then
+    printf '0 %s\t%s\0' "$pinned" "$path"
+    printf '%s\0' "$path" >>/tmp/checked-out
+    GIT_INDEX_FILE=/tmp/submodule-files graft "$pinned" "$path" || true
+  else
+    printf '160000 %s\t%s\0' "$pinned" "$path"
+  fi
+done >/tmp/links
+[[ ! -s /tmp/links ]] || git update-index -z --index-info </tmp/links
+
+# These passes only read, and each visits every file.
+list_new &
+finding_new=$!
+git diff-files -z --name-status --ignore-submodules=dirty >/tmp/statuses &
+finding_changed=$!
+ignored_in "$GIT_DIR/index" >/tmp/recorded &
+finding_recorded=$!
+# An ignored file counts exactly while the repository tracks it.
+if [[ -f .git/index ]] && ignored_in "$PWD/.git/index" >/tmp/tracked 2>/dev/null; then
+  [[ ! -e /tmp/submodule-files ]] || ignored_in /tmp/submodule-files >>/tmp/tracked
+  wait "$finding_recorded"
+  without /tmp/recorded /tmp/checked-out </tmp/tracked >/tmp/forced
+  without /tmp/tracked </tmp/recorded >/tmp/ignored
+fi
+wait "$finding_new"
+wait "$finding_changed"
+
+# Git stops at a nested repository unless the index has a path inside it. Lend it one.
+for _ in 1 2 3 4 5 6 7 8; do
+  grep -z '/$' /tmp/new >/tmp/nested || break
+  sed -z 's/$/.slipway-way-in/' /tmp/nested | tee -a /tmp/ways-in |
+    sed -z "s/^/100644 $(git hash-object -w /dev/null)\t/" | git update-index -z --replace --index-info
+  list_new
+done
+
+# What setup left stays as it was recorded once it is ignored: it has not been deleted, and checks need it.
+{
+  sed -zn 'N; s/^D\x00//p' /tmp/statuses | without /tmp/ignored
+  without "$left_by_setup" </tmp/ignored
+  cat /tmp/ways-in
+} >/tmp/gone
+sed -zn 'N; s/^[^D]\x00//p' /tmp/statuses | cat - /tmp/new /tmp/forced | without /tmp/ignored >/tmp/changed
+[[ ! -s /tmp/gone ]] || git update-index -z --force-remove --stdin </tmp/gone
+[[ ! -s /tmp/changed ]] || record /tmp/changed "$room"
+
+tree=$(git write-tree)
+if [[ $mode != next ]]; then
+  git diff-tree -r -z --name-only --diff-filter=A "${commit:-$(empty_tree)}" "$tree" >"$left_by_setup"
+fi
+echo "$tree"
 merge_base 2>/dev/null || echo "$commit"
 head -n 5 /tmp/left-out

@@ -1,8 +1,16 @@
 # Writes a turn's changes and the whole task's into the store's `out`, each as a file list and a patch.
 source /slipway/scripts/store.sh
-limit=$1 commit=$2 merge_base=$3 first=$4 before=$5 after=$6
+source /slipway/scripts/submodules.sh
+limit=$1
+commit=$(with_submodules "${2:-$(empty_tree)}" "$4")
+merge_base=$(with_submodules "${3:-$(empty_tree)}" "$4")
+first=$(with_submodules "$4" "$4")
+before=$(with_submodules "$5" "$4")
+after=$(with_submodules "$6" "$4")
 out=$GIT_DIR/out
-mkdir -p "$out"
+copies=$GIT_DIR/copies
+rm -rf "$copies"
+mkdir -p "$out" "$copies"
 
 write_changes() {
   git diff-tree -r -M -z --raw --numstat "$2" "$3" >"$out/$1.list"
@@ -13,15 +21,24 @@ write_changes turn "$before" "$after"
 
 # The whole task is what a commit on the merge base would hold: only paths that the task touched, so nothing that
 # setup left behind, and with the repository's own rules for line endings.
-empty=$(git hash-object -t tree /dev/null)
-touched() { git diff-tree -r -z --name-only "$@" "$first" "$after"; }
+git diff-tree -r -z "$first" "$after" | sed -zE 'N; s/^:\w+ (\w+) \w+ (\w+) \w\x00/\1 \2\t/' >/tmp/touched
+touched_files() { sed -zn 's/^100[^\t]*\t//p' /tmp/touched; }
+
+# Git applies those rules only to files, and the live ones may have changed since the checkpoint.
+cd "$copies"
+export GIT_WORK_TREE=$copies
+GIT_INDEX_FILE=/tmp/after git read-tree "$after"
+{ GIT_INDEX_FILE=/tmp/after git ls-files -z | sed -zn '\,\(^\|/\)\.gitattributes$,p' && touched_files; } |
+  GIT_INDEX_FILE=/tmp/after git checkout-index -z --force --stdin
+
 mkdir -p /tmp/rules/refs
 cp "$GIT_DIR/HEAD" /tmp/rules
 tree=$(
   export GIT_OBJECT_DIRECTORY=$GIT_DIR/objects GIT_DIR=/tmp/rules
-  git read-tree "${commit:-$empty}" &&
-    touched --diff-filter=D | git update-index -z --force-remove --stdin &&
-    touched --diff-filter=d | git update-index -z --add --remove --replace --stdin &&
+  git read-tree "$commit" &&
+    sed -z '/^100/d' /tmp/touched | git update-index -z --index-info &&
+    touched_files | git update-index -z --add --replace --stdin &&
     git write-tree
 )
-write_changes task "${merge_base:-$empty}" "$tree"
+write_changes task "$merge_base" "$tree"
+rm -rf "$copies"

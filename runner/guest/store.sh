@@ -17,7 +17,12 @@ if [[ ! -e $GIT_DIR/HEAD ]]; then
   echo '* -text -filter -ident -working-tree-encoding !eol !diff' >"$GIT_DIR/info/attributes"
   printf '[core]\n\tquotePath = false\n\tlooseCompression = 1\n' >"$GIT_DIR/config"
   [[ ! -e /slipway/snapshot-store/index ]] || cp -p /slipway/snapshot-store/index "$GIT_DIR/index"
+  # The repository's own list of ignored files is read once, when setup has ended and before any agent could add to it.
+  if [[ -d /slipway/snapshot-store ]]; then exclude=/slipway/snapshot-store/info/exclude; else exclude=.git/info/exclude; fi
+  [[ ! -f $exclude ]] || cat "$exclude" >"$GIT_DIR/info/exclude"
   echo 'ref: refs/heads/none' >"$GIT_DIR/HEAD"
 fi
 # Jobs on one store run one at a time, so a lock is from one that was killed.
 rm -f "$GIT_DIR/index.lock"
+
+empty_tree() { git hash-object -t tree /dev/null; }

@@ -25,7 +25,7 @@ const GENERATED_ETC: Record<string, string> = {
   hosts: `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n`,
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
   profile: "[ ! -r ~/.slipway/exports.sh ] || . ~/.slipway/exports.sh\n",
-  gitconfig: `[safe]\n\tdirectory = *\n[user]\n\tname = Slipway\n\temail = agent@slipway.invalid\n[include]\n\tpath = ${guest.given}/gitconfig\n`,
+  gitconfig: `[safe]\n\tdirectory = *\n[user]\n\tname = Slipway\n\temail = agent@slipway.invalid\n[include]\n\tpath = ${guest.given}/gitconfig\n\tpath = ${guest.given}/git-remotes\n`,
 };
 
 /** The bwrap arguments and the variables that all embedded sandboxes have in common. */

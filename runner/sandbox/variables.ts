@@ -1,7 +1,9 @@
 import { guest } from "./description.ts";
 
 const PROXY = `http://127.0.0.1:${guest.proxyPort}`;
-const LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0";
+/** The sandbox itself, which clients reach without the proxy. */
+export const DIRECT_HOSTS = ["127.0.0.1", "localhost", "::1", "0.0.0.0"];
+const LOOPBACK = DIRECT_HOSTS.join(",");
 const CA_VARIABLES = [
   "SSL_CERT_FILE",
   "CURL_CA_BUNDLE",

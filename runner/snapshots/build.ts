@@ -3,14 +3,13 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import type { ModelChoice } from "../../protocol/settings.ts";
 import { listModels } from "../codex/models.ts";
-import { createProxy } from "../egress/proxy.ts";
 import { takeCheckpoint } from "../git/checkpoints.ts";
+import { mirrorLocalSubmodules } from "../git/local-submodules.ts";
 import { writeJsonFile } from "../json-file.ts";
-import { guest } from "../sandbox/description.ts";
 import { expectJob, runJob } from "../sandbox/job.ts";
-import { tenantVariables } from "../sandbox/variables.ts";
 import type { Site } from "../site.ts";
 import type { BuildLog } from "./build-log.ts";
+import { mirrorMount } from "./local-remotes.ts";
 import { repositoryUrl, SNAPSHOT_FILE, Workspace } from "./workspace.ts";
 
 /** Clones, runs setup, and keeps the workspace and the home directory as the build's snapshot. */
@@ -23,16 +22,23 @@ export async function buildSnapshot(
   const url = repositoryUrl(build);
   log.say(`Fetching ${url}`);
   const base = await site.mirrors.fetchAll(url, signal, (text) => log.progress(text));
+  const search = { mirrors: site.mirrors, signal, say: (line: string) => log.say(line) };
+  const submodules = base.commit ? await mirrorLocalSubmodules(search, url, base.commit) : [];
 
-  const workspace = Workspace.empty(site, build);
+  const workspace = Workspace.empty(site, build, submodules);
   try {
     log.say(
       `Checking out ${base.branch} ${base.commit ? `at ${base.commit.slice(0, 12)}` : "(no commits yet)"} in ${workspace.repository}`,
     );
     const mounts = [...workspace.mounts, workspace.mirror];
+    const toClone = submodules.flatMap((each) => [
+      each.directory,
+      each.url,
+      mirrorMount(site.mirrors, each.url).target,
+    ]);
     await expectJob(
       site.launcher,
-      { script: ["clone.sh", workspace.repository, url, base.branch, base.commit ?? ""], mounts, signal },
+      { script: ["clone.sh", workspace.repository, url, base.branch, base.commit ?? "", ...toClone], mounts, signal },
       "sandbox_failed",
       "clone the repository",
     );
@@ -52,22 +58,16 @@ export async function buildSnapshot(
 }
 
 async function runSetup(workspace: Workspace, log: BuildLog, signal: AbortSignal): Promise<void> {
-  const { setup, variables } = workspace.build.spec;
+  const { setup } = workspace.build.spec;
   log.say(setup.trim() ? "Running the setup script" : "There is no setup script");
   workspace.give("setup.sh", setup);
   const blocked = new Set<string>();
-  const proxy = createProxy(workspace.site.network, {
-    hosts: "public",
-    onBlocked({ message }) {
-      if (!blocked.has(message) && blocked.size < 100) log.say(message);
-      if (blocked.size < 100) blocked.add(message);
-    },
-  });
   const { status } = await runJob(workspace.site.launcher, {
     script: ["setup.sh", workspace.repository],
-    mounts: workspace.mounts,
-    variables: tenantVariables(variables),
-    doors: { [guest.proxyPort]: proxy },
+    ...workspace.asInSetup(({ message }) => {
+      if (!blocked.has(message) && blocked.size < 100) log.say(message);
+      if (blocked.size < 100) blocked.add(message);
+    }),
     signal,
     onOutput: (text) => log.write(text),
   });

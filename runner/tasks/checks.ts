@@ -1,11 +1,10 @@
 import type { Base } from "../../protocol/environments.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Check } from "../../protocol/tasks.ts";
-import { createProxy } from "../egress/proxy.ts";
 import { restoreCheckpoint } from "../git/checkpoints.ts";
-import { guest } from "../sandbox/description.ts";
 import { runJob } from "../sandbox/job.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
+import { waysOut } from "../sandbox/ways-out.ts";
 import { Workspace } from "../snapshots/workspace.ts";
 import type { TurnEntries } from "./turn-entries.ts";
 
@@ -46,12 +45,10 @@ async function runCheck(
     script: ["check.sh", workspace.repository, command],
     mounts: workspace.mounts,
     variables: tenantVariables(build.spec.variables),
-    doors: {
-      [guest.proxyPort]: createProxy(site.network, {
-        hosts: build.spec.allowedHosts,
-        onBlocked: ({ message }) => entries.notice("warning", message),
-      }),
-    },
+    doors: waysOut(site.network, {
+      hosts: build.spec.allowedHosts,
+      onBlocked: ({ message }) => entries.notice("warning", message),
+    }),
     signal: AbortSignal.any([signal, timeLimit]),
     onOutput(text) {
       entries.append(key, text);

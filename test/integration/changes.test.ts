@@ -125,6 +125,23 @@ test("the diff survives the deletion of .git, and an unreadable file is named", 
   expect(entries.find(({ body }) => body.kind === "notice").text).toContain("locked");
 });
 
+test("a file that a background process keeps writing is recorded, and the task's diff agrees with the turn's", async () => {
+  const writer = `const fs = require("fs"), file = fs.openSync("dev.db", "r+");
+    for (let count = 0; !fs.existsSync("/tmp/enough"); count++) fs.writeSync(file, String(count), 2e6);`;
+  const { id, turn } = await slipway.runTask(await slipway.publish(new Remote({ "a.txt": "a\n" })), [
+    run(`echo b > a.txt; echo z > z.txt; head -c 3000000 /dev/urandom > dev.db
+      setsid node -e '${writer}' </dev/null >/dev/null 2>&1 &
+      before=$(cksum dev.db); while [ "$(cksum dev.db)" = "$before" ]; do sleep 0.1; done`),
+  ]);
+  const [ofTurn, ofTask] = [await slipway.diff(id, 1), await slipway.diff(id)];
+  const files = await changed(id);
+  await slipway.followUp(id, [run("touch /tmp/enough")]);
+
+  expect(turn).toMatchObject({ status: "completed", problem: null });
+  expect(files).toEqual(["modified a.txt", "added dev.db", "added z.txt"]);
+  expect(ofTask.match(/^index .*/gm)).toEqual(ofTurn.match(/^index .*/gm));
+});
+
 test("line endings are kept, and those that Git converts on checkout are no change", async () => {
   const crlf = forty.replaceAll("\n", "\r\n");
   const remote = new Remote({ ".gitattributes": "*.bat text eol=crlf\n", "run.bat": crlf, "win.txt": crlf });

@@ -7,17 +7,21 @@ import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
-async function service(answer) {
+async function service(answer, address = "127.0.0.2") {
   const server = http.createServer((_request, response) => response.end(answer));
-  await once(server.listen(0, "127.0.0.2"), "listening");
+  await once(server.listen(0, address), "listening");
   afterAll(() => server.close());
-  return `127.0.0.2:${server.address().port}`;
+  return `${address}:${server.address().port}`;
 }
 
 const [listed, unlisted, closed] = [await service("listed"), await service("unlisted"), await service("closed")];
+const [near, nearUnlisted, nearClosed] = await Promise.all(
+  ["near", "unlisted", "closed"].map((answer) => service(answer, "127.0.0.1")),
+);
+const byName = (await service("named", "127.0.0.1")).replace("127.0.0.1", "localhost");
 const cargo = `${scratchDirectory({ ".cargo/bin/tool": "#!/bin/sh\necho tool works\n", ".cargo/credentials.toml": "token" })}/.cargo`;
 const slipway = await startInstall({
-  args: ["--allow-private", listed, "--allow-private", unlisted],
+  args: [listed, unlisted, near, nearUnlisted, byName].flatMap((host) => ["--allow-private", host]),
   env: { PATH: `${cargo}/bin:${process.env.PATH}`, OPERATOR_SECRET: "of-the-host" },
 });
 afterAll(() => slipway.close());
@@ -86,6 +90,25 @@ test("a build reaches what the operator allows, and a task only what its environ
   expect(outputs).toEqual(["listed unlisted refused", "listed refused refused", "no way round"]);
   const notices = entries.filter(({ body }) => body.kind === "notice").map(({ text }) => text);
   expect(notices).toEqual([expect.stringContaining(unlisted), expect.stringContaining(closed)]);
+});
+
+test("the same holds for the runner's loopback, whose other ports are the sandbox's own", async () => {
+  const fetchAll = `for host in ${near} ${byName} ${nearUnlisted} ${nearClosed}; do curl -fs $host || printf refused; echo; done | xargs`;
+  const name = await slipway.publish(remote, {
+    setup: `${fetchAll} > ~/fetched`,
+    allowedHosts: [near, byName, nearClosed],
+    checks: [fetchAll],
+  });
+  const ownServer = `require("http").createServer((_, response) => response.end("own")).listen(${nearClosed.split(":")[1]}, async () => {
+    console.log(await (await fetch("http://${nearClosed}")).text()); process.exit() })`;
+  const { outputs, entries } = await slipway.runTask(name, [
+    run("cat ~/fetched"),
+    run(fetchAll),
+    run(`touch changed; node --no-warnings -e '${ownServer}'`),
+  ]);
+
+  expect(outputs).toEqual(["near named unlisted refused", "near named refused refused", "own"]);
+  expect(entries.find(({ body }) => body.kind === "check").text).toBe("near named refused refused\n");
 });
 
 test("a repository at a private address is refused unless the operator allows it", async () => {
