@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { version } from "../../package.json";
-import { createProxy } from "../egress/proxy.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { guest } from "../sandbox/description.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
+import { waysOut } from "../sandbox/ways-out.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-import { AppServer } from "./app-server.ts";
+import { AppServer, codexFailed } from "./app-server.ts";
 
+const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
 const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
 
 /** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
@@ -18,25 +19,31 @@ export type Thread = { id: string; model: string };
 export class Agent {
   readonly appServer: AppServer;
   readonly gateway: Gateway;
+  /** The repositories are mounted read-only, which no approval, rule or MCP server can get round. */
+  readonly isReadOnly: boolean;
   /** Resolves when the app-server takes calls and its doors are open. */
   readonly ready: Promise<void>;
   onBlocked: (message: string) => void = () => {};
   #thread: Thread | undefined;
   readonly #workspace: Workspace;
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, isReadOnly = false) {
     const { site, build } = workspace;
+    this.isReadOnly = isReadOnly;
+    const mounts = workspace.mounts.map((mount) =>
+      isReadOnly && mount.target === guest.workspace ? { ...mount, writable: false } : mount,
+    );
     this.#workspace = workspace;
     this.gateway = new Gateway(site.network);
-    const proxy = createProxy(site.network, {
+    const doors = waysOut(site.network, {
       hosts: build.spec.allowedHosts,
       onBlocked: ({ message }) => this.onBlocked(message),
     });
     const sandbox = site.launcher.launch({
       command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
-      mounts: [...workspace.mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
+      mounts: [...mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
       variables: tenantVariables(build.spec.variables),
-      doors: { [guest.gatewayPort]: this.gateway, [guest.proxyPort]: proxy },
+      doors: { ...doors, [guest.gatewayPort]: this.gateway },
     });
     this.appServer = new AppServer(sandbox);
     this.ready = Promise.all([sandbox.ready, this.#initialise()]).then(
@@ -59,11 +66,19 @@ export class Agent {
     return this.#adopt(await this.appServer.call("thread/start", this.#settings(model)), model);
   }
 
+  /** Codex will not fork through a turn that a crash left open, but it will fork before the one that follows. */
   async forkThread(threadId: string, lastTurnId: string, model: string): Promise<Thread> {
-    return this.#adopt(
-      await this.appServer.call("thread/fork", { threadId, lastTurnId, excludeTurns: true, ...this.#settings(model) }),
-      model,
-    );
+    // Its turns can be listed only once this Codex has loaded it.
+    await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) });
+    const beforeTurnId = await this.#turnAfter(threadId, lastTurnId);
+    const fork = await this.appServer.call("thread/fork", {
+      threadId,
+      beforeTurnId,
+      excludeTurns: true,
+      ...this.#settings(model),
+    });
+    await this.appServer.call("thread/unsubscribe", { threadId });
+    return this.#adopt(fork, model);
   }
 
   async resumeThread(threadId: string, model: string, hasGoal: boolean): Promise<Thread> {
@@ -73,6 +88,21 @@ export class Agent {
       await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) }),
       model,
     );
+  }
+
+  async #turnAfter(threadId: string, turnId: string): Promise<string | undefined> {
+    let later: string | undefined;
+    let cursor: string | null = null;
+    do {
+      const params = { threadId, cursor, sortDirection: "desc", itemsView: "notLoaded" } as const;
+      const page: z.infer<typeof TurnPage> = TurnPage.parse(await this.appServer.call("thread/turns/list", params));
+      for (const { id } of page.data) {
+        if (id === turnId) return later;
+        later = id;
+      }
+      cursor = page.nextCursor;
+    } while (cursor);
+    throw codexFailed("Codex has no rollout of that turn.");
   }
 
   #adopt(answer: unknown, model: string): Thread {

@@ -15,7 +15,7 @@ const SANDBOX_POLICIES: Record<Permissions["sandbox"], SandboxPolicy> = {
   "danger-full-access": { type: "dangerFullAccess" },
 };
 
-/** Codex's plan mode only asks the model not to write. This makes it so, with no way to ask for an exception. */
+/** Codex's plan mode only asks the model not to write. This holds its commands to that, with no exception to ask for. */
 const PLANNING: Permissions = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
 
 export type CodexSettings = Pick<

@@ -35,7 +35,7 @@ export type TurnContext = {
   inputOf(message: Message): Promise<UserInput[]>;
   onWaiting(isWaiting: boolean): void;
   /** Codex has begun one of its own turns. */
-  onRound(): void;
+  onRound(turnId: string): void;
 };
 
 /**
@@ -43,8 +43,6 @@ export type TurnContext = {
  * active, so it can span several of those: a goal's rounds, and sub-agents that outlast their parent.
  */
 export class CodexTurn {
-  /** The newest of Codex's own turns on the task's thread. */
-  lastTurnId: string | undefined;
   readonly #context: TurnContext;
   readonly #requests: PendingRequests;
   readonly #goal: GoalSync;
@@ -147,9 +145,8 @@ export class CodexTurn {
     this.#running.set(threadId, turnId);
     if (threadId !== this.#context.threadId) return;
     this.#ownTurnIds.add(turnId);
-    this.lastTurnId = turnId;
     this.#outcome = undefined;
-    this.#context.onRound();
+    this.#then(async () => this.#context.onRound(turnId));
     this.#catchUp();
   }
 

@@ -32,7 +32,7 @@ test("a wrong key, however short, is named and not quoted", async () => {
 test.each<[number, http.OutgoingHttpHeaders, string, RegExp]>([
   [404, {}, "", /^model_refused.*HTTP 404.*model name.*base URL/],
   [404, {}, error("model_not_found", "No such model."), /^model_refused.*does not offer the model.*No such model/],
-  [429, {}, error("insufficient_quota", "Pay up."), /^model_refused.*no credit.*Pay up/],
+  [429, {}, error("insufficient_quota", "Pay up."), /^rate_limited.*no credit.*Pay up/],
   [400, {}, '{"detail":"Odd."}', /^model_refused.*\(HTTP 400\): Odd\./],
   [403, {}, "<html>Blocked</html>", /^model_refused.*a web page\)\. Check the base URL/],
   [503, {}, `${"x".repeat(390)} ${KEY}`, /^model_unreachable.*HTTP 503.*x \[key hidd…/],

@@ -20,7 +20,7 @@ export type RecordContent = {
   /** By turn. The newest is what the edge's whole-task diff was made from. */
   landmarks?: Record<number, Landmark>;
   /** The newest turn that may have reached Codex. Without a result it is running, or the runner died under it. */
-  turn?: { number: number; before?: string; result?: TurnResult };
+  turn?: { number: number; before?: string; lastTurnId?: string; result?: TurnResult };
 };
 
 /** What a runner must remember about a task across its own death. */

@@ -61,7 +61,7 @@ export class TaskSandbox {
   }
 
   async wake(
-    { settings: { model }, message: { author } }: TurnOrder,
+    { settings: { model, plan }, message: { author } }: TurnOrder,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Awake> {
@@ -70,7 +70,8 @@ export class TaskSandbox {
     if (!base) throw new Error("The task has no base.");
     const workspace = await this.workspace();
     if (origin) await restoreCheckpoint(workspace, base, workspace, origin.tree, signal);
-    const { agent, activity } = this.isAwake && this.#live ? this.#live : this.#adopt(new Agent(workspace));
+    if (this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
+    const { agent, activity } = this.isAwake && this.#live ? this.#live : this.#adopt(new Agent(workspace, plan));
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
     workspace.give(
       "gitconfig",
@@ -141,7 +142,7 @@ export class TaskSandbox {
         if (threadId) return (await agent.resumeThread(threadId, model, goalId !== undefined)).id;
       } catch (error) {
         // Codex had not written the thread yet when it died, or the agent deleted it.
-        if (!/no rollout found|rollout .* is empty|thread not found/i.test(messageOf(error))) throw error;
+        if (!/no rollout|rollout .* is empty|thread not found/i.test(messageOf(error))) throw error;
         entries.notice("warning", "Codex has no record of the earlier turns, so it goes on from the files alone.");
       }
       return (await agent.startThread(model)).id;

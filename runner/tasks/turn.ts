@@ -83,7 +83,10 @@ export class TurnRun {
 
     // Begun after this tick, so that starting its job does not delay the turn's own start.
     const checkpointed = new Promise(setImmediate).then(awake.checkpoint).then(({ tree }) => {
-      record.update({ firstTree: record.content.firstTree ?? tree, turn: { number, before: tree } });
+      record.update({
+        firstTree: record.content.firstTree ?? tree,
+        turn: { ...record.content.turn, number, before: tree },
+      });
       this.#link.report({ type: "turnStarted", turn: number, base });
     });
     const [conversation, checkpoint] = await Promise.allSettled([
@@ -110,12 +113,13 @@ export class TurnRun {
       else clock.resume();
       this.#onWaiting();
     };
+    const onRound = (lastTurnId: string): void => {
+      clock.restart();
+      record.update({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
+    };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
       inputFor(message, workspace, this.#link);
-    const codex = new CodexTurn(
-      { appServer, threadId, record, entries, inputOf, onWaiting, onRound: () => clock.restart() },
-      order,
-    );
+    const codex = new CodexTurn({ appServer, threadId, record, entries, inputOf, onWaiting, onRound }, order);
     this.#codex = codex;
 
     const startedAt = Date.now();
@@ -194,7 +198,7 @@ export class TurnRun {
       ]);
       this.#result.changes = { turn: turnChanges, task: taskChanges };
     }
-    const lastTurnId = this.#codex?.lastTurnId;
+    const { lastTurnId } = turn;
     return { tree, mergeBase, thread: threadId && lastTurnId ? { id: threadId, lastTurnId } : known.thread };
   }
 

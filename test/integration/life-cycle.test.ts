@@ -92,6 +92,18 @@ test("a turn whose runner is killed is interrupted, and nothing runs again", asy
   await expectInterruptedAndWhole(task, "runner_lost");
 });
 
+test("a fork of a turn that a crash cut short has that turn's files and thread", async () => {
+  const task = await hangingTask();
+  process.kill(findProcess(/dist\/runner\/main\.js/).pid, "SIGKILL");
+  await slipway.turnEnded(task);
+  const fork = await slipway.client.call("POST /teams/:team/tasks/:task/forks", {
+    team: slipway.team,
+    task: task.id,
+    body: {},
+  });
+  await expectInterruptedAndWhole({ ...task, id: fork.id }, "runner_lost");
+});
+
 test("a turn that a shutdown cuts short is interrupted", async () => {
   const task = await hangingTask();
   await slipway.restart();

@@ -64,6 +64,16 @@ test("an approval with a lasting scope is not asked for again", async () => {
   expect(await history(task)).toHaveLength(2);
 });
 
+test("what was approved for good still cannot write in plan mode", async () => {
+  const task = await start("read-only", [appendLine]);
+  await task.answer(await task.request(), "acceptAlways");
+  await task.ended();
+  await task.call("PATCH", { body: { settings: { plan: true } } });
+  const { turn, outputs } = await slipway.followUp(task.id, [run("echo line >> log.txt")]);
+  expect(outputs[0]).toContain("Read-only file system");
+  expect(turn.changes).toBeNull();
+});
+
 test("permissions that are granted for the turn let its commands through", async () => {
   const write = run("echo x > ~/note && echo wrote");
   const task = await start("ask", [
