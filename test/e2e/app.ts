@@ -84,6 +84,16 @@ export function field(scope: Page | Locator, name: string): Locator {
   return scope.getByLabel(name, { exact: true });
 }
 
+export function region(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole("region", { name, exact: true });
+}
+
+/** Chooses an item of the menu that `menu` names. */
+export async function choose(page: Page, menu: string, item: string): Promise<void> {
+  await button(page, menu).click();
+  await button(page.locator(":popover-open"), item).click();
+}
+
 export function turn(page: Page, number: number): Locator {
   return page.getByRole("article", { name: `Turn ${number}`, exact: true });
 }

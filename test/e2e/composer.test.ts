@@ -18,8 +18,6 @@ test("a draft stays with its own task, through switches, reloads and a running t
   const next = app.install.model.script([say("Followed up.")]);
 
   await field(page, "Follow-up").fill(next.prompt);
-  await page.keyboard.press("Enter");
-  await page.getByText("You can send this when the turn ends.").waitFor();
   await page.getByRole("link", { name: other.script.prompt }).click();
   await page.getByRole("heading", { name: other.script.prompt }).waitFor();
   expect(await field(page, "Follow-up").inputValue()).toBe("");
@@ -80,18 +78,18 @@ test("an unknown branch is named, and its prompt can be edited as a new task", a
   await expectText(turn(page, 1), "On the right branch.");
 });
 
-test("a failed turn gives its cause, and Try again sends the same prompt", async () => {
+test("a failed turn gives its cause, and Continue goes on", async () => {
   const refusal = httpError(400, { message: "The model is retired.", times: 1 });
   const { id } = await app.install.runTask(environment, [refusal, say("Worked this time.")]);
   const page = await app.open(`/tasks/${id}`);
   await expectText(page.getByRole("alert"), "The model is retired.");
   expect(await button(page, "Edit as a new task").count()).toBe(0);
 
-  await button(page, "Try again").click();
+  await button(page, "Continue").click();
   await expectText(turn(page, 2), "Worked this time.");
 });
 
-test("on a phone over plain http, Enter makes a line and Stop stays above the keyboard", async () => {
+test("on a phone over plain http, Enter makes a line and Steer, Queue and Stop stay above the keyboard", async () => {
   const page = await app.open("/new", PHONE);
   await field(page, "Prompt").waitFor();
   await page.evaluate(() => {
@@ -108,9 +106,11 @@ test("on a phone over plain http, Enter makes a line and Stop stays above the ke
   await field(page, "Follow-up").tap();
   await page.keyboard.type("one\ntwo");
   expect(await field(page, "Follow-up").inputValue()).toBe("one\ntwo");
-  await expect
-    .poll(() => button(page, "Stop").evaluate((stop) => stop.getBoundingClientRect().bottom))
-    .toBeLessThan(450);
+  for (const name of ["Steer", "Queue", "Stop"]) {
+    await expect
+      .poll(() => button(page, name).evaluate((control) => control.getBoundingClientRect().bottom))
+      .toBeLessThan(450);
+  }
 
   await button(page, "Stop").tap();
   await expectStatus(page, "Interrupted");

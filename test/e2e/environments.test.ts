@@ -63,7 +63,8 @@ test("unsaved edits survive a reload and a change from elsewhere, which saving l
 
   await page.reload();
   expect(await field(page, "Setup script").inputValue()).toBe("echo mine");
-  await button(page, "Checks, variables and allowed hosts").click();
+  await button(page, "Checks, variables, hosts and time limit").click();
+  await field(page, "Turn time limit").fill("1.5");
   await button(page, "Add a variable").click();
   await field(page, "Name of variable 1").fill("PATH");
   await button(page, "Save").click();
@@ -79,6 +80,7 @@ test("unsaved edits survive a reload and a change from elsewhere, which saving l
     setup: "echo mine",
     variables: { MODE: "a=b c" },
     allowedHosts: ["registry.test", "cdn.test:8443"],
+    turnSeconds: 90,
   });
 });
 

@@ -34,7 +34,7 @@ test("a task without a model connection fails with the cause, keeps its prompt a
   const page = await app.open("/new");
   await field(page, "Prompt").fill("Tidy up");
   await button(page, "Send").click();
-  await expectText(turn(page, 1), /Tidy up.*no model connection.*Try again/);
+  await expectText(turn(page, 1), /Tidy up.*no model connection.*Continue/);
   await page.getByRole("link", { name: "Model connection" }).click();
   await field(page, "API key").waitFor();
 });

@@ -3,10 +3,13 @@ import { gzipSync } from "node:zlib";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { call, hang, patch, run, say, think } from "../../runner/scripted/steps.ts";
+import { call, hang, httpError, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY } from "../support/install.ts";
-import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, turn } from "./app.ts";
+import { mcpServerFiles } from "../support/mcp-server.ts";
+import { DrivenTask } from "../support/task.ts";
+import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { noisePicture } from "./pictures.ts";
 
 const app = new App({ modelKey: false });
 
@@ -17,9 +20,10 @@ function smallTargets(page: Page): Promise<string[]> {
   return page.locator("a:not(.markdown *), button, input, select, textarea").evaluateAll((controls) =>
     controls
       .filter((control) => control.checkVisibility())
-      .filter(
-        (control) => Math.min(control.getBoundingClientRect().width, control.getBoundingClientRect().height) < 43.5,
-      )
+      .filter((control) => {
+        const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
+        return Math.min(width, height) < 43.5;
+      })
       .map((control) => control.outerHTML),
   );
 }
@@ -75,7 +79,7 @@ test("the screens of a new install are accessible and fit", async () => {
   await visit("guide", "/", shows("Welcome to Slipway"));
   await visit("no-environments", "/environments", shows("No environments yet"));
   await visit("new-environment", "/environments/-/new", async (page) => {
-    await button(page, "Checks, variables and allowed hosts").click();
+    await button(page, "Checks, variables, hosts and time limit").click();
     await button(page, "Add a variable").click();
   });
 });
@@ -156,4 +160,82 @@ test("running and failed tasks are accessible and fit", async () => {
   const phone = await app.open(running, PHONE);
   await button(phone, "Menu").tap();
   await inspect(phone, "menu");
+});
+
+/** Starts a task in the shop whose prompt reads as a person's would. */
+async function startNamed(title: string, steps: Step[], options = {}): Promise<DrivenTask> {
+  const prompt = `${title}\n${app.install.model.script(steps).prompt}`;
+  return DrivenTask.start(app.install, "shop", [], { prompt, ...options });
+}
+
+test("requests, the queue, a goal and the summary are accessible and fit", async () => {
+  const { client, team } = app.install;
+  const { published } = await app.install.environment("shop");
+  const { name, buffer } = noisePicture("checkout.png", 120);
+  const picture = await client.call("POST /teams/:team/uploads", { team, query: { name }, bytes: buffer });
+  const escalate = (cmd: string): Step =>
+    call("exec_command", {
+      cmd,
+      sandbox_permissions: "require_escalated",
+      justification: "It writes outside the workspace.",
+    });
+  const steps = [
+    call("update_plan", { plan: [{ step: "Move the prices to cents", status: "in_progress" }] }),
+    call("spawn_agent", { task_name: "audit", message: "Look.", fork_turns: "none" }, { namespace: "collaboration" }),
+    escalate("mkdir -p ~/.cache/shop"),
+    escalate("node scripts/migrate.js --database ~/.cache/shop/orders.db"),
+  ];
+  const task = await startNamed("Store prices in cents", steps, {
+    settings: { permissions: "ask", model: published?.models.find(({ isDefault }) => isDefault)?.id },
+    attachments: [picture.id],
+    goal: { objective: "Every price is a whole number of cents", tokenBudget: 20_000 },
+  });
+  await task.answer(await task.request(), "accept");
+  await task.request();
+  for (const [prompt, mode] of [
+    ["Keep the old column for now", "steer"],
+    ["Then update the changelog", "queue"],
+  ]) {
+    await task.call("POST /messages", { body: { prompt, mode } });
+  }
+  await visit("approval", `/tasks/${task.id}`, shows("Then update the changelog"));
+  await visit("summary", `/tasks/${task.id}?summary`, (page) =>
+    expectText(field(page, "Summary").last(), /audit.*migrate/s),
+  );
+
+  const phone = await app.open(`/tasks/${task.id}`, { ...PHONE, viewport: { width: 390, height: 450 } });
+  await region(phone, "Request").waitFor();
+  await inspect(phone, "keyboard");
+  for (const control of ["Decline and stop", "Steer"]) {
+    expect(await button(phone, control).evaluate((shown) => shown.getBoundingClientRect().bottom)).toBeLessThan(450);
+  }
+});
+
+test("forms, plans, limits, dialogs and the archive are accessible and fit", async () => {
+  const desk = await app.install.publish(new Remote(mcpServerFiles), { name: "deploy" });
+  const steps = [call("form", {}, { namespace: "mcp__desk" })];
+  const form = await startNamed("Deploy the shop", steps, { environment: desk, settings: { permissions: "ask" } });
+  await visit("form", `/tasks/${form.id}`, shows("Replicas"));
+
+  const plan = say("<proposed_plan>\n1. Add a `coupons` table.\n2. Apply a coupon in `total`.\n</proposed_plan>");
+  const planned = await startNamed("Plan coupons", [plan], { settings: { plan: true } });
+  await planned.ended();
+  await visit("plan", `/tasks/${planned.id}`, async (page) => {
+    await page.locator("input[type=file]").setInputFiles(noisePicture("sketch.png", 40));
+    await page.getByText("5 kB").waitFor();
+    await button(page, "Task actions").click();
+  });
+  await visit("goal", `/tasks/${planned.id}`, async (page) => {
+    if (page.viewportSize()?.width === PHONE.viewport.width) {
+      await button(page, /^Task settings/).click();
+      await inspect(page, "task-settings");
+    }
+    await button(page, "Set a goal").click();
+  });
+
+  const limit = httpError(429, { message: "The weekly limit is reached.", resetsInSeconds: 5400 });
+  const limited = await startNamed("Translate the checkout", [limit]);
+  await visit("paused", `/tasks/${limited.id}`, shows("Continue now"));
+  await planned.call("PATCH", { body: { archived: true } });
+  await visit("archived", "/archived", shows("Restore"));
 });

@@ -46,7 +46,7 @@ function Controls({ settings, models, onChange, onGoal }: ControlsProps): ReactN
           </option>
         ))}
       </Select>
-      <p className="-mt-1.5 mb-1 pl-7.5 text-xs text-soft md:hidden">{describePermissions(settings)}</p>
+      <p className="mt-0.5 mb-1 pl-7.5 text-xs text-soft md:hidden">{describePermissions(settings)}</p>
       <Select
         icon={Cpu}
         aria-label="Model"
@@ -103,6 +103,7 @@ type SettingsBarProps = ControlsProps & {
 export function SettingsBar({ brief, outcome, ...controls }: SettingsBarProps): ReactNode {
   const [open, setOpen] = useState(false);
   const { settings } = controls;
+  const gist = settings.plan ? "Plan mode" : permissionsLabel(settings);
   const close = (): void => setOpen(false);
 
   function onGoal(): void {
@@ -122,11 +123,11 @@ export function SettingsBar({ brief, outcome, ...controls }: SettingsBarProps): 
       <Button
         look="quiet"
         icon={settings.plan ? ListTodo : SlidersHorizontal}
-        label="Task settings"
+        label={`Task settings: ${gist}`}
         className={settings.plan ? "text-accent!" : ""}
         onClick={() => setOpen(true)}
       >
-        {!brief && (settings.plan ? "Plan mode" : permissionsLabel(settings))}
+        {!brief && gist}
       </Button>
       {open && (
         <Dialog title="Task settings" onClose={close}>

@@ -15,7 +15,7 @@ function PlanOffer({ task }: { task: string }): ReactNode {
   const accept = useCommand(task, (envelope) => client.call("POST /teams/:team/tasks/:task/plan/accept", envelope));
   return (
     <div>
-      <div className={`${STRIP} py-1`}>
+      <div className={`${STRIP} py-2 pr-2`}>
         <ListTodo className="size-3.5 text-accent" />
         <p className="flex-1">
           <span className="font-medium">The plan is ready.</span>{" "}

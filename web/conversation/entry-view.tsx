@@ -17,7 +17,8 @@ function Content({ task, body, text, cut }: EntryContent & { task: string; cut?:
     case "message":
       return <PromptBubble task={task} message={body} text={text} cut={cut} />;
     case "request":
-      return <RequestRow request={body.request} state={body.state} cut={cut} />;
+      // While it waits, its card is pinned above the composer.
+      return body.state.status !== "pending" && <RequestRow request={body.request} state={body.state} cut={cut} />;
     case "item": {
       const View = viewOfItem(body.item.type);
       return <View task={task} item={body.item} state={body.state} text={text} cut={cut} />;

@@ -1,5 +1,5 @@
 import { Hand } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Choice, FieldValue, Request } from "../../protocol/requests.ts";
 import { client } from "../sync/client.ts";
@@ -32,16 +32,35 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
     });
   });
   const sent = answer.isPending || answer.isSuccess;
-  const main = request.choices.find(({ accepts }) => accepts);
+  // Further ways to accept reach beyond this request, so they stand apart.
+  const [main, ...lasting] = request.choices.filter(({ accepts }) => accepts);
+
+  function choose({ detail: clicks }: MouseEvent, choice: Choice): void {
+    // A double click on the previous request's card ends on this one.
+    const isLeftOver = clicks > 1 && answer.isIdle;
+    if (!isLeftOver && !sent) answer.mutate(choice);
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (request.type === "questions" && main && !sent && isPlainKey(event, "Enter")) answer.mutate(main);
   }
 
+  const offer = (choice: Choice, look: "primary" | "plain" | "quiet"): ReactNode => (
+    <Button
+      key={choice.id}
+      wraps
+      look={look}
+      busy={sent && answer.variables?.id === choice.id}
+      onClick={(event) => choose(event, choice)}
+    >
+      {choice.label}
+    </Button>
+  );
+
   return (
     <section
       aria-label="Request"
-      className="flex min-h-28 flex-col rounded-xl border border-warn/50 bg-raised shadow-float wrap-anywhere"
+      className="flex max-h-120 min-h-36 flex-col overflow-y-auto rounded-xl border border-warn/50 bg-raised shadow-float wrap-anywhere"
     >
       <div role="status" className="flex items-center gap-2 px-3 pt-2.5 pb-1.5">
         <Hand className="text-warn" />
@@ -49,7 +68,7 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
         {behind > 0 && <span className="shrink-0 text-xs text-soft">{behind} more waiting</span>}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div tabIndex={0} className="flex min-h-0 flex-col gap-2.5 overflow-y-auto px-3 *:shrink-0">
+      <div tabIndex={0} className="flex min-h-10 flex-col gap-2.5 overflow-y-auto px-3 *:shrink-0">
         <RequestSubject request={request} />
         {request.fields.map((field) => (
           <RequestFieldView
@@ -65,18 +84,12 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
         <div className="w-full empty:hidden">
           <ErrorNote error={answer.error} />
         </div>
-        {request.choices.map((choice) => (
-          <Button
-            key={choice.id}
-            look={choice === main ? "primary" : "plain"}
-            busy={sent && answer.variables?.id === choice.id}
-            wraps
-            // The second click of a double click would land on the next request's card.
-            onClick={(event) => event.detail < 2 && !sent && answer.mutate(choice)}
-          >
-            {choice.label}
-          </Button>
-        ))}
+        {request.choices
+          .filter((choice) => !lasting.includes(choice))
+          .map((choice) => offer(choice, choice === main ? "primary" : "plain"))}
+      </div>
+      <div className="flex max-h-28 shrink-0 flex-wrap overflow-y-auto border-t px-0.5 text-xs *:my-0.5 empty:hidden">
+        {lasting.map((choice) => offer(choice, "quiet"))}
       </div>
     </section>
   );

@@ -1,6 +1,7 @@
 import { Ban, Check, Hand, TimerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RequestRecord, RequestState } from "../../protocol/requests.ts";
+import { unwrapShell } from "../conversation/items/shell.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Ago } from "../ui/time.tsx";
 import { RequestSubject } from "./request-subject.tsx";
@@ -24,13 +25,15 @@ export function RequestRow({ request, state, cut }: RequestRecord & { cut?: Reac
   const { icon, words } = outcomeOf(state);
   const answers = state.status === "answered" ? answersInWords(request.fields, state.values) : [];
   const given = answers.map(({ answer }) => answer).join(" · ");
+  const command = request.type === "command" && request.code && unwrapShell(request.code);
+  const subject = command ? command.slice(0, 300) : request.code?.slice(0, 300).split("\n", 1)[0];
   const summary = (
     <>
       <span className="mt-1.75 self-start *:size-3.5">{icon}</span>
       <span className="min-w-0 py-1">
         <span className="block truncate">
-          {request.title}{" "}
-          <span className="ml-1 font-mono text-xs text-ink/85">{request.code?.slice(0, 200).split("\n", 1)[0]}</span>
+          {!command && <span className="mr-2">{request.title}</span>}
+          <span className="font-mono text-xs text-ink/85">{subject}</span>
         </span>
         <span className="block truncate text-xs">
           {words}

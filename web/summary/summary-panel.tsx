@@ -107,6 +107,11 @@ function SummaryPanel({ task, newestRequest }: SummaryProps): ReactNode {
           </p>
           {task.forkedFrom && <ForkedFrom {...task.forkedFrom} />}
         </Part>
+        {task.goal && (
+          <Part title="Objective">
+            <p className="whitespace-pre-wrap">{task.goal.objective}</p>
+          </Part>
+        )}
         <Context task={task} />
         <Part title="Plan" empty={steps.length === 0 && "Codex has listed no steps."}>
           <PlanSteps steps={steps} />

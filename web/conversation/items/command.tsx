@@ -4,14 +4,9 @@ import type { CommandAction } from "../../../protocol/codex/v2/CommandAction.ts"
 import { isItem } from "../../../protocol/items.ts";
 import { duration } from "../../ui/quantities.ts";
 import { Failure, type ItemProps, Output, Step } from "./item.tsx";
+import { unwrapShell } from "./shell.ts";
 
 type Headline = { icon: LucideIcon; title: string; subject: string };
-
-/** Codex wraps each command in a login shell. Quoting that is more than a plain pair is left as it is. */
-function unwrapShell(command: string): string {
-  const match = command.match(/^\S*sh -l?c (?:'([^']*)'|"((?:[^"\\]|\\.)*)"|([^\s'"]+))$/s);
-  return match?.[1] ?? match?.[2]?.replace(/\\(["\\$`])/g, "$1") ?? match?.[3] ?? command;
-}
 
 function headlineOf(action: CommandAction | undefined): Headline | undefined {
   if (action?.type === "read") return { icon: FileText, title: "Read", subject: action.name };
