@@ -22,23 +22,28 @@ write_changes turn "$before" "$after"
 # The whole task is what a commit on the merge base would hold: only paths that the task touched, so nothing that
 # setup left behind, and with the repository's own rules for line endings.
 git diff-tree -r -z "$first" "$after" | sed -zE 'N; s/^:\w+ (\w+) \w+ (\w+) \w\x00/\1 \2\t/' >/tmp/touched
-touched_files() { sed -zn 's/^100[^\t]*\t//p' /tmp/touched; }
-
-# Git applies those rules only to files, and the live ones may have changed since the checkpoint.
-cd "$copies"
-export GIT_WORK_TREE=$copies
-GIT_INDEX_FILE=/tmp/after git read-tree "$after"
-{ GIT_INDEX_FILE=/tmp/after git ls-files -z | sed -zn '\,\(^\|/\)\.gitattributes$,p' && touched_files; } |
-  GIT_INDEX_FILE=/tmp/after git checkout-index -z --force --stdin
-
 mkdir -p /tmp/rules/refs
 cp "$GIT_DIR/HEAD" /tmp/rules
-tree=$(
-  export GIT_OBJECT_DIRECTORY=$GIT_DIR/objects GIT_DIR=/tmp/rules
-  git read-tree "$commit" &&
-    sed -z '/^100/d' /tmp/touched | git update-index -z --index-info &&
-    touched_files | git update-index -z --add --replace --stdin &&
-    git write-tree
-)
+with_rules() { GIT_OBJECT_DIRECTORY=$GIT_DIR/objects GIT_DIR=/tmp/rules git "$@"; }
+
+# Git applies those rules only to files. The live ones may have changed since the checkpoint, so it gets copies.
+cd "$copies"
+export GIT_WORK_TREE=$copies GIT_INDEX_FILE=/tmp/after
+git read-tree "$after"
+sed -zn 's/^100[^\t]*\t//p' /tmp/touched |
+  with_rules check-attr -z --cached --stdin text eol crlf ident working-tree-encoding |
+  sed -zE 'N; N; /\x00(unspecified|unset)$/d; s/\x00.*//' | sort -zu >/tmp/converted
+git ls-files -z | sed -znE '/(^|\/)\.gitattributes$/p' | cat - /tmp/converted | git checkout-index -z --force --stdin
+
+# A file that is converted keeps its old entry until then, since `text=auto` spares one that already had CRLF.
+GIT_INDEX_FILE=/tmp/task
+git read-tree "$commit"
+declare -A is_converted
+while IFS= read -r -d '' path; do is_converted[$path]=yes; done </tmp/converted
+while IFS= read -r -d '' entry; do
+  [[ ${is_converted[${entry#*$'\t'}]-} ]] || printf '%s\0' "$entry"
+done </tmp/touched | git update-index -z --index-info
+with_rules update-index -z --add --replace --stdin </tmp/converted
+tree=$(git write-tree)
+find "$copies" -mindepth 1 -delete
 write_changes task "$merge_base" "$tree"
-rm -rf "$copies"

@@ -156,6 +156,15 @@ test("line endings are kept, and those that Git converts on checkout are no chan
     expect(fs.readFileSync(`${clone}/${file}`, "utf8")).toBe(crlf.replace("line 20", "changed"));
 });
 
+test("under text=auto a new file is normalised, and one that was committed with CRLF is not", async () => {
+  const remote = new Remote({ "old.txt": "1\r\n2\r\n" });
+  remote.commit({ ".gitattributes": "* text=auto\n" });
+  const { id } = await slipway.runTask(await slipway.publish(remote), [
+    run(String.raw`printf '3\r\n' | tee -a old.txt '$(new] one.txt'`),
+  ]);
+  expect((await slipway.diff(id)).split("\n").filter((line) => /^[+-]\d/.test(line))).toEqual(["+3", "+3\r"]);
+});
+
 test("the whole task is compared with its merge base, also after the agent went back in history", async () => {
   const remote = new Remote({ "a.txt": "a\n" });
   remote.commit({ "b.txt": "b\n" });
