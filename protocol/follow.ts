@@ -2,25 +2,18 @@ import type { JournalMessage, ViewerMessage } from "./journal.ts";
 import { openSocket, type Socket, type SocketOptions } from "./socket.ts";
 import { reduce, type Transcript } from "./transcript.ts";
 
-const ACK_EVERY_CHARACTERS = 64_000;
-
 type Connection = Omit<SocketOptions, "onMessage">;
 
 export type Viewer = Omit<Socket, "send"> & { send(message: ViewerMessage): void };
 
 /** Reads a team's or a journal's socket, and acknowledges so that the edge knows this viewer keeps up. */
 export function view<Message>(connection: Connection, onMessage: (message: Message) => void): Viewer {
-  let unacknowledged = 0;
   const send = (message: ViewerMessage): void => socket.send(JSON.stringify(message));
   const socket = openSocket({
     ...connection,
     onMessage(data) {
-      const message: Message & { at: number } = JSON.parse(data);
-      unacknowledged += data.length;
-      if (unacknowledged >= ACK_EVERY_CHARACTERS) {
-        unacknowledged = 0;
-        send({ type: "ack", at: message.at });
-      }
+      const message: Message & { at?: number } = JSON.parse(data);
+      if (message.at !== undefined) send({ type: "ack", at: message.at });
       onMessage(message);
     },
   });
@@ -49,7 +42,7 @@ export function followJournal<Head>({ reachesBack, onChange, ...connection }: Fo
   }
 
   const viewer = view<JournalMessage<Head>>(connection, (message) => {
-    if (message.type !== "events") paging = false;
+    if (message.type === "snapshot" || message.type === "older") paging = false;
     transcript = reduce(transcript, message);
     if (!transcript) return;
     const isShort = oldest() > oldestReported || reachesBack?.(transcript) === false;

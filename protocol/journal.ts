@@ -61,7 +61,9 @@ export type JournalEvent<Head> = { type: "head"; head: Head } | { type: "put"; e
 export type JournalMessage<Head> =
   | { type: "snapshot"; head: Head; entries: Entry[] }
   | { type: "older"; entries: Entry[] }
-  | { type: "events"; events: JournalEvent<Head>[] };
+  | { type: "events"; events: JournalEvent<Head>[] }
+  /** More text for the newest entry. Most frames are this, so it carries neither an envelope nor an id. */
+  | Omit<Append, "id">;
 
 /** What a viewer sends on any socket, besides `ping`. */
 export const ViewerMessage = z.discriminatedUnion("type", [

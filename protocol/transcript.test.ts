@@ -10,6 +10,10 @@ test("text that arrives twice, or overlapping, is added once", () => {
   expect(after(append(2, "cd"), append(2, "cd"), append(0, "abcde")).entries[1].text).toBe("abcde");
 });
 
+test("text that names no entry goes to the newest", () => {
+  expect(reduce(start, { type: "append", offset: 2, text: "c" }).entries).toEqual([entry(2), entry(3, "abc")]);
+});
+
 test("text past a gap is not shown in the wrong place", () => {
   expect(after(append(5, "z")).entries[1].text).toBe("ab");
 });

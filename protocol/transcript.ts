@@ -20,6 +20,8 @@ export function reduce<Head>(
   if (message.type === "snapshot") return { head: message.head, entries: message.entries };
   if (!transcript) return undefined;
   if (message.type === "events") return applyEvents(transcript, message.events);
+  if (message.type === "append")
+    return applyEvents(transcript, [{ ...message, id: transcript.entries.at(-1)?.id ?? "" }]);
   const oldest = transcript.entries[0]?.position ?? 1;
   const older = message.entries.filter((entry) => entry.position < oldest);
   return { head: transcript.head, entries: [...older, ...transcript.entries] };

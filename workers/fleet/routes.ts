@@ -11,7 +11,7 @@ import { blobKey, poolObject, workObject } from "../objects/names.ts";
 import { connect } from "../objects/peers.ts";
 import { readBlob } from "../tasks/blobs.ts";
 import { taskExists } from "../tasks/lookup.ts";
-import { dismiss } from "../work/object.ts";
+import { dismiss } from "../work/runner-link.ts";
 import { enrol } from "./enrolment.ts";
 import { runners } from "./tables.ts";
 

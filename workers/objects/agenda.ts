@@ -37,11 +37,12 @@ export class Agenda<Job extends string> {
     const now = Date.now();
     const rows = this.#db.select().from(agenda).all();
     const next = Math.min(...rows.map(({ dueAt }) => (dueAt <= now ? now + SAFETY_MS : dueAt)));
-    if (next < this.#alarmAt) {
-      this.#alarmAt = next;
-      void this.#storage.setAlarm(next);
-    }
     const due = rows.filter(({ dueAt }) => dueAt <= now);
+    // An alarm with nothing to do would keep the object from hibernating, so it also moves back once jobs are done.
+    if (next < this.#alarmAt || (next > this.#alarmAt && due.length === 0)) {
+      this.#alarmAt = next;
+      void (rows.length > 0 ? this.#storage.setAlarm(next) : this.#storage.deleteAlarm());
+    }
     for (const row of due.filter(({ job }) => !this.#running.has(job))) this.#running.set(row.job, this.#attempt(row));
     await Promise.all(due.map(({ job }) => this.#running.get(job)));
   }

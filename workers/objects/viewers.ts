@@ -7,14 +7,17 @@ export type ViewerConnection = Connection<ViewerState>;
 
 /** Browsers run a hidden tab's timers, and so its pings, as rarely as once a minute. */
 const SILENCE_MS = 3 * 60_000;
+const MARK_EVERY_CHARACTERS = 32_000;
 
 /**
- * Fans messages out, each serialised once. Sockets have no backpressure, so each message says how much has been
- * broadcast so far, viewers echo that figure, and one that falls too far behind is cut off and resumes.
+ * Fans messages out, each serialised once. Sockets have no backpressure, so now and then a message says how much has
+ * been broadcast, viewers echo that figure, and one that falls too far behind is cut off and resumes.
  */
 export class Viewers<Message extends object> {
   readonly #connections: () => Iterable<ViewerConnection>;
   #sent = 0;
+  /** The first broadcast has a mark, so that every viewer takes up the count where this instance has resumed it. */
+  #nextMark = 0;
 
   constructor(ctx: DurableObjectState, connections: () => Iterable<ViewerConnection>) {
     this.#connections = connections;
@@ -31,12 +34,14 @@ export class Viewers<Message extends object> {
   }
 
   send(connection: ViewerConnection, message: Message): void {
-    connection.send(JSON.stringify({ ...message, at: this.#sent }));
+    connection.send(JSON.stringify(message));
   }
 
   broadcast(message: Message): void {
     const at = this.#sent;
-    const frame = JSON.stringify({ ...message, at });
+    const isMarked = at >= this.#nextMark;
+    if (isMarked) this.#nextMark = at + MARK_EVERY_CHARACTERS;
+    const frame = JSON.stringify(isMarked ? { ...message, at } : message);
     this.#sent += frame.length;
     for (const connection of this.#connections()) {
       if (at - (connection.state?.acknowledged ?? 0) > limits.viewerBacklogCharacters) cutOff(connection);

@@ -9,6 +9,7 @@ import { entries } from "./object-tables.ts";
 export class Journal {
   readonly #db: ObjectDatabase;
   readonly #unsaved = new Map<string, Entry>();
+  #newestId: string | undefined;
 
   constructor(db: ObjectDatabase) {
     this.#db = db;
@@ -17,6 +18,7 @@ export class Journal {
   /** Adds an entry at the end, or replaces the one with its id in place. */
   put(entry: NewEntry): Entry {
     this.#unsaved.delete(entry.id);
+    this.#newestId = undefined;
     const content = { text: entry.text, body: entry.body, whole: entry.whole ?? null };
     const { position } = this.#db
       .insert(entries)
@@ -41,6 +43,11 @@ export class Journal {
 
   find(id: string): Entry | undefined {
     return this.#unsaved.get(id) ?? this.#newest(eq(entries.id, id))[0];
+  }
+
+  isNewest(id: string): boolean {
+    this.#newestId ??= this.#newest(undefined, 1)[0]?.id;
+    return id === this.#newestId;
   }
 
   at(position: number): Entry | undefined {

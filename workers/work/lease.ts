@@ -1,3 +1,5 @@
+import type { Phase } from "./machine.ts";
+
 /** An object's claim on a runner. Each new claim has a higher epoch, and frames under an older one are not heard. */
 export type Lease = {
   epoch: number;
@@ -11,7 +13,7 @@ export type Lease = {
 export const NO_LEASE: Lease = { epoch: 0, status: "none", stored: 0, missingSince: null };
 
 /** The lease that work in this phase needs. A held lease ends only when its runner offers it back. */
-export function leaseFor(lease: Lease, phase: "waiting" | "active" | "rest"): Lease {
+export function leaseFor(lease: Lease, phase: Phase): Lease {
   if (phase !== "rest" && lease.status === "none") return { ...NO_LEASE, epoch: lease.epoch + 1, status: "requested" };
   if (phase === "rest" && lease.status === "requested") return { ...lease, status: "none" };
   if (phase === "rest" && lease.missingSince !== null) return { ...lease, missingSince: null };

@@ -16,6 +16,9 @@ export type WorkEvent =
   /** The time that `deadline` named has come. */
   | { type: "deadline" };
 
+/** `waiting` for a runner, `active` on one, or at `rest`. */
+export type Phase = "waiting" | "active" | "rest";
+
 export type Decision<State> = { state: State; entries?: NewEntry[] };
 
 /** What a decision may know of the world. */
@@ -32,8 +35,7 @@ export type Machine<State, Command, Head> = {
   head(state: State): Head;
   /** The part of the state that is copied elsewhere. The copies are renewed when it changes. */
   published(state: State): unknown;
-  /** `waiting` for a runner, `active` on one, or at `rest`. */
-  phase(state: State): "waiting" | "active" | "rest";
+  phase(state: State): Phase;
   deadline(state: State): number | null;
   /** What to ask the pool for, and the one runner that can do it, if only one can. */
   work(state: State): { work: Work; runner: string | null };

@@ -1,26 +1,18 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/work/migrations.js";
-import { problemOf } from "../../protocol/errors.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
 import { type JournalEvent, type JournalMessage, ViewerMessage } from "../../protocol/journal.ts";
-import { limits } from "../../protocol/limits.ts";
-import { LinkFrame, type LinkMessage, type Orders, type Report } from "../../protocol/link.ts";
+import { LinkFrame, type Orders, type Report } from "../../protocol/link.ts";
 import type { Bindings } from "../bindings.ts";
 import { Agenda } from "../objects/agenda.ts";
 import { parseName, poolObject } from "../objects/names.ts";
-import { peerOf, silenceMs } from "../objects/peers.ts";
+import { peerOf } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
 import { type ViewerConnection, Viewers } from "../objects/viewers.ts";
 import { Journal } from "./journal.ts";
-import { type Lease, leaseFor, NO_LEASE } from "./lease.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "./machine.ts";
 import { StoredRecord } from "./records.ts";
-
-const SAVE_MS = 1000;
-const WATCH_MS = 15_000;
-/** Runners ping every 10 s. */
-const RUNNER_PING_MS = 30_000;
-
-type RunnerConnection = Connection<{ connectedAt: number; runner: string }>;
+import { dismiss, type RunnerConnection, RunnerLink } from "./runner-link.ts";
 
 /**
  * The shell around a machine: the single writer of a task or build. A decision, its entries, the lease and the
@@ -30,21 +22,27 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
   protected readonly journal = new Journal(this.db);
   readonly #machine: Machine<State, Command, Head>;
   readonly #state = new StoredRecord<State>(this.db, "state");
-  readonly #lease = new StoredRecord<Lease>(this.db, "lease");
   readonly #tombstone = new StoredRecord<true>(this.db, "erased");
   readonly #viewers = new Viewers<JournalMessage<Head>>(this.ctx, () => this.getConnections("viewer"));
   readonly #agenda = new Agenda(this.ctx.storage, this.db, {
     lease: () => this.#syncLease(),
     publish: () => this.publish(this.state),
-    watch: () => this.#watchRunner(),
+    watch: () => this.#link.watch(),
+    orders: () => this.#link.sendOrders(),
     deadline: () => this.commit(() => this.decide({ type: "deadline" })),
   });
-  #events: JournalEvent<Head>[] = [];
-  /** The newest frame applied, of which appended text may still be unsaved. */
-  #received = 0;
-  #saveTimer: ReturnType<typeof setTimeout> | undefined;
-  #ordersSent = Promise.resolve();
-  #lastOrders = "";
+  readonly #link: RunnerLink = new RunnerLink(this.ctx, this.db, {
+    runners: () => this.getConnections("runner"),
+    phase: () => this.#machine.phase(this.state),
+    orders: () => this.orders(),
+    commit: (change) => this.commit(change),
+    decide: (event) => this.decide(event),
+    apply: (report) => this.#applyReport(report),
+    broadcast: () => this.#broadcast(),
+    saveText: () => this.journal.save(),
+    schedule: (job, delayMs) => this.#agenda.schedule(job, delayMs),
+  });
+  readonly #events: JournalEvent<Head>[] = [];
 
   constructor(ctx: DurableObjectState, env: Bindings, machine: Machine<State, Command, Head>) {
     super(ctx, env, migrations);
@@ -82,21 +80,12 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     return parseName(this.name).team;
   }
 
-  get #currentLease(): Lease {
-    return this.#lease.get() ?? NO_LEASE;
-  }
-
-  get #runner(): RunnerConnection | undefined {
-    const [connection]: Iterable<RunnerConnection> = this.getConnections("runner");
-    return connection;
-  }
-
   /** Runs `change` as one transaction, then tells everyone. */
   protected commit<Result>(change: () => Result): Result {
     const before = this.#state.get();
-    const result = this.ctx.storage.transactionSync(change);
+    const result = this.#transact(change);
     this.#broadcast();
-    if (this.#state.get() !== before) this.#sendOrders();
+    if (this.#state.get() !== before) this.#link.sendOrders();
     void this.#agenda.run();
     return result;
   }
@@ -119,17 +108,9 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     const published = (which: State | undefined): string => JSON.stringify(which && this.#machine.published(which));
     if (published(state) !== published(before)) this.#agenda.schedule("publish");
 
-    const phase = this.#machine.phase(state);
     const deadline = this.#machine.deadline(state);
-    this.#setLease(leaseFor(this.#currentLease, phase));
     if (deadline !== null) this.#agenda.schedule("deadline", deadline - Date.now());
-    if (before && this.#machine.phase(before) === phase) return;
-    if (phase === "active") this.#agenda.schedule("watch", WATCH_MS);
-    if (phase !== "waiting") return;
-    const runner = this.#runner?.state?.runner;
-    if (runner) this.decide({ type: "runnerJoined", runner });
-    else if (this.#currentLease.status === "held")
-      this.decide({ type: "waiting", reason: "Its runner is not connected." });
+    this.#link.follow(this.#machine.phase(state), before && this.#machine.phase(before));
   }
 
   /** Ends every socket and keeps nothing but a mark, which stops a retried request from creating the work again. */
@@ -155,12 +136,12 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
 
   /** The pool says why this lease cannot be granted yet. */
   waiting(epoch: number, reason: string): void {
-    if (epoch === this.#currentLease.epoch) this.commit(() => this.decide({ type: "waiting", reason }));
+    if (epoch === this.#link.lease.epoch) this.commit(() => this.decide({ type: "waiting", reason }));
   }
 
   override getConnectionTags(_connection: Connection, context: ConnectionContext): string[] {
     const peer = peerOf(context);
-    const { epoch, status } = this.#currentLease;
+    const { epoch, status } = this.#link.lease;
     return peer.role === "runner" && (peer.epoch !== epoch || status === "none") ? [] : [peer.role];
   }
 
@@ -173,7 +154,9 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
         entries: this.journal.page(),
       });
     } else if (connection.tags.includes("runner")) {
-      this.#admitRunner(connection, peer.runner);
+      const before = this.state;
+      this.#link.admit(connection, peer.runner);
+      if (this.state === before) this.#link.sendOrders();
     } else {
       dismiss(connection);
     }
@@ -185,10 +168,8 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
       const message = ViewerMessage.parse(json);
       if (message.type === "ack") this.#viewers.acknowledge(connection, message.at);
       else this.#viewers.send(connection, { type: "older", entries: this.journal.page(message.before) });
-    } else if (connection.id === this.#runner?.id) {
-      const frame = LinkFrame.parse(json);
-      if (frame.type === "reports") this.#receive(frame.number, frame.reports);
-      else if (this.#machine.phase(this.state) === "rest") this.#release(connection);
+    } else {
+      this.#link.hear(connection, LinkFrame.parse(json));
     }
   }
 
@@ -196,38 +177,14 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     return this.#agenda.onAlarm();
   }
 
-  #admitRunner(connection: RunnerConnection, runner: string): void {
-    for (const other of this.getConnections("runner")) if (other.id !== connection.id) other.close(4000, "Replaced");
-    connection.setState({ connectedAt: Date.now(), runner });
-    const before = this.state;
-    this.commit(() => {
-      this.#save();
-      this.#lease.set({ ...this.#currentLease, status: "held", missingSince: null });
-      this.decide({ type: "runnerJoined", runner });
-    });
-    if (this.state === before) this.#sendOrders();
-  }
-
-  #receive(number: number, reports: Report[]): void {
-    if (number <= Math.max(this.#received, this.#currentLease.stored)) {
-      this.#saveSoon();
-      return;
+  /** A refusal comes before any change. After another failure, memory may be ahead of storage, so the object starts afresh. */
+  #transact<Result>(change: () => Result): Result {
+    try {
+      return this.ctx.storage.transactionSync(change);
+    } catch (error) {
+      if (!(error instanceof SlipwayError)) this.ctx.abort(`A transaction failed: ${error}`);
+      throw error;
     }
-    this.#received = number;
-    const applyAll = (): void => {
-      for (const report of reports) this.#applyReport(report);
-    };
-    if (reports.every((report) => report.type === "append")) {
-      applyAll();
-      this.#broadcast();
-      this.#saveSoon();
-      return;
-    }
-    this.commit(() => {
-      applyAll();
-      this.#lease.set({ ...this.#currentLease, stored: number });
-      this.#save();
-    });
   }
 
   #applyReport(report: Report): void {
@@ -241,55 +198,19 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     }
   }
 
-  #saveSoon(): void {
-    this.#saveTimer ??= setTimeout(() => {
-      this.#saveTimer = undefined;
-      this.#save();
-    }, SAVE_MS);
-  }
-
-  /** The output gate holds the acknowledgement until the writes before it are durable. */
-  #save(): void {
-    this.journal.save();
-    tell(this.#runner, { type: "stored", through: Math.max(this.#received, this.#currentLease.stored) });
-  }
-
   #broadcast(): void {
-    if (this.#events.length > 0) this.#viewers.broadcast({ type: "events", events: this.#events });
-    this.#events = [];
-  }
-
-  #sendOrders(): void {
-    if (!this.#runner) return;
-    this.#ordersSent = this.#ordersSent
-      .then(async () => {
-        const message: LinkMessage = { type: "orders", orders: await this.orders() };
-        const json = JSON.stringify([this.#runner?.id, message]);
-        if (json !== this.#lastOrders) tell(this.#runner, message);
-        this.#lastOrders = json;
-      })
-      .catch((error) => this.commit(() => this.decide({ type: "refused", problem: problemOf(error) })));
-  }
-
-  #setLease(lease: Lease): void {
-    const before = this.#currentLease;
-    if (lease === before) return;
-    this.#lease.set(lease);
-    if (lease.epoch !== before.epoch) this.#received = 0;
-    if (lease.status !== before.status) this.#agenda.schedule("lease");
-  }
-
-  #release(connection: Connection): void {
-    dismiss(connection);
-    this.commit(() => {
-      this.#setLease({ ...this.#currentLease, status: "none" });
-      this.decide({ type: "released" });
-    });
+    const events = this.#events.splice(0);
+    const [first] = events;
+    if (!first) return;
+    const isBare = events.length === 1 && first.type === "append" && this.journal.isNewest(first.id);
+    this.#viewers.broadcast(
+      isBare ? { type: "append", offset: first.offset, text: first.text } : { type: "events", events },
+    );
   }
 
   async #syncLease(): Promise<void> {
     if (this.isErased) return;
-    const { epoch, status } = this.#currentLease;
+    const { epoch, status } = this.#link.lease;
     const { work, runner } = this.#machine.work(this.state);
     const assignment = { ...work, id: parseName(this.name).id, epoch };
     const pool = poolObject(this.env, this.team);
@@ -297,27 +218,4 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     const problem = await pool.request(assignment, runner);
     if (problem) this.commit(() => this.decide({ type: "refused", problem }));
   }
-
-  #watchRunner(): void {
-    if (this.#machine.phase(this.state) !== "active") return;
-    const runner = this.#runner;
-    const isPresent = runner !== undefined && silenceMs(this.ctx, runner) < RUNNER_PING_MS;
-    const missingSince = isPresent ? null : (this.#currentLease.missingSince ?? Date.now());
-    this.commit(() => {
-      if (missingSince !== this.#currentLease.missingSince) this.#lease.set({ ...this.#currentLease, missingSince });
-      if (missingSince !== null && Date.now() - missingSince >= limits.runnerSilenceMs)
-        this.decide({ type: "runnerLost" });
-      else this.#agenda.schedule("watch", WATCH_MS);
-    });
-  }
-}
-
-function tell(runner: Pick<WebSocket, "send"> | undefined, message: LinkMessage): void {
-  runner?.send(JSON.stringify(message));
-}
-
-/** Tells a runner that it does not hold this work, or no longer. */
-export function dismiss(runner: Pick<WebSocket, "send" | "close">): void {
-  tell(runner, { type: "released" });
-  runner.close(1000, "Released");
 }

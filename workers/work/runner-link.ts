@@ -1,0 +1,186 @@
+import type { Connection } from "partyserver";
+import { problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
+import { silenceMs } from "../objects/peers.ts";
+import type { ObjectDatabase } from "../objects/stored-object.ts";
+import { type Lease, leaseFor, NO_LEASE } from "./lease.ts";
+import type { Phase, WorkEvent } from "./machine.ts";
+import { StoredRecord } from "./records.ts";
+
+const SAVE_MS = 1000;
+const WATCH_MS = 15_000;
+const ORDERS_RETRY_MS = 1000;
+/** Runners ping every 10 s. */
+const RUNNER_PING_MS = 30_000;
+
+export type RunnerConnection = Connection<{ connectedAt: number; runner: string }>;
+
+/** What a link needs of the task or build that it belongs to. */
+export type LinkOwner = {
+  runners(): Iterable<RunnerConnection>;
+  phase(): Phase;
+  orders(): Promise<Orders>;
+  commit(change: () => void): void;
+  decide(event: WorkEvent): void;
+  apply(report: Report): void;
+  /** Tells viewers of text that was appended outside a commit. */
+  broadcast(): void;
+  saveText(): void;
+  schedule(job: "lease" | "watch" | "orders", delayMs?: number): void;
+};
+
+/** An object's end of the link: the lease, the runner that holds it, its frames and its orders. */
+export class RunnerLink {
+  readonly #ctx: DurableObjectState;
+  readonly #owner: LinkOwner;
+  readonly #lease: StoredRecord<Lease>;
+  /** The newest frame applied, of which appended text may still be unsaved. */
+  #received = 0;
+  #saveTimer: ReturnType<typeof setTimeout> | undefined;
+  #ordersSent = Promise.resolve();
+  #lastOrders = "";
+
+  constructor(ctx: DurableObjectState, db: ObjectDatabase, owner: LinkOwner) {
+    this.#ctx = ctx;
+    this.#owner = owner;
+    this.#lease = new StoredRecord(db, "lease");
+  }
+
+  get lease(): Lease {
+    return this.#lease.get() ?? NO_LEASE;
+  }
+
+  get #runner(): RunnerConnection | undefined {
+    const [connection] = this.#owner.runners();
+    return connection;
+  }
+
+  get #newestFrame(): number {
+    return Math.max(this.#received, this.lease.stored);
+  }
+
+  /** Keeps the lease in step with the work, within the transaction that changed it. */
+  follow(phase: Phase, before: Phase | undefined): void {
+    this.#setLease(leaseFor(this.lease, phase));
+    if (phase === before) return;
+    if (phase === "active") this.#owner.schedule("watch", WATCH_MS);
+    if (phase !== "waiting") return;
+    const runner = this.#runner?.state?.runner;
+    if (runner) this.#owner.decide({ type: "runnerJoined", runner });
+    else if (this.lease.status === "held")
+      this.#owner.decide({ type: "waiting", reason: "Its runner is not connected." });
+  }
+
+  admit(connection: RunnerConnection, runner: string): void {
+    for (const other of this.#owner.runners()) if (other.id !== connection.id) other.close(4000, "Replaced");
+    connection.setState({ connectedAt: Date.now(), runner });
+    this.#owner.commit(() => {
+      this.#save();
+      this.#lease.set({ ...this.lease, status: "held", missingSince: null });
+      this.#owner.decide({ type: "runnerJoined", runner });
+    });
+  }
+
+  hear(connection: Connection, frame: LinkFrame): void {
+    if (connection.id !== this.#runner?.id) return;
+    if (frame.type === "reports") this.#receive(frame.number, frame.reports);
+    else if (this.#owner.phase() === "rest") this.#release(connection);
+  }
+
+  sendOrders(): void {
+    if (!this.#runner) return;
+    this.#ordersSent = this.#ordersSent
+      .then(async () => {
+        const message: LinkMessage = { type: "orders", orders: await this.#owner.orders() };
+        const json = JSON.stringify([this.#runner?.id, message]);
+        if (json !== this.#lastOrders) tell(this.#runner, message);
+        this.#lastOrders = json;
+      })
+      .catch((error) => this.#owner.commit(() => this.#failOrders(error)));
+  }
+
+  watch(): void {
+    if (this.#owner.phase() !== "active") return;
+    const runner = this.#runner;
+    const isPresent = runner !== undefined && silenceMs(this.#ctx, runner) < RUNNER_PING_MS;
+    const missingSince = isPresent ? null : (this.lease.missingSince ?? Date.now());
+    this.#owner.commit(() => {
+      if (missingSince !== this.lease.missingSince) this.#lease.set({ ...this.lease, missingSince });
+      if (missingSince !== null && Date.now() - missingSince >= limits.runnerSilenceMs)
+        this.#owner.decide({ type: "runnerLost" });
+      else this.#owner.schedule("watch", WATCH_MS);
+    });
+  }
+
+  /** Only a refusal ends the work. Anything else, such as a database that is briefly away, must not disturb it. */
+  #failOrders(error: unknown): void {
+    if (error instanceof SlipwayError) {
+      this.#owner.decide({ type: "refused", problem: problemOf(error) });
+      return;
+    }
+    console.error("The runner's orders could not be made, and will be tried again:", error);
+    this.#owner.schedule("orders", ORDERS_RETRY_MS);
+  }
+
+  #receive(number: number, reports: Report[]): void {
+    if (number <= this.#newestFrame) {
+      this.#saveSoon();
+      return;
+    }
+    this.#received = number;
+    const applyAll = (): void => {
+      for (const report of reports) this.#owner.apply(report);
+    };
+    if (reports.every((report) => report.type === "append")) {
+      applyAll();
+      this.#owner.broadcast();
+      this.#saveSoon();
+      return;
+    }
+    this.#owner.commit(() => {
+      applyAll();
+      this.#lease.set({ ...this.lease, stored: number });
+      this.#save();
+    });
+  }
+
+  #saveSoon(): void {
+    this.#saveTimer ??= setTimeout(() => {
+      this.#saveTimer = undefined;
+      this.#save();
+    }, SAVE_MS);
+  }
+
+  /** The output gate holds the acknowledgement until the writes before it are durable. */
+  #save(): void {
+    this.#owner.saveText();
+    tell(this.#runner, { type: "stored", through: this.#newestFrame });
+  }
+
+  #setLease(lease: Lease): void {
+    const before = this.lease;
+    if (lease === before) return;
+    this.#lease.set(lease);
+    if (lease.epoch !== before.epoch) this.#received = 0;
+    if (lease.status !== before.status) this.#owner.schedule("lease");
+  }
+
+  #release(connection: Connection): void {
+    dismiss(connection);
+    this.#owner.commit(() => {
+      this.#setLease({ ...this.lease, status: "none" });
+      this.#owner.decide({ type: "released" });
+    });
+  }
+}
+
+function tell(runner: Pick<WebSocket, "send"> | undefined, message: LinkMessage): void {
+  runner?.send(JSON.stringify(message));
+}
+
+/** Tells a runner that it does not hold this work, or no longer. */
+export function dismiss(runner: Pick<WebSocket, "send" | "close">): void {
+  tell(runner, { type: "released" });
+  runner.close(1000, "Released");
+}
