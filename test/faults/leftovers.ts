@@ -34,14 +34,17 @@ export async function requireNoLeftovers({ runner }: Stack): Promise<void> {
   await runner.stop();
   const gone = (): boolean => {
     const everyProcess = fs.readdirSync("/proc").map(Number).filter(Number.isInteger);
-    assert.deepEqual(everyProcess.flatMap(mountsIn), []);
-    assert.deepEqual(runner.offspring.filter(isSameProcess), []);
+    assert.deepEqual(everyProcess.filter((pid) => mountsIn(pid).length > 0).map(commandOf), []);
+    // A process id may have been given to another since.
+    assert.deepEqual(
+      runner.offspring.filter(({ pid, command }) => commandOf(pid) === command),
+      [],
+    );
     return true;
   };
   await eventually("the runner's processes and mounts to go with it", gone, CLEAN_UP_MS);
 }
 
-/** A process id may have been given to another since. */
-function isSameProcess({ pid, command }: { pid: number; command: string }): boolean {
-  return isAlive({ pid }) && fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() === command;
+function commandOf(pid: number): string | undefined {
+  return isAlive({ pid }) ? fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() : undefined;
 }
