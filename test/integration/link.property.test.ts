@@ -23,8 +23,8 @@ function pass(ms) {
   return new Promise(setImmediate);
 }
 
-/** The real follower. Each transcript that it reports must be an unbroken run that reaches as far back as the last. */
-function watch(edge, reachesBack?) {
+/** The real follower. Each transcript that it reports must be an unbroken run of true text, as far back as the last. */
+function watch(edge, runner, reachesBack?) {
   const viewer = {
     transcript: undefined,
     follower: followJournal({
@@ -34,7 +34,9 @@ function watch(edge, reachesBack?) {
       onChange(transcript) {
         const first = transcript.entries[0].position;
         const isUnbroken = [...transcript.entries].every((entry, index) => entry?.position === first + index);
-        viewer.isSound &&= isUnbroken && first <= (viewer.transcript?.entries[0].position ?? first);
+        const changed = transcript.entries.filter((entry) => !viewer.transcript?.entries.includes(entry));
+        const isTrue = changed.every(({ id, text, body }) => body.kind !== "item" || runner.hasSaid(id, text));
+        viewer.isSound &&= isUnbroken && isTrue && first <= (viewer.transcript?.entries[0].position ?? first);
         viewer.transcript = transcript;
       },
     }),
@@ -53,7 +55,7 @@ async function play(random) {
   const edge = new SimulatedEdge();
   await edge.object.create(taskSeed(Date.now()), undefined);
   const runner = new SimulatedRunner(edge, random);
-  const viewers = [watch(edge, () => false)];
+  const viewers = [watch(edge, runner, () => false)];
   const keys = new Map();
   const acknowledged = new Set(["first"]);
   const moves = () => edge.connections.flatMap((connection) => connection.moves);
@@ -85,7 +87,7 @@ async function play(random) {
     { weight: 30, take: () => pass(random.between(1, 400)) },
     { weight: 4, take: sendNew },
     { weight: 4, take: () => keys.size > 0 && send(random.pick([...keys.keys()])) },
-    { weight: 1, take: () => viewers.push(watch(edge)) },
+    { weight: 1, take: () => viewers.push(watch(edge, runner)) },
     { weight: 3, take: () => random.pick(viewers).follower.loadOlder() },
     { weight: 6, take: () => someConnection()?.repeat((frames) => random.pick(frames)) },
     { weight: 3, take: () => someConnection()?.sever("peer", "object") },

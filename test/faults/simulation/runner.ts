@@ -14,6 +14,7 @@ type Held = { assignment: Assignment; link: Link; socket?: Socket; order?: TurnO
 export class SimulatedRunner {
   /** The text of each entry that it has reported, in order. */
   readonly said = new Map<string, string>();
+  readonly #streamed = new Map<string, string>();
   readonly asked: string[] = [];
   readonly #edge: SimulatedEdge;
   readonly #random: Random;
@@ -41,6 +42,11 @@ export class SimulatedRunner {
     const isIdle = !order || order.number <= this.#ended;
     link.offerBack(isIdle && this.#random.chance(30));
     if (!isIdle) for (const report of this.#nextReports(order, isHurried)) link.report(report);
+  }
+
+  /** Whether an entry has had this text at some time. */
+  hasSaid(id: string, text: string): boolean {
+    return [this.said, this.#streamed].some((texts) => texts.get(id)?.startsWith(text));
   }
 
   /** A new process takes over the spool. Only what had reached the spool counts as said. */
@@ -89,6 +95,7 @@ export class SimulatedRunner {
       yield this.#put(id, turn, "x".repeat(random.chance(30) ? 25_000 : 0), "open");
     } else if (random.chance(10)) {
       this.#open = this.#open.filter((id) => id !== open);
+      this.#streamed.set(open, this.said.get(open) ?? "");
       yield this.#put(open, turn, `The final text of ${open}.`, "done");
     } else {
       const [before = "", text] = [this.said.get(open), `🌊${random.between(0, 999)} `];
