@@ -62,7 +62,7 @@ test("a turn whose app-server is killed is interrupted on every device, and one 
 
   await button(devices[1], "Continue").tap();
   await expectText(turn(devices[0], 2), "Continue where you left off.");
-  await button(devices[0], "Stop").click();
+  await expectStatus(devices[0], "Completed");
 });
 
 test("Stop on a frozen app-server shows at once on every device, ends the turn and keeps the files", async () => {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import type { Locator } from "playwright-core";
+import type { Locator, WebSocketRoute } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { limits } from "../../protocol/limits.ts";
 import { run, say } from "../../runner/scripted/steps.ts";
@@ -114,4 +114,25 @@ test("renaming, archiving, restoring and deleting on one device show on the othe
   await field(desk, "Prompt").waitFor();
   await row.waitFor({ state: "detached" });
   await phone.getByText("This task has been deleted").waitFor();
+});
+
+test("a device that was offline while its task was deleted learns of it when it is back", async () => {
+  const { id } = await app.install.runTask(environment, [say("Hello.")]);
+  const page = await app.open("/icon.svg", PHONE);
+  const sockets: WebSocketRoute[] = [];
+  let isAway = false;
+  await page.routeWebSocket(/socket/, (socket) =>
+    isAway ? socket.close() : sockets.push(socket, socket.connectToServer()),
+  );
+  await page.goto(`/tasks/${id}`);
+  await expectText(turn(page, 1), "Hello.");
+  isAway = true;
+  await page.context().setOffline(true);
+  await Promise.all(sockets.map((socket) => socket.close()));
+  await page.getByText("Offline, and reconnecting.").waitFor();
+
+  await app.install.client.call("DELETE /teams/:team/tasks/:task", { team: app.install.team, task: id });
+  isAway = false;
+  await page.context().setOffline(false);
+  await page.getByText("This task has been deleted").waitFor();
 });

@@ -1,4 +1,4 @@
-import { Hand } from "lucide-react";
+import { CheckCheck, Hand } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Choice, FieldValue, Request } from "../../protocol/requests.ts";
@@ -50,6 +50,7 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
       key={choice.id}
       wraps
       look={look}
+      icon={lasting.includes(choice) ? CheckCheck : undefined}
       busy={sent && answer.variables?.id === choice.id}
       onClick={(event) => choose(event, choice)}
     >
