@@ -15,6 +15,7 @@ export const limits = {
   checks: 20,
   attachments: 10,
   attachmentBytes: 25 * MB,
+  threadImageBytes: 30 * MB,
   queuedMessages: 50,
   pendingRequests: 10,
   requestCharacters: 128_000,

@@ -61,6 +61,8 @@ export type TurnOrder = {
   number: number;
   action: "prompt" | "goal" | "compact";
   message: Message;
+  /** Earlier prompts that, as far as the edge knows, never reached Codex. */
+  unheard: Message[];
   /** With the defaults filled in. */
   settings: TaskSettings & { model: string };
   model: ModelAccess;
@@ -71,6 +73,8 @@ export type TurnOrder = {
   goal: Goal | null;
   /** Grows whenever a person changes the goal, so that older progress cannot undo the change. */
   goalRevision: number;
+  /** The settings have changed, so the goal should go on in a turn that has the new ones. */
+  isLastRound: boolean;
 };
 
 /** What should be running now. The edge repeats it on every change and connection; the runner makes it so. */

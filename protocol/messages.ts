@@ -54,3 +54,5 @@ export const NewMessage = z.strictObject({
     .default("queue")
     .describe("What to do if a turn is running. On an idle task, either starts a turn."),
 });
+
+export const CONTINUE_PROMPT = "Continue where you left off. Check what was already done before you repeat anything.";

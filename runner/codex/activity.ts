@@ -72,18 +72,28 @@ export class ActivityWatch {
     });
   }
 
+  /** A call that fails finds nothing: the thread is not loaded, or the app-server is gone. */
   async listTerminals(): Promise<void> {
-    const answer = await this.#call((threadId) =>
-      this.#agent.appServer.call("thread/backgroundTerminals/list", { threadId }),
+    const lists = await Promise.all(
+      this.#threads.map(async (threadId) => {
+        const answer = await this.#agent.appServer
+          .call("thread/backgroundTerminals/list", { threadId })
+          .catch(() => undefined);
+        return Terminals.safeParse(answer).data?.data ?? [];
+      }),
     );
-    const terminals = Terminals.safeParse(answer).data?.data;
-    if (terminals)
-      this.#showTerminals(terminals.slice(0, 100).map(({ processId, command }) => ({ id: processId, command })));
+    this.#showTerminals(
+      lists
+        .flat()
+        .slice(0, 100)
+        .map(({ processId, command }) => ({ id: processId, command })),
+    );
   }
 
   async endTerminal(processId: string): Promise<void> {
-    await this.#call((threadId) =>
-      this.#agent.appServer.call("thread/backgroundTerminals/terminate", { threadId, processId }),
+    const { appServer } = this.#agent;
+    await Promise.allSettled(
+      this.#threads.map((threadId) => appServer.call("thread/backgroundTerminals/terminate", { threadId, processId })),
     );
     await this.listTerminals();
   }
@@ -95,9 +105,8 @@ export class ActivityWatch {
     this.#unreported = {};
   }
 
-  /** A call that fails changes nothing; if the app-server is gone, its end clears the terminals. */
-  async #call(call: (threadId: string) => Promise<unknown>): Promise<unknown> {
-    return this.#agent.thread && call(this.#agent.thread.id).catch(() => undefined);
+  get #threads(): string[] {
+    return this.#agent.thread ? [this.#agent.thread.id, ...this.#agents.keys()] : [];
   }
 
   #showTerminals(terminals: Activity["terminals"]): void {

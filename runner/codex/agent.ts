@@ -8,6 +8,7 @@ import type { Workspace } from "../snapshots/workspace.ts";
 import { AppServer, codexFailed } from "./app-server.ts";
 
 const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
+const ActiveGoal = z.object({ goal: z.object({ status: z.literal("active") }) });
 const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
 
 /** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
@@ -82,8 +83,10 @@ export class Agent {
   }
 
   async resumeThread(threadId: string, model: string, hasGoal: boolean): Promise<Thread> {
-    // A goal that a crash left active would start a turn at once. If Codex never stored it, there is nothing to pause.
-    if (hasGoal) await this.appServer.call("thread/goal/set", { threadId, status: "paused" }).catch(() => {});
+    // A goal that a crash left active would start a turn at once.
+    if (hasGoal && ActiveGoal.safeParse(await this.appServer.call("thread/goal/get", { threadId })).success) {
+      await this.appServer.call("thread/goal/set", { threadId, status: "paused" });
+    }
     return this.#adopt(
       await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) }),
       model,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ClientRequest } from "../../protocol/codex/ClientRequest.ts";
-import { SlipwayError } from "../../protocol/errors.ts";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { onLines } from "../lines.ts";
 import type { Sandbox } from "../sandbox/description.ts";
 
@@ -102,10 +102,19 @@ export class AppServer {
       return;
     }
     const { id, method, params, result, error } = message;
-    if (id === undefined) for (const listener of this.#listeners) listener(method ?? "", params);
+    if (id === undefined) this.#announce(method ?? "", params);
     else if (method) this.#take(id, method, params);
     else if (error) this.#calls.get(id)?.reject(codexFailed(`Codex refused a request: ${error.message}`));
     else this.#calls.get(id)?.resolve(result);
+  }
+
+  /** A listener that fails, as one that writes to a full disk does, ends this task's Codex and not the runner. */
+  #announce(method: string, params: unknown): void {
+    try {
+      for (const listener of this.#listeners) listener(method, params);
+    } catch (error) {
+      this.#abandon(messageOf(error));
+    }
   }
 
   #take(id: number | string, method: string, params: unknown): void {

@@ -24,7 +24,7 @@ export class GoalSync {
   readonly #record: TaskRecord;
   readonly #entries: TurnEntries;
   #applied: { goal: Pick<Goal, "id" | "objective"> | null; revision: number } | undefined;
-  #isMuted = false;
+  #isSetAside = false;
   #progress: z.infer<typeof Progress>["goal"] | undefined;
 
   constructor(appServer: AppServer, threadId: string, record: TaskRecord, entries: TurnEntries) {
@@ -78,14 +78,15 @@ export class GoalSync {
     this.#progress = progress;
     this.#entries.report({
       type: "goalProgress",
-      revision: this.#isMuted ? null : applied.revision,
+      revision: this.#isSetAside && progress.status === "paused" ? null : applied.revision,
       goal: { id: applied.goal.id, ...progress },
     });
   }
 
-  /** From here on, a change of status is Slipway's doing, and the edge knows why. */
-  mute(): void {
-    this.#isMuted = true;
+  /** Pauses the goal in Codex alone: the edge decides whether it goes on in another turn. */
+  setAside(): Promise<void> {
+    this.#isSetAside = true;
+    return this.pause();
   }
 
   async pause(): Promise<void> {

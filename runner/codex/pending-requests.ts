@@ -39,11 +39,12 @@ export class PendingRequests {
     this.#onWaiting = onWaiting;
   }
 
-  ask(incoming: IncomingRequest): void {
+  ask(incoming: IncomingRequest, isSubAgent: boolean): void {
     try {
       if (this.#pending.size >= limits.pendingRequests) throw new Error(`${limits.pendingRequests} others are waiting`);
       const translation = translateRequest(incoming.method, incoming.params, (itemId) => this.#patches.get(itemId));
-      const request = Request.parse({ ...translation, id: randomBytes(8).toString("hex") });
+      const title = isSubAgent ? `From a sub-agent: ${translation.title}` : translation.title;
+      const request = Request.parse({ ...translation, title, id: randomBytes(8).toString("hex") });
       // Nobody should approve what they could not read in full.
       if (JSON.stringify(request).length > limits.requestCharacters)
         throw new Error("it is too long to show; split it into smaller steps");

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
-import type { Message } from "../../protocol/messages.ts";
+import { CONTINUE_PROMPT, type Message } from "../../protocol/messages.ts";
 import { stopped } from "../../protocol/problems.ts";
 import { unlessAborted } from "../failures.ts";
 import type { TaskRecord } from "../tasks/record.ts";
@@ -19,6 +19,9 @@ import { codexSettings } from "./turn-settings.ts";
 const INTERRUPT_MS = 2000;
 /** Codex starts an active goal's next turn at once. If it has not after this long, it is not going to. */
 const GOAL_STALL_MS = 10_000;
+
+/** More than a queue holds. */
+const REMEMBERED_MESSAGES = 100;
 
 const Scope = z.object({ threadId: z.string().nullish(), turnId: z.string().nullish() }).catch({});
 const Name = z.string().max(200);
@@ -50,8 +53,8 @@ export class CodexTurn {
   /** Codex's running turns, by thread. */
   readonly #running = new Map<string, string>();
   readonly #ownTurnIds = new Set<string>();
-  /** Messages that have been given to Codex, and whether it has confirmed each. */
-  readonly #sent = new Map<string, boolean>();
+  /** What has been given to Codex under each message's id, until Codex confirms it. */
+  readonly #unconfirmed = new Map<string, Message[]>();
   #order: TurnOrder;
   #outcome: Outcome | undefined;
   #work = Promise.resolve();
@@ -77,9 +80,12 @@ export class CodexTurn {
     "item/started": on(
       { item: z.object({ type: z.literal("userMessage"), clientId: z.string() }) },
       ({ item: { clientId } }) => {
-        if (this.#sent.get(clientId) !== false) return;
-        this.#sent.set(clientId, true);
-        const { entries } = this.#context;
+        const messages = this.#unconfirmed.get(clientId);
+        if (!messages) return;
+        this.#unconfirmed.delete(clientId);
+        const { entries, record } = this.#context;
+        const heard = [...(record.content.heard ?? []), ...messages.map(({ id }) => id)].slice(-REMEMBERED_MESSAGES);
+        record.update({ heard });
         entries.report({ type: "delivered", turn: entries.turn, message: clientId });
       },
     ),
@@ -100,14 +106,14 @@ export class CodexTurn {
   async run(signal: AbortSignal): Promise<void> {
     const { appServer } = this.#context;
     const stopListening = appServer.listen((method, params) => this.#hear(method, params));
-    appServer.onRequest = (request) => this.#requests.ask(request);
+    appServer.onRequest = (request) =>
+      this.#requests.ask(request, Scope.parse(request.params).threadId !== this.#context.threadId);
     const died = appServer.ended.then((cause) => Promise.reject(cause));
     this.#then(() => this.#begin());
     this.#catchUp();
     try {
       const { status, error } = await unlessAborted(Promise.race([this.#ended.promise, died]), signal);
       if (status === "completed") return;
-      // Codex interrupts a turn by itself when a person declines a request and asks it to stop.
       throw status === "interrupted"
         ? SlipwayError.from(stopped)
         : codexFailed(error?.message ?? `Codex ended the turn as "${status}".`);
@@ -126,6 +132,9 @@ export class CodexTurn {
   obey(order: TurnOrder): void {
     this.#order = order;
     this.#requests.answer(order.answers);
+    // Codex would stop only the thread that asked, which may be a sub-agent's.
+    if (Object.values(order.answers).some(({ choice }) => choice === "cancel"))
+      this.#ended.reject(SlipwayError.from(stopped));
     this.#catchUp();
   }
 
@@ -152,15 +161,14 @@ export class CodexTurn {
 
   async #begin(): Promise<void> {
     const { appServer, threadId, inputOf } = this.#context;
-    const { action, message, settings } = this.#order;
+    const { action, message, unheard, settings } = this.#order;
     if (action === "prompt") {
-      this.#sent.set(message.id, false);
-      const params = {
-        threadId,
-        clientUserMessageId: message.id,
-        input: await inputOf(message),
-        ...codexSettings(settings),
-      };
+      const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));
+      this.#unconfirmed.set(message.id, fresh);
+      const input: UserInput[] = [];
+      for (const part of fresh.length > 0 ? fresh : [{ ...message, prompt: CONTINUE_PROMPT, attachments: [] }])
+        input.push(...(await inputOf(part)));
+      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings) };
       this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
       return;
     }
@@ -168,6 +176,10 @@ export class CodexTurn {
     if (action === "compact") await appServer.call("thread/compact/start", { threadId });
     // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
     else this.#outcome = { status: "completed" };
+  }
+
+  #wasHeard({ id }: Message): boolean {
+    return this.#context.record.content.heard?.includes(id) ?? false;
   }
 
   /** Calls to Codex go one at a time, so that the turn cannot be judged over while one is on its way. */
@@ -178,6 +190,7 @@ export class CodexTurn {
   #catchUp(): void {
     this.#then(async () => {
       if (this.#order.action !== "compact" || this.#outcome) await this.#goal.apply(this.#order);
+      if (this.#order.isLastRound) await this.#goal.setAside();
       for (const message of this.#order.steers) await this.#steer(message);
       clearTimeout(this.#stall);
       const outcome = this.#outcome;
@@ -203,22 +216,21 @@ export class CodexTurn {
   async #steer(message: Message): Promise<void> {
     const { appServer, threadId, inputOf, entries } = this.#context;
     const expectedTurnId = this.#running.get(threadId);
-    if (!expectedTurnId || this.#sent.has(message.id)) return;
-    this.#sent.set(message.id, false);
+    if (!expectedTurnId || this.#unconfirmed.has(message.id) || this.#wasHeard(message)) return;
+    this.#unconfirmed.set(message.id, [message]);
     const input = await inputOf(message).catch((error) => entries.notice("warning", messageOf(error)));
     if (!input) return;
     await appServer
       .call("turn/steer", { threadId, expectedTurnId, clientUserMessageId: message.id, input })
-      .catch(() => this.#sent.delete(message.id));
+      .catch(() => this.#unconfirmed.delete(message.id));
   }
 
   /** Leaves nothing running in Codex after a turn that did not complete. */
   async #windDown(wasStopped: boolean): Promise<void> {
     const { appServer } = this.#context;
     this.#isOver = true;
-    this.#goal.mute();
     const interrupt = async (): Promise<boolean> => {
-      await this.#goal.pause();
+      await this.#goal.setAside();
       await Promise.all(
         [...this.#running].map(([threadId, turnId]) => appServer.call("turn/interrupt", { threadId, turnId })),
       );

@@ -104,11 +104,13 @@ export class Gateway implements Door {
       this.#inFlight.set(response, size);
       const total = this.#inFlight.values().reduce((sum, bytes) => sum + bytes);
       if (size > limits.modelRequestBytes || total > BYTES_AT_ONCE) {
-        throw new SlipwayError(
+        const refusal = new SlipwayError(
           "too_large",
           `The request to the model is too large: the limit is ${limits.modelRequestBytes / 2 ** 20} MB for one, and twice that at once.`,
-          "Start a new task with fewer or smaller attachments.",
+          "Fork the task from a turn before its largest images, or start a new one.",
         );
+        if (this.#turn) this.#turn.problem = problemOf(refusal);
+        throw refusal;
       }
       chunks.push(chunk);
     }

@@ -6,8 +6,9 @@ import type { Door } from "../egress/proxy.ts";
 
 /** The sandbox has only loopback, which may not be up yet, so this listens on every address. */
 const HAND_OVER = `
+  process.on("disconnect", () => {});
   const listen = (port) => new Promise((resolve) => {
-    const server = require("node:net").createServer().listen(port, "0.0.0.0", () => process.send(port, server, resolve));
+    const server = require("node:net").createServer().unref().listen(port, "0.0.0.0", () => process.send(port, server, resolve));
   });
   (async () => { for (const port of process.argv.slice(1)) await listen(Number(port)); process.exit(0); })();
 `;

@@ -5,29 +5,31 @@ import path from "node:path";
 const MB = 1024 * 1024;
 const POLL_MS = 100;
 const LARGEST_RESERVE = 1024 * MB;
-/** While the disk is low, a turn that has written more than this is taken for the cause. */
+/** A task that has written no more than this is never taken for the cause. */
 const INNOCENT_BYTES = 16 * MB;
-const MEASURE_EVERY_MS = 1000;
 
-export type Writer = { written(): Promise<number>; onBlamed(): void };
+export type Writer = { written(): Promise<number>; end(): Promise<void> };
 
 /**
- * The embedded launcher has no quotas, so this ends the turn that is filling the disk before the others suffer. In case
- * that turn is faster than the watch, a ballast file holds space back that is let go when the disk runs low.
+ * The embedded launcher has no quotas, so when the disk runs low this ends the task that has written most, and lets the
+ * others use half of what is left before it looks again. In case that task was faster than the watch, a ballast file
+ * holds space back until it has been ended.
  */
 export class DiskGuard {
   readonly #root: string;
   readonly #ballast: string;
   readonly #reserve: number;
-  /** With the time at which each was last measured. */
-  readonly #writers = new Map<Writer, number>();
+  readonly #writers = new Set<Writer>();
+  #lowMark: number;
   #timer: NodeJS.Timeout | undefined;
+  #judging: Promise<void> | undefined;
 
   constructor(root: string) {
     this.#root = root;
     this.#ballast = path.join(root, "ballast");
     const { blocks, bsize } = fs.statfsSync(root);
     this.#reserve = Math.min(LARGEST_RESERVE, (blocks * bsize) / 5);
+    this.#lowMark = this.#reserve;
   }
 
   get freeBytes(): number {
@@ -35,42 +37,47 @@ export class DiskGuard {
     return bavail * bsize;
   }
 
-  /** Watches a turn until the returned function is called, which takes one last look. */
-  watch(writer: Writer): () => Promise<void> {
-    this.#writers.set(writer, 0);
-    this.#timer ??= setInterval(() => this.#poll(), POLL_MS);
-    return async () => {
+  /** Watches a task until the returned function is called. */
+  watch(writer: Writer): () => void {
+    this.#writers.add(writer);
+    this.#timer ??= setInterval(() => void this.look(), POLL_MS);
+    return () => {
       this.#writers.delete(writer);
-      if (this.#writers.size === 0) {
-        clearInterval(this.#timer);
-        this.#timer = undefined;
-      }
-      if (this.freeBytes < this.#reserve) await this.#judge(writer);
-      this.restoreBallast();
+      if (this.#writers.size > 0) return;
+      clearInterval(this.#timer);
+      this.#timer = undefined;
     };
   }
 
-  #poll(): void {
-    if (this.freeBytes >= this.#reserve) return;
-    for (const [writer, measuredAt] of this.#writers) {
-      if (Date.now() - measuredAt < MEASURE_EVERY_MS) continue;
-      this.#writers.set(writer, Number.POSITIVE_INFINITY);
-      void this.#judge(writer).then(() => this.#writers.has(writer) && this.#writers.set(writer, Date.now()));
+  /** Resolves once whoever is filling the disk, if anyone, has been ended. */
+  async look(): Promise<void> {
+    const free = this.freeBytes;
+    if (free >= 2 * this.#reserve && this.#lowMark < this.#reserve) {
+      this.#lowMark = this.#reserve;
+      this.restoreBallast();
     }
-  }
-
-  async #judge(writer: Writer): Promise<void> {
-    if ((await writer.written().catch(() => 0)) > INNOCENT_BYTES) writer.onBlamed();
-  }
-
-  /** Call it once the turn that filled the disk has been ended, or that turn would take this space too. */
-  dropBallast(): void {
-    fs.rmSync(this.#ballast, { force: true });
+    if (free < this.#lowMark) {
+      this.#judging ??= this.#judge().finally(() => {
+        this.#judging = undefined;
+      });
+    }
+    await this.#judging;
   }
 
   restoreBallast(): void {
     if (fs.existsSync(this.#ballast) || this.freeBytes < 2 * this.#reserve) return;
     // Where the file system cannot set space aside, the guard works without.
     execFile("fallocate", ["--length", String(Math.floor(this.#reserve / 4)), this.#ballast], () => {});
+  }
+
+  async #judge(): Promise<void> {
+    const measure = async (writer: Writer): Promise<{ writer: Writer; bytes: number }> => ({
+      writer,
+      bytes: await writer.written().catch(() => 0),
+    });
+    const [largest] = (await Promise.all([...this.#writers].map(measure))).sort((a, b) => b.bytes - a.bytes);
+    if (largest && largest.bytes > INNOCENT_BYTES) await largest.writer.end();
+    fs.rmSync(this.#ballast, { force: true });
+    this.#lowMark = Math.min(this.freeBytes, this.#reserve) / 2;
   }
 }

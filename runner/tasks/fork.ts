@@ -8,7 +8,7 @@ import { TaskRecord } from "./record.ts";
 /** Copies a task's checkpoints, threads and attachments for a fork. Its workspace is made from them at its first turn. */
 export async function forkTask({ disk, launcher }: Site, from: string, turn: number, to: string): Promise<void> {
   const parent = new TaskRecord(disk.task(from));
-  const { base, firstTree, landmarks = {} } = parent.content;
+  const { base, firstTree, imageBytes, landmarks = {} } = parent.content;
   const origin = parent.landmarkAt(turn);
   const newest = parent.content.turn;
   if (newest && newest.number <= turn && !newest.result) {
@@ -34,7 +34,7 @@ export async function forkTask({ disk, launcher }: Site, from: string, turn: num
     await expectJob(launcher, { script: ["fork.sh"], mounts }, "sandbox_failed", "copy the task");
     await fs.promises.cp(inWorkspace(disk.task(from), "given"), inWorkspace(scratch, "given"), { recursive: true });
     const inherited = Object.fromEntries(Object.entries(landmarks).filter(([number]) => Number(number) <= turn));
-    new TaskRecord(scratch).update({ base, firstTree, origin, landmarks: inherited });
+    new TaskRecord(scratch).update({ base, firstTree, imageBytes, origin, landmarks: inherited });
     // A request that was retried finds its work done.
     if (!fs.existsSync(disk.task(to))) fs.renameSync(scratch, disk.task(to));
   } finally {

@@ -1,5 +1,6 @@
 import type { Orders } from "../../protocol/link.ts";
 import { runnerLost, stopped } from "../../protocol/problems.ts";
+import { diskFull } from "../failures.ts";
 import type { Edge } from "../link/edge.ts";
 import { type Held, Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
@@ -29,12 +30,21 @@ export class HeldTask implements Held {
   #newestTurn: number | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #isEnding = false;
+  /** What was written after this counts against the task if the disk runs low. */
+  #writingSince = Date.now();
 
   constructor(host: TaskHost, assignment: TaskAssignment) {
     this.#host = host;
     this.#link = new Link(host.edge, assignment, host.site.disk.spool(assignment), (orders) => this.#obey(orders));
     this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, (report) => this.#link.report(report));
-    this.closed = this.#link.released.then(() => this.shutDown()).then(() => this.#sandbox.close());
+    const stopWatching = host.site.disk.guard.watch({
+      written: () => this.#sandbox.writtenSince(this.#writingSince),
+      end: () => this.#endForDisk(),
+    });
+    this.closed = this.#link.released
+      .then(stopWatching)
+      .then(() => this.shutDown())
+      .then(() => this.#sandbox.close());
   }
 
   get waitingTurn(): TurnRun | undefined {
@@ -55,6 +65,12 @@ export class HeldTask implements Held {
     for (const turn of this.#turns.values()) turn.interrupt(runnerLost);
     await this.#work;
     await this.#link.drained();
+  }
+
+  async #endForDisk(): Promise<void> {
+    for (const turn of this.#turns.values()) turn.interrupt(diskFull);
+    await this.#sandbox.endProcesses();
+    this.#writingSince = Date.now();
   }
 
   #obey({ turn: order, endTerminals }: Orders): void {

@@ -15,6 +15,10 @@ export type RecordContent = {
   threadId?: string;
   /** The goal that Codex holds. */
   goalId?: string;
+  /** The newest messages that Codex has had. An edge that was cut off from the runner may send one again. */
+  heard?: string[];
+  /** The size of the images that are in the thread. */
+  imageBytes?: number;
   /** The tree before the agent's first command. */
   firstTree?: string;
   /** By turn. The newest is what the edge's whole-task diff was made from. */

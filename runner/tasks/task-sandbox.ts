@@ -1,9 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Base } from "../../protocol/environments.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import type { Report, TurnOrder } from "../../protocol/link.ts";
+import type { Permissions } from "../../protocol/settings.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
@@ -37,6 +39,7 @@ export class TaskSandbox {
   readonly #directory: string;
   #workspace: Workspace | undefined;
   #live: { agent: Agent; activity: ActivityWatch } | undefined;
+  #permissions: Permissions | undefined;
   #earlyTip: Promise<Base> | undefined;
 
   constructor(site: Site, standbys: Standbys, assignment: TaskAssignment, report: (report: Report) => void) {
@@ -61,7 +64,7 @@ export class TaskSandbox {
   }
 
   async wake(
-    { settings: { model, plan }, message: { author } }: TurnOrder,
+    { settings: { model, plan, permissions }, message: { author } }: TurnOrder,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Awake> {
@@ -70,7 +73,10 @@ export class TaskSandbox {
     if (!base) throw new Error("The task has no base.");
     const workspace = await this.workspace();
     if (origin) await restoreCheckpoint(workspace, base, workspace, origin.tree, signal);
-    if (this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
+    // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
+    const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
+    if (hasOtherPermissions || this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
+    this.#permissions = permissions;
     const { agent, activity } = this.isAwake && this.#live ? this.#live : this.#adopt(new Agent(workspace, plan));
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
     workspace.give(
@@ -81,6 +87,10 @@ export class TaskSandbox {
       started?.checkpoint ??
       (this.record.content.firstTree ? takeCheckpoint(workspace, base, "next") : takeFirstCheckpoint(workspace, base));
     return { workspace, base, agent, activity, threadId, checkpoint };
+  }
+
+  async writtenSince(time: number): Promise<number> {
+    return this.isAwake && this.#workspace ? this.#workspace.writtenSince(time) : 0;
   }
 
   endTerminal(id: string): void {

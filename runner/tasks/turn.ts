@@ -3,7 +3,7 @@ import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
 import type { Check } from "../../protocol/tasks.ts";
 import { CodexTurn } from "../codex/turn.ts";
-import { diskFull, explain } from "../failures.ts";
+import { explain } from "../failures.ts";
 import { storeChanges } from "../git/changes.ts";
 import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
@@ -118,16 +118,10 @@ export class TurnRun {
       record.update({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
     };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
-      inputFor(message, workspace, this.#link);
+      inputFor(message, { workspace, link: this.#link, record, entries });
     const codex = new CodexTurn({ appServer, threadId, record, entries, inputOf, onWaiting, onRound }, order);
     this.#codex = codex;
 
-    const startedAt = Date.now();
-    const { guard } = workspace.site.disk;
-    const stopWatchingDisk = guard.watch({
-      written: () => workspace.writtenSince(startedAt),
-      onBlamed: () => this.interrupt(diskFull),
-    });
     const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
     agent.onBlocked = (message) => entries.notice("warning", message);
     gateway.open({ access: order.model, ready: checkpointed, onNotice: (text) => entries.notice("warning", text) });
@@ -140,13 +134,10 @@ export class TurnRun {
     agent.onBlocked = () => {};
     const { usage, problem, retryAt } = gateway.shut();
     this.#result.usage = usage;
-    await Promise.all([stopWatchingDisk(), activity.listTerminals()]);
+    await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
     activity.flush();
-    if (this.#abort.signal.reason?.code === "disk_full") {
-      await appServer.kill();
-      guard.dropBallast();
-      throw this.#abort.signal.reason;
-    }
+    // A command that ran out of space just fails, and Codex goes on as if all were well.
+    if (this.#abort.signal.reason?.code === "disk_full") throw this.#abort.signal.reason;
     if (!failure) return;
     // Codex only knows that the gateway refused; the gateway knows why.
     const isModelFailure = failure.code === "codex_failed" && problem;

@@ -61,6 +61,15 @@ test("attachments reach the sandbox outside the repository, and an image reaches
   expect(await download.text()).toBe("<script>notes</script>");
 });
 
+test("images beyond what a thread can carry arrive as files, and the task goes on", async () => {
+  const padded = Buffer.concat([PNG, Buffer.alloc(limits.threadImageBytes / 2)]);
+  const attachments = [(await upload("first.png", padded)).id, (await upload("second.png", padded)).id];
+  const played = await (await start([run("ls /slipway/given/attachments/*/*.png | wc -l")], { attachments })).ended();
+  expect(played.outputs).toEqual(["2"]);
+  expect(sentTo(played).match(/data:image/g)).toHaveLength(1);
+  expect(played.entries.find(({ body }) => body.kind === "notice").text).toContain("second.png");
+});
+
 test("a bad attachment is refused by name, and one that a refused message carried can be sent again", async () => {
   await expect(upload("big.bin", Buffer.alloc(limits.attachmentBytes + 1))).rejects.toMatchObject({
     code: "too_large",
@@ -133,6 +142,9 @@ test("deleting a running task ends it, and leaves nothing of it on the edge or t
       idempotencyKey: secret.slice(0, 8),
       body: { environment, prompt: `${script.prompt}\n${secret}`, attachments },
     });
+  await expect(start([], { attachments, settings: { model: "gpt-0" } })).rejects.toMatchObject({
+    code: "invalid_request",
+  });
   const task = new DrivenTask(slipway, (await create()).id, script);
   await task.ended();
   await task.send([run("sleep 983", { yieldMs: 300 }), hang()]);

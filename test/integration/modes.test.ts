@@ -153,6 +153,56 @@ test("the sample's script gives a goal up instead of repeating itself", async ()
   expect((await task.ended()).task).toMatchObject({ outcome: "completed", goal: { status: "blocked" } });
 });
 
+test("a goal goes on under new permissions from its next round", async () => {
+  const busy = gate();
+  let isDone = false;
+  const work = (context) => (isDone ? tryWrites : run("true"))(context);
+  const finish = (context) =>
+    (isDone ? call("update_goal", { status: "complete" }, { namespace: "goals" }) : say("More to do."))(context);
+  const round = slipway.model.script([busy, work, finish]);
+  const task = await start([say("On it.")], { goal: { objective: round.prompt } });
+  await busy.reached;
+  await task.call("PATCH", { body: { settings: { permissions: "read-only" } } });
+  busy.release();
+  expect((await task.ended()).task.goal.status).toBe("active");
+
+  isDone = true;
+  const { outputs, task: head } = await task.ended(2, round);
+  expect([outputs[0], head.goal.status]).toEqual(["refused refused", "complete"]);
+
+  // A restart of the sandbox must not reopen it.
+  await task.call("PATCH", { body: { settings: { permissions: "full" } } });
+  expect((await slipway.followUp(task.id, [call("get_goal", {}, { namespace: "goals" })])).outputs[0]).toContain(
+    '"complete"',
+  );
+});
+
+test("during a limit's pause a message takes the goal along, and pausing the goal calls the resumption off", async () => {
+  const limited = async () => {
+    const round = slipway.model.script([
+      httpError(429, { resetsInSeconds: 600, times: 1 }),
+      call("update_goal", { status: "complete" }, { namespace: "goals" }),
+    ]);
+    const task = await start([say("On it.")], { goal: { objective: round.prompt } });
+    expect((await task.until(({ pause }) => pause)).goal.status).toBe("usageLimited");
+    return task;
+  };
+  expect((await slipway.followUp((await limited()).id, [say("Sooner.")])).task.goal.status).toBe("complete");
+  expect((await (await limited()).call("PATCH /goal", { body: { status: "paused" } })).pause).toBeNull();
+});
+
+test("what began under wider permissions ends when they change, and archiving ends background terminals", async () => {
+  const task = await start([run("sleep 982", { yieldMs: 300 })]);
+  await task.ended();
+  await task.call("PATCH", { body: { settings: { permissions: "read-only" } } });
+  const { task: head } = await slipway.followUp(task.id, [run("sleep 981", { yieldMs: 300 })]);
+  expect(head.activity.terminals).toMatchObject([{ command: "sleep 981" }]);
+  expect(findProcess(/^sleep 982$/)).toBeUndefined();
+
+  await task.call("PATCH", { body: { archived: true } });
+  await expect.poll(() => findProcess(/^sleep 981$/)).toBeUndefined();
+});
+
 test("a background terminal is listed, outlives its turn, and can be stopped", async () => {
   const task = await start([run("sleep 985", { yieldMs: 300 })]);
   const { terminals } = (await task.ended()).task.activity;

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { call, patch, run, say } from "../../runner/scripted/steps.ts";
+import { call, hang, patch, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
 import { mcpServerFiles } from "../support/mcp-server.ts";
@@ -44,6 +44,21 @@ test("a declined command does not run, and declining with a stop interrupts the 
   const task = await start("ask", [appendLine, appendLine]);
   await task.answer(await task.request(), "decline");
   await task.answer(await task.request(), "cancel");
+  expect((await task.ended()).turn).toMatchObject({ status: "interrupted", changes: null });
+});
+
+test("a sub-agent's request says whose it is, and declining with a stop ends the whole turn", async () => {
+  const delegate = call(
+    "spawn_agent",
+    { task_name: "scout", message: "Append.", fork_turns: "all" },
+    { namespace: "collaboration" },
+  );
+  // The sub-agent inherits the conversation and so this script, but sees the call that made it as aborted.
+  const part = (context) => (context.results[0].output === "aborted" ? appendLine : hang())(context);
+  const task = await start("read-only", [delegate, part]);
+  const request = await task.request();
+  expect(request.title).toContain("sub-agent");
+  await task.answer(request, "cancel");
   expect((await task.ended()).turn).toMatchObject({ status: "interrupted", changes: null });
 });
 

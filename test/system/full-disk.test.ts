@@ -25,7 +25,7 @@ test.each([
 
   const meanwhile = gate();
   const bystander = await DrivenTask.start(slipway, environment, [
-    run("echo one > one.txt"),
+    run("echo one > one.txt; head -c 20M /dev/zero > ~/cache"),
     meanwhile,
     run("echo two > two.txt && echo wrote"),
   ]);

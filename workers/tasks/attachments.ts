@@ -6,8 +6,8 @@ import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { randomHex } from "../ids.ts";
 import { blobKey, uploadKey } from "../objects/names.ts";
-import { copyObject } from "./blobs.ts";
-import { findTask } from "./lookup.ts";
+import { copyObject, deleteBlobs } from "./blobs.ts";
+import { findTask, taskExists } from "./lookup.ts";
 
 const OTHER_FILE = "application/octet-stream";
 
@@ -67,7 +67,17 @@ export async function withAttachments<Result>(
     if (!object?.customMetadata?.name) throw unknownAttachment(id);
     return describe(id, object);
   };
-  const result = await use(await Promise.all(ids.map(attach)));
+  const attachAll = async (): Promise<Result> => {
+    const attachments: Attachment[] = [];
+    for (const id of ids) attachments.push(await attach(id));
+    return use(attachments);
+  };
+  const result = await attachAll().catch(async (error) => {
+    // A task that was never created will never be deleted.
+    if (error instanceof SlipwayError && ids.length > 0 && !(await taskExists(env, team, task)))
+      await deleteBlobs(env, team, task);
+    throw error;
+  });
   if (ids.length > 0) await env.BLOBS.delete(ids.map((id) => uploadKey(team, id)));
   return result;
 }

@@ -57,6 +57,7 @@ function initialState(
   };
   const blank = {
     delivered: false,
+    undelivered: [],
     unheard: [],
     stopBy: null,
     answers: {},
@@ -96,10 +97,17 @@ export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: P
     now,
   );
   const forkedFrom = { task: parent.task.id, turn: turn.number };
+  const delivered =
+    turn.number === parent.task.turn.number ? parent.delivered : !parent.undelivered.includes(turn.number);
+  const [undelivered = [], unheard = []] = [parent.undelivered, parent.unheard].map((turns) =>
+    turns.filter((number) => number < turn.number),
+  );
   const planReady = turn.status === "completed" && turn.settings.plan;
   return {
     ...state,
-    delivered: true,
+    delivered,
+    undelivered,
+    unheard,
     task: { ...state.task, status: "idle", base, changes: turn.total, forkedFrom, planReady },
   };
 }

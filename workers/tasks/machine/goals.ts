@@ -2,7 +2,7 @@ import type { GoalChange, NewGoal } from "../../../protocol/activity.ts";
 import { SlipwayError } from "../../../protocol/errors.ts";
 import type { Report } from "../../../protocol/link.ts";
 import type { Draft, Sender } from "./state.ts";
-import { messageFrom, startTurn } from "./turns.ts";
+import { callOffResumption, messageFrom, startTurn } from "./turns.ts";
 
 export function setGoal(draft: Draft, sender: Sender, { objective, tokenBudget }: NewGoal): void {
   draft.task.goal = { id: sender.id, objective, tokenBudget, status: "active", tokensUsed: 0, timeUsedSeconds: 0 };
@@ -20,6 +20,7 @@ export function changeGoal(draft: Draft, sender: Sender, change: GoalChange): vo
       "Raise the budget to go on.",
     );
   }
+  if (change.status === undefined && goal.status !== "active") return;
   goal.status = change.status ?? goal.status;
   goalChanged(draft, sender);
 }
@@ -59,6 +60,7 @@ function goalChanged(draft: Draft, sender: Sender): void {
   refuseGoalInPlanMode(draft);
   state.goalRevision += 1;
   state.goalHeld = false;
+  if (task.pause && task.goal?.status !== "active") callOffResumption(draft);
   if (task.status === "idle" && task.goal?.status === "active") {
     startTurn(draft, { action: "goal", message: messageFrom(draft, sender, task.goal.objective) });
   }

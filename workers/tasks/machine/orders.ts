@@ -10,17 +10,9 @@ export function ordersFor(state: TaskState, entry: Facts["entry"], model: ModelA
   const { task, answers, goalRevision, endTerminals } = state;
   const opening = openingOf(entry(openingId(task.turn.number)));
   if (taskMachine.phase(state) !== "active" || !opening || !model) return { turn: null, endTerminals };
-  const messages = [
-    ...state.unheard.flatMap((turn) => openingOf(entry(openingId(turn)))?.message ?? []),
-    opening.message,
-  ];
   const turn = {
-    action: opening.action,
-    message: {
-      ...opening.message,
-      prompt: messages.map(({ prompt }) => prompt).join("\n\n"),
-      attachments: messages.flatMap(({ attachments }) => attachments),
-    },
+    ...opening,
+    unheard: state.unheard.flatMap((number) => openingOf(entry(openingId(number)))?.message ?? []),
     number: task.turn.number,
     settings: resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
     model,
@@ -29,6 +21,7 @@ export function ordersFor(state: TaskState, entry: Facts["entry"], model: ModelA
     answers,
     goal: task.goal,
     goalRevision,
+    isLastRound: JSON.stringify(task.settings) !== JSON.stringify(task.turn.settings),
   };
   return { turn, endTerminals };
 }

@@ -20,6 +20,8 @@ export type TaskState = {
   requestedBranch: string | null;
   /** Whether Codex has the message that opened the newest turn. */
   delivered: boolean;
+  /** The earlier turns whose messages it never got. */
+  undelivered: number[];
   /** Turns that a crash ended before Codex had their prompts. Those go with the next prompt. */
   unheard: number[];
   stopBy: number | null;

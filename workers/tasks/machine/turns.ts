@@ -1,7 +1,7 @@
 import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
 import type { TurnResult } from "../../../protocol/link.ts";
-import type { Message } from "../../../protocol/messages.ts";
+import { CONTINUE_PROMPT, type Message } from "../../../protocol/messages.ts";
 import { stopped } from "../../../protocol/problems.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
 import { closeRequest } from "./requests.ts";
@@ -13,8 +13,6 @@ const STOP_MS = 8000;
 const FIRST_LIMIT_WAIT_MS = 30_000;
 const LONGEST_LIMIT_WAIT_MS = 60 * 60_000;
 const LIMIT_TRIES = 200;
-
-const CONTINUE = "Continue where you left off. Check what was already done before you repeat anything.";
 
 /** The sender of what Slipway starts by itself. */
 const slipway = ({ task }: Draft): Sender => ({
@@ -69,6 +67,9 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   const { state, task, now } = draft;
   requireIdle(draft);
   if (task.archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
+  // Going on ahead of time after a limit is going on all the same.
+  if (task.pause) resumeHeldGoal(draft);
+  if (!state.delivered) state.undelivered.push(task.turn.number);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
   const hasCrashed = task.turn.problem?.code === "runner_lost" || task.turn.problem?.code === "codex_ended";
   if (hasCrashed && !state.delivered && last?.action === "prompt" && last.message.id !== message.id)
@@ -82,13 +83,18 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   draft.entries.push(messageEntry(openingId(task.turn.number), task.turn.number, action, message));
 }
 
+export function callOffResumption({ task }: Draft): void {
+  task.pause = null;
+  task.queuePaused = true;
+}
+
 export function stop(draft: Draft): void {
   const { state, task, now } = draft;
   if (task.status === "queued") {
     cutShort(draft, "interrupted", stopped);
   } else if (task.status === "idle") {
-    task.pause = null;
-    task.queuePaused = true;
+    callOffResumption(draft);
+    state.endTerminals = task.activity.terminals.map(({ id }) => id);
   } else if (task.status !== "stopping") {
     task.status = "stopping";
     state.stopBy = now + STOP_MS;
@@ -107,19 +113,23 @@ export function goOn(draft: Draft, sender: Sender): void {
       "Send a message instead.",
     );
   }
-  if (task.goal && state.goalHeld && !task.settings.plan) {
-    task.goal.status = "active";
-    state.goalRevision += 1;
-  }
-  state.goalHeld = false;
+  resumeHeldGoal(draft);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
   const isRepeat = last?.action === "compact" || (last?.action === "prompt" && !state.delivered);
   startTurn(
     draft,
     isRepeat
       ? { ...last, message: { ...last.message, at: now } }
-      : { action: "prompt", message: messageFrom(draft, sender, CONTINUE) },
+      : { action: "prompt", message: messageFrom(draft, sender, CONTINUE_PROMPT) },
   );
+}
+
+function resumeHeldGoal({ state, task }: Draft): void {
+  if (task.goal && state.goalHeld && !task.settings.plan) {
+    task.goal.status = "active";
+    state.goalRevision += 1;
+  }
+  state.goalHeld = false;
 }
 
 export function meetDeadline(draft: Draft): void {
@@ -161,8 +171,8 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
     return;
   }
 
-  if (task.goal?.status === "active") {
-    task.goal.status = "paused";
+  if (task.goal && (task.goal.status === "active" || state.goalHeld)) {
+    task.goal.status = isLimited ? "usageLimited" : "paused";
     state.goalHeld = true;
     state.goalRevision += 1;
   }
