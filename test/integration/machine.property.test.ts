@@ -163,8 +163,8 @@ test("a message that a crash kept from Codex goes with every later prompt until 
       // One that Continue sends again is that turn's own, and a Stop withdraws it.
       owed = owed.filter((id) => !entries.some(({ body }) => body.message === id));
       if (orders?.action === "prompt" && !before.delivered) {
-        const { id, prompt } = orders.message;
-        const prompts = prompt.split("\n\n");
+        const { id } = orders.message;
+        const prompts = [...orders.unheard, orders.message].map(({ prompt }) => prompt);
         ordered.set(orders.number, { id, prompts });
         for (const missed of owed) assert.ok(prompts.includes(missed), `${missed} is lost.`);
         cases += owed.length;
