@@ -15,12 +15,18 @@ function headlineOf(action: CommandAction | undefined): Headline | undefined {
   return undefined;
 }
 
+/** Codex announces a command that needs approval before it has a process, and may not announce it again. */
+function titleOf(isOpen: boolean, hasProcess: boolean, wasDeclined: boolean): string {
+  if (isOpen) return hasProcess ? "Running" : "Command";
+  return wasDeclined ? "Did not run" : "Ran";
+}
+
 export function CommandItem({ item, state, text, cut }: ItemProps): ReactNode {
   if (!isItem(item, "commandExecution")) return null;
   const { exitCode, durationMs, status } = item;
   const action = item.commandActions?.length === 1 ? item.commandActions[0] : undefined;
   const command = action?.type === "unknown" ? action.command : unwrapShell(item.command ?? "");
-  const title = state === "open" ? "Running" : "Ran";
+  const title = titleOf(state === "open", item.processId !== null, status === "declined");
   const headline = headlineOf(action) ?? { icon: SquareTerminal, title, subject: command.slice(0, 300) };
   const failure = exitCode ? `exit ${exitCode}` : (status === "failed" || status === "declined") && status;
 
