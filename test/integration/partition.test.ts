@@ -21,9 +21,10 @@ test("a message that Codex ran while the edge could not hear of it is not run ag
   await task.call("POST /messages", { body: { prompt: second } });
   await expect.poll(() => wire.isHalfOpen).toBe(true);
   await task.call("POST /stop");
-  await task.ended(2);
+  await task.until(({ status }) => status === "idle");
   await task.call("POST /continue");
 
-  expect((await task.ended(3)).turn.status).toBe("completed");
+  const { turn } = await task.until(({ status }) => status === "idle");
+  expect(turn).toMatchObject({ number: 3, status: "completed" });
   expect((await install.diff(id)).match(/^\+\d$/gm)).toEqual(["+1", "+2"]);
 });
