@@ -55,7 +55,7 @@ export type Entry = z.infer<typeof Entry>;
 export const Append = z.object({ type: z.literal("append"), id: z.string(), offset: Count, text: z.string() });
 export type Append = z.infer<typeof Append>;
 
-export type JournalEvent<Head> = { type: "head"; head: Head } | { type: "put"; entry: Entry } | Append;
+export type JournalEvent<Head> = { type: "head"; head: Partial<Head> } | { type: "put"; entry: Entry } | Append;
 
 /** What a journal's socket sends. The head is the task or the build itself. */
 export type JournalMessage<Head> =

@@ -3,7 +3,11 @@ import { hasOlder, reduce } from "./transcript.ts";
 
 const entry = (position, text = "") => ({ id: `e${position}`, position, turn: 1, text, body: { kind: "log" } });
 const append = (offset, text) => ({ type: "append", id: "e3", offset, text });
-const start = reduce(undefined, { type: "snapshot", head: "head", entries: [entry(2), entry(3, "ab")] });
+const start = reduce(undefined, {
+  type: "snapshot",
+  head: { status: "queued", title: "Kept" },
+  entries: [entry(2), entry(3, "ab")],
+});
 const after = (...events) => reduce(start, { type: "events", events });
 
 test("text that arrives twice, or overlapping, is added once", () => {
@@ -32,4 +36,8 @@ test("an older page joins the front without doubling entries", () => {
   const paged = reduce(start, { type: "older", entries: [entry(1), entry(2)] });
   expect(paged.entries.map(({ position }) => position)).toEqual([1, 2, 3]);
   expect([hasOlder(start), hasOlder(paged)]).toEqual([true, false]);
+});
+
+test("a head event changes only the fields that it names", () => {
+  expect(after({ type: "head", head: { status: "running" } }).head).toEqual({ status: "running", title: "Kept" });
 });

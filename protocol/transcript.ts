@@ -32,7 +32,7 @@ function applyEvents<Head>(transcript: Transcript<Head>, events: JournalEvent<He
   const entries = [...transcript.entries];
   for (const event of events) {
     if (event.type === "head") {
-      head = event.head;
+      head = { ...head, ...event.head };
     } else if (event.type === "put") {
       const index = event.entry.position - (entries[0]?.position ?? 1);
       if (index >= 0) entries[index] = event.entry;

@@ -85,7 +85,7 @@ export class CodexTurn {
         this.#unconfirmed.delete(clientId);
         const { entries, record } = this.#context;
         const heard = [...(record.content.heard ?? []), ...messages.map(({ id }) => id)].slice(-REMEMBERED_MESSAGES);
-        record.update({ heard });
+        record.updateSoon({ heard });
         entries.report({ type: "delivered", turn: entries.turn, message: clientId });
       },
     ),
@@ -155,7 +155,7 @@ export class CodexTurn {
     if (threadId !== this.#context.threadId) return;
     this.#ownTurnIds.add(turnId);
     this.#outcome = undefined;
-    this.#then(async () => this.#context.onRound(turnId));
+    this.#context.onRound(turnId);
     this.#catchUp();
   }
 

@@ -67,6 +67,7 @@ export class Gateway implements Door {
       const turn = this.#admit(response);
       const body = confineRequest(await this.#read(request, response));
       turn.signal.throwIfAborted();
+      turn.requested();
       await relay(this.#network, turn, { body, headers: forwardedHeaders(request.headers) }, response);
     } catch (error) {
       request.resume();

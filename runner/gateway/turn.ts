@@ -10,6 +10,8 @@ export type TurnOptions = {
   /** The checkpoint. No byte of a reply enters the sandbox before it. */
   ready: Promise<unknown>;
   onNotice(text: string): void;
+  /** A request has been taken and is about to leave. */
+  onRequest?(): void;
 };
 
 /** Codex's fifth retry comes about 6 s after its first request, and its fourth about 3 s. */
@@ -44,6 +46,10 @@ export class GatewayTurn {
 
   get signal(): AbortSignal {
     return this.#ended.signal;
+  }
+
+  requested(): void {
+    this.#options.onRequest?.();
   }
 
   end(): void {

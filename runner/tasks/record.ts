@@ -4,6 +4,8 @@ import type { Base } from "../../protocol/environments.ts";
 import type { TurnResult } from "../../protocol/link.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 
+const WRITE_SOON_MS = 100;
+
 /** Where a task stood at the end of a turn: all that a fork needs. */
 export type Landmark = { tree: string; mergeBase: string; thread?: { id: string; lastTurnId: string } };
 
@@ -31,6 +33,7 @@ export type RecordContent = {
 export class TaskRecord {
   readonly #file: string;
   #content: RecordContent;
+  #writeTimer: NodeJS.Timeout | undefined;
 
   constructor(directory: string) {
     this.#file = path.join(directory, "task.json");
@@ -46,8 +49,16 @@ export class TaskRecord {
     return Object.entries(this.#content.landmarks ?? {}).findLast(([number]) => Number(number) <= turn)?.[1];
   }
 
+  /** For a change on the way to the model, which a write would delay. If that write fails, the next one says so. */
+  updateSoon(change: RecordContent): void {
+    this.#content = { ...this.#content, ...change };
+    this.#writeTimer ??= setTimeout(() => void Promise.try(() => this.update({})).catch(() => {}), WRITE_SOON_MS);
+  }
+
   /** The change holds in memory even if the disk refuses it. */
   update(change: RecordContent): void {
+    clearTimeout(this.#writeTimer);
+    this.#writeTimer = undefined;
     this.#content = { ...this.#content, ...change };
     fs.mkdirSync(path.dirname(this.#file), { recursive: true });
     writeJsonFile(this.#file, this.#content);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
@@ -13,6 +14,9 @@ import type { Landmark } from "./record.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
 import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
+
+const REQUEST_LEAVES_MS = 3;
+const CHECKPOINT_WAITS_MS = 250;
 
 const overflow: Problem = {
   code: "too_large",
@@ -81,8 +85,10 @@ export class TurnRun {
     const { base, threadId } = awake;
     record.update({ base, threadId, origin: undefined, turn: { number } });
 
-    // Begun after this tick, so that starting its job does not delay the turn's own start.
-    const checkpointed = new Promise(setImmediate).then(awake.checkpoint).then(({ tree }) => {
+    // The checkpoint would compete with Codex for the processor, so it waits until the model has the request.
+    const requested = Promise.withResolvers<void>();
+    const begun = Promise.race([requested.promise.then(() => sleep(REQUEST_LEAVES_MS)), sleep(CHECKPOINT_WAITS_MS)]);
+    const checkpointed = begun.then(awake.checkpoint).then(({ tree }) => {
       record.update({
         firstTree: record.content.firstTree ?? tree,
         turn: { ...record.content.turn, number, before: tree },
@@ -90,7 +96,7 @@ export class TurnRun {
       this.#link.report({ type: "turnStarted", turn: number, base });
     });
     const [conversation, checkpoint] = await Promise.allSettled([
-      this.#converse(this.#order ?? order, awake, checkpointed),
+      this.#converse(this.#order ?? order, awake, checkpointed, requested.resolve),
       checkpointed,
     ]);
     for (const step of [checkpoint, conversation]) if (step.status === "rejected") throw step.reason;
@@ -101,6 +107,7 @@ export class TurnRun {
     order: TurnOrder,
     { workspace, agent, threadId, activity }: Awake,
     checkpointed: Promise<void>,
+    onRequest: () => void,
   ): Promise<void> {
     const { appServer, gateway } = agent;
     const { record } = this.#sandbox;
@@ -115,7 +122,7 @@ export class TurnRun {
     };
     const onRound = (lastTurnId: string): void => {
       clock.restart();
-      record.update({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
+      record.updateSoon({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
     };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
       inputFor(message, { workspace, link: this.#link, record, entries });
@@ -124,7 +131,12 @@ export class TurnRun {
 
     const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
     agent.onBlocked = (message) => entries.notice("warning", message);
-    gateway.open({ access: order.model, ready: checkpointed, onNotice: (text) => entries.notice("warning", text) });
+    gateway.open({
+      access: order.model,
+      ready: checkpointed,
+      onRequest,
+      onNotice: (text) => entries.notice("warning", text),
+    });
     clock.resume();
 
     const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);

@@ -18,7 +18,7 @@ import { dismiss, type RunnerConnection, RunnerLink } from "./runner-link.ts";
  * The shell around a machine: the single writer of a task or build. A decision, its entries, the lease and the
  * outbox commit together; viewers, the runner and other objects hear of it afterwards.
  */
-export abstract class WorkObject<State, Command, Head> extends StoredObject {
+export abstract class WorkObject<State, Command, Head extends object> extends StoredObject {
   protected readonly journal = new Journal(this.db);
   readonly #machine: Machine<State, Command, Head>;
   readonly #state = new StoredRecord<State>(this.db, "state");
@@ -104,7 +104,10 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     const before = this.#state.get();
     if (state === before) return;
     this.#state.set(state);
-    this.#events.push({ type: "head", head: this.#machine.head(state) });
+    this.#events.push({
+      type: "head",
+      head: changedFields(before && this.#machine.head(before), this.#machine.head(state)),
+    });
     const published = (which: State | undefined): string => JSON.stringify(which && this.#machine.published(which));
     if (published(state) !== published(before)) this.#agenda.schedule("publish");
 
@@ -218,4 +221,12 @@ export abstract class WorkObject<State, Command, Head> extends StoredObject {
     const problem = await pool.request(assignment, runner);
     if (problem) this.commit(() => this.decide({ type: "refused", problem }));
   }
+}
+
+/** A head can hold a long queue, which should not travel again with every small change beside it. */
+function changedFields<Head extends object>(before: Head | undefined, after: Head): Partial<Head> {
+  const changed: Partial<Head> = {};
+  for (const field in after)
+    if (JSON.stringify(after[field]) !== JSON.stringify(before?.[field])) changed[field] = after[field];
+  return changed;
 }
