@@ -40,7 +40,7 @@ export function notEmpty(text: string): string {
 
 export function hostRule(text: string): string {
   if (parseHostRule(text.trim())) return text.trim();
-  throw new InvalidArgumentError("Give HOST or HOST:PORT, such as registry.npmjs.org, with no scheme or path.");
+  throw new InvalidArgumentError("Give HOST or HOST:PORT, such as packages.example.com, with no scheme or path.");
 }
 
 export function webOrigin(text: string): string {

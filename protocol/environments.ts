@@ -59,7 +59,7 @@ const AllowedHost = z
   .string()
   .trim()
   .max(300)
-  .refine((value) => parseHostRule(value), "must be HOST or HOST:PORT, such as registry.npmjs.org");
+  .refine((value) => parseHostRule(value), "must be HOST or HOST:PORT, such as packages.example.com");
 
 const fields = {
   repositories: z.array(Repository).length(1, "must list one repository"),

@@ -97,7 +97,7 @@ function FoldedFields({ form, edit }: DraftFieldsProps): ReactNode {
         label="Allowed hosts"
         hint="One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host."
         multiline="code"
-        placeholder="registry.npmjs.org"
+        placeholder="packages.example.com"
         className="min-h-14"
         value={form.hosts}
         onValue={(text) => edit({ hosts: text })}
