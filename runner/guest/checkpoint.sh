@@ -4,6 +4,7 @@ source /slipway/scripts/store.sh
 source /slipway/scripts/submodules.sh
 source /slipway/scripts/record.sh
 mode=$1 branch=$2 commit=$3 room=$4
+began=$(date +%s)
 left_by_setup=$GIT_DIR/left-by-setup
 touch /tmp/{checked-out,links,ways-in,forced,ignored,left-out} "$left_by_setup"
 
@@ -76,6 +77,15 @@ tree=$(git write-tree)
 if [[ $mode != next ]]; then
   git diff-tree -r -z --name-only --diff-filter=A "${commit:-$(empty_tree)}" "$tree" >"$left_by_setup"
 fi
+
+# Git compares whole seconds, so it would miss an edit later in this second that puts a file's old date back.
+# Entering such files again without their dates makes the next checkpoint read them.
+if [[ $mode != next || -s /tmp/changed ]]; then
+  git ls-files --stage --debug |
+    awk -v began="$began" '/^[0-7]/ { entry = $0 } /^  ctime: / && int($2) >= began { print entry }' |
+    git update-index --index-info
+fi
+
 echo "$tree"
 merge_base 2>/dev/null || echo "$commit"
 head -n 5 /tmp/left-out

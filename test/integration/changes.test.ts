@@ -116,6 +116,14 @@ test("the repository's own settings can neither hide a change nor run during a c
   expect(diff).not.toMatch(/^\+lie$/m);
 });
 
+test("an edit that keeps a file's size and date is seen, however soon after a checkpoint", async () => {
+  const { id } = await slipway.runTask(await slipway.publish(new Remote({ "a.txt": "a\n" })), []);
+  for (const digit of [1, 2, 3, 4, 5, 6]) {
+    const { turn } = await slipway.followUp(id, [run(`echo ${digit} > a.txt; touch -d 2020-01-01 a.txt`)]);
+    expect(turn.changes).toMatchObject({ files: 1 });
+  }
+});
+
 test("the diff survives the deletion of .git, and an unreadable file is named", async () => {
   const { id, turn, entries } = await slipway.runTask(await slipway.publish(new Remote({ "a.txt": "a\n" })), [
     run("mv .git /tmp/git; echo b > a.txt; echo s > locked; chmod 0 locked"),
