@@ -67,6 +67,8 @@ test("queued messages are edited, moved, deleted and sent now; Stop pauses them 
   await expectText(turn(page, 2), "Ran first.");
   await expectStatus(page, "Completed");
   await button(queue, "Resume the queue").tap();
+  // Closing the page would cancel a request that has not left yet.
+  await task.until(({ queuePaused }) => !queuePaused);
   await page.close();
   await task.ended(4);
   await expectText(field(await app.open(`/tasks/${task.id}`), "Conversation"), /Ran first.*Ran second.*Ran third/);
