@@ -1,12 +1,4 @@
-const ID_LENGTH = 16;
-
-export function randomHex(length: number): string {
-  return crypto.getRandomValues(new Uint8Array(length / 2)).toHex();
-}
-
-export function newId(): string {
-  return randomHex(ID_LENGTH);
-}
+import { ID_LENGTH, newId } from "../protocol/ids.ts";
 
 export async function digest(text: string): Promise<string> {
   return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text))).toHex();

@@ -15,6 +15,15 @@ export type Edge = {
   stop(): Promise<void>;
 };
 
+/** A Miniflare that listens on loopback alone and calls nobody. */
+export const QUIET_ON_LOOPBACK = {
+  host: "127.0.0.1",
+  port: 0,
+  cf: false,
+  telemetry: { enabled: false },
+  logRequests: false,
+};
+
 /** Refuses everything. It answers the Worker's outbound requests and Miniflare's main port. */
 const WALL = {
   name: "wall",
@@ -60,11 +69,7 @@ export async function startEdge(directory: string, variables: Record<string, str
   process.env.MINIFLARE_WORKERD_PATH = inCheckout("cli/host/workerd.sh");
   const miniflare = withoutSignalHandlers(
     convertV4MiniflareOptions({
-      host: "127.0.0.1",
-      port: 0,
-      cf: false,
-      telemetry: { enabled: false },
-      logRequests: false,
+      ...QUIET_ON_LOOPBACK,
       resourcePersistencePath: path.join(directory, "state"),
       unsafeRuntimeEnv: { SLIPWAY_WORKERD: workerdBinary() },
       handleStructuredLogs: ({ message }) => console.error(`edge: ${message}`),

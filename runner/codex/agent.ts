@@ -16,7 +16,7 @@ const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdat
 
 export type Thread = { id: string; model: string };
 
-/** A Codex app-server in a sandbox on one workspace, with that sandbox's two ways out. It holds no secret. */
+/** A Codex app-server in a sandbox on one workspace, with that sandbox's ways out. It holds no secret. */
 export class Agent {
   readonly appServer: AppServer;
   readonly gateway: Gateway;

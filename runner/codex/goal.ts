@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type Goal, GoalStatus } from "../../protocol/activity.ts";
+import { newId } from "../../protocol/ids.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
@@ -72,7 +72,7 @@ export class GoalSync {
     if (!progress || !applied) return;
     if (progress.objective !== applied.goal?.objective) {
       // The model has set a goal of its own.
-      applied.goal = { id: randomBytes(8).toString("hex"), objective: progress.objective };
+      applied.goal = { id: newId(), objective: progress.objective };
       this.#record.update({ goalId: applied.goal.id });
     }
     this.#progress = progress;

@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { newId } from "../../protocol/ids.ts";
 import { CodexItem, type EntryContent } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
 import { requestEntryId } from "../../protocol/requests.ts";
@@ -38,7 +38,7 @@ const Review = {
 };
 
 const onReview: Handler<TurnEntries> = on(Review, ({ review, action }, entries) => {
-  const id = randomBytes(8).toString("hex");
+  const id = newId();
   const accepts = review.status === "approved";
   const choice = { id: accepts ? "accept" : "decline", label: accepts ? "Approve" : "Decline", accepts };
   const code = (action.command ?? action.files?.join("\n") ?? JSON.stringify(action, null, 2)).slice(

@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { messageOf } from "../../protocol/errors.ts";
+import { newId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import { type Answer, Request } from "../../protocol/requests.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
@@ -44,7 +44,7 @@ export class PendingRequests {
       if (this.#pending.size >= limits.pendingRequests) throw new Error(`${limits.pendingRequests} others are waiting`);
       const translation = translateRequest(incoming.method, incoming.params, (itemId) => this.#patches.get(itemId));
       const title = isSubAgent ? `From a sub-agent: ${translation.title}` : translation.title;
-      const request = Request.parse({ ...translation, title, id: randomBytes(8).toString("hex") });
+      const request = Request.parse({ ...translation, title, id: newId() });
       // Nobody should approve what they could not read in full.
       if (JSON.stringify(request).length > limits.requestCharacters)
         throw new Error("it is too long to show; split it into smaller steps");

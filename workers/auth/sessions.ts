@@ -3,9 +3,10 @@ import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { base64url, jwtVerify, SignJWT } from "jose";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { randomHex } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { digest, randomHex } from "../ids.ts";
+import { digest } from "../ids.ts";
 import { credentials } from "./tables.ts";
 
 type Http = Context<{ Bindings: Bindings }>;

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import type { Environment, EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { newId } from "../../protocol/ids.ts";
 import { isLocalRepository } from "../../protocol/repositories.ts";
 import type { Member } from "../auth/access.ts";
 import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { newId } from "../ids.ts";
 import { teamObject } from "../objects/names.ts";
 import { publishNewest } from "./publish.ts";
 import { describeEnvironment, describeEnvironments, findEnvironment, named } from "./store.ts";

@@ -1,8 +1,9 @@
 import { and, eq, gt, lt } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Enrolment } from "../../protocol/fleet.ts";
+import { newId, randomHex } from "../../protocol/ids.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { digest, newId, randomHex } from "../ids.ts";
+import { digest } from "../ids.ts";
 import { enrolmentTokens, runners } from "./tables.ts";
 
 const ENROLMENT_MS = 60 * 60_000;

@@ -1,10 +1,10 @@
 import { SlipwayError } from "../../protocol/errors.ts";
+import { randomHex } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Attachment } from "../../protocol/messages.ts";
 import type { Bindings } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
-import { randomHex } from "../ids.ts";
 import { blobKey, uploadKey } from "../objects/names.ts";
 import { copyObject, deleteBlobs } from "./blobs.ts";
 import { findTask, taskExists } from "./lookup.ts";

@@ -1,8 +1,9 @@
+import { newId } from "../../protocol/ids.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { buildOrder } from "../builds/store.ts";
 import { publishedBuild } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { idFor, newId } from "../ids.ts";
+import { idFor } from "../ids.ts";
 import { taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { withAttachments } from "./attachments.ts";

@@ -1,10 +1,11 @@
 import { eq } from "drizzle-orm";
+import { newId } from "../../protocol/ids.ts";
 import type { ModelConnectionInput } from "../../protocol/models.ts";
 import { credentials, members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { issueEnrolmentToken } from "../fleet/enrolment.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { digest, newId } from "../ids.ts";
+import { digest } from "../ids.ts";
 import { connectionRow } from "../models/connections.ts";
 import { modelConnections } from "../models/tables.ts";
 import { teamObject } from "../objects/names.ts";

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import WebSocket from "ws";
 import { readWranglerConfig } from "../../../cli/host/bindings.ts";
+import { QUIET_ON_LOOPBACK } from "../../../cli/host/edge.ts";
 import type { JournalEvent } from "../../../protocol/journal.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 
@@ -14,11 +15,7 @@ export type PlainObjects = AsyncDisposable & { open(): Promise<PlainJournal> };
 export async function startPlainObjects(): Promise<PlainObjects> {
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      host: "127.0.0.1",
-      port: 0,
-      cf: false,
-      telemetry: { enabled: false },
-      logRequests: false,
+      ...QUIET_ON_LOOPBACK,
       resourcePersistencePath: scratchDirectory(),
       modules: true,
       script: fs.readFileSync(new URL("plain-object.worker.js", import.meta.url), "utf8"),
