@@ -3,14 +3,20 @@ import { Account, Installation, SignInLink } from "./accounts.ts";
 import { GoalChange, NewGoal } from "./activity.ts";
 import { ChangedFile } from "./changes.ts";
 import { Build, DraftChange, Environment, EnvironmentName, EnvironmentSpec } from "./environments.ts";
+import { Directory, FileContent, FileMatches, FilePath, FileVersion, SavedFile, Skills } from "./files.ts";
 import { Enrolment, Runner } from "./fleet.ts";
+import { Inbox, InboxMark } from "./inbox.ts";
 import { Entry, EntryContent } from "./journal.ts";
+import { limits } from "./limits.ts";
 import { Attachment, FileName, NewMessage, Prompt } from "./messages.ts";
 import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "./models.ts";
+import { Group, GroupChange, NewProject, Outline, Project, ProjectChange } from "./projects.ts";
 import { Answer, RequestRecord } from "./requests.ts";
+import { SearchPage } from "./search.ts";
 import { ModelChoice } from "./settings.ts";
-import { NewTask, Task, TaskChange, TaskDetail, TaskPage } from "./tasks.ts";
-import { Count, Id } from "./values.ts";
+import { NewTask, Task, TaskChange, TaskDetail, TaskFilter, TaskPage } from "./tasks.ts";
+import { NewTerminal, Terminal } from "./terminals.ts";
+import { Count, Id, Title } from "./values.ts";
 
 /** Who may call a route. The last four are rights within the team that the path names. */
 export type Permission = "public" | "installer" | "runner" | "signedIn" | "read" | "work" | "manage" | "operate";
@@ -32,6 +38,12 @@ const Before = z.object({ before: Whole.optional().describe("A position. The def
 const Entries = z.object({ entries: z.array(Entry) });
 /** A command to a task answers with the task as it then is. */
 const command = { permission: "work", idempotent: true, response: Task } as const;
+const Cursor = z
+  .string()
+  .regex(/^[A-Za-z0-9]+-[a-z0-9]+$/, "is not a cursor")
+  .optional();
+const AtPath = z.object({ path: FilePath });
+const FileQuery = z.object({ query: z.string().max(limits.searchCharacters) });
 const Lease = z.object({ epoch: Whole });
 
 /** Every route under /api/v1. The Worker's router, the OpenAPI document and the client all come from this table. */
@@ -134,6 +146,17 @@ export const routes = {
     permission: "read",
     response: z.object({ builds: z.array(Build) }),
   },
+  "GET /teams/:team/environments/:environment/files/search": {
+    summary: "Find files of the published environment by a fuzzy match",
+    permission: "read",
+    query: FileQuery,
+    response: FileMatches,
+  },
+  "GET /teams/:team/environments/:environment/skills": {
+    summary: "The skills that a new task would have",
+    permission: "read",
+    response: Skills,
+  },
   "GET /teams/:team/builds/:build/entries": {
     summary: "A page of a build's log",
     permission: "read",
@@ -142,17 +165,78 @@ export const routes = {
   },
   "GET /teams/:team/builds/:build/socket": { summary: "Follow a build", permission: "read", response: "socket" },
 
+  "GET /teams/:team/projects": { summary: "List projects and groups", permission: "read", response: Outline },
+  "POST /teams/:team/projects": {
+    summary: "Create a project",
+    permission: "work",
+    idempotent: true,
+    body: NewProject,
+    response: Project,
+  },
+  "PATCH /teams/:team/projects/:project": {
+    summary: "Change or move a project",
+    permission: "work",
+    body: ProjectChange,
+    response: Project,
+  },
+  "DELETE /teams/:team/projects/:project": {
+    summary: "Delete a project; its tasks stay, outside any",
+    permission: "work",
+    response: Done,
+  },
+  "POST /teams/:team/groups": {
+    summary: "Create a group",
+    permission: "work",
+    idempotent: true,
+    body: z.strictObject({ name: Title }),
+    response: Group,
+  },
+  "PATCH /teams/:team/groups/:group": {
+    summary: "Rename or move a group",
+    permission: "work",
+    body: GroupChange,
+    response: Group,
+  },
+  "DELETE /teams/:team/groups/:group": {
+    summary: "Delete a group; its projects and tasks stay, outside any",
+    permission: "work",
+    response: Done,
+  },
+
+  "GET /teams/:team/inbox": {
+    summary: "The tasks that need the caller, of those that they started or wrote to",
+    permission: "read",
+    query: z.object({ offset: z.coerce.number<number>().int().min(0).default(0), limit: Whole.max(500).default(50) }),
+    response: Inbox,
+  },
+  "PUT /teams/:team/inbox": {
+    summary: "Mark all of the caller's inbox",
+    permission: "read",
+    body: InboxMark,
+    response: Done,
+  },
+  "PUT /teams/:team/inbox/:task": {
+    summary: "Mark one task in the caller's inbox",
+    permission: "read",
+    body: InboxMark,
+    response: Done,
+  },
+  "GET /teams/:team/search": {
+    summary: "Find titles and messages that hold every word, or every quoted phrase, as a piece of their text",
+    permission: "read",
+    query: z.object({
+      query: z.string().trim().min(1, "is empty").max(limits.searchCharacters),
+      task: Id.optional().describe("Only in this task."),
+      cursor: Cursor,
+      limit: Whole.max(100).default(20),
+    }),
+    response: SearchPage,
+  },
+
   "GET /teams/:team/tasks": {
     summary: "List tasks",
     permission: "read",
-    query: z.object({
-      cursor: z
-        .string()
-        .regex(/^\d+-[a-z0-9]+$/, "is not a cursor")
-        .optional(),
-      limit: Whole.max(500).default(50),
-      archived: z.enum(["true", "false"]).default("false"),
-    }),
+    query: TaskFilter.extend({ cursor: Cursor, limit: Whole.max(500).default(50) }),
     response: TaskPage,
   },
   "POST /teams/:team/tasks": {
@@ -164,7 +248,7 @@ export const routes = {
   },
   "GET /teams/:team/tasks/:task": { summary: "A task and its turns", permission: "read", response: TaskDetail },
   "PATCH /teams/:team/tasks/:task": {
-    summary: "Rename, archive or restore a task, or change its settings",
+    summary: "Rename, move, archive or restore a task, or change its settings",
     ...command,
     body: TaskChange,
   },
@@ -220,7 +304,10 @@ export const routes = {
     body: GoalChange,
   },
   "DELETE /teams/:team/tasks/:task/goal": { summary: "Clear the goal", ...command },
-  "DELETE /teams/:team/tasks/:task/terminals/:terminal": { summary: "Stop a background terminal", ...command },
+  "DELETE /teams/:team/tasks/:task/background-terminals/:terminal": {
+    summary: "Stop a background terminal",
+    ...command,
+  },
   "GET /teams/:team/tasks/:task/requests": {
     summary: "All that Codex has asked, and who decided what",
     permission: "read",
@@ -272,6 +359,90 @@ export const routes = {
     permission: "read",
     query: DiffScope.extend({ path: z.string().optional().describe("One file's part alone.") }),
     response: "bytes",
+  },
+
+  "GET /teams/:team/tasks/:task/transcript": {
+    summary: "The whole conversation, as Markdown",
+    permission: "read",
+    response: "bytes",
+  },
+
+  // These wake a task that sleeps.
+  "GET /teams/:team/tasks/:task/skills": { summary: "The task's skills", permission: "read", response: Skills },
+  "GET /teams/:team/tasks/:task/files": {
+    summary: "List a directory",
+    permission: "read",
+    query: z.object({ path: FilePath.default("") }),
+    response: Directory,
+  },
+  "GET /teams/:team/tasks/:task/files/search": {
+    summary: "Find files by a fuzzy match",
+    permission: "read",
+    query: FileQuery,
+    response: FileMatches,
+  },
+  "GET /teams/:team/tasks/:task/files/text": {
+    summary: "A file's text and version, or why it has none",
+    permission: "read",
+    query: AtPath,
+    response: FileContent,
+  },
+  "GET /teams/:team/tasks/:task/files/content": {
+    summary: "A file's bytes",
+    permission: "read",
+    query: AtPath,
+    response: "bytes",
+  },
+  "PUT /teams/:team/tasks/:task/files/content": {
+    summary: "Save the request's bytes as a file: a new one, or over the version that is named",
+    permission: "work",
+    query: AtPath.extend({ version: FileVersion.optional() }),
+    response: SavedFile,
+  },
+  "POST /teams/:team/tasks/:task/files/directories": {
+    summary: "Create a directory, and those above it",
+    permission: "work",
+    body: z.strictObject({ path: FilePath }),
+    response: Done,
+  },
+  "POST /teams/:team/tasks/:task/files/copies": {
+    summary: "Copy a file or a directory to a new path",
+    permission: "work",
+    body: z.strictObject({ from: FilePath, to: FilePath }),
+    response: Done,
+  },
+  "DELETE /teams/:team/tasks/:task/files": {
+    summary: "Delete a file, or a directory with all in it",
+    permission: "work",
+    query: AtPath,
+    response: Done,
+  },
+  "GET /teams/:team/tasks/:task/files/socket": {
+    summary: "A channel that tells of changes in directories",
+    permission: "read",
+    response: "socket",
+  },
+  "POST /teams/:team/tasks/:task/terminals": {
+    summary: "Start a terminal",
+    permission: "work",
+    idempotent: true,
+    body: NewTerminal,
+    response: Terminal,
+  },
+  "GET /teams/:team/tasks/:task/terminals/:terminal/socket": {
+    summary: "A channel to a terminal",
+    permission: "work",
+    response: "socket",
+  },
+  "POST /teams/:team/tasks/:task/terminals/:terminal/stop": {
+    summary: "End a terminal's processes, and keep its output",
+    permission: "work",
+    response: Terminal,
+  },
+  "DELETE /teams/:team/tasks/:task/terminals/:terminal": {
+    summary: "End a terminal's processes, and drop its output",
+    permission: "work",
+    response: Done,
   },
 
   "POST /runners": {

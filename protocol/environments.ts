@@ -38,7 +38,7 @@ const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/);
 /** The sandbox depends on its own values of these. */
 const RESERVED_VARIABLE = /^(HOME|PATH|CODEX_HOME|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
 
-const Variables = z
+export const Variables = z
   .record(VariableName, text(limits.variableCharacters), {
     error: (issue) =>
       issue.code === "invalid_key" ? "is not a variable name; use letters, digits and underscores" : undefined,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type EnvironmentSpec, Standby } from "./environments.ts";
+import type { Lookup } from "./files.ts";
 import type { Provider } from "./models.ts";
 import { Count, Id, ProblemSchema } from "./values.ts";
 
@@ -29,6 +30,8 @@ export type Question =
   | { ask: "testModel"; provider: Provider }
   | { ask: "describeLocalCodex" }
   | { ask: "readLocalCodex" }
+  /** Answered from the environment's standby. */
+  | { ask: "lookUp"; environment: string; lookup: Lookup }
   /** Gives task `to` what it needs to go on from a turn of task `from`. */
   | { ask: "fork"; from: string; turn: number; to: string };
 

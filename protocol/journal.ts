@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Attachment } from "./messages.ts";
+import { Attachment, References } from "./messages.ts";
 import { RequestRecord } from "./requests.ts";
 import { Check, Turn } from "./tasks.ts";
 import { BlobId, Count, Id, Person, Time } from "./values.ts";
@@ -16,6 +16,7 @@ export const EntryBody = z.discriminatedUnion("kind", [
     message: Id,
     action: z.enum(["prompt", "steer", "goal", "compact"]),
     attachments: z.array(Attachment),
+    references: References,
     author: Person,
     at: Time,
   }),

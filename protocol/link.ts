@@ -8,9 +8,10 @@ import type { ModelAccess } from "./models.ts";
 import { type Answer, Request } from "./requests.ts";
 import { ModelChoice, type TaskSettings } from "./settings.ts";
 import { Check, TurnStatus, Usage } from "./tasks.ts";
+import { Terminal } from "./terminals.ts";
 import { Count, Id, ProblemSchema, Time } from "./values.ts";
 
-// The socket between a runner and one task or build that it holds.
+// The socket between a runner and one task or build that it holds. Its binary frames are in channel-link.ts.
 
 export const TurnResult = z.object({
   status: TurnStatus.exclude(["running"]),
@@ -27,13 +28,16 @@ export type TurnResult = z.infer<typeof TurnResult>;
 export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("put"), entry: NewEntry }),
   Append,
-  z.object({ type: z.literal("turnStarted"), turn: Count, base: Base }),
+  z.object({ type: z.literal("turnStarted"), turn: Count, base: Base, directory: z.string() }),
   /** Codex has put this message into its thread. */
   z.object({ type: z.literal("delivered"), turn: Count, message: Id }),
   z.object({ type: z.literal("asked"), turn: Count, request: Request }),
   /** Codex no longer waits for this request, answered or not. */
   z.object({ type: z.literal("settled"), request: Id }),
   z.object({ type: z.literal("activity"), activity: Activity.partial() }),
+  z.object({ type: z.literal("terminals"), terminals: z.array(Terminal) }),
+  /** Between turns, a person has changed the files. This is the whole task's new difference. */
+  z.object({ type: z.literal("filesChanged"), changes: Changes.nullable() }),
   /** Without a revision, only the usage counts. */
   z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
@@ -66,6 +70,8 @@ export type TurnOrder = {
   /** With the defaults filled in. */
   settings: TaskSettings & { model: string };
   model: ModelAccess;
+  /** From the repository. */
+  directory: string;
   stop: boolean;
   steers: Message[];
   /** By request id. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { FilePath } from "./files.ts";
 import { limits } from "./limits.ts";
 import { BlobId, Count, Id, Person, Time } from "./values.ts";
 
@@ -32,10 +33,26 @@ export const AttachmentIds = z
   .default([])
   .describe("Ids of uploads, or of this task's earlier attachments.");
 
+const ReferencePath = FilePath.min(1, "is empty");
+
+/** Something in the workspace that a message points Codex to. */
+export const Reference = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("file"), path: ReferencePath }),
+  z.strictObject({ kind: z.literal("skill"), name: z.string().min(1).max(200), path: ReferencePath }),
+]);
+export type Reference = z.infer<typeof Reference>;
+
+export const References = z
+  .array(Reference)
+  .max(limits.references)
+  .optional()
+  .describe("Files or directories to look at, and skills to use.");
+
 export const Message = z.object({
   id: Id,
   prompt: z.string(),
   attachments: z.array(Attachment),
+  references: References,
   author: Person,
   at: Time,
 });
@@ -49,6 +66,7 @@ export type QueuedMessage = z.infer<typeof QueuedMessage>;
 export const NewMessage = z.strictObject({
   prompt: Prompt,
   attachments: AttachmentIds,
+  references: References,
   mode: z
     .enum(["queue", "steer"])
     .default("queue")

@@ -2,15 +2,21 @@ import { z } from "zod";
 import { Activity, Goal, NewGoal } from "./activity.ts";
 import { Changes } from "./changes.ts";
 import { Base, EnvironmentName } from "./environments.ts";
-import { AttachmentIds, Prompt, QueuedMessage } from "./messages.ts";
+import { AttachmentIds, Prompt, QueuedMessage, References } from "./messages.ts";
+import { After, WorkingDirectory } from "./projects.ts";
 import { Request } from "./requests.ts";
 import { SettingsChange, TaskSettings } from "./settings.ts";
-import { Branch, Count, Id, Person, ProblemSchema, Time } from "./values.ts";
+import { Terminal } from "./terminals.ts";
+import { Branch, Count, Id, Person, ProblemSchema, Time, Title } from "./values.ts";
 
 export const NewTask = z.strictObject({
-  environment: EnvironmentName,
+  environment: EnvironmentName.optional().describe("Required unless the project has one."),
+  project: Id.optional(),
+  group: Id.optional().describe("For a task outside any project."),
+  directory: WorkingDirectory.optional().describe("The default is the project's first, or else the repository."),
   prompt: Prompt,
   attachments: AttachmentIds,
+  references: References,
   settings: SettingsChange.default({}),
   goal: NewGoal.optional().describe("Codex goes on after the prompt until this is met."),
   branch: Branch.optional().describe("The branch to start from. The default is the remote's own."),
@@ -18,13 +24,13 @@ export const NewTask = z.strictObject({
 export type NewTask = z.infer<typeof NewTask>;
 
 export const TaskChange = z.strictObject({
-  title: z
-    .string()
-    .trim()
-    .min(1, "is empty")
-    .max(200)
-    .regex(/^\P{Cc}*$/u, "must be one line")
-    .optional(),
+  title: Title.optional(),
+  project: Id.nullable()
+    .optional()
+    .describe("Only an idle task can change its project. It takes that one's first directory, and leaves its group."),
+  group: Id.nullable().optional().describe("A task that joins a group leaves its project."),
+  after: After.optional(),
+  directory: WorkingDirectory.optional().describe("Only an idle task's can be changed."),
   archived: z.boolean().optional().describe("Only an idle task can be archived."),
   settings: SettingsChange.optional().describe("They hold from the next turn on."),
 });
@@ -66,6 +72,15 @@ export const Turn = z.object({
 });
 export type Turn = z.infer<typeof Turn>;
 
+/** Why a task needs a person. A turn that a person stopped, or that goes on by itself, needs nobody. */
+export const Attention = z.object({
+  kind: z.enum(["answer", "failed", "review"]).describe("`failed` includes a crash, and a check that failed."),
+  since: Time.describe("Grows with each new cause."),
+  request: Id.nullable().describe("With `answer`: the newest request."),
+  detail: z.string().nullable().describe("That request's title, the problem or the failed check, shortened."),
+});
+export type Attention = z.infer<typeof Attention>;
+
 /** A row of the task list. */
 export const TaskSummary = z.object({
   id: Id,
@@ -76,6 +91,10 @@ export const TaskSummary = z.object({
   outcome: TurnStatus.describe("The status of the newest turn."),
   changed: Changes.pick({ files: true, additions: true, deletions: true }).nullable(),
   archived: z.boolean(),
+  project: Id.nullable(),
+  group: Id.nullable(),
+  rank: z.string().describe("In a project or group, tasks stand by this, the highest first, compared by code unit."),
+  attention: Attention.nullable(),
   pause: z
     .object({ problem: ProblemSchema, until: Time })
     .nullable()
@@ -90,6 +109,10 @@ export const Task = TaskSummary.extend({
   build: Count.describe("The number of the build that the task started from."),
   branch: z.string().describe("The task's own branch."),
   base: Base.nullable().describe("Null until the workspace exists."),
+  repository: z.string().describe("Where the repository is in the sandbox."),
+  directory: z.string().describe("Where turns work, from the repository, if the workspace has that directory."),
+  workingDirectory: z.string().describe("That as an absolute path; the repository if the newest turn did not find it."),
+  terminals: z.array(Terminal).describe("Those that people have opened. They end when the task goes to sleep."),
   turn: Turn.describe("The newest turn."),
   changes: Changes.nullable().describe("The whole task against its merge base; null when no file differs."),
   waitingFor: z.string().nullable().describe("While queued: what is missing, as a sentence."),
@@ -109,17 +132,19 @@ export type Task = z.infer<typeof Task>;
 export const TaskDetail = Task.extend({ turns: z.array(Turn) });
 export type TaskDetail = z.infer<typeof TaskDetail>;
 
+export const TaskFilter = z.object({
+  archived: z.enum(["true", "false", "any"]).default("false"),
+  in: Id.optional().describe('A project or a group, or "none" for the tasks in neither.'),
+  order: z.enum(["activity", "rank"]).default("activity"),
+  environment: EnvironmentName.optional(),
+  state: z.enum(["active", "waiting", "completed", "failed", "interrupted"]).optional(),
+  title: z.string().max(200).optional().describe("A piece of the title."),
+  since: z.coerce.number<number>().int().optional().describe("Only tasks that were active at or after this time."),
+});
+export type TaskFilter = z.infer<typeof TaskFilter>;
+
 export const TaskPage = z.object({
-  tasks: z.array(TaskSummary).describe("Most recently active first."),
+  tasks: z.array(TaskSummary).describe("The most recently active first, or the highest rank."),
   next: z.string().nullable().describe("The cursor of the next page."),
 });
 export type TaskPage = z.infer<typeof TaskPage>;
-
-/** What a team's socket sends: the first page of tasks, then each change. */
-export type TeamMessage =
-  | ({ type: "snapshot" } & TaskPage)
-  /** Archived tasks come this way too, though the snapshot has none. */
-  | { type: "task"; task: TaskSummary }
-  | { type: "deleted"; id: string }
-  /** An environment, a build, a standby or a runner changed: read them again. */
-  | { type: "environments" };

@@ -13,6 +13,13 @@ export const BlobId = z.string().regex(/^[0-9a-f]{64}$/, "is not an id of 64 hex
 
 export const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
+export const Title = z
+  .string()
+  .trim()
+  .min(1, "is empty")
+  .max(200)
+  .regex(/^\P{Cc}*$/u, "must be one line");
+
 export const Person = z.object({ id: Id, name: z.string() });
 export type Person = z.infer<typeof Person>;
 

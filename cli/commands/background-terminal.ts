@@ -13,7 +13,7 @@ async function list(task: string, { json }: { json?: boolean }): Promise<void> {
 
 async function stop(task: string, terminal: string): Promise<void> {
   const edge = new Connection();
-  await edge.call("DELETE /teams/:team/tasks/:task/terminals/:terminal", { ...edge.at(task), terminal });
+  await edge.call("DELETE /teams/:team/tasks/:task/background-terminals/:terminal", { ...edge.at(task), terminal });
   using _ = breakSilence("The terminal is still stopping");
   for await (const { head } of edge.watchTask(task)) {
     if (!head.activity.terminals.some(({ id }) => id === terminal)) return print(`Stopped terminal ${terminal}.`);

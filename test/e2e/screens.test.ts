@@ -1,6 +1,4 @@
-import path from "node:path";
 import { gzipSync } from "node:zlib";
-import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { call, hang, httpError, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
@@ -9,63 +7,10 @@ import { MODEL_KEY } from "../support/install.ts";
 import { mcpServerFiles } from "../support/mcp-server.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { inspect, visit } from "./inspection.ts";
 import { noisePicture } from "./pictures.ts";
 
 const app = new App({ modelKey: false });
-
-/** Names a directory that gets a picture of every screen. */
-const PICTURES = process.env.SLIPWAY_SCREENSHOTS;
-
-function smallTargets(page: Page): Promise<string[]> {
-  return page.locator("a:not(.markdown *), button, input, select, textarea").evaluateAll((controls) =>
-    controls
-      .filter((control) => control.checkVisibility())
-      .filter((control) => {
-        const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
-        return Math.min(width, height) < 43.5;
-      })
-      .map((control) => control.outerHTML),
-  );
-}
-
-function sidewaysScrollers(page: Page): Promise<string[]> {
-  return page.locator("html, body *:not(.markdown *, input)").evaluateAll((elements) =>
-    elements
-      .filter((element) => element.scrollWidth > element.clientWidth + 1)
-      .filter(
-        (element) => element.matches("html, main, section[tabindex]") || getComputedStyle(element).overflowX === "auto",
-      )
-      .map((element) => element.outerHTML.slice(0, 200)),
-  );
-}
-
-/** Checks what is on screen in light and dark. */
-async function inspect(page: Page, name: string): Promise<void> {
-  const width = page.viewportSize()?.width;
-  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    if (PICTURES) await page.screenshot({ path: path.join(PICTURES, `${name}-${width}-${colorScheme}.png`) });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-    );
-    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
-  }
-  expect.soft(await sidewaysScrollers(page), `${name} at ${width}`).toEqual([]);
-  if (width === PHONE.viewport.width) expect.soft(await smallTargets(page), name).toEqual([]);
-}
-
-/** Opens `address` on a desktop and on a phone, and inspects it once `prepare` is done. */
-async function visit(name: string, address: string, prepare: (page: Page) => Promise<unknown>): Promise<void> {
-  for (const device of [DESKTOP, PHONE]) {
-    const page = await app.open(address, { ...device, deviceScaleFactor: PICTURES ? 2 : 1 });
-    await prepare(page);
-    await inspect(page, name);
-    await page.close();
-  }
-}
 
 const shows = (text: string) => (page: Page) => page.getByText(text).first().waitFor();
 
@@ -76,9 +21,9 @@ test("the screens of a new install are accessible and fit", async () => {
     await page.getByText("npx slipway link").waitFor();
     await inspect(page, "signed-out");
   }
-  await visit("guide", "/", shows("Welcome to Slipway"));
-  await visit("no-environments", "/environments", shows("No environments yet"));
-  await visit("new-environment", "/environments/-/new", async (page) => {
+  await visit(app, "guide", "/", shows("Welcome to Slipway"));
+  await visit(app, "no-environments", "/environments", shows("No environments yet"));
+  await visit(app, "new-environment", "/environments/-/new", async (page) => {
     await button(page, "Checks, variables, hosts and time limit").click();
     await button(page, "Add a variable").click();
   });
@@ -90,9 +35,9 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   await button(page, "Run this task").click();
   await expectStatus(page, "Completed");
   const address = new URL(page.url()).pathname;
-  await visit("task", address, shows("Passed"));
-  await visit("changes", `${address}?changes=all`, shows("index < leftover"));
-  await visit("new-task", "/", shows("To work on your own code"));
+  await visit(app, "task", address, shows("Passed"));
+  await visit(app, "changes", `${address}?changes=all`, shows("index < leftover"));
+  await visit(app, "new-task", "/", shows("To work on your own code"));
 
   const cold = await app.open("/icon.svg");
   const scripts: Promise<Buffer>[] = [];
@@ -114,15 +59,15 @@ test("environments and settings are accessible and fit", async () => {
   const remote = new Remote({ "src/cart.js": "export const total = (items) => items.length;\n" }, { name: "shop" });
   const setup = "printf '\\033[32m✓\\033[0m %s\\n' \"Node $(node --version)\"\nnode --check src/cart.js";
   await install.build(await install.createEnvironment(remote, { name: "shop", setup, checks: ["node src/cart.js"] }));
-  await visit("guide-build", "/guide", shows("✓"));
+  await visit(app, "guide-build", "/guide", shows("✓"));
 
   await install.republish("shop");
   await install.build(await install.createEnvironment(remote, { name: "billing", setup: "./bootstrap" }));
-  await visit("environment", "/environments/shop", (page) =>
+  await visit(app, "environment", "/environments/shop", (page) =>
     expectText(page.getByRole("main"), /App-server ready.*✓/s),
   );
-  await visit("environments", "/environments", shows("Build 1 failed"));
-  await visit("settings", "/settings", shows("Connected"));
+  await visit(app, "environments", "/environments", shows("Build 1 failed"));
+  await visit(app, "settings", "/settings", shows("Connected"));
 });
 
 test("running and failed tasks are accessible and fit", async () => {
@@ -150,12 +95,12 @@ test("running and failed tasks are accessible and fit", async () => {
   const running = await start(`Make the cart's total add up prices\n${script.prompt}`);
   const failed = await start("Upgrade the payment client", "relase");
 
-  await visit("running", running, async (page) => {
+  await visit(app, "running", running, async (page) => {
     await expectText(turn(page, 1), /1 of 3 done.*Two books/);
     await button(page, /^Edited src\/cart\.js/).click();
     await button(page, /^Read cart\.js/).click();
   });
-  await visit("failed", failed, shows("Edit as a new task"));
+  await visit(app, "failed", failed, shows("Edit as a new task"));
 
   const phone = await app.open(running, PHONE);
   await button(phone, "Menu").tap();
@@ -198,8 +143,8 @@ test("requests, the queue, a goal and the summary are accessible and fit", async
   ]) {
     await task.call("POST /messages", { body: { prompt, mode } });
   }
-  await visit("approval", `/tasks/${task.id}`, shows("Then update the changelog"));
-  await visit("summary", `/tasks/${task.id}?summary`, (page) =>
+  await visit(app, "approval", `/tasks/${task.id}`, shows("Then update the changelog"));
+  await visit(app, "summary", `/tasks/${task.id}?summary`, (page) =>
     expectText(field(page, "Summary").last(), /audit.*migrate/s),
   );
 
@@ -215,17 +160,17 @@ test("forms, plans, limits, dialogs and the archive are accessible and fit", asy
   const desk = await app.install.publish(new Remote(mcpServerFiles), { name: "deploy" });
   const steps = [call("form", {}, { namespace: "mcp__desk" })];
   const form = await startNamed("Deploy the shop", steps, { environment: desk, settings: { permissions: "ask" } });
-  await visit("form", `/tasks/${form.id}`, shows("Replicas"));
+  await visit(app, "form", `/tasks/${form.id}`, shows("Replicas"));
 
   const plan = say("<proposed_plan>\n1. Add a `coupons` table.\n2. Apply a coupon in `total`.\n</proposed_plan>");
   const planned = await startNamed("Plan coupons", [plan], { settings: { plan: true } });
   await planned.ended();
-  await visit("plan", `/tasks/${planned.id}`, async (page) => {
+  await visit(app, "plan", `/tasks/${planned.id}`, async (page) => {
     await page.locator("input[type=file]").setInputFiles(noisePicture("sketch.png", 40));
     await page.getByText("5 kB").waitFor();
     await button(page, "Task actions").click();
   });
-  await visit("goal", `/tasks/${planned.id}`, async (page) => {
+  await visit(app, "goal", `/tasks/${planned.id}`, async (page) => {
     if (page.viewportSize()?.width === PHONE.viewport.width) {
       await button(page, /^Task settings/).click();
       await inspect(page, "task-settings");
@@ -235,7 +180,7 @@ test("forms, plans, limits, dialogs and the archive are accessible and fit", asy
 
   const limit = httpError(429, { message: "The weekly limit is reached.", resetsInSeconds: 5400 });
   const limited = await startNamed("Translate the checkout", [limit]);
-  await visit("paused", `/tasks/${limited.id}`, shows("Continue now"));
+  await visit(app, "paused", `/tasks/${limited.id}`, shows("Continue now"));
   await planned.call("PATCH", { body: { archived: true } });
-  await visit("archived", "/archived", shows("Restore"));
+  await visit(app, "archived", "/archived", shows("Restore"));
 });

@@ -209,7 +209,7 @@ test("a background terminal is listed, outlives its turn, and can be stopped", a
   expect(terminals).toMatchObject([{ command: "sleep 985" }]);
   expect(findProcess(/^sleep 985$/)).toBeDefined();
 
-  await task.call("DELETE /terminals/:terminal", { terminal: terminals[0].id });
+  await task.call("DELETE /background-terminals/:terminal", { terminal: terminals[0].id });
   await task.until(({ activity }) => activity.terminals.length === 0);
   await expect.poll(() => findProcess(/^sleep 985$/)).toBeUndefined();
 });

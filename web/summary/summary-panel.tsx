@@ -52,7 +52,7 @@ function Context({ task }: { task: Task }): ReactNode {
 
 function Terminal({ task, id, command }: { task: string } & Activity["terminals"][number]): ReactNode {
   const stop = useCommand(task, (envelope) =>
-    client.call("DELETE /teams/:team/tasks/:task/terminals/:terminal", { ...envelope, terminal: id }),
+    client.call("DELETE /teams/:team/tasks/:task/background-terminals/:terminal", { ...envelope, terminal: id }),
   );
   return (
     <div>

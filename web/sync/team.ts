@@ -1,5 +1,6 @@
 import { view } from "../../protocol/follow.ts";
-import type { TaskPage, TaskSummary, TeamMessage } from "../../protocol/tasks.ts";
+import type { TaskPage, TaskSummary } from "../../protocol/tasks.ts";
+import type { TeamMessage } from "../../protocol/team.ts";
 import { client } from "./client.ts";
 import { queryClient, refresh, refreshEnvironments } from "./queries.ts";
 import { watchSocket } from "./sockets.ts";

@@ -80,7 +80,7 @@ export const taskCommandHandlers = {
   "PUT /teams/:team/tasks/:task/goal": (request) => tell(request, { type: "setGoal", ...request.body }),
   "PATCH /teams/:team/tasks/:task/goal": (request) => tell(request, { type: "changeGoal", ...request.body }),
   "DELETE /teams/:team/tasks/:task/goal": (request) => tell(request, { type: "clearGoal" }),
-  "DELETE /teams/:team/tasks/:task/terminals/:terminal": (request) =>
+  "DELETE /teams/:team/tasks/:task/background-terminals/:terminal": (request) =>
     tell(request, { type: "endTerminal", terminal: request.params.terminal }),
   "POST /teams/:team/tasks/:task/requests/:request/answer": (request) =>
     tell(request, { type: "answer", request: request.params.request, answer: request.body }),

@@ -1,0 +1,15 @@
+import type { Outline } from "./projects.ts";
+import type { TaskPage, TaskSummary } from "./tasks.ts";
+
+/** What a team's socket sends to one person: how things stand, then each change. */
+export type TeamMessage =
+  /** The page is the first of the tasks that are in no project or group. `unread` are the person's newest such tasks. */
+  | ({ type: "snapshot"; outline: Outline; unread: string[] } & TaskPage)
+  /** Any task, also one that is archived or in a project. */
+  | { type: "task"; task: TaskSummary }
+  | { type: "deleted"; id: string }
+  | { type: "outline"; outline: Outline }
+  /** The person's inbox has changed, on whichever device. */
+  | { type: "inbox"; unread: string[] }
+  /** An environment, a build, a standby or a runner changed: read them again. */
+  | { type: "environments" };

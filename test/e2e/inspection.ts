@@ -1,0 +1,64 @@
+import path from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "playwright-core";
+import { expect } from "vitest";
+import { type App, DESKTOP, PHONE } from "./app.ts";
+
+/** Names a directory that gets a picture of every screen. */
+const PICTURES = process.env.SLIPWAY_SCREENSHOTS;
+
+function smallTargets(page: Page): Promise<string[]> {
+  return page.locator("a:not(.markdown *), button, input, select, textarea").evaluateAll((controls) =>
+    controls
+      .filter((control) => control.checkVisibility())
+      .filter((control) => {
+        const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
+        return Math.min(width, height) < 43.5;
+      })
+      .map((control) => control.outerHTML),
+  );
+}
+
+function sidewaysScrollers(page: Page): Promise<string[]> {
+  return page.locator("html, body *:not(.markdown *, input)").evaluateAll((elements) =>
+    elements
+      .filter((element) => element.scrollWidth > element.clientWidth + 1)
+      .filter(
+        (element) => element.matches("html, main, section[tabindex]") || getComputedStyle(element).overflowX === "auto",
+      )
+      .map((element) => element.outerHTML.slice(0, 200)),
+  );
+}
+
+/** Checks what is on screen in light and dark. */
+export async function inspect(page: Page, name: string): Promise<void> {
+  const width = page.viewportSize()?.width;
+  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    if (PICTURES) await page.screenshot({ path: path.join(PICTURES, `${name}-${width}-${colorScheme}.png`) });
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
+  }
+  expect.soft(await sidewaysScrollers(page), `${name} at ${width}`).toEqual([]);
+  if (width === PHONE.viewport.width) expect.soft(await smallTargets(page), name).toEqual([]);
+}
+
+/** Opens `address` on a desktop and on a phone, and inspects it once `prepare` is done. */
+export async function visit(
+  app: App,
+  name: string,
+  address: string,
+  prepare: (page: Page) => Promise<unknown>,
+): Promise<void> {
+  for (const device of [DESKTOP, PHONE]) {
+    const page = await app.open(address, { ...device, deviceScaleFactor: PICTURES ? 2 : 1 });
+    await prepare(page);
+    await inspect(page, name);
+    await page.close();
+  }
+}

@@ -1,0 +1,9 @@
+import { composer } from "./composer.ts";
+import { conversation } from "./conversation.ts";
+import { files } from "./files.ts";
+import { finding } from "./finding.ts";
+import { frame } from "./frame.ts";
+import { phone } from "./phone.ts";
+import { shared } from "./shared.ts";
+
+export const chinese = { ...shared, ...frame, ...finding, ...composer, ...conversation, ...files, ...phone };
