@@ -2,9 +2,10 @@ import { Box, GitBranch, GitCommitHorizontal, PanelRight } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
-import type { Transcript } from "../../protocol/transcript.ts";
 import { environmentHref } from "../environments/addresses.ts";
 import { useSummaryOpen } from "../summary/selection.ts";
+import type { Journal } from "../sync/journal.ts";
+import { useStore } from "../sync/store.ts";
 import { ForkedFrom } from "../tasks/fork.tsx";
 import { statusOfTask } from "../tasks/status.ts";
 import { Button } from "../ui/button.tsx";
@@ -95,9 +96,10 @@ function Activity({ task }: { task: Task }): ReactNode {
   );
 }
 
-type ConversationProps = { transcript: Transcript<Task>; loadOlder(): void };
+type ConversationProps = { task: Task; journal: Journal<Task> };
 
-export function Conversation({ transcript: { head: task, entries }, loadOlder }: ConversationProps): ReactNode {
+export function Conversation({ task, journal }: ConversationProps): ReactNode {
+  const entries = useStore(journal.entries);
   const newest =
     task.status === "idle"
       ? { remedies: !task.archived && <Remedies task={task} entries={entries} /> }
@@ -108,7 +110,7 @@ export function Conversation({ transcript: { head: task, entries }, loadOlder }:
       <Tail
         label="Conversation"
         oldest={entries[0]?.position}
-        loadOlder={loadOlder}
+        loadOlder={journal.loadOlder}
         epoch={task.turn.number}
         className="flex-1"
       >

@@ -8,9 +8,10 @@ import { deferred } from "../frame/deferred.tsx";
 import { Page, PageBar } from "../frame/page.tsx";
 import { useSummaryOpen } from "../summary/selection.ts";
 import { client } from "../sync/client.ts";
-import { useJournal } from "../sync/journal.ts";
+import { useEntries, useJournal } from "../sync/journal.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
 import { statusOfTask } from "../tasks/status.ts";
 import { TaskMenu } from "../tasks/task-menu.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -42,20 +43,21 @@ function SidePanel({ label, width, onClose, children }: PanelProps): ReactNode {
 
 function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNode {
   const address = { team: useTeam(), task: id };
-  const { transcript, dropped, loadOlder } = useJournal<Task>(
-    client.url("GET /teams/:team/tasks/:task/socket", address),
-  );
+  const journal = useJournal<Task>(client.url("GET /teams/:team/tasks/:task/socket", address));
+  const task = useStore(journal.head);
+  const dropped = useStore(journal.dropped);
+  const newestRequest = useEntries(journal, (all) => all.findLast(({ body }) => body.kind === "request")?.position);
   // A refused socket gives no reason; the same address over HTTP does.
   const reason = useRead("GET /teams/:team/tasks/:task", address, { enabled: dropped });
   const [selection, select] = useChangesSelection(id);
   const [summaryOpen, setSummaryOpen] = useSummaryOpen(id);
   // A device that was offline at the time never gets the last head.
-  const deleted = transcript && (transcript.head.deleted || problemOf(reason.error).code === "not_found");
+  const deleted = task && (task.deleted || problemOf(reason.error).code === "not_found");
   useEffect(() => {
     if (deleted) onDeleted();
   }, [deleted, onDeleted]);
 
-  if (!transcript) {
+  if (!task) {
     return (
       <>
         <PageBar title="Task" />
@@ -64,7 +66,6 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
     );
   }
 
-  const task = transcript.head;
   const close = (): void => select(undefined);
   const actions = (
     <>
@@ -85,7 +86,7 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
     <div className="flex min-h-0 flex-1">
       <div className="flex min-w-0 flex-1 flex-col">
         <PageBar title={task.title} badge={<StatusIcon {...statusOfTask(task)} />} actions={actions} />
-        <Conversation transcript={transcript} loadOlder={loadOlder} />
+        <Conversation task={task} journal={journal} />
       </div>
       {selection && (
         <SidePanel label="Changes" width="w-[52%]" onClose={close}>
@@ -94,10 +95,7 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
       )}
       {summaryOpen && !selection && (
         <SidePanel label="Summary" width="w-88" onClose={() => setSummaryOpen(false)}>
-          <SummaryPanel
-            task={task}
-            newestRequest={transcript.entries.findLast(({ body }) => body.kind === "request")?.position}
-          />
+          <SummaryPanel task={task} newestRequest={newestRequest} />
         </SidePanel>
       )}
     </div>

@@ -3,6 +3,7 @@ import type { Build } from "../../protocol/environments.ts";
 import { client } from "../sync/client.ts";
 import { useJournal } from "../sync/journal.ts";
 import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
 import { ProblemNote } from "../ui/problem.tsx";
 import { duration, shortCommit } from "../ui/quantities.ts";
 import { StatusIcon } from "../ui/status.tsx";
@@ -29,9 +30,9 @@ export function BuildLabel({ build, children }: { build: Build; children?: React
 /** Give it the build's id as its `key`. */
 export function BuildLog({ build: listed, className }: { build: Build; className: string }): ReactNode {
   const url = client.url("GET /teams/:team/builds/:build/socket", { team: useTeam(), build: listed.id });
-  const { transcript, loadOlder } = useJournal<Build>(url);
-  const build = transcript?.head ?? listed;
-  const entries = transcript?.entries ?? [];
+  const { loadOlder, ...journal } = useJournal<Build>(url);
+  const [head, entries] = [useStore(journal.head), useStore(journal.entries)];
+  const build = head ?? listed;
   return (
     <>
       <div className="card overflow-hidden">
@@ -49,7 +50,7 @@ export function BuildLog({ build: listed, className }: { build: Build; className
           className={`bg-sunken ${className}`}
         >
           <div className="p-3">
-            {transcript && entries.length === 0 && <p className="text-xs text-soft">No output yet.</p>}
+            {head && entries.length === 0 && <p className="text-xs text-soft">No output yet.</p>}
             <TerminalText text={entries.map((entry) => entry.text).join("")} />
           </div>
         </Tail>

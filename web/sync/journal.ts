@@ -1,30 +1,53 @@
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { type Follower, followJournal } from "../../protocol/follow.ts";
-import type { Transcript } from "../../protocol/transcript.ts";
+import type { Entry } from "../../protocol/journal.ts";
 import { watchSocket } from "./sockets.ts";
+import { createStore, type Store } from "./store.ts";
 
+/** A journal outside React's state. Its parts are stores of their own, so streaming text wakes only who shows it. */
 export type Journal<Head> = {
-  transcript: Transcript<Head> | undefined;
+  head: Store<Head | undefined>;
+  entries: Store<readonly Entry[]>;
   /** The socket was refused or lost. It keeps trying. */
-  dropped: boolean;
+  dropped: Store<boolean>;
   loadOlder(): void;
+  /** The returned function disconnects. */
+  connect(): () => void;
 };
 
-/** Follows one journal. Give the component a `key` to follow another. */
+export function createJournal<Head>(url: string): Journal<Head> {
+  let follower: Follower | undefined;
+  const journal: Journal<Head> = {
+    head: createStore<Head | undefined>(undefined),
+    entries: createStore<readonly Entry[]>([]),
+    dropped: createStore(false),
+    loadOlder: () => follower?.loadOlder(),
+    connect() {
+      follower = followJournal<Head>({
+        url,
+        onChange({ head, entries }) {
+          journal.entries.set(entries);
+          journal.head.set(head);
+        },
+        onStatus: (connected) => journal.dropped.set(!connected),
+      });
+      return watchSocket(follower);
+    },
+  };
+  return journal;
+}
+
+/** Follows a journal while the component is mounted. This never renders it again: read the parts with `useStore`. */
 export function useJournal<Head>(url: string): Journal<Head> {
-  const [transcript, setTranscript] = useState<Transcript<Head>>();
-  const [dropped, setDropped] = useState(false);
-  const follower = useRef<Follower>(undefined);
+  const journal = useMemo(() => createJournal<Head>(url), [url]);
+  useEffect(() => journal.connect(), [journal]);
+  return journal;
+}
 
-  useEffect(() => {
-    follower.current = followJournal<Head>({
-      url,
-      onChange: setTranscript,
-      onStatus: (connected) => setDropped(!connected),
-    });
-    return watchSocket(follower.current);
-  }, [url]);
-
-  const loadOlder = useCallback(() => follower.current?.loadOlder(), []);
-  return { transcript, dropped, loadOlder };
+/** Something about the loaded entries. It renders again only when that changes, so pick a plain value or one entry. */
+export function useEntries<Picked>(
+  { entries }: Pick<Journal<unknown>, "entries">,
+  pick: (entries: readonly Entry[]) => Picked,
+): Picked {
+  return useSyncExternalStore(entries.subscribe, () => pick(entries.get()));
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { isItem } from "../../../protocol/items.ts";
-import { Markdown } from "../../ui/markdown.tsx";
+import { Markdown } from "../../markdown/markdown.tsx";
 import type { ItemProps } from "./item.tsx";
 import { Question } from "./questions.tsx";
 

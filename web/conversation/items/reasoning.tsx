@@ -1,6 +1,6 @@
 import { Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
-import { Markdown } from "../../ui/markdown.tsx";
+import { Markdown } from "../../markdown/markdown.tsx";
 import { type ItemProps, Step } from "./item.tsx";
 
 /** A summary opens with a bold headline. */

@@ -1,7 +1,8 @@
 import { Square, SquareCheck } from "lucide-react";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Fragment, memo, type ReactNode } from "react";
-import { CopyButton } from "./copy-button.tsx";
+import type { Task } from "../../protocol/tasks.ts";
+import { CopyButton } from "../ui/copy-button.tsx";
 
 // Tokens become React elements and never HTML, so nothing that a model writes can run or load.
 
@@ -136,13 +137,16 @@ function lex(text: string): Token[] | undefined {
   }
 }
 
-export const Markdown = memo(function Markdown({
-  text,
-  className = "",
-}: {
+type MarkdownProps = {
   text: string;
   className?: string;
-}): ReactNode {
+  /** The task whose files its links and images name. */
+  task?: Task;
+  /** Where relative paths start: absolute, or from the repository. The default is the task's working directory. */
+  directory?: string;
+};
+
+export const Markdown = memo(function Markdown({ text, className = "" }: MarkdownProps): ReactNode {
   const tokens = lex(text);
   return (
     <div className={`markdown ${className}`}>
