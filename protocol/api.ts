@@ -11,6 +11,7 @@ import { limits } from "./limits.ts";
 import { Attachment, FileName, NewMessage, Prompt } from "./messages.ts";
 import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "./models.ts";
 import { Group, GroupChange, NewProject, Outline, Project, ProjectChange } from "./projects.ts";
+import { NewSubscription, PushKey } from "./push.ts";
 import { Answer, RequestRecord } from "./requests.ts";
 import { SearchPage } from "./search.ts";
 import { ModelChoice } from "./settings.ts";
@@ -72,6 +73,20 @@ export const routes = {
   },
   "DELETE /session": { summary: "Sign out", permission: "signedIn", response: Done },
   "GET /account": { summary: "The caller and their teams", permission: "signedIn", response: Account },
+
+  "GET /push/key": { summary: "The deployment's public key for Web Push", permission: "signedIn", response: PushKey },
+  "PUT /push/subscription": {
+    summary: "Send the caller's alerts to this browser, for as long as its session lasts",
+    permission: "signedIn",
+    body: NewSubscription,
+    response: Done,
+  },
+  "DELETE /push/subscription": {
+    summary: "Send no more alerts to this browser",
+    permission: "signedIn",
+    response: Done,
+  },
+  "POST /push/test": { summary: "Send a test alert to this browser", permission: "signedIn", response: Done },
 
   "GET /teams/:team/socket": { summary: "Follow the task list", permission: "read", response: "socket" },
   "GET /teams/:team/runners": {

@@ -37,6 +37,7 @@ export const errorStatus = {
   repository_unreachable: 502,
   model_unreachable: 502,
   edge_unreachable: 502,
+  push_failed: 502,
   runner_unavailable: 503,
   runner_lost: 503,
 } as const;

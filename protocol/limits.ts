@@ -28,6 +28,7 @@ export const limits = {
   projectDirectories: 20,
   searchCharacters: 200,
   unreadMarks: 200,
+  pushDevices: 20,
 
   textFileBytes: 2 * MB,
   savedFileBytes: 25 * MB,

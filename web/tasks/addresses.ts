@@ -1,27 +1,7 @@
 import { useLocation, useSearchParams } from "wouter";
+import { PANELS, type TaskView, taskHref } from "../../protocol/addresses.ts";
 
-export const PANELS = ["summary", "changes", "files", "approvals", "agents", "background"] as const;
-export type PanelName = (typeof PANELS)[number];
-
-/** What a task's page shows. It is in the address, so it can be linked to and Back undoes it. */
-export type TaskView = {
-  panel?: PanelName | undefined;
-  /** In the changes panel. Without it, the whole task. */
-  turn?: number | undefined;
-  /** In the changes or the files panel. */
-  file?: string | undefined;
-  line?: number | undefined;
-  /** The position of an entry to bring into view. */
-  entry?: number | undefined;
-  /** A request to bring into view. */
-  request?: string | undefined;
-};
-
-export function taskHref(task: string, view: TaskView = {}): string {
-  const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(view)) if (value !== undefined) search.set(name, String(value));
-  return search.size > 0 ? `/tasks/${task}?${search}` : `/tasks/${task}`;
-}
+export * from "../../protocol/addresses.ts";
 
 export function useTaskView(task: string): [TaskView, (next: TaskView, options?: { replace: boolean }) => void] {
   const [search] = useSearchParams();

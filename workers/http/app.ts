@@ -9,6 +9,7 @@ import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
+import { pushHandlers } from "../push/routes.ts";
 import { attachmentHandlers } from "../tasks/attachments.ts";
 import { taskCommandHandlers } from "../tasks/command-routes.ts";
 import { forkHandlers } from "../tasks/fork.ts";
@@ -23,6 +24,7 @@ type Http = Context<{ Bindings: Bindings }>;
 const handlers: Handlers = {
   "GET /openapi.json": openApiDocument,
   ...authHandlers,
+  ...pushHandlers,
   ...teamHandlers,
   ...modelHandlers,
   ...environmentHandlers,

@@ -1,0 +1,41 @@
+import { taskHref } from "../../protocol/addresses.ts";
+import type { Alert, AlertLanguage } from "../../protocol/push.ts";
+import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
+
+const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | "test", string>> = {
+  en: {
+    answer: "Waiting for your answer",
+    failed: "Failed",
+    review: "Ready for review",
+    test: "Notifications work on this device.",
+  },
+  "zh-CN": { answer: "等待你回答", failed: "已失败", review: "等待审阅", test: "此设备可以接收通知。" },
+};
+
+/** A push message holds 3,993 bytes, and a character can take six in JSON. */
+const MOST_CHARACTERS = 250;
+
+function shorten(text: string): string {
+  const characters = Array.from(text);
+  return characters.length > MOST_CHARACTERS ? `${characters.slice(0, MOST_CHARACTERS).join("")}…` : text;
+}
+
+export function taskAlert(
+  task: Pick<TaskSummary, "id" | "title">,
+  attention: Attention,
+  language: AlertLanguage,
+): Alert {
+  const cause = TEXTS[language][attention.kind];
+  return {
+    title: shorten(task.title),
+    body: attention.detail ? `${cause}\n${shorten(attention.detail)}` : cause,
+    language,
+    href: taskHref(task.id, { request: attention.request ?? undefined }),
+    tag: task.id,
+    since: attention.since,
+  };
+}
+
+export function testAlert(language: AlertLanguage): Alert {
+  return { title: "Slipway", body: TEXTS[language].test, language, href: "/settings", tag: "test", since: Date.now() };
+}
