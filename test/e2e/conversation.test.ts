@@ -27,7 +27,7 @@ test("hostile Markdown, output and file names stay text", async () => {
     "[script](javascript:alert(1)) [encoded](&#106;avascript:alert(1)) [docs](https://docs.test/page)",
   ].join("\n\n");
   const { id } = await app.install.runTask(environment, [run(`echo '${image}' | tee '${image}'`), say(markdown)]);
-  const page = await app.open(`/tasks/${id}?changes=all`);
+  const page = await app.open(`/tasks/${id}?panel=changes`);
   await button(page, /^Worked for/).click();
   await button(page, /^Ran echo/).click();
 

@@ -72,7 +72,7 @@ test("a file that is too large, or one too many, is refused by name and never up
 test("a fork from an earlier turn has that turn's files, and names its parent", async () => {
   const parent = await app.install.runTask(environment, [run("touch one.txt"), say("First.")]);
   await app.install.followUp(parent.id, [run("touch two.txt"), say("Second.")]);
-  const page = await app.open(`/tasks/${parent.id}?summary`);
+  const page = await app.open(`/tasks/${parent.id}?panel=summary`);
   await expectText(region(page, "Sandbox"), "Asleep");
   await button(turn(page, 1), "Fork from here").click();
   await page.getByRole("heading", { name: "Fork of" }).waitFor();

@@ -36,7 +36,7 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   await expectStatus(page, "Completed");
   const address = new URL(page.url()).pathname;
   await visit(app, "task", address, shows("Passed"));
-  await visit(app, "changes", `${address}?changes=all`, shows("index < leftover"));
+  await visit(app, "changes", `${address}?panel=changes`, shows("index < leftover"));
   await visit(app, "new-task", "/", shows("To work on your own code"));
 
   const cold = await app.open("/icon.svg");
@@ -144,7 +144,7 @@ test("requests, the queue, a goal and the summary are accessible and fit", async
     await task.call("POST /messages", { body: { prompt, mode } });
   }
   await visit(app, "approval", `/tasks/${task.id}`, shows("Then update the changelog"));
-  await visit(app, "summary", `/tasks/${task.id}?summary`, (page) =>
+  await visit(app, "summary", `/tasks/${task.id}?panel=summary`, (page) =>
     expectText(field(page, "Summary").last(), /audit.*migrate/s),
   );
 

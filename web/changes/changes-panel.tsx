@@ -4,11 +4,11 @@ import type { Task } from "../../protocol/tasks.ts";
 import { client } from "../sync/client.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Select } from "../ui/field.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { FileDiffs } from "./file-diffs.tsx";
-import { type Selection, useChangesSelection } from "./selection.ts";
 
 function NoChanges({ task, turn }: { task: Task; turn: number | undefined }): ReactNode {
   const isRunning = task.status !== "idle" && (turn ?? task.turn.number) === task.turn.number;
@@ -20,9 +20,9 @@ function NoChanges({ task, turn }: { task: Task; turn: number | undefined }): Re
   );
 }
 
-function ChangesPanel({ task, turn, file }: Selection & { task: Task }): ReactNode {
+function ChangesPanel({ task }: { task: Task }): ReactNode {
   const team = useTeam();
-  const [, select] = useChangesSelection(task.id);
+  const [{ turn, file }, show] = useTaskView(task.id);
   const isEarlier = turn !== undefined && turn < task.turn.number;
   const history = useRead(
     "GET /teams/:team/tasks/:task",
@@ -41,7 +41,9 @@ function ChangesPanel({ task, turn, file }: Selection & { task: Task }): ReactNo
           <Select
             aria-label="Changes of"
             value={turn ?? ""}
-            onChange={(event) => select({ turn: Number(event.target.value) || undefined })}
+            onChange={(event) =>
+              show({ panel: "changes", turn: Number(event.target.value) || undefined }, { replace: true })
+            }
           >
             <option value="">Whole task</option>
             {Array.from({ length: task.turn.number }, (_, index) => index + 1).map((number) => (
@@ -62,7 +64,7 @@ function ChangesPanel({ task, turn, file }: Selection & { task: Task }): ReactNo
             <Download />
           </a>
         )}
-        <Button look="quiet" icon={X} label="Close the changes" onClick={() => select(undefined)} />
+        <Button look="quiet" icon={X} label="Close the changes" onClick={() => show({})} />
       </div>
       {changes && <FileDiffs key={turn} address={address} changes={changes} file={file} />}
       {!changes && (turns ? <NoChanges task={task} turn={turn} /> : <Pending query={history} />)}

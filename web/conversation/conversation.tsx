@@ -3,9 +3,9 @@ import { Fragment, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
 import { environmentHref } from "../environments/addresses.ts";
-import { useSummaryOpen } from "../summary/selection.ts";
 import type { Journal } from "../sync/journal.ts";
 import { useStore } from "../sync/store.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { ForkedFrom } from "../tasks/fork.tsx";
 import { statusOfTask } from "../tasks/status.ts";
 import { Button } from "../ui/button.tsx";
@@ -22,7 +22,8 @@ const COLUMN = "mx-auto w-full max-w-3xl";
 
 /** Says what runs out of sight, since nothing else in the conversation does. */
 function SummaryButton({ task: { id, activity } }: { task: Task }): ReactNode {
-  const [open, setOpen] = useSummaryOpen(id);
+  const [{ panel }, show] = useTaskView(id);
+  const open = panel === "summary";
   const agents = activity.agents.filter(({ status }) => status === "running").length;
   const unseen = agents + activity.terminals.length;
   return (
@@ -32,7 +33,7 @@ function SummaryButton({ task: { id, activity } }: { task: Task }): ReactNode {
       label="Summary"
       aria-expanded={open}
       className="ml-auto font-normal! *:first:size-3.5"
-      onClick={() => setOpen(!open)}
+      onClick={() => show(open ? {} : { panel: "summary" })}
     >
       <span className="max-md:hidden">Summary</span>
       {unseen > 0 && (

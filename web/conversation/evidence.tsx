@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Changes } from "../../protocol/changes.ts";
 import { FileLabel } from "../changes/file-label.tsx";
-import { changesHref } from "../changes/selection.ts";
+import { taskHref } from "../tasks/addresses.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { count } from "../ui/quantities.ts";
 import { DiffStat } from "../ui/status.tsx";
@@ -27,7 +27,7 @@ export function ChangedFiles({ task, turn, changes }: { task: string; turn: numb
   const aside = (
     <>
       <DiffStat {...changes} />
-      <Link href={changesHref(task, { turn })} className={`${buttonClass("quiet")} ml-auto`}>
+      <Link href={taskHref(task, { panel: "changes", turn })} className={`${buttonClass("quiet")} ml-auto`}>
         View diff
       </Link>
     </>
@@ -35,12 +35,12 @@ export function ChangedFiles({ task, turn, changes }: { task: string; turn: numb
   return (
     <EvidenceCard title={`${count(changes.files, "file")} changed`} aside={aside}>
       {changes.preview.map((file) => (
-        <Link key={file.path} href={changesHref(task, { turn, file: file.path })} className={row}>
+        <Link key={file.path} href={taskHref(task, { panel: "changes", turn, file: file.path })} className={row}>
           <FileLabel file={file} />
         </Link>
       ))}
       {unlisted > 0 && (
-        <Link href={changesHref(task, { turn })} className={`${row} text-soft`}>
+        <Link href={taskHref(task, { panel: "changes", turn })} className={`${row} text-soft`}>
           and {count(unlisted, "more file")}
         </Link>
       )}

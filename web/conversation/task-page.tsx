@@ -3,15 +3,14 @@ import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { problemOf } from "../../protocol/errors.ts";
 import type { Task } from "../../protocol/tasks.ts";
-import { useChangesSelection } from "../changes/selection.ts";
 import { deferred } from "../frame/deferred.tsx";
 import { Page, PageBar } from "../frame/page.tsx";
-import { useSummaryOpen } from "../summary/selection.ts";
 import { client } from "../sync/client.ts";
 import { useEntries, useJournal } from "../sync/journal.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { statusOfTask } from "../tasks/status.ts";
 import { TaskMenu } from "../tasks/task-menu.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -49,8 +48,7 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
   const newestRequest = useEntries(journal, (all) => all.findLast(({ body }) => body.kind === "request")?.position);
   // A refused socket gives no reason; the same address over HTTP does.
   const reason = useRead("GET /teams/:team/tasks/:task", address, { enabled: dropped });
-  const [selection, select] = useChangesSelection(id);
-  const [summaryOpen, setSummaryOpen] = useSummaryOpen(id);
+  const [{ panel }, show] = useTaskView(id);
   // A device that was offline at the time never gets the last head.
   const deleted = task && (task.deleted || problemOf(reason.error).code === "not_found");
   useEffect(() => {
@@ -66,14 +64,14 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
     );
   }
 
-  const close = (): void => select(undefined);
+  const close = (): void => show({});
   const actions = (
     <>
       <Button
         look="bar"
         icon={FileDiff}
-        aria-expanded={selection !== undefined}
-        onClick={() => select(selection ? undefined : {})}
+        aria-expanded={panel === "changes"}
+        onClick={() => show(panel === "changes" ? {} : { panel: "changes" })}
       >
         <span className="max-md:sr-only">Changes</span>
         {task.changes && <DiffStat {...task.changes} />}
@@ -88,13 +86,13 @@ function LiveTask({ id, onDeleted }: { id: string; onDeleted(): void }): ReactNo
         <PageBar title={task.title} badge={<StatusIcon {...statusOfTask(task)} />} actions={actions} />
         <Conversation task={task} journal={journal} />
       </div>
-      {selection && (
+      {panel === "changes" && (
         <SidePanel label="Changes" width="w-[52%]" onClose={close}>
-          <ChangesPanel task={task} turn={selection.turn} file={selection.file} />
+          <ChangesPanel task={task} />
         </SidePanel>
       )}
-      {summaryOpen && !selection && (
-        <SidePanel label="Summary" width="w-88" onClose={() => setSummaryOpen(false)}>
+      {panel === "summary" && (
+        <SidePanel label="Summary" width="w-88" onClose={close}>
           <SummaryPanel task={task} newestRequest={newestRequest} />
         </SidePanel>
       )}

@@ -13,3 +13,7 @@ const { language: chosen } = languageChoice.get();
 
 /** Fixed for the life of the page, so that text can be translated anywhere, also at the top of a module. */
 export const language: Language = chosen === "system" ? ofBrowser() : chosen;
+
+/** For dates and clocks: the browser's region, where it has one for that language. */
+export const locale: string =
+  navigator.languages.find((tag) => /^\w\w-[A-Z]{2}$/.test(tag) && tag.startsWith(language)) ?? language;

@@ -1,13 +1,27 @@
+import type { ErrorCode } from "../../protocol/errors.ts";
 import { language } from "./language.ts";
 import type { chinese } from "./zh/catalogue.ts";
 
 /** The English text is the key, so a text without a translation does not compile. */
 export type Text = keyof typeof chinese;
 
-type Blanks<Of extends string> = Of extends `${string}{${infer Name}}${infer Rest}` ? Name | Blanks<Rest> : never;
+export type Blanks<Of extends string> = Of extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | Blanks<Rest>
+  : never;
 type Values<Of extends string> = [Blanks<Of>] extends [never] ? [] : [Record<Blanks<Of>, string | number>];
 
-const catalogue = language === "zh-CN" ? (await import("./zh/catalogue.ts")).chinese : undefined;
+const translation = language === "zh-CN" ? await import("./zh/catalogue.ts") : undefined;
+
+/** What kind of problem this is, for a reader whose language the server does not speak. */
+export function headlineOf(code: ErrorCode): string | undefined {
+  return translation?.problems[code];
+}
+
+/** The form of a text that suits `count`, with its blanks still open. */
+export function wording(text: Text, count: unknown): string {
+  const [one = "", other = one] = (translation?.chinese[text] ?? text.replace(/ @\w+$/, "")).split("|");
+  return count === 1 ? one : other;
+}
 
 /**
  * A text in the reader's language, with its `{blanks}` filled. `one|other` gives two English forms, of which `{count}`
@@ -15,8 +29,7 @@ const catalogue = language === "zh-CN" ? (await import("./zh/catalogue.ts")).chi
  */
 export function t<Of extends Text>(text: Of, ...[values]: Values<Of>): string {
   const filling: Record<string, string | number> = values ?? {};
-  const [one = "", other = one] = (catalogue?.[text] ?? text.replace(/ @\w+$/, "")).split("|");
-  return (filling.count === 1 ? one : other).replace(/\{(\w+)\}/g, (_, name) =>
+  return wording(text, filling.count).replace(/\{(\w+)\}/g, (_, name) =>
     (filling[name] ?? "").toLocaleString(language),
   );
 }

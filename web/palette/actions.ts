@@ -7,8 +7,13 @@ export type Action = {
   id: string;
   title: string;
   icon?: LucideIcon;
-  /** Such as `Mod+Shift+F`, where Mod is ⌘ on a Mac and Ctrl elsewhere. */
+  /**
+   * Such as `Mod+Shift+F`, where Mod is ⌘ on a Mac and Ctrl elsewhere, or one key after another, as in `G I`.
+   * Keys that would type something do not count in a text field.
+   */
   keys?: string;
+  /** The keys count also inside `data-own-keys`, which marks a terminal or an editor. */
+  everywhere?: boolean;
   /** Why it cannot be done now. */
   refusal?: string | undefined;
   run(): void;

@@ -8,6 +8,7 @@ import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { ForkedFrom } from "../tasks/fork.tsx";
 import { OUTCOMES } from "../tasks/status.ts";
 import { Button } from "../ui/button.tsx";
@@ -16,7 +17,6 @@ import { Pending } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { tokensOf } from "../ui/quantities.ts";
 import { StatusIcon } from "../ui/status.tsx";
-import { useSummaryOpen } from "./selection.ts";
 
 /** `empty` stands in for the content when there is none. */
 function Part({ title, empty, children }: { title: string; empty?: string | false; children: ReactNode }): ReactNode {
@@ -91,13 +91,13 @@ function Requests({ task, newestRequest }: SummaryProps): ReactNode {
 }
 
 function SummaryPanel({ task, newestRequest }: SummaryProps): ReactNode {
-  const [, setOpen] = useSummaryOpen(task.id);
+  const [, show] = useTaskView(task.id);
   const { steps, agents, terminals } = task.activity;
   return (
     <>
       <div className="flex h-bar shrink-0 items-center justify-between border-b pr-2 pl-4">
         <h2 className="font-medium">Summary</h2>
-        <Button look="quiet" icon={X} label="Close the summary" onClick={() => setOpen(false)} />
+        <Button look="quiet" icon={X} label="Close the summary" onClick={() => show({})} />
       </div>
       <div className="min-h-0 flex-1 divide-y overflow-y-auto wrap-anywhere">
         <Part title="Sandbox">

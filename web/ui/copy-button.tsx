@@ -1,5 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { t } from "../language/text.ts";
 import { Button } from "./button.tsx";
 import { copy } from "./clipboard.ts";
 
@@ -14,7 +15,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
     <Button
       look="quiet"
       icon={copied ? Check : Copy}
-      label={copied ? "Copied" : label}
+      label={copied ? t("Copied") : label}
       onClick={async () => setCopied(await copy(text))}
     />
   );

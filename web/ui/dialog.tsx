@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 import { Button } from "./button.tsx";
 import { Form } from "./form.tsx";
 import { ErrorNote } from "./problem.tsx";
@@ -33,12 +34,23 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         {children}
         <ErrorNote error={progress?.error ?? null} />
         <div className="flex justify-end gap-2">
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={dialog.onClose}>{t("Cancel")}</Button>
           <Button type="submit" look={look} busy={progress?.isPending}>
             {action}
           </Button>
         </div>
       </Form>
     </Dialog>
+  );
+}
+
+type ConfirmDialogProps = Omit<FormDialogProps, "look" | "onSubmit"> & { onConfirm(): void };
+
+/** Asks before something that cannot be undone. The children are a sentence that says what will be lost. */
+export function ConfirmDialog({ onConfirm, children, ...dialog }: ConfirmDialogProps): ReactNode {
+  return (
+    <FormDialog {...dialog} look="danger" onSubmit={onConfirm}>
+      <p className="wrap-anywhere">{children}</p>
+    </FormDialog>
   );
 }

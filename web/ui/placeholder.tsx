@@ -1,6 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 import { ErrorNote } from "./problem.tsx";
 import { Spinner } from "./status.tsx";
 
@@ -9,7 +10,7 @@ export function Loading(): ReactNode {
   return (
     <div
       role="status"
-      aria-label="Loading"
+      aria-label={t("Loading")}
       className="grid flex-1 place-items-center p-6 text-soft transition-opacity delay-300 starting:opacity-0"
     >
       <Spinner />

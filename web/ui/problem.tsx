@@ -1,6 +1,7 @@
 import { CircleAlert, CirclePause, CircleStop, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { type ErrorCode, type Problem, problemOf } from "../../protocol/errors.ts";
+import { headlineOf, t } from "../language/text.ts";
 import { Button } from "./button.tsx";
 import { withFieldLabels } from "./field-names.ts";
 
@@ -18,11 +19,13 @@ const CALM: Partial<Record<ErrorCode, Look>> = {
 export function ProblemNote({ problem, children }: { problem: Problem; children?: ReactNode }): ReactNode {
   const message = problem.code === "invalid_request" ? withFieldLabels(problem.message) : problem.message;
   const { role, box, icon } = CALM[problem.code] ?? FAULT;
+  const headline = headlineOf(problem.code);
   return (
     <div role={role} className={`flex gap-2.5 rounded-lg border p-3 text-left *:first:mt-0.5 ${box}`}>
       {icon}
       <div className="min-w-0 flex-1 wrap-anywhere">
-        <p className="font-medium whitespace-pre-wrap">{message}</p>
+        {headline && <p className="font-medium">{headline}</p>}
+        <p className={`whitespace-pre-wrap ${headline ? "mt-0.5" : "font-medium"}`}>{message}</p>
         <p className="mt-0.5 text-soft">{problem.hint}</p>
         {children && <div className="mt-2.5 flex flex-wrap gap-2">{children}</div>}
       </div>
@@ -36,7 +39,7 @@ export function ErrorNote({ error, retry }: { error: Error | null; retry?: () =>
     <ProblemNote problem={problemOf(error)}>
       {retry && (
         <Button icon={RotateCw} onClick={() => retry()}>
-          Try again
+          {t("Try again")}
         </Button>
       )}
     </ProblemNote>

@@ -9,6 +9,7 @@ import {
   LoaderCircle,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 
 export function Spinner({ className = "" }: { className?: string }): ReactNode {
   return <LoaderCircle className={`motion-safe:animate-spin ${className}`} />;
@@ -53,11 +54,27 @@ export function Badge({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+const COUNT_TONES = { quiet: "bg-selected text-ink", accent: "bg-action text-on-action", warn: "bg-warn text-surface" };
+
+export type CountProps = { count: number; tone?: keyof typeof COUNT_TONES; className?: string };
+
+/** How many things wait behind a tab or a link. None shows nothing. */
+export function Count({ count, tone = "quiet", className = "" }: CountProps): ReactNode {
+  if (count === 0) return null;
+  return (
+    <span
+      className={`grid h-4 min-w-4 shrink-0 place-items-center rounded-full px-1 text-[0.6875rem]/4 font-semibold tabular-nums ${COUNT_TONES[tone]} ${className}`}
+    >
+      {count > 99 ? "99+" : count}
+    </span>
+  );
+}
+
 export function ScriptedBadge(): ReactNode {
   return (
     <Badge>
       <FlaskConical className="size-3" />
-      Scripted model
+      {t("Scripted model")}
     </Badge>
   );
 }

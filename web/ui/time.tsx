@@ -1,4 +1,6 @@
 import { type ReactNode, useSyncExternalStore } from "react";
+import { language, locale } from "../language/language.ts";
+import { t } from "../language/text.ts";
 import { createStore } from "../sync/store.ts";
 import { duration } from "./quantities.ts";
 
@@ -6,8 +8,19 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-const DATE = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
-const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const UNITS = [
+  { name: "day", length: DAY, brief: "{count}d" },
+  { name: "hour", length: HOUR, brief: "{count}h" },
+  { name: "minute", length: MINUTE, brief: "{count}m" },
+] as const;
+
+const DATE = new Intl.DateTimeFormat(language, { month: "short", day: "numeric" });
+const DATE_AND_TIME = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const RELATIVE = new Intl.RelativeTimeFormat(language, { style: "narrow" });
+
+export function dateAndTime(time: number): string {
+  return DATE_AND_TIME.format(time);
+}
 
 const clock = createStore(Date.now());
 setInterval(() => clock.set(Date.now()), 1000);
@@ -19,17 +32,17 @@ function useClockText(text: (now: number) => string): string {
 
 function age(time: number, now: number, brief: boolean): string {
   const passed = now - time;
-  const suffix = brief ? "" : " ago";
-  if (passed < MINUTE) return brief ? "now" : "just now";
-  if (passed < HOUR) return `${Math.floor(passed / MINUTE)}m${suffix}`;
-  if (passed < DAY) return `${Math.floor(passed / HOUR)}h${suffix}`;
-  return passed < 7 * DAY ? `${Math.floor(passed / DAY)}d${suffix}` : DATE.format(time);
+  const unit = UNITS.find(({ length }) => passed >= length);
+  if (!unit) return brief ? t("now") : t("just now");
+  if (passed >= 7 * DAY) return DATE.format(time);
+  const count = Math.floor(passed / unit.length);
+  return brief ? t(unit.brief, { count }) : RELATIVE.format(-count, unit.name);
 }
 
 export function Ago({ time, brief = false }: { time: number; brief?: boolean }): ReactNode {
   const text = useClockText((now) => age(time, now, brief));
   return (
-    <time dateTime={new Date(time).toISOString()} title={DATE_AND_TIME.format(time)} className="whitespace-nowrap">
+    <time dateTime={new Date(time).toISOString()} title={dateAndTime(time)} className="whitespace-nowrap">
       {text}
     </time>
   );
@@ -37,10 +50,12 @@ export function Ago({ time, brief = false }: { time: number; brief?: boolean }):
 
 /** A time to come, and how far off it is. */
 export function Due({ time }: { time: number }): ReactNode {
-  const left = useClockText((now) => (time - now < 1000 ? "any moment now" : `in ${duration(time - now)}`));
+  const left = useClockText((now) =>
+    time - now < 1000 ? t("any moment now") : t("in {duration}", { duration: duration(time - now) }),
+  );
   return (
     <time dateTime={new Date(time).toISOString()} className="tabular-nums">
-      {left} ({DATE_AND_TIME.format(time)})
+      {left} ({dateAndTime(time)})
     </time>
   );
 }

@@ -6,4 +6,6 @@ import { frame } from "./frame.ts";
 import { phone } from "./phone.ts";
 import { shared } from "./shared.ts";
 
+export { problems } from "./problems.ts";
+
 export const chinese = { ...shared, ...frame, ...finding, ...composer, ...conversation, ...files, ...phone };

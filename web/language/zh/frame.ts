@@ -1,1 +1,17 @@
-export const frame = {} as const;
+export const frame = {
+  Copied: "已复制",
+  "Scripted model": "脚本模型",
+  "{count} token|{count} tokens": "{count} 个 token",
+  "{used} of {count} token|{used} of {count} tokens": "{used} / {count} 个 token",
+  "{seconds}s": "{seconds} 秒",
+  "{minutes}m {seconds}s": "{minutes} 分 {seconds} 秒",
+  "{hours}h {minutes}m": "{hours} 小时 {minutes} 分",
+  "{count} byte|{count} bytes": "{count} 字节",
+  now: "刚刚",
+  "just now": "刚刚",
+  "{count}d": "{count}天",
+  "{count}h": "{count}小时",
+  "{count}m": "{count}分钟",
+  "any moment now": "即将开始",
+  "in {duration}": "{duration}后",
+} as const;
