@@ -62,7 +62,7 @@ async function findChanges(request: TaskAddress, turn: number | undefined): Prom
   return turn === undefined ? (await task.read()).task.changes : (await findEndedTurn(task, turn)).changes;
 }
 
-async function listFiles(request: TaskAddress, changes: Changes | null): Promise<ChangedFile[]> {
+export async function listFiles(request: TaskAddress, changes: Changes | null): Promise<ChangedFile[]> {
   if (!changes || changes.preview.length === changes.files) return changes?.preview ?? [];
   return z.array(ChangedFile).parse(await (await read(request, changes.list)).json());
 }
