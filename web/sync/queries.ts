@@ -11,6 +11,8 @@ import type { Input } from "../../protocol/client.ts";
 import { problemOf } from "../../protocol/errors.ts";
 import { client } from "./client.ts";
 
+const REFRESH_PAUSE_MS = 250;
+
 /** Holds the account, or null while nobody is signed in. */
 export const ACCOUNT_KEY = ["GET /account"];
 
@@ -69,4 +71,21 @@ export function refreshEnvironments(): Promise<void> {
     "GET /teams/:team/environments/:environment/builds",
     "GET /teams/:team/runners",
   );
+}
+
+/** For a route that changes in bursts. One read runs at a time, so a steady stream of changes cannot starve it. */
+export function refresher(name: RouteName): () => void {
+  let running = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    running = true;
+    while (wanted) {
+      wanted = false;
+      await refresh(name);
+      await new Promise((resolve) => setTimeout(resolve, REFRESH_PAUSE_MS));
+    }
+    running = false;
+  };
 }

@@ -1,21 +1,67 @@
 import { view } from "../../protocol/follow.ts";
+import type { Outline } from "../../protocol/projects.ts";
 import type { TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import type { TeamMessage } from "../../protocol/team.ts";
 import { client } from "./client.ts";
-import { queryClient, refresh, refreshEnvironments } from "./queries.ts";
+import { type ListFilter, type Listing, LiveList } from "./live-list.ts";
+import { queryClient, refresh, refreshEnvironments, refresher } from "./queries.ts";
 import { watchSocket } from "./sockets.ts";
 import { createStore } from "./store.ts";
 
 /** A reconnect that is quicker than this is not worth a banner. */
 const OFFLINE_AFTER_MS = 1000;
+/** Few enough that one project does not push the others out of sight. */
+const FIRST_TASKS_IN_FOLDER = 10;
 
+/** The most recently active tasks, wherever they are filed. */
 export const taskList = createStore<TaskPage | undefined>(undefined);
+export const outline = createStore<Outline | undefined>(undefined);
+/** The tasks that need the person and that they have not looked at, on any device. */
+export const unread = createStore<ReadonlySet<string>>(new Set());
+/** What has been read of each project and group by its id, and of the tasks in neither as "none". */
+export const shelves = createStore<ReadonlyMap<string, Listing>>(new Map());
 export const offline = createStore(false);
 
-/** Keeps the task list, and everything read about environments, live. The returned function stops that. */
+const lists = new Set<LiveList>();
+const shelfLists = new Map<string, LiveList>();
+const refreshInbox = refresher("GET /teams/:team/inbox");
+
+export function newList(team: string, filter: ListFilter, firstPage?: number): LiveList {
+  return new LiveList(filter, (query) => client.call("GET /teams/:team/tasks", { team, query }), firstPage);
+}
+
+/** Tells a list of each change, until the returned function is called. */
+export function keepLive(list: LiveList): () => void {
+  lists.add(list);
+  return () => lists.delete(list);
+}
+
+/** The list behind an entry of `shelves`. */
+export function shelf(team: string, place: string): LiveList {
+  const known = shelfLists.get(place);
+  if (known) return known;
+  const list =
+    place === "none"
+      ? newList(team, { in: place })
+      : newList(team, { in: place, order: "rank" }, FIRST_TASKS_IN_FOLDER);
+  list.store.subscribe(() => shelves.set(new Map(shelves.get()).set(place, list.store.get())));
+  shelfLists.set(place, list);
+  keepLive(list);
+  return list;
+}
+
+/** Keeps the stores above, and everything read about environments, live. The returned function stops that. */
 export function followTeam(team: string): () => void {
   let following = true;
   let offlineTimer: ReturnType<typeof setTimeout> | undefined;
+
+  const recent = newList(team, {});
+  keepLive(recent);
+  const forgetRecent = recent.store.subscribe(() => {
+    const { tasks, next, error } = recent.store.get();
+    const known = tasks ?? (error ? shelves.get().get("none")?.tasks : undefined);
+    if (known) taskList.set({ tasks: known, next });
+  });
 
   function onStatus(connected: boolean): void {
     if (!following) return;
@@ -33,48 +79,60 @@ export function followTeam(team: string): () => void {
   }
 
   const url = client.url("GET /teams/:team/socket", { team });
-  const close = watchSocket(view<TeamMessage>({ url, onStatus }, receive));
+  const close = watchSocket(view<TeamMessage>({ url, onStatus }, (message) => receive(team, recent, message)));
   return () => {
     following = false;
     clearTimeout(offlineTimer);
     close();
+    forgetRecent();
+    lists.clear();
+    shelfLists.clear();
+    shelves.set(new Map());
     taskList.set(undefined);
+    outline.set(undefined);
+    unread.set(new Set());
     offline.set(false);
   };
 }
 
-function receive(message: TeamMessage): void {
-  if (message.type === "task") {
-    place(message.task.id, message.task.archived ? [] : [message.task]);
-  } else if (message.type === "deleted") {
-    place(message.id, []);
-  } else {
-    if (message.type === "snapshot") taskList.set({ tasks: message.tasks, next: message.next });
-    // A snapshot counts too: a change just before the subscription was announced to nobody.
-    void refreshEnvironments();
+function receive(team: string, recent: LiveList, message: TeamMessage): void {
+  switch (message.type) {
+    case "snapshot": {
+      const loose = shelf(team, "none");
+      const allAreLoose = message.outline.projects.length + message.outline.groups.length === 0;
+      for (const list of lists) list.restart(list === loose || (list === recent && allAreLoose) ? message : undefined);
+      recent.ensure();
+      outline.set(message.outline);
+      setUnread(message.unread);
+      // A change just before the subscription was announced to nobody.
+      void refreshEnvironments();
+      break;
+    }
+    case "task":
+      changeTask(message.task.id, message.task);
+      break;
+    case "deleted":
+      changeTask(message.id);
+      break;
+    case "outline":
+      outline.set(message.outline);
+      break;
+    case "inbox":
+      setUnread(message.unread);
+      break;
+    case "environments":
+      void refreshEnvironments();
+      break;
   }
 }
 
-/** Puts `rows` in the place of a task's row. */
-function place(id: string, rows: TaskSummary[]): void {
-  const list = taskList.get();
-  if (!list) return;
-  const others = list.tasks.filter((task) => task.id !== id);
-  taskList.set({ ...list, tasks: merge(others, rows) });
-  // Whatever leaves or joins this list may have joined or left the archive.
-  if (rows.length === 0 || others.length === list.tasks.length) void refresh("GET /teams/:team/tasks");
+function changeTask(id: string, task?: TaskSummary): void {
+  for (const list of lists) list.change(id, task);
+  // A task that is renamed or moved stays in the inbox, so no message about the inbox tells of it.
+  if (!task || task.attention) refreshInbox();
 }
 
-export async function loadMoreTasks(team: string): Promise<void> {
-  const cursor = taskList.get()?.next;
-  if (!cursor) return;
-  const page = await client.call("GET /teams/:team/tasks", { team, query: { cursor } });
-  const list = taskList.get();
-  if (list?.next === cursor) taskList.set({ tasks: merge(page.tasks, list.tasks), next: page.next });
-}
-
-function merge(older: TaskSummary[], newer: TaskSummary[]): TaskSummary[] {
-  const replaced = new Set(newer.map((task) => task.id));
-  const kept = older.filter((task) => !replaced.has(task.id));
-  return [...newer, ...kept].sort((first, second) => second.updatedAt - first.updatedAt);
+function setUnread(ids: string[]): void {
+  unread.set(new Set(ids));
+  refreshInbox();
 }

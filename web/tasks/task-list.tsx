@@ -1,15 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
-import { memo, type ReactNode, useEffect } from "react";
+import { memo, type ReactNode } from "react";
 import { Link, useRoute } from "wouter";
 import type { TaskSummary } from "../../protocol/tasks.ts";
-import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
-import { loadMoreTasks, taskList } from "../sync/team.ts";
+import { taskList } from "../sync/team.ts";
 import { Loading } from "../ui/placeholder.tsx";
-import { ErrorNote } from "../ui/problem.tsx";
 import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
-import { useInView } from "../ui/use-in-view.ts";
 import { statusOfTask } from "./status.ts";
 
 type RowProps = { task: TaskSummary; current?: boolean; action?: ReactNode };
@@ -44,17 +40,6 @@ export const TaskRow = memo(function TaskRow({ task, current, action }: RowProps
   );
 });
 
-/** Loads the next page when it scrolls into view. */
-function MoreTasks(): ReactNode {
-  const team = useTeam();
-  const [ref, inView] = useInView();
-  const { mutate, error } = useMutation({ mutationFn: () => loadMoreTasks(team) });
-  useEffect(() => {
-    if (inView) mutate();
-  }, [inView, mutate]);
-  return <div ref={ref}>{error ? <ErrorNote error={error} retry={mutate} /> : <Loading />}</div>;
-}
-
 export function TaskList(): ReactNode {
   const list = useStore(taskList);
   const [, open] = useRoute("/tasks/:id");
@@ -67,7 +52,6 @@ export function TaskList(): ReactNode {
           <TaskRow key={task.id} task={task} current={task.id === open?.id} />
         ))}
       </ul>
-      {list.next && <MoreTasks key={list.next} />}
     </div>
   );
 }
