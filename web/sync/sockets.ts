@@ -13,12 +13,17 @@ export function watchSocket(socket: Watched): () => void {
   };
 }
 
+/** Calls `listener` whenever the page comes back in front of a person, or its network changes there. */
+export function onReturn(listener: () => void): void {
+  const ifVisible = (): unknown => document.hidden || listener();
+  for (const event of ["visibilitychange", "resume"]) document.addEventListener(event, ifVisible);
+  for (const event of ["focus", "online", "offline"]) addEventListener(event, ifVisible);
+  addEventListener("pageshow", ({ persisted }) => persisted && ifVisible());
+}
+
 /** A phone that slept, or changed networks, holds sockets that look open and are dead. */
 export function probeOnReturn(): void {
-  function probe(): void {
-    if (document.hidden) return;
+  onReturn(() => {
     for (const socket of sockets) socket.probe();
-  }
-  document.addEventListener("visibilitychange", probe);
-  for (const event of ["online", "offline", "pageshow"]) addEventListener(event, probe);
+  });
 }
