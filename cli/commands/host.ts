@@ -41,7 +41,7 @@ export function addHostCommands(program: Command): void {
     .option("--public-url <url>", "the address that browsers use, such as a reverse proxy's", webOrigin)
     .option(
       "--allow-private <host[:port]>",
-      "a private host that sandboxes may reach (repeatable)",
+      "a private host that sandboxes and the edge may reach (repeatable)",
       repeatable(hostRule),
     )
     .option("--max-tasks <n>", "how many tasks and builds may be awake at once", wholeNumber(1))

@@ -1,14 +1,17 @@
+import { tracingChannel } from "node:diagnostics_channel";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import net from "node:net";
 import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare, type MiniflareOptions, type V4ModuleDefinition } from "miniflare";
 import { inCheckout } from "../checkout.ts";
 import { bindingsOf, readWranglerConfig, type WranglerConfig } from "./bindings.ts";
 import { migrate } from "./migrations.ts";
+import { openOutbound } from "./outbound.ts";
 
 export type Edge = {
   url: URL;
-  /** Where workerd listens on loopback, unguarded. No sandbox may reach these, whatever the operator allows. */
+  /** Where Miniflare listens on loopback. No sandbox and no `fetch` may reach these, whatever the operator allows. */
   innerPorts: number[];
   /** Rejects if workerd has died and Miniflare could not start it again. */
   failure: Promise<never>;
@@ -24,7 +27,7 @@ export const QUIET_ON_LOOPBACK = {
   logRequests: false,
 };
 
-/** Refuses everything. It answers the Worker's outbound requests and Miniflare's main port. */
+/** Refuses everything. It answers on Miniflare's main port. */
 const WALL = {
   name: "wall",
   modules: true,
@@ -58,13 +61,38 @@ function withoutSignalHandlers(options: MiniflareOptions): Miniflare {
   return miniflare;
 }
 
+/** Adds each port that this process begins to listen on. Miniflare has one for workerd's calls, and does not tell it. */
+function collectPorts(ports: number[]): Disposable {
+  const channel = tracingChannel("net.server.listen").asyncEnd;
+  const collect = (message: unknown): void => {
+    const server = message instanceof Object && "server" in message && message.server;
+    const address = server instanceof net.Server && server.address();
+    if (typeof address === "object" && address) ports.push(address.port);
+  };
+  channel.subscribe(collect);
+  return { [Symbol.dispose]: () => channel.unsubscribe(collect) };
+}
+
 /** Runs the Worker bundle on the state in `directory`, migrated. Only the front may be given its address. */
-export async function startEdge(directory: string, variables: Record<string, string>): Promise<Edge> {
+export async function startEdge(
+  directory: string,
+  variables: Record<string, string>,
+  allowPrivate: string[],
+): Promise<Edge> {
   const config = readWranglerConfig();
   // A copy, so that rebuilding the checkout does not take the pages away from a running edge.
   const assets = path.join(directory, "web");
   fs.rmSync(assets, { recursive: true, force: true });
   fs.cpSync(inCheckout(config.assets.directory), assets, { recursive: true });
+
+  const innerPorts: number[] = [];
+  // An alarm that fell due while Slipway was down can make a request before the inner ports are known.
+  const portsKnown = Promise.withResolvers<void>();
+  const outbound = await openOutbound(
+    { allowPrivate, closedPorts: innerPorts, environment: process.env },
+    portsKnown.promise,
+  );
+  using _collecting = collectPorts(innerPorts);
 
   process.env.MINIFLARE_WORKERD_PATH = inCheckout("cli/host/workerd.sh");
   const miniflare = withoutSignalHandlers(
@@ -76,7 +104,7 @@ export async function startEdge(directory: string, variables: Record<string, str
       workers: [
         // A socket declared by the Worker itself would pass through two asset routers on every request.
         { ...WALL, unsafeDirectSockets: [{ host: "127.0.0.1", port: 0, serviceName: config.name }] },
-        { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: WALL.name },
+        { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: outbound.service },
       ],
     }),
   );
@@ -85,15 +113,18 @@ export async function startEdge(directory: string, variables: Record<string, str
       await migrate(await miniflare.getD1Database(binding, config.name), inCheckout(migrations_dir));
     }
     const url = await miniflare.unsafeGetDirectURL(WALL.name);
-    const innerPorts = [url, await miniflare.ready].map(({ port }) => Number(port));
+    innerPorts.push(Number(url.port), Number((await miniflare.ready).port));
+    portsKnown.resolve();
     const failure = Promise.withResolvers<never>();
     const watch = setInterval(() => miniflare.ready.catch(failure.reject), 1000);
     const stop = (): Promise<void> => {
       clearInterval(watch);
+      outbound.close();
       return miniflare.dispose();
     };
     return { url, innerPorts, failure: failure.promise, stop };
   } catch (error) {
+    outbound.close();
     await miniflare.dispose().catch(() => {});
     throw error;
   }

@@ -68,7 +68,9 @@ async function start(
   requireAll(findings);
 
   const origins = originsOf({ ...options, port: front.port });
-  const edge = await startEdge(edgeDirectory, { ...secrets, ...(origins.public && { PUBLIC_URL: origins.public }) });
+  const variables = { ...secrets, ...(origins.public && { PUBLIC_URL: origins.public }) };
+  const { allowPrivate = [] } = options;
+  const edge = await startEdge(edgeDirectory, variables, allowPrivate);
   started.defer(edge.stop);
   front.forwardTo(edge.url);
   const url = origins.local;
@@ -81,7 +83,7 @@ async function start(
       enrolmentToken,
       dataDirectory: runnerDirectory,
       hiddenPaths: [data],
-      allowPrivate: options.allowPrivate ?? [],
+      allowPrivate,
       closedPorts: edge.innerPorts,
       localRepositories: true,
       localCodexHome: path.resolve(process.env.CODEX_HOME || path.join(os.homedir(), ".codex")),

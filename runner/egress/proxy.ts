@@ -2,16 +2,14 @@ import { setMaxListeners } from "node:events";
 import http from "node:http";
 import type net from "node:net";
 import type { Duplex } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { coversHost, parseHostRule } from "../../protocol/hosts.ts";
 import { limits } from "../../protocol/limits.ts";
 import { authorityOf, type Destination, destinationOf } from "./addresses.ts";
-import { ConnectFailure } from "./connect-failure.ts";
 import type { ConnectionPool } from "./connection-pool.ts";
 import { type Door, httpDoor, refuseConnection, TOO_MANY_CONNECTIONS } from "./door.ts";
-import { type Network, upstreamRefusal } from "./network.ts";
-import { replyTo } from "./reply.ts";
+import { forward, type Refusal, refusalFor, refuse } from "./forward.ts";
+import type { Network } from "./network.ts";
 
 export type { Door };
 
@@ -24,8 +22,6 @@ export type ProxyPolicy = {
 /** What the plain requests of one client connection share. `left` tells that it closed. */
 type Visit = { pool: ConnectionPool; left: AbortSignal };
 
-type Refusal = [status: number, sentence: string];
-
 const LONGEST_HOST = 253;
 /** A client that has finished sending looks like one that has gone, until something is written to it. */
 const HALF_CLOSED_IDLE_MS = 60_000;
@@ -34,8 +30,6 @@ const NOT_A_PROXY_REQUEST: Refusal = [
   "This is Slipway's proxy. It takes CONNECT HOST:PORT, or a full http:// URL.",
 ];
 const HOST_DIFFERS: Refusal = [400, "The Host header differs from the address in the request."];
-
-const HOP_BY_HOP = ["connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "expect"];
 
 /** The HTTP proxy of one sandbox. */
 export function createProxy(network: Network, policy: ProxyPolicy): Door {
@@ -81,7 +75,7 @@ async function serveTunnel(
     remote.write(earlyBytes);
     splice(client, remote);
   } catch (error) {
-    refuseConnection(client, ...refusalFor(error, destination, policy));
+    refuseConnection(client, ...reportedRefusal(error, destination, policy));
   }
 }
 
@@ -126,25 +120,10 @@ async function servePlain(
 
   try {
     requireListed(policy, destination);
-    const headers = endToEnd(request);
-    // The body is framed as Node parsed it, whatever Connection names, so that it cannot pass for a second request.
-    if (request.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
-    else if (request.headers["content-length"]) headers["content-length"] = request.headers["content-length"];
     const path = rest.startsWith("/") ? rest : `/${rest}`;
-    const outbound = network.request(url, { method: request.method ?? "GET", path, headers, signal, pool });
-    const reply = await replyTo(request.pipe(outbound), signal);
-    try {
-      if (reply.statusCode === 407) throw upstreamRefusal(407);
-      await pipeline(reply, response.writeHead(reply.statusCode ?? 502, endToEnd(reply)), { signal });
-    } finally {
-      if (!reply.complete || !outbound.writableEnded) outbound.destroy();
-      reply.resume();
-    }
+    await forward(network, url, request, response, { path, signal, pool });
   } catch (error) {
-    if (response.headersSent) response.destroy();
-    else refuse(response, refusalFor(error, destination, policy));
-  } finally {
-    request.unpipe().resume();
+    refuse(response, reportedRefusal(error, destination, policy));
   }
 }
 
@@ -166,27 +145,8 @@ function requireListed({ hosts }: ProxyPolicy, destination: Destination): void {
   );
 }
 
-function refusalFor(error: unknown, destination: Destination, policy: ProxyPolicy): Refusal {
-  if (error instanceof SlipwayError) {
-    const message = `${error.message} ${error.hint}`;
-    policy.onBlocked?.({ ...destination, message });
-    return [403, message];
-  }
-  const failure = ConnectFailure.from(error);
-  return [failure.kind === "timeout" ? 504 : 502, `Cannot reach ${authorityOf(destination)}: ${failure.message}.`];
-}
-
-function refuse(response: http.ServerResponse, [status, sentence]: Refusal): void {
-  response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
-}
-
-function endToEnd(message: http.IncomingMessage): http.OutgoingHttpHeaders {
-  const named =
-    message.headers.connection
-      ?.toLowerCase()
-      .split(",")
-      .map((name) => name.trim()) ?? [];
-  const isHopByHop = (name: string): boolean =>
-    name.startsWith("proxy-") || HOP_BY_HOP.includes(name) || named.includes(name);
-  return Object.fromEntries(Object.entries(message.headers).filter(([name]) => !isHopByHop(name)));
+function reportedRefusal(error: unknown, destination: Destination, policy: ProxyPolicy): Refusal {
+  const [status, message] = refusalFor(error, destination);
+  if (error instanceof SlipwayError) policy.onBlocked?.({ ...destination, message });
+  return [status, message];
 }
