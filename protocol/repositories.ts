@@ -1,3 +1,4 @@
+import { WORKSPACE } from "./paths.ts";
 import { sample } from "./sample.ts";
 
 export function isLocalRepository(url: string): boolean {
@@ -17,6 +18,11 @@ export function repositoryName(url: string): string {
       .replace(/^[.-]+/, "")
       .slice(0, 60) || "repository"
   );
+}
+
+/** Where an environment's repository is inside a sandbox. */
+export function repositoryPath({ repositories }: { repositories: { url: string }[] }): string {
+  return `${WORKSPACE}/${repositoryName(repositories[0]?.url ?? "")}`;
 }
 
 /** Why Slipway cannot fetch from `url`, if it cannot. */

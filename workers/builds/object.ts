@@ -27,6 +27,10 @@ export class BuildObject extends WorkObject<BuildState, never, Build> {
     await teamObject(this.env, this.team).environmentsChanged();
   }
 
+  protected jobs(): Record<never, never> {
+    return {};
+  }
+
   protected async orders(): Promise<Orders> {
     return { turn: null, endTerminals: [] };
   }

@@ -8,6 +8,11 @@ import type { Bindings } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
+import { fileHandlers } from "../files/routes.ts";
+import { inboxHandlers } from "../inbox/routes.ts";
+import { projectHandlers } from "../projects/routes.ts";
+import { searchHandlers } from "../search/routes.ts";
+import { terminalHandlers } from "../terminals/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
 import { pushHandlers } from "../push/routes.ts";
 import { attachmentHandlers } from "../tasks/attachments.ts";
@@ -33,6 +38,11 @@ const handlers: Handlers = {
   ...taskCommandHandlers,
   ...attachmentHandlers,
   ...forkHandlers,
+  ...projectHandlers,
+  ...inboxHandlers,
+  ...searchHandlers,
+  ...fileHandlers,
+  ...terminalHandlers,
   ...fleetHandlers,
 };
 
@@ -70,7 +80,7 @@ export const app = new Hono<{ Bindings: Bindings }>();
 app.use(async (http, next) => {
   await next();
   if (http.res.status === 101) return;
-  for (const [name, value] of Object.entries(SAFETY_HEADERS)) http.header(name, value);
+  for (const [name, value] of Object.entries(SAFETY_HEADERS)) if (!http.res.headers.has(name)) http.header(name, value);
   if (http.req.path.startsWith("/api/")) http.header("cache-control", "no-store");
 });
 

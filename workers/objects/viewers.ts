@@ -6,7 +6,7 @@ export type ViewerState = { connectedAt: number; acknowledged: number };
 export type ViewerConnection = Connection<ViewerState>;
 
 /** Browsers run a hidden tab's timers, and so its pings, as rarely as once a minute. */
-const SILENCE_MS = 3 * 60_000;
+export const VIEWER_SILENCE_MS = 3 * 60_000;
 const MARK_EVERY_CHARACTERS = 32_000;
 
 /**
@@ -24,7 +24,7 @@ export class Viewers<Message extends object> {
     // The count does not survive hibernation, so this is where a viewer that stalled long ago is noticed.
     for (const connection of connections()) {
       this.#sent = Math.max(this.#sent, connection.state?.acknowledged ?? 0);
-      if (silenceMs(ctx, connection) > SILENCE_MS) cutOff(connection);
+      if (silenceMs(ctx, connection) > VIEWER_SILENCE_MS) cutOff(connection);
     }
   }
 

@@ -3,6 +3,7 @@ import { randomHex } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Attachment } from "../../protocol/messages.ts";
 import type { Bindings } from "../bindings.ts";
+import { contentDisposition } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { blobKey, uploadKey } from "../objects/names.ts";
@@ -40,13 +41,9 @@ export const attachmentHandlers = {
     const object = await request.env.BLOBS.get(blobKey(team, task, attachment));
     if (!object?.customMetadata?.name) throw unknownAttachment(attachment);
     const { name, image } = describe(attachment, object);
-    const fileName = encodeURIComponent(name).replace(
-      /['()*]/g,
-      (character) => `%${character.charCodeAt(0).toString(16)}`,
-    );
     const headers = {
       "content-type": object.httpMetadata?.contentType ?? OTHER_FILE,
-      "content-disposition": `${image ? "inline" : "attachment"}; filename*=UTF-8''${fileName}`,
+      "content-disposition": contentDisposition(image ? "inline" : "attachment", name),
     };
     return new Response(object.body, { headers });
   },

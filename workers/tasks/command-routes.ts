@@ -1,10 +1,11 @@
+import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { buildOrder } from "../builds/store.ts";
 import { publishedBuild } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
-import { taskObject } from "../objects/names.ts";
+import { taskObject, teamObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { withAttachments } from "./attachments.ts";
 import { findTask, type Keyed, receiptOf, type TaskAddress } from "./lookup.ts";
@@ -13,8 +14,9 @@ import type { Reply } from "./object.ts";
 
 type Unsigned<Command = TaskCommand> = Command extends unknown ? Omit<Command, keyof Sender> : never;
 
-async function submit(request: TaskAddress & Keyed, command: Unsigned): Promise<Reply> {
-  const [task, receipt] = await Promise.all([findTask(request), receiptOf(request, command)]);
+/** A repeat is recognised by what was `asked`, which is the command unless that holds more. */
+async function submit(request: TaskAddress & Keyed, command: Unsigned, asked: object = command): Promise<Reply> {
+  const [task, receipt] = await Promise.all([findTask(request), receiptOf(request, asked)]);
   return unwrap(await task.command({ ...command, author: request.caller.person, id: newId() }, receipt));
 }
 
@@ -29,21 +31,31 @@ export const taskCommandHandlers = {
       caller,
       body,
     } = request;
+    const { project = null, group = null } = body;
+    const defaults = project || group ? unwrap(await teamObject(env, team).place({ project, group })) : undefined;
+    const environment = body.environment ?? defaults?.environment;
+    if (!environment)
+      throw new SlipwayError(
+        "invalid_request",
+        `environment is required${project ? ", since the project has no default" : ""}.`,
+        "Name a published environment.",
+      );
     const [build, id, receipt] = await Promise.all([
-      publishedBuild(env, team, body.environment),
+      publishedBuild(env, team, environment),
       idFor([team, caller.person.id], request.idempotencyKey),
       receiptOf(request, body),
     ]);
     return withAttachments(env, team, id, body.attachments, async (attachments) => {
       const seed = {
         id,
-        environment: body.environment,
+        environment,
+        location: { project, group, directory: body.directory ?? defaults?.directory ?? "." },
         build: buildOrder(build),
         buildNumber: build.number,
         models: build.models,
         runner: build.runner,
         requestedBranch: body.branch ?? null,
-        message: { id: newId(), prompt: body.prompt, attachments, author: caller.person, at: Date.now() },
+        message: { id: newId(), prompt: body.prompt, attachments, references: body.references, author: caller.person, at: Date.now() },
         settings: body.settings,
         goal: body.goal,
       };
@@ -65,7 +77,16 @@ export const taskCommandHandlers = {
     return {};
   },
 
-  "PATCH /teams/:team/tasks/:task": (request) => tell(request, { type: "change", ...request.body }),
+  async "PATCH /teams/:team/tasks/:task"(request) {
+    const { env, params, body } = request;
+    const { project, group, after, ...change } = body;
+    const isMove = [project, group, after].some((part) => part !== undefined);
+    const placement = isMove
+      ? unwrap(await teamObject(env, params.team).place({ project, group, after }, params.task))
+      : undefined;
+    return (await submit(request, { type: "change", ...change, placement }, { type: "change", ...body })).task;
+  },
+
   "PATCH /teams/:team/tasks/:task/queue/:message": (request) =>
     tell(request, { type: "editQueued", message: request.params.message, ...request.body }),
   "DELETE /teams/:team/tasks/:task/queue/:message": (request) =>

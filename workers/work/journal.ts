@@ -5,6 +5,8 @@ import { appendText } from "../../protocol/transcript.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { entries } from "./object-tables.ts";
 
+const MESSAGES_AT_ONCE = 25;
+
 /** The stored entries of a task or build. Appended text waits in memory until `save`; every read includes it. */
 export class Journal {
   readonly #db: ObjectDatabase;
@@ -68,10 +70,13 @@ export class Journal {
 
   /** The next few entries that belong to turns up to `turn`, oldest first. */
   after(position: number, turn: number): Entry[] {
-    const condition = and(gt(entries.position, position), lte(entries.turn, turn));
-    return this.#entriesOf(
-      this.#db.select().from(entries).where(condition).orderBy(entries.position).limit(limits.pageEntries).all(),
-    );
+    return this.#oldest(and(gt(entries.position, position), lte(entries.turn, turn)), limits.pageEntries);
+  }
+
+  /** The next few messages of people, and items of these types, oldest first. */
+  messagesAfter(position: number, itemTypes: string[]): Entry[] {
+    const isMessage = sql`(${entries.body} ->> '$.kind' = 'message' or ${entries.body} ->> '$.item.type' in ${itemTypes})`;
+    return this.#oldest(and(gt(entries.position, position), isMessage), MESSAGES_AT_ONCE);
   }
 
   /** Entries whose ids start with `prefix`, oldest first. A range on the id's index finds them. */
@@ -83,6 +88,10 @@ export class Journal {
   unfinished(position: number): Entry[] {
     const isUnfinished = sql`(${entries.body} ->> '$.state' = 'open' or ${entries.body} ->> '$.check.status' = 'running')`;
     return this.#newest(and(gte(entries.position, position), isUnfinished)).reverse();
+  }
+
+  #oldest(condition: SQL | undefined, limit: number): Entry[] {
+    return this.#entriesOf(this.#db.select().from(entries).where(condition).orderBy(entries.position).limit(limit).all());
   }
 
   #newest(condition: SQL | undefined, limit = Number.MAX_SAFE_INTEGER): Entry[] {

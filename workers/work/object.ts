@@ -1,7 +1,7 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/work/migrations.js";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { type JournalEvent, type JournalMessage, ViewerMessage } from "../../protocol/journal.ts";
+import { type JournalEvent, type JournalMessage, type NewEntry, ViewerMessage } from "../../protocol/journal.ts";
 import { LinkFrame, type Orders, type Report } from "../../protocol/link.ts";
 import type { Bindings } from "../bindings.ts";
 import { Agenda } from "../objects/agenda.ts";
@@ -14,33 +14,37 @@ import type { Decision, Facts, Machine, WorkEvent } from "./machine.ts";
 import { StoredRecord } from "./records.ts";
 import { dismiss, type RunnerConnection, RunnerLink } from "./runner-link.ts";
 
+type OwnJob = "lease" | "publish" | "watch" | "orders" | "deadline";
+
 /**
  * The shell around a machine: the single writer of a task or build. A decision, its entries, the lease and the
  * outbox commit together; viewers, the runner and other objects hear of it afterwards.
  */
-export abstract class WorkObject<State, Command, Head extends object> extends StoredObject {
+export abstract class WorkObject<State, Command, Head extends object, Job extends string = never> extends StoredObject {
   protected readonly journal = new Journal(this.db);
   readonly #machine: Machine<State, Command, Head>;
   readonly #state = new StoredRecord<State>(this.db, "state");
   readonly #tombstone = new StoredRecord<true>(this.db, "erased");
   readonly #viewers = new Viewers<JournalMessage<Head>>(this.ctx, () => this.getConnections("viewer"));
-  readonly #agenda = new Agenda(this.ctx.storage, this.db, {
+  protected readonly agenda: Agenda<Job | OwnJob> = new Agenda<Job | OwnJob>(this.ctx.storage, this.db, {
+    ...this.jobs(),
     lease: () => this.#syncLease(),
     publish: () => this.publish(this.state),
-    watch: () => this.#link.watch(),
-    orders: () => this.#link.sendOrders(),
+    watch: () => this.link.watch(),
+    orders: () => this.link.sendOrders(),
     deadline: () => this.commit(() => this.decide({ type: "deadline" })),
   });
-  readonly #link: RunnerLink = new RunnerLink(this.ctx, this.db, {
+  protected readonly link: RunnerLink = new RunnerLink(this.ctx, this.db, {
     runners: () => this.getConnections("runner"),
     phase: () => this.#machine.phase(this.state),
+    isVisited: () => this.isVisited(),
     orders: () => this.orders(),
     commit: (change) => this.commit(change),
     decide: (event) => this.decide(event),
     apply: (report) => this.#applyReport(report),
     broadcast: () => this.#broadcast(),
     saveText: () => this.journal.save(),
-    schedule: (job, delayMs) => this.#agenda.schedule(job, delayMs),
+    schedule: (job, delayMs) => this.agenda.schedule(job, delayMs),
   });
   readonly #events: JournalEvent<Head>[] = [];
 
@@ -53,6 +57,18 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
   protected abstract publish(state: State): Promise<void>;
 
   protected abstract orders(): Promise<Orders>;
+
+  /** What this kind of work adds to the agenda. */
+  protected abstract jobs(): Record<Job, () => unknown>;
+
+  protected isVisited(): boolean {
+    return false;
+  }
+
+  /** Writes an entry, within a commit. */
+  protected put(entry: NewEntry): void {
+    this.#events.push({ type: "put", entry: this.journal.put(entry) });
+  }
 
   protected get exists(): boolean {
     return this.#state.get() !== undefined;
@@ -85,14 +101,14 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
     const before = this.#state.get();
     const result = this.#transact(change);
     this.#broadcast();
-    if (this.#state.get() !== before) this.#link.sendOrders();
-    void this.#agenda.run();
+    if (this.#state.get() !== before) this.link.sendOrders();
+    void this.agenda.run();
     return result;
   }
 
   /** Resolves when the outbox has had one try. */
   protected flush(): Promise<void> {
-    return this.#agenda.run();
+    return this.agenda.run();
   }
 
   protected decide(input: Command | WorkEvent): void {
@@ -100,7 +116,7 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
   }
 
   protected apply({ state, entries = [] }: Decision<State>): void {
-    for (const entry of entries) this.#events.push({ type: "put", entry: this.journal.put(entry) });
+    for (const entry of entries) this.put(entry);
     const before = this.#state.get();
     if (state === before) return;
     this.#state.set(state);
@@ -109,11 +125,11 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
       head: changedFields(before && this.#machine.head(before), this.#machine.head(state)),
     });
     const published = (which: State | undefined): string => JSON.stringify(which && this.#machine.published(which));
-    if (published(state) !== published(before)) this.#agenda.schedule("publish");
+    if (published(state) !== published(before)) this.agenda.schedule("publish");
 
     const deadline = this.#machine.deadline(state);
-    if (deadline !== null) this.#agenda.schedule("deadline", deadline - Date.now());
-    this.#link.follow(this.#machine.phase(state), before && this.#machine.phase(before));
+    if (deadline !== null) this.agenda.schedule("deadline", deadline - Date.now());
+    this.link.follow(this.#machine.phase(state), before && this.#machine.phase(before));
   }
 
   /** Ends every socket and keeps nothing but a mark, which stops a retried request from creating the work again. */
@@ -139,12 +155,12 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
 
   /** The pool says why this lease cannot be granted yet. */
   waiting(epoch: number, reason: string): void {
-    if (epoch === this.#link.lease.epoch) this.commit(() => this.decide({ type: "waiting", reason }));
+    if (epoch === this.link.lease.epoch) this.commit(() => this.decide({ type: "waiting", reason }));
   }
 
   override getConnectionTags(_connection: Connection, context: ConnectionContext): string[] {
     const peer = peerOf(context);
-    const { epoch, status } = this.#link.lease;
+    const { epoch, status } = this.link.lease;
     return peer.role === "runner" && (peer.epoch !== epoch || status === "none") ? [] : [peer.role];
   }
 
@@ -156,10 +172,10 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
         head: this.#machine.head(this.state),
         entries: this.journal.page(),
       });
-    } else if (connection.tags.includes("runner")) {
+    } else if (peer.role === "runner" && connection.tags.includes("runner")) {
       const before = this.state;
-      this.#link.admit(connection, peer.runner);
-      if (this.state === before) this.#link.sendOrders();
+      this.link.admit(connection, peer.runner);
+      if (this.state === before) this.link.sendOrders();
     } else {
       dismiss(connection);
     }
@@ -172,12 +188,12 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
       if (message.type === "ack") this.#viewers.acknowledge(connection, message.at);
       else this.#viewers.send(connection, { type: "older", entries: this.journal.page(message.before) });
     } else {
-      this.#link.hear(connection, LinkFrame.parse(json));
+      this.link.hear(connection, LinkFrame.parse(json));
     }
   }
 
   override onAlarm(): Promise<void> {
-    return this.#agenda.onAlarm();
+    return this.agenda.onAlarm();
   }
 
   /** A refusal comes before any change. After another failure, memory may be ahead of storage, so the object starts afresh. */
@@ -195,7 +211,7 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
       this.journal.append(report);
       this.#events.push(report);
     } else if (report.type === "put") {
-      this.#events.push({ type: "put", entry: this.journal.put(report.entry) });
+      this.put(report.entry);
     } else {
       this.decide(report);
     }
@@ -213,7 +229,7 @@ export abstract class WorkObject<State, Command, Head extends object> extends St
 
   async #syncLease(): Promise<void> {
     if (this.isErased) return;
-    const { epoch, status } = this.#link.lease;
+    const { epoch, status } = this.link.lease;
     const { work, runner } = this.#machine.work(this.state);
     const assignment = { ...work, id: parseName(this.name).id, epoch };
     const pool = poolObject(this.env, this.team);

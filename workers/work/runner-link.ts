@@ -20,6 +20,8 @@ export type RunnerConnection = Connection<{ connectedAt: number; runner: string 
 export type LinkOwner = {
   runners(): Iterable<RunnerConnection>;
   phase(): Phase;
+  /** Whether a person is using the sandbox, which keeps the lease at rest too. */
+  isVisited(): boolean;
   orders(): Promise<Orders>;
   commit(change: () => void): void;
   decide(event: WorkEvent): void;
@@ -40,6 +42,8 @@ export class RunnerLink {
   #saveTimer: ReturnType<typeof setTimeout> | undefined;
   #ordersSent = Promise.resolve();
   #lastOrders = "";
+  /** Those who wait in `summon`. */
+  readonly #summoners = new Set<() => void>();
 
   constructor(ctx: DurableObjectState, db: ObjectDatabase, owner: LinkOwner) {
     this.#ctx = ctx;
@@ -51,7 +55,7 @@ export class RunnerLink {
     return this.#lease.get() ?? NO_LEASE;
   }
 
-  get #runner(): RunnerConnection | undefined {
+  get runner(): RunnerConnection | undefined {
     const [connection] = this.#owner.runners();
     return connection;
   }
@@ -62,14 +66,28 @@ export class RunnerLink {
 
   /** Keeps the lease in step with the work, within the transaction that changed it. */
   follow(phase: Phase, before: Phase | undefined): void {
-    this.#setLease(leaseFor(this.lease, phase));
+    this.#renewLease(phase);
     if (phase === before) return;
     if (phase === "active") this.#owner.schedule("watch", WATCH_MS);
     if (phase !== "waiting") return;
-    const runner = this.#runner?.state?.runner;
+    const runner = this.runner?.state?.runner;
     if (runner) this.#owner.decide({ type: "runnerJoined", runner });
     else if (this.lease.status === "held")
       this.#owner.decide({ type: "waiting", reason: "Its runner is not connected." });
+  }
+
+  /** Has the runner take the work up although it is at rest. Says whether it came in time. */
+  async summon(): Promise<boolean> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const timer = setTimeout(resolve, limits.wakeMs);
+    const renew = (): void => this.#owner.commit(() => this.#renewLease(this.#owner.phase()));
+    this.#summoners.add(resolve);
+    renew();
+    await promise;
+    clearTimeout(timer);
+    this.#summoners.delete(resolve);
+    if (!this.runner) renew();
+    return this.runner !== undefined;
   }
 
   admit(connection: RunnerConnection, runner: string): void {
@@ -80,21 +98,22 @@ export class RunnerLink {
       this.#lease.set({ ...this.lease, status: "held", missingSince: null });
       this.#owner.decide({ type: "runnerJoined", runner });
     });
+    for (const resolve of this.#summoners) resolve();
   }
 
   hear(connection: Connection, frame: LinkFrame): void {
-    if (connection.id !== this.#runner?.id) return;
+    if (connection.id !== this.runner?.id) return;
     if (frame.type === "reports") this.#receive(frame.number, frame.reports);
-    else if (this.#owner.phase() === "rest") this.#release(connection);
+    else if (this.#owner.phase() === "rest" && !this.#owner.isVisited()) this.#release(connection);
   }
 
   sendOrders(): void {
-    if (!this.#runner) return;
+    if (!this.runner) return;
     this.#ordersSent = this.#ordersSent
       .then(async () => {
         const message: LinkMessage = { type: "orders", orders: await this.#owner.orders() };
-        const json = JSON.stringify([this.#runner?.id, message]);
-        if (json !== this.#lastOrders) tell(this.#runner, message);
+        const json = JSON.stringify([this.runner?.id, message]);
+        if (json !== this.#lastOrders) tell(this.runner, message);
         this.#lastOrders = json;
       })
       .catch((error) => this.#owner.commit(() => this.#failOrders(error)));
@@ -102,7 +121,7 @@ export class RunnerLink {
 
   watch(): void {
     if (this.#owner.phase() !== "active") return;
-    const runner = this.#runner;
+    const runner = this.runner;
     const isPresent = runner !== undefined && silenceMs(this.#ctx, runner) < RUNNER_PING_MS;
     const missingSince = isPresent ? null : (this.lease.missingSince ?? Date.now());
     this.#owner.commit(() => {
@@ -155,7 +174,11 @@ export class RunnerLink {
   /** The output gate holds the acknowledgement until the writes before it are durable. */
   #save(): void {
     this.#owner.saveText();
-    tell(this.#runner, { type: "stored", through: this.#newestFrame });
+    tell(this.runner, { type: "stored", through: this.#newestFrame });
+  }
+
+  #renewLease(phase: Phase): void {
+    this.#setLease(leaseFor(this.lease, this.#summoners.size > 0 && phase === "rest" ? "waiting" : phase));
   }
 
   #setLease(lease: Lease): void {

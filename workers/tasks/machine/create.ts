@@ -5,6 +5,7 @@ import type { SettingsChange } from "../../../protocol/settings.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
 import type { Decision, Facts } from "../../work/machine.ts";
+import { topRank } from "../../projects/placement.ts";
 import { setGoal } from "./goals.ts";
 import { changeSettings } from "./settings.ts";
 import { NO_ACTIVITY, openingId, type TaskState } from "./state.ts";
@@ -14,6 +15,8 @@ const TITLE_CHARACTERS = 80;
 
 type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch">;
 
+type Location = Pick<TaskState["task"], "project" | "group" | "directory">;
+
 export type TaskSeed = Origin & {
   id: string;
   environment: string;
@@ -21,9 +24,10 @@ export type TaskSeed = Origin & {
   message: Message;
   settings: SettingsChange;
   goal: NewGoal | undefined;
+  location: Location;
 };
 
-type Particulars = Pick<
+type Particulars = Location & Pick<
   TaskState["task"],
   "id" | "title" | "environment" | "build" | "createdBy" | "settings" | "turn"
 >;
@@ -35,6 +39,8 @@ function initialState(
 ): TaskState {
   const task: TaskState["task"] = {
     ...particulars,
+    rank: topRank(now),
+    terminals: [],
     scriptedModel: build.spec.scriptedModel,
     status: "queued",
     archived: false,
@@ -66,7 +72,7 @@ function initialState(
     goalHeld: false,
     limitStreak: 0,
   };
-  return { task, build, models, runner, requestedBranch, ...blank };
+  return { task, followers: [task.createdBy.id], build, models, runner, requestedBranch, ...blank };
 }
 
 export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
@@ -74,6 +80,7 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
   const settings = changeSettings(defaultSettings, seed.settings, seed.models);
   const turn = newTurn(1, settings, facts.now);
   const particulars = {
+    ...seed.location,
     id,
     title: titleOf(message.prompt),
     environment,
@@ -90,10 +97,10 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
 
 /** An idle task as `parent` was at the end of `turn`, without its queue or goal. */
 export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: Person, now: number): TaskState {
-  const { environment, build, base, title } = parent.task;
+  const { environment, build, base, title, project, group, directory } = parent.task;
   const state = initialState(
     parent,
-    { id, title: titleOf(`Fork of ${title}`), environment, build, createdBy, settings: turn.settings, turn },
+    { id, title: titleOf(`Fork of ${title}`), environment, build, project, group, directory, createdBy, settings: turn.settings, turn },
     now,
   );
   const forkedFrom = { task: parent.task.id, turn: turn.number };

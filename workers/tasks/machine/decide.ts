@@ -1,12 +1,16 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
 import { runnerLost } from "../../../protocol/problems.ts";
-import { type Task, type TaskChange, TaskSummary } from "../../../protocol/tasks.ts";
+import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
+import { resolvePath } from "../../../protocol/paths.ts";
+import { repositoryPath } from "../../../protocol/repositories.ts";
+import { attentionOf } from "./attention.ts";
+import { noteEdits } from "./visits.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
 import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from "./queue.ts";
 import { answer, ask, settle } from "./requests.ts";
 import { changeSettings } from "./settings.ts";
-import type { Draft, TaskCommand, TaskState } from "./state.ts";
+import type { Amendment, Draft, PlaceDeleted, TaskCommand, TaskState } from "./state.ts";
 import {
   amendTurn,
   cutShort,
@@ -19,13 +23,15 @@ import {
   stop,
 } from "./turns.ts";
 
-type Input = TaskCommand | WorkEvent;
+type Input = TaskCommand | PlaceDeleted | WorkEvent;
 type Rules = { [Type in Input["type"]]: (draft: Draft, input: Extract<Input, { type: Type }>) => void };
 
 /** What each command and event does to a task. */
 const rules: Rules = {
   message(draft, command) {
-    send(draft, { ...messageFrom(draft, command, command.prompt), attachments: command.attachments }, command.mode);
+    const { prompt, attachments, references, mode, author } = command;
+    send(draft, { ...messageFrom(draft, command, prompt), attachments, references }, mode);
+    if (!draft.state.followers.includes(author.id)) draft.state.followers.push(author.id);
   },
   editQueued: (draft, { message, prompt, position }) => editQueued(draft, message, prompt, position),
   deleteQueued: (draft, { message }) => take(draft, message),
@@ -63,6 +69,10 @@ const rules: Rules = {
     task.deleted = true;
   },
 
+  placeDeleted({ task }, { place }) {
+    if (task.project === place) task.project = null;
+    if (task.group === place) task.group = null;
+  },
   deadline: meetDeadline,
   waiting({ task }, { reason }) {
     if (task.status === "queued") task.waitingFor = reason;
@@ -75,11 +85,13 @@ const rules: Rules = {
   released({ task }) {
     task.awake = false;
     task.activity.terminals = [];
+    task.terminals = [];
   },
   runnerLost: (draft) => cutShort(draft, "interrupted", runnerLost),
   refused: (draft, { problem }) => cutShort(draft, "failed", problem),
-  turnStarted({ task }, { turn, base }) {
+  turnStarted({ state, task }, { turn, base, directory }) {
     task.base = base;
+    if (turn === task.turn.number) state.foundDirectory = directory;
     if (task.status === "starting" && turn === task.turn.number) task.status = "running";
   },
   delivered: (draft, { turn, message }) => markDelivered(draft, turn, message),
@@ -88,6 +100,10 @@ const rules: Rules = {
   activity({ task }, { activity }) {
     task.activity = { ...task.activity, ...activity };
   },
+  terminals({ task }, { terminals }) {
+    task.terminals = terminals;
+  },
+  filesChanged: (draft, { changes }) => noteEdits(draft, changes),
   goalProgress: noteProgress,
   turnEnded(draft, { turn, result }) {
     if (turn === draft.task.turn.number && draft.task.status !== "idle") endTurn(draft, result);
@@ -96,8 +112,22 @@ const rules: Rules = {
   buildEnded() {},
 };
 
-function change(draft: Draft, { title, archived, settings }: TaskChange): void {
+/** A task that changes its project takes that one's directory, unless another is named. */
+function move(draft: Draft, { placement, directory }: Amendment): void {
+  const { task } = draft;
+  const { project, group, rank } = placement ?? task;
+  const wanted = directory ?? (placement && project !== task.project ? placement.directory : task.directory);
+  if (project !== task.project || wanted !== task.directory) {
+    requireIdle(draft);
+    draft.state.foundDirectory = undefined;
+  }
+  Object.assign(task, { project, group, rank, directory: wanted });
+}
+
+function change(draft: Draft, amendment: Amendment): void {
   const { state, task } = draft;
+  const { title, archived, settings } = amendment;
+  move(draft, amendment);
   task.title = title ?? task.title;
   if (settings) {
     task.settings = changeSettings(task.settings, settings, state.models);
@@ -129,16 +159,18 @@ function decide(before: TaskState, input: Input, facts: Facts): Decision<TaskSta
   return { state: JSON.stringify(state) === JSON.stringify(before) ? before : state, entries: draft.entries };
 }
 
-function head({ task }: TaskState): Task {
+function head({ task, build, foundDirectory }: TaskState): Task {
   const { changes } = task;
   const changed = changes && { files: changes.files, additions: changes.additions, deletions: changes.deletions };
-  return { ...task, outcome: task.turn.status, changed };
+  const repository = repositoryPath(build.spec);
+  const workingDirectory = foundDirectory ?? resolvePath(repository, task.directory);
+  return { ...task, outcome: task.turn.status, changed, repository, workingDirectory, attention: attentionOf(task) };
 }
 
-export const taskMachine: Machine<TaskState, TaskCommand, Task> = {
+export const taskMachine: Machine<TaskState, TaskCommand | PlaceDeleted, Task> = {
   decide,
   head,
-  published: (state) => [TaskSummary.parse(head(state)), state.task.deleted],
+  published: (state) => [TaskSummary.parse(head(state)), state.task.deleted, state.followers],
   phase({ task }) {
     if (task.status === "idle" || task.deleted) return "rest";
     return task.status === "queued" ? "waiting" : "active";

@@ -16,6 +16,7 @@ export function ordersFor(state: TaskState, entry: Facts["entry"], model: ModelA
     number: task.turn.number,
     settings: resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
     model,
+    directory: task.directory,
     stop: task.status === "stopping",
     steers: task.queue.filter(({ steer }) => steer),
     answers,

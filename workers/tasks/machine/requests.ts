@@ -8,6 +8,7 @@ import {
   requestEntryId,
 } from "../../../protocol/requests.ts";
 import type { Person } from "../../../protocol/values.ts";
+import { touch } from "./attention.ts";
 import type { Draft } from "./state.ts";
 
 export function ask(draft: Draft, turn: number, request: Request): void {
@@ -17,7 +18,7 @@ export function ask(draft: Draft, turn: number, request: Request): void {
   if (!isLive) return;
   task.requests.push(request);
   task.status = "waiting";
-  task.updatedAt = now;
+  touch(task, now);
 }
 
 export function answer(draft: Draft, id: string, given: Answer, by: Person): void {

@@ -7,10 +7,15 @@ import type { Answer } from "../../../protocol/requests.ts";
 import type { ModelChoice } from "../../../protocol/settings.ts";
 import type { Task, TaskChange } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
+import type { Move, Placement } from "../../projects/placement.ts";
 import type { Facts } from "../../work/machine.ts";
 
 export type TaskState = {
-  task: Omit<Task, "outcome" | "changed">;
+  task: Omit<Task, "outcome" | "changed" | "attention" | "repository" | "workingDirectory">;
+  /** Where the newest turn worked, unless the task has moved since. */
+  foundDirectory?: string | undefined;
+  /** The people who started it or wrote to it. It lands in their inboxes. */
+  followers: string[];
   build: BuildOrder;
   /** What Codex listed when the build was made. */
   models: ModelChoice[];
@@ -35,12 +40,17 @@ export type TaskState = {
   limitStreak: number;
 };
 
+/** A change, with its move already worked out by the team. */
+export type Amendment = Omit<TaskChange, keyof Move> & { placement?: Placement | undefined };
+
+export type PlaceDeleted = { type: "placeDeleted"; place: string };
+
 /** Who gives a command, and an id for whatever it creates. */
 export type Sender = { author: Person; id: string };
 
 export type TaskCommand = Sender &
   (
-    | ({ type: "message"; mode: "queue" | "steer" } & Pick<Message, "prompt" | "attachments">)
+    | ({ type: "message"; mode: "queue" | "steer" } & Pick<Message, "prompt" | "attachments" | "references">)
     | { type: "editQueued"; message: string; prompt?: string; position?: number }
     | { type: "deleteQueued"; message: string }
     | { type: "sendQueued"; message: string }
@@ -54,7 +64,7 @@ export type TaskCommand = Sender &
     | { type: "clearGoal" }
     | { type: "endTerminal"; terminal: string }
     | { type: "answer"; request: string; answer: Answer }
-    | ({ type: "change" } & TaskChange)
+    | ({ type: "change" } & Amendment)
     | { type: "delete" }
   );
 
@@ -72,6 +82,6 @@ export const openingId = (turn: number): string => `message-${turn}`;
 /** What opened a turn, from its first entry. */
 export function openingOf(entry: NewEntry | undefined): Opening | undefined {
   if (entry?.body.kind !== "message" || entry.body.action === "steer") return undefined;
-  const { action, message: id, attachments, author, at } = entry.body;
-  return { action, message: { id, prompt: entry.text, attachments, author, at } };
+  const { action, message: id, attachments, references, author, at } = entry.body;
+  return { action, message: { id, prompt: entry.text, attachments, references, author, at } };
 }

@@ -4,6 +4,7 @@ import type { TurnResult } from "../../../protocol/link.ts";
 import { CONTINUE_PROMPT, type Message } from "../../../protocol/messages.ts";
 import { stopped } from "../../../protocol/problems.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
+import { touch } from "./attention.ts";
 import { closeRequest } from "./requests.ts";
 import { type Draft, type Opening, openingId, openingOf, type Sender, turnEndId } from "./state.ts";
 
@@ -30,12 +31,12 @@ export function messageEntry(
   action: Opening["action"] | "steer",
   message: Message,
 ): NewEntry {
-  const { attachments, author, at } = message;
+  const { attachments, references, author, at } = message;
   return {
     id,
     turn,
     text: message.prompt,
-    body: { kind: "message", message: message.id, action, attachments, author, at },
+    body: { kind: "message", message: message.id, action, attachments, references, author, at },
   };
 }
 
@@ -78,7 +79,7 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   task.status = "queued";
   task.pause = null;
   task.planReady = false;
-  task.updatedAt = now;
+  touch(task, now);
   state.delivered = false;
   draft.entries.push(messageEntry(openingId(task.turn.number), task.turn.number, action, message));
 }
@@ -150,7 +151,7 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   task.turn = { ...task.turn, ...result, changes: changes?.turn ?? null, total: task.changes, endedAt: now };
   task.status = "idle";
   task.waitingFor = null;
-  task.updatedAt = now;
+  touch(task, now);
   task.planReady = result.status === "completed" && task.turn.settings.plan && task.settings.plan;
   for (const agent of task.activity.agents) if (agent.status === "running") agent.status = "interrupted";
   state.stopBy = null;

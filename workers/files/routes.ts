@@ -1,0 +1,65 @@
+import { getMimeType } from "hono/utils/mime";
+import { z } from "zod";
+import { Directory, FileContent, FileMatches, type Lookup, SavedFile, Skills } from "../../protocol/files.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Bindings } from "../bindings.ts";
+import { publishedBuild } from "../environments/store.ts";
+import { askRunner } from "../fleet/ask.ts";
+import { contentDisposition } from "../http/downloads.ts";
+import type { Handlers } from "../http/handlers.ts";
+import { limitBody } from "../http/input.ts";
+import { unwrap } from "../objects/outcome.ts";
+import { findTask } from "../tasks/lookup.ts";
+import { askSandbox, connectToSandbox } from "../tasks/sandbox.ts";
+
+const Done = z.object({});
+
+/** An SVG can hold scripts. It is only ever an image or a download, and runs nothing even if it is opened. */
+const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
+
+async function lookUp(env: Bindings, params: { team: string; environment: string }, lookup: Lookup): Promise<unknown> {
+  const { environment, runner } = await publishedBuild(env, params.team, params.environment);
+  return askRunner(env, params.team, { ask: "lookUp", environment, lookup }, runner);
+}
+
+export const fileHandlers = {
+  "GET /teams/:team/environments/:environment/files/search": async ({ env, params, query }) =>
+    FileMatches.parse(await lookUp(env, params, { ask: "searchFiles", ...query })),
+  "GET /teams/:team/environments/:environment/skills": async ({ env, params }) =>
+    Skills.parse(await lookUp(env, params, { ask: "listSkills" })),
+
+  "GET /teams/:team/tasks/:task/skills": (request) => askSandbox(request, { ask: "listSkills" }, Skills),
+  "GET /teams/:team/tasks/:task/files": (request) =>
+    askSandbox(request, { ask: "listDirectory", ...request.query }, Directory),
+  "GET /teams/:team/tasks/:task/files/search": (request) =>
+    askSandbox(request, { ask: "searchFiles", ...request.query }, FileMatches),
+  "GET /teams/:team/tasks/:task/files/text": (request) =>
+    askSandbox(request, { ask: "readFile", ...request.query }, FileContent),
+  "POST /teams/:team/tasks/:task/files/directories": (request) =>
+    askSandbox(request, { ask: "createDirectory", ...request.body }, Done),
+  "POST /teams/:team/tasks/:task/files/copies": (request) =>
+    askSandbox(request, { ask: "copyFile", ...request.body }, Done),
+  "DELETE /teams/:team/tasks/:task/files": (request) =>
+    askSandbox(request, { ask: "deleteFile", ...request.query }, Done),
+  "GET /teams/:team/tasks/:task/files/socket": (request) => connectToSandbox(request, { ask: "watchFiles" }),
+
+  async "GET /teams/:team/tasks/:task/files/content"(request) {
+    const { path } = request.query;
+    const body = unwrap(await (await findTask(request)).stream({ ask: "download", path }));
+    const type = getMimeType(path.toLowerCase());
+    const headers = {
+      "content-type": type?.startsWith("image/") ? type : "application/octet-stream",
+      "content-disposition": contentDisposition("attachment", path.slice(path.lastIndexOf("/") + 1)),
+      "content-security-policy": INERT,
+    };
+    return new Response(body, { headers });
+  },
+
+  async "PUT /teams/:team/tasks/:task/files/content"(request) {
+    const { http, query } = request;
+    await limitBody(http, limits.savedFileBytes, "The file");
+    const bytes = new Uint8Array(await http.req.arrayBuffer());
+    const save = { ask: "saveFile", path: query.path, version: query.version, bytes: bytes.length } as const;
+    return askSandbox(request, save, SavedFile, bytes);
+  },
+} satisfies Partial<Handlers>;

@@ -1,0 +1,26 @@
+import type { Attention } from "../../../protocol/tasks.ts";
+import type { TaskState } from "./state.ts";
+
+const DETAIL_CHARACTERS = 200;
+
+export function attentionOf(task: TaskState["task"]): Attention | null {
+  const { turn, updatedAt: since } = task;
+  const needs = (kind: Attention["kind"], detail?: string, request: string | null = null): Attention => ({
+    kind,
+    since,
+    request,
+    detail: detail?.slice(0, DETAIL_CHARACTERS).toWellFormed() ?? null,
+  });
+  const request = task.requests.at(-1);
+  if (request) return needs("answer", request.title, request.id);
+  const isInherited = task.forkedFrom?.turn === turn.number;
+  if (task.status !== "idle" || task.pause || isInherited || turn.problem?.code === "stopped") return null;
+  if (turn.problem) return needs("failed", turn.problem.message);
+  const failedCheck = turn.checks.find(({ status }) => status === "failed");
+  return failedCheck ? needs("failed", failedCheck.command) : needs("review");
+}
+
+/** Strictly later each time, so that having seen one cause for attention never counts for the next. */
+export function touch(task: TaskState["task"], now: number): void {
+  task.updatedAt = Math.max(now, task.updatedAt + 1);
+}
