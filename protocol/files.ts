@@ -49,7 +49,7 @@ export const Skills = z.object({
 export type Skills = z.infer<typeof Skills>;
 
 /** What can be asked of a task's files, and also of a published environment's. */
-export type Lookup = { ask: "searchFiles"; query: string } | { ask: "listSkills" };
+export type Lookup = { ask: "searchFiles"; query: string } | { ask: "listSkills"; directory?: string };
 
 export type FileRequest =
   | Lookup

@@ -51,7 +51,9 @@ export type TerminalMessage = z.infer<typeof TerminalMessage>;
 
 /**
  * `attached` comes first. The next `replayBytes` bytes are earlier output, so queries in them must not be answered.
+ * `offset` is how much was printed before those.
  * `exited` comes after the last byte, and then the channel ends.
  */
 export type TerminalNotice =
-  { type: "attached"; replayBytes: number; columns: number; rows: number } | { type: "exited"; exit: TerminalExit };
+  | { type: "attached"; offset: number; replayBytes: number; columns: number; rows: number }
+  | { type: "exited"; exit: TerminalExit };

@@ -168,6 +168,8 @@ export class Runner {
     switch (question.ask) {
       case "testModel":
         return testConnection(this.#site.network, question.provider);
+      case "lookUp":
+        return this.#standbys.lookUp(question.environment, question.lookup);
       case "fork":
         return forkTask(this.#site, question.from, question.turn, question.to);
       case "describeLocalCodex":

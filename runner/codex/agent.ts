@@ -1,20 +1,17 @@
 import { z } from "zod";
-import { version } from "../../package.json";
-import { Gateway } from "../gateway/gateway.ts";
-import { guest } from "../sandbox/description.ts";
-import { tenantVariables } from "../sandbox/variables.ts";
-import { waysOut } from "../sandbox/ways-out.ts";
+import { resolvePath } from "../../protocol/paths.ts";
+import { metadataOf } from "../files/codex-files.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { AppServer, codexFailed } from "./app-server.ts";
+import { appServerOn, initialise } from "./launch.ts";
 
 const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
 const ActiveGoal = z.object({ goal: z.object({ status: z.literal("active") }) });
 const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
 
-/** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
-const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
-
-export type Thread = { id: string; model: string };
+export type Thread = { id: string; model: string; directory: string };
 
 /** A Codex app-server in a sandbox on one workspace, with that sandbox's ways out. It holds no secret. */
 export class Agent {
@@ -24,36 +21,32 @@ export class Agent {
   readonly isReadOnly: boolean;
   /** Resolves when the app-server takes calls and its doors are open. */
   readonly ready: Promise<void>;
-  onBlocked: (message: string) => void = () => {};
+  /** Where the next thread that is started or loaded will work. */
+  directory: string;
   #thread: Thread | undefined;
-  readonly #workspace: Workspace;
+  readonly #repository: string;
 
-  constructor(workspace: Workspace, isReadOnly = false) {
-    const { site, build } = workspace;
+  private constructor(repository: string, sandbox: Sandbox, gateway: Gateway, isReadOnly: boolean) {
+    this.#repository = repository;
+    this.directory = repository;
+    this.gateway = gateway;
     this.isReadOnly = isReadOnly;
-    const mounts = workspace.mounts.map((mount) =>
-      isReadOnly && mount.target === guest.workspace ? { ...mount, writable: false } : mount,
-    );
-    this.#workspace = workspace;
-    this.gateway = new Gateway(site.network);
-    const doors = waysOut(site.network, {
-      hosts: build.spec.allowedHosts,
-      onBlocked: ({ message }) => this.onBlocked(message),
-    });
-    const sandbox = site.launcher.launch({
-      command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
-      mounts: [...mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
-      variables: tenantVariables(build.spec.variables),
-      doors: { ...doors, [guest.gatewayPort]: this.gateway },
-    });
     this.appServer = new AppServer(sandbox);
-    this.ready = Promise.all([sandbox.ready, this.#initialise()]).then(
-      () => {},
-      async (error) => {
-        await this.appServer.kill();
-        throw error;
-      },
-    );
+    this.ready = initialise(this.appServer, sandbox);
+  }
+
+  /** Resolves as soon as its process exists. */
+  static async launch(workspace: Workspace, isReadOnly = false): Promise<Agent> {
+    const { sandbox, gateway } = await workspace.network.launch(appServerOn(workspace, isReadOnly));
+    return new Agent(workspace.repository, sandbox, gateway, isReadOnly);
+  }
+
+  /** The absolute path of a directory of the repository, if the workspace has it. */
+  async findDirectory(relative: string): Promise<string | undefined> {
+    const directory = resolvePath(this.#repository, relative);
+    if (directory === this.#repository) return directory;
+    await this.ready;
+    return (await metadataOf(this.appServer, directory).catch(() => undefined))?.isDirectory ? directory : undefined;
   }
 
   /** The thread that is loaded, if any. */
@@ -109,7 +102,7 @@ export class Agent {
   }
 
   #adopt(answer: unknown, model: string): Thread {
-    this.#thread = { id: ThreadAnswer.parse(answer).thread.id, model };
+    this.#thread = { id: ThreadAnswer.parse(answer).thread.id, model, directory: this.directory };
     return this.#thread;
   }
 
@@ -120,18 +113,6 @@ export class Agent {
     approvalPolicy: "never";
     sandbox: "danger-full-access";
   } {
-    return { cwd: this.#workspace.repository, model, approvalPolicy: "never", sandbox: "danger-full-access" };
-  }
-
-  async #initialise(): Promise<void> {
-    await this.appServer.call("initialize", {
-      clientInfo: { name: "slipway", title: "Slipway", version },
-      capabilities: {
-        experimentalApi: true,
-        requestAttestation: false,
-        optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
-      },
-    });
-    this.appServer.notify("initialized");
+    return { cwd: this.directory, model, approvalPolicy: "never", sandbox: "danger-full-access" };
   }
 }

@@ -43,6 +43,7 @@ export class AppServer {
   readonly #calls = new Map<number | string, PromiseWithResolvers<unknown>>();
   #cause: SlipwayError | undefined;
   #lastId = 0;
+  #holds = 0;
 
   constructor(sandbox: Sandbox) {
     this.#sandbox = sandbox;
@@ -64,16 +65,30 @@ export class AppServer {
     return this.#cause === undefined;
   }
 
-  async call<Name extends Method>(method: Name, params: ParamsOf<Name>): Promise<unknown> {
+  /** An app-server that does not answer in time is ended. */
+  call<Name extends Method>(method: Name, params: ParamsOf<Name>): Promise<unknown> {
+    const timer = setTimeout(() => this.#abandon(`It did not answer ${method} in ${ANSWER_MS / 1000} s.`), ANSWER_MS);
+    return this.callPatiently(method, params).finally(() => clearTimeout(timer));
+  }
+
+  /** For a call whose answer waits on a tenant's program. */
+  async callPatiently<Name extends Method>(method: Name, params: ParamsOf<Name>): Promise<unknown> {
     if (this.#cause) throw this.#cause;
     const id = ++this.#lastId;
     const call = Promise.withResolvers<unknown>();
-    const timer = setTimeout(() => this.#abandon(`It did not answer ${method} in ${ANSWER_MS / 1000} s.`), ANSWER_MS);
     this.#calls.set(id, call);
     this.#write({ id, method, params });
-    return call.promise.finally(() => {
-      clearTimeout(timer);
-      this.#calls.delete(id);
+    return call.promise.finally(() => this.#calls.delete(id));
+  }
+
+  /** Reads nothing more until `release` resolves. Codex then stops reading its commands' output in turn. */
+  holdOutput(release: Promise<void>): void {
+    if (!this.isAlive) return;
+    this.#holds += 1;
+    this.#sandbox.stdout.pause();
+    void release.then(() => {
+      this.#holds -= 1;
+      if (this.#holds === 0) this.#sandbox.stdout.resume();
     });
   }
 

@@ -17,7 +17,7 @@ const Listing = z.object({
 
 /** Asks Codex which models it offers in a workspace. That also proves that Codex starts there. */
 export async function listModels(workspace: Workspace): Promise<ModelChoice[]> {
-  const agent = new Agent(workspace);
+  const agent = await Agent.launch(workspace);
   try {
     await agent.ready;
     const { data } = Listing.parse(await agent.appServer.call("model/list", { limit: 100 }));

@@ -3,17 +3,18 @@ import type { TurnStartParams } from "../../protocol/codex/v2/TurnStartParams.ts
 import type { TurnOrder } from "../../protocol/link.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 
-const SANDBOX_POLICIES: Record<Permissions["sandbox"], SandboxPolicy> = {
-  "read-only": { type: "readOnly", networkAccess: false },
-  "workspace-write": {
+/** The whole repository is writable, also from a working directory within it. */
+export function sandboxPolicy(sandbox: Permissions["sandbox"], repository: string): SandboxPolicy {
+  if (sandbox === "danger-full-access") return { type: "dangerFullAccess" };
+  if (sandbox === "read-only") return { type: "readOnly", networkAccess: false };
+  return {
     type: "workspaceWrite",
-    writableRoots: [],
+    writableRoots: [repository],
     networkAccess: false,
     excludeTmpdirEnvVar: false,
     excludeSlashTmp: false,
-  },
-  "danger-full-access": { type: "dangerFullAccess" },
-};
+  };
+}
 
 /** Codex's plan mode only asks the model not to write. This holds its commands to that, with no exception to ask for. */
 const PLANNING: Permissions = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
@@ -24,12 +25,15 @@ export type CodexSettings = Pick<
 >;
 
 /** Every turn states all of its settings, because Codex keeps those of the turn before. */
-export function codexSettings({ permissions, model, effort, plan }: TurnOrder["settings"]): CodexSettings {
+export function codexSettings(
+  { permissions, model, effort, plan }: TurnOrder["settings"],
+  repository: string,
+): CodexSettings {
   const { sandbox, approvalPolicy, approvalsReviewer } = plan ? PLANNING : permissions;
   return {
     approvalPolicy,
     approvalsReviewer,
-    sandboxPolicy: SANDBOX_POLICIES[sandbox],
+    sandboxPolicy: sandboxPolicy(sandbox, repository),
     collaborationMode: {
       mode: plan ? "plan" : "default",
       settings: { model, reasoning_effort: effort, developer_instructions: null },

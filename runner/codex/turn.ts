@@ -32,6 +32,7 @@ type Outcome = { status: string; error?: { message: string } | null };
 export type TurnContext = {
   appServer: AppServer;
   threadId: string;
+  repository: string;
   record: TaskRecord;
   entries: TurnEntries;
   /** A message as Codex takes it, once its attachments are in the sandbox. */
@@ -160,19 +161,21 @@ export class CodexTurn {
   }
 
   async #begin(): Promise<void> {
-    const { appServer, threadId, inputOf } = this.#context;
+    const { appServer, threadId, repository, inputOf } = this.#context;
     const { action, message, unheard, settings } = this.#order;
     if (action === "prompt") {
       const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));
       this.#unconfirmed.set(message.id, fresh);
       const input: UserInput[] = [];
-      for (const part of fresh.length > 0 ? fresh : [{ ...message, prompt: CONTINUE_PROMPT, attachments: [] }])
+      for (const part of fresh.length > 0
+        ? fresh
+        : [{ ...message, prompt: CONTINUE_PROMPT, attachments: [], references: [] }])
         input.push(...(await inputOf(part)));
-      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings) };
+      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings, repository) };
       this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
       return;
     }
-    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings) });
+    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings, repository) });
     if (action === "compact") await appServer.call("thread/compact/start", { threadId });
     // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
     else this.#outcome = { status: "completed" };

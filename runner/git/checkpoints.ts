@@ -101,7 +101,7 @@ export async function restoreCheckpoint(
   base: Base,
   source: Workspace,
   tree: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<void> {
   if (!isSameBase(base, snapshotBase(workspace.site, workspace.build))) await workspace.checkOut(base, signal);
   await takeFirstCheckpoint(workspace, base, signal);

@@ -7,7 +7,7 @@ import { openSocket, type Socket, type SocketOptions } from "../../protocol/sock
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import type { RunnerOptions } from "../options.ts";
 
-type Listeners = Pick<SocketOptions, "onMessage" | "onStatus">;
+type Listeners = Pick<SocketOptions, "onMessage" | "onBytes" | "onStatus">;
 
 /** A runner's calls to the edge. It always dials out, and needs no port of its own. */
 export class Edge {

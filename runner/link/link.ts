@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Parcel, pack, unpack } from "../../protocol/channel-link.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -30,6 +31,8 @@ const FAILURES = 10;
 /** One lease's connection to its object. Every report arrives once and in order, whatever happens to the socket. */
 export class Link {
   readonly released: Promise<void>;
+  onParcel: (parcel: Parcel) => void = () => {};
+  onDisconnect: () => void = () => {};
   readonly #edge: Edge;
   readonly #assignment: Assignment;
   readonly #spool: Spool;
@@ -54,9 +57,11 @@ export class Link {
         if (!connected && this.#isResumed) {
           this.#connection.abort();
           this.#connection = new AbortController();
+          this.onDisconnect();
         }
         this.#isResumed = false;
       },
+      onBytes: (bytes) => this.onParcel(unpack(bytes)),
       onMessage: (data) => {
         const message: LinkMessage = JSON.parse(data);
         if (message.type === "released") this.release();
@@ -77,6 +82,11 @@ export class Link {
 
   report(report: Report): void {
     if (!this.#release.signal.aborted) this.#pacer.add(report);
+  }
+
+  /** Unlike a report, a parcel is lost with the socket. */
+  pass(parcel: Parcel): void {
+    this.#socket.send(pack(parcel));
   }
 
   /** Stores bytes with the task, and gives their id. It waits out an edge that is away. */

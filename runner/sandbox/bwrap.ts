@@ -6,13 +6,12 @@ import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { codexDirectory } from "../paths.ts";
 import { type Launcher, SANDBOX_USER, type Sandbox, type SandboxDescription } from "./description.ts";
-import { openDoors } from "./doors.ts";
 import { HOST_NAME, type HostView } from "./host-view.ts";
+import { Loopback } from "./loopback.ts";
 
 const USER = String(SANDBOX_USER);
 const ISOLATION = [
   "--unshare-pid",
-  "--unshare-net",
   "--unshare-ipc",
   "--unshare-uts",
   "--unshare-cgroup-try",
@@ -46,12 +45,13 @@ const WITHOUT_ROOT = { options: ["--unshare-user", "--uid", USER, "--gid", USER]
 
 /** The embedded launcher: the bubblewrap that ships with Codex. */
 export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
-  const bwrap = path.join(codexDirectory(), "codex-resources/bwrap");
+  const resources = path.join(codexDirectory(), "codex-resources");
   const identity = privileged ? AS_ROOT : WITHOUT_ROOT;
 
-  function launch({ command, mounts, variables, doors }: SandboxDescription): Sandbox {
+  function launch({ command, mounts, variables, doors }: SandboxDescription, joined?: Loopback): Sandbox {
     const options = [
       ...ISOLATION,
+      ...(joined ? [] : ["--unshare-net"]),
       ...identity.options,
       ...KERNEL_FILES,
       ...TEMPORARY_FILES,
@@ -68,8 +68,10 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     // A tenant's variables are set only after privileges are gone: LD_PRELOAD would otherwise run inside setpriv.
     const assignments = Object.entries({ ...view.variables, ...variables }).map(([name, value]) => `${name}=${value}`);
     // Options go through a pipe, because the sandbox can read its first process's command line and they name host paths.
-    const child = spawn(bwrap, ["--args", "3", ...identity.prefix, "/usr/bin/env", ...assignments, ...command], {
-      argv0: "bwrap",
+    const bwrap = ["./bwrap", "--args", "3", ...identity.prefix, "/usr/bin/env", ...assignments, ...command];
+    const [program = "", ...args] = joined ? ["nsenter", `--net=${joined.namespace}`, ...bwrap] : bwrap;
+    const child = spawn(program, args, {
+      cwd: resources,
       env: {},
       stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
     });
@@ -86,10 +88,13 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     const firstProcess = text(infoPipe).then((info): number | undefined =>
       info ? JSON.parse(info)["child-pid"] : undefined,
     );
-    const ready = firstProcess.then((pid) => (pid && doors ? openDoors(pid, doors, exited) : undefined));
-    void exited.then(() => {
-      for (const door of Object.values(doors ?? {})) door.close();
-    });
+    const loopback = joined ?? new Loopback(firstProcess, exited, doors);
+    joined?.keepUntil(exited);
+
+    async function launchBeside(description: SandboxDescription): Promise<Sandbox | undefined> {
+      const isOpen = await loopback.ready.then(() => true).catch(() => false);
+      return isOpen && loopback.namespace ? launch(description, loopback) : undefined;
+    }
 
     function kill(): void {
       // Ending the first process ends its whole namespace, also before it has arranged to die with bwrap.
@@ -99,7 +104,7 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
         })
         .catch(() => child.kill("SIGKILL"));
     }
-    return { stdin, stdout, stderr, ready, exited, kill };
+    return { stdin, stdout, stderr, ready: loopback.ready, exited, kill, launchBeside };
   }
 
   function makeWritable(directory: string): void {
@@ -107,5 +112,5 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     if (privileged) fs.chownSync(directory, SANDBOX_USER, SANDBOX_USER);
   }
 
-  return { launch, makeWritable };
+  return { launch: (description) => launch(description), makeWritable };
 }

@@ -1,9 +1,10 @@
 import type { Readable, Writable } from "node:stream";
+import { WORKSPACE } from "../../protocol/paths.ts";
 import type { Door } from "../egress/proxy.ts";
 
 /** Where things are inside every sandbox. */
 export const guest = {
-  workspace: "/workspace",
+  workspace: WORKSPACE,
   home: "/home/agent",
   codexHome: "/slipway/codex-home",
   /** Files that the runner writes for one sandbox, which can only read them. */
@@ -39,6 +40,8 @@ export type Sandbox = {
   /** The command's exit status, once every process in the sandbox is gone. */
   exited: Promise<number>;
   kill(): void;
+  /** Starts another sandbox on this one's loopback and doors. Gives nothing if all that were on it have ended. */
+  launchBeside(description: Omit<SandboxDescription, "doors">): Promise<Sandbox | undefined>;
 };
 
 export type Launcher = {

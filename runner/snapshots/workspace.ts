@@ -3,12 +3,13 @@ import path from "node:path";
 import type { Base } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
-import { isLocalRepository, repositoryName } from "../../protocol/repositories.ts";
+import { isLocalRepository, repositoryPath } from "../../protocol/repositories.ts";
 import type { ProxyPolicy } from "../egress/proxy.ts";
 import type { LocalSubmodule } from "../git/local-submodules.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import { guest, type Mount } from "../sandbox/description.ts";
 import { expectJob, type Job } from "../sandbox/job.ts";
+import { SharedNetwork } from "../sandbox/shared-network.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
 import { waysOut } from "../sandbox/ways-out.ts";
 import type { Site } from "../site.ts";
@@ -46,6 +47,7 @@ export const isSameBase = (a: Base, b: Base): boolean => a.branch === b.branch &
 export class Workspace {
   readonly site: Site;
   readonly build: BuildOrder;
+  readonly network: SharedNetwork;
   readonly #localSubmodules: string[];
   #directory: string;
   /** Where `checkOut` last moved it. */
@@ -54,6 +56,7 @@ export class Workspace {
   private constructor(site: Site, build: BuildOrder, directory: string, localSubmodules: string[]) {
     this.site = site;
     this.build = build;
+    this.network = new SharedNetwork(site, build.spec.allowedHosts);
     this.#directory = directory;
     this.#localSubmodules = localSubmodules;
     fs.mkdirSync(this.path("given"), { recursive: true });
@@ -81,7 +84,7 @@ export class Workspace {
 
   /** Where the repository is inside a sandbox. */
   get repository(): string {
-    return `${guest.workspace}/${repositoryName(repositoryUrl(this.build))}`;
+    return repositoryPath(this.build.spec);
   }
 
   get mirror(): Mount {

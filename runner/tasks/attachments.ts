@@ -3,6 +3,7 @@ import path from "node:path";
 import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Attachment, Message } from "../../protocol/messages.ts";
+import { resolvePath } from "../../protocol/paths.ts";
 import type { Link } from "../link/link.ts";
 import { guest } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
@@ -13,9 +14,12 @@ type Recipient = { workspace: Workspace; link: Link; record: TaskRecord; entries
 
 const placeOf = ({ id, name }: Attachment): string => `attachments/${id.slice(0, 12)}/${path.basename(name)}`;
 
+const listing = (title: string, paths: string[]): string =>
+  paths.length > 0 ? `\n\n${title}:\n- ${paths.join("\n- ")}` : "";
+
 /** Brings a message's attachments into the sandbox, read-only and outside the repository, and gives Codex's input for it. */
 export async function inputFor(
-  { prompt, attachments }: Message,
+  { prompt, attachments, references = [] }: Message,
   { workspace, link, record, entries }: Recipient,
 ): Promise<UserInput[]> {
   for (const attachment of attachments) {
@@ -36,9 +40,17 @@ export async function inputFor(
     shown.push(image);
   }
   const pathOf = (attachment: Attachment): string => `${guest.given}/${placeOf(attachment)}`;
-  const listing = attachments.map((attachment) => `\n- ${pathOf(attachment)}`).join("");
+  const located = references.map((reference) => ({
+    ...reference,
+    path: resolvePath(workspace.repository, reference.path),
+  }));
+  const files = located.filter(({ kind }) => kind === "file").map((file) => file.path);
+  const text = prompt + listing("Referenced files", files) + listing("Attached files", attachments.map(pathOf));
   return [
-    { type: "text", text: listing ? `${prompt}\n\nAttached files:${listing}` : prompt, text_elements: [] },
+    { type: "text", text, text_elements: [] },
+    ...located.flatMap((skill): UserInput[] =>
+      skill.kind === "skill" ? [{ type: "skill", name: skill.name, path: skill.path }] : [],
+    ),
     ...shown.map((image): UserInput => ({ type: "localImage", path: pathOf(image) })),
   ];
 }

@@ -49,5 +49,5 @@ export async function firstStart({
 
 async function coldStart(site: Site, build: BuildOrder): Promise<Started> {
   const workspace = await Workspace.open(site, build);
-  return { workspace, agent: new Agent(workspace), base: snapshotBase(site, build) };
+  return { workspace, agent: await Agent.launch(workspace), base: snapshotBase(site, build) };
 }

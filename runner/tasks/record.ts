@@ -14,6 +14,8 @@ export type RecordContent = {
   base?: Base;
   /** In a fork that has not had a turn of its own: where its files and thread come from. */
   origin?: Landmark;
+  /** The origin's files are in the workspace, and a person may have changed them since. */
+  isRestored?: boolean;
   threadId?: string;
   /** The goal that Codex holds. */
   goalId?: string;
@@ -23,8 +25,10 @@ export type RecordContent = {
   imageBytes?: number;
   /** The tree before the agent's first command. */
   firstTree?: string;
-  /** By turn. The newest is what the edge's whole-task diff was made from. */
+  /** By turn. */
   landmarks?: Record<number, Landmark>;
+  /** Where people's edits have left the files since the newest landmark. */
+  edited?: Landmark;
   /** The newest turn that may have reached Codex. Without a result it is running, or the runner died under it. */
   turn?: { number: number; before?: string; lastTurnId?: string; result?: TurnResult };
 };
@@ -47,6 +51,14 @@ export class TaskRecord {
   /** The newest landmark up to a turn. A turn that never reached Codex has none of its own. */
   landmarkAt(turn: number): Landmark | undefined {
     return Object.entries(this.#content.landmarks ?? {}).findLast(([number]) => Number(number) <= turn)?.[1];
+  }
+
+  /** Whether the whole task's diff that the edge has was made from this checkpoint. */
+  isShown({ tree, mergeBase }: Landmark): boolean {
+    const { edited, firstTree, base } = this.#content;
+    const shown = edited ??
+      this.landmarkAt(Number.POSITIVE_INFINITY) ?? { tree: firstTree, mergeBase: base?.commit ?? "" };
+    return tree === shown.tree && mergeBase === shown.mergeBase;
   }
 
   /** For a change on the way to the model, which a write would delay. If that write fails, the next one says so. */

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Base, Standby } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Lookup } from "../../protocol/files.ts";
 import type { BuildOrder, Served } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import { Agent } from "../codex/agent.ts";
 import { explain } from "../failures.ts";
+import { lookUp } from "../files/lookups.ts";
 import { type Checkpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
 import type { Site } from "../site.ts";
 import { isSameBase, snapshotBase, Workspace } from "../snapshots/workspace.ts";
@@ -62,6 +65,19 @@ export class Standbys {
     return undefined;
   }
 
+  /** Answers from the environment's standby, which is started if it has none: a task is likely to follow. */
+  async lookUp(environment: string, lookup: Lookup): Promise<object> {
+    const served = this.#served.get(environment);
+    if (served) served.usedAt = Date.now();
+    this.#reconcile(0);
+    const slot = this.#slots.get(environment);
+    if (!slot)
+      throw new SlipwayError("runner_unavailable", "The runner does not serve this environment.", "Publish it again.");
+    slot.hurry.abort();
+    const { agent, workspace } = await slot.ready;
+    return lookUp(agent.appServer, lookup, workspace.repository);
+  }
+
   /** Later standbys start at this tip of the default branch, which the mirror has. */
   follow(build: BuildOrder, base: Base): void {
     const served = this.#served.get(build.environment);
@@ -118,7 +134,7 @@ async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, mod
   const built = snapshotBase(site, build);
   const base = tip ?? built;
   const workspace = await Workspace.open(site, build);
-  const agent = new Agent(workspace);
+  const agent = await Agent.launch(workspace);
   const prepareFiles = async (): Promise<Checkpoint> => {
     // A copy's files have new inodes, which Git takes for changes.
     if (!site.disk.hasOverlays) await workspace.refreshIndex();

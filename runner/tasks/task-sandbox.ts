@@ -5,6 +5,7 @@ import type { Base } from "../../protocol/environments.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import type { Report, TurnOrder } from "../../protocol/link.ts";
+import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
@@ -29,6 +30,8 @@ export type Awake = {
   checkpoint(): Promise<Checkpoint>;
 };
 
+type Live = { agent: Agent; activity: ActivityWatch };
+
 /** What a task has on this runner: its directory, and while it is awake its mount and app-server. */
 export class TaskSandbox {
   readonly record: TaskRecord;
@@ -37,8 +40,9 @@ export class TaskSandbox {
   readonly #assignment: TaskAssignment;
   readonly #report: (report: Report) => void;
   readonly #directory: string;
-  #workspace: Workspace | undefined;
-  #live: { agent: Agent; activity: ActivityWatch } | undefined;
+  #workspace: Promise<Workspace> | undefined;
+  #restoring: Promise<void> | undefined;
+  #live: Live | undefined;
   #permissions: Permissions | undefined;
   #earlyTip: Promise<Base> | undefined;
 
@@ -58,26 +62,49 @@ export class TaskSandbox {
     return this.#live?.agent.appServer.isAlive ?? false;
   }
 
-  async workspace(): Promise<Workspace> {
-    this.#workspace ??= await Workspace.open(this.#site, this.#assignment.build, this.#directory);
+  get repository(): string {
+    return repositoryPath(this.#assignment.build.spec);
+  }
+
+  workspace(): Promise<Workspace> {
+    this.#workspace ??= Workspace.open(this.#site, this.#assignment.build, this.#directory).catch((error) => {
+      this.#workspace = undefined;
+      throw error;
+    });
     return this.#workspace;
   }
 
+  /** The workspace with the task's files in it. A fork gets them when they are first needed. */
+  async files(): Promise<Workspace> {
+    const workspace = await this.workspace();
+    const { origin, base, isRestored } = this.record.content;
+    if (!origin || !base || isRestored) return workspace;
+    this.#restoring ??= restoreCheckpoint(workspace, base, workspace, origin.tree)
+      .then(() => this.record.update({ isRestored: true }))
+      .finally(() => {
+        this.#restoring = undefined;
+      });
+    await this.#restoring;
+    return workspace;
+  }
+
   async wake(
-    { settings: { model, plan, permissions }, message: { author } }: TurnOrder,
+    { settings: { model, plan, permissions }, message: { author }, directory }: TurnOrder,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Awake> {
     const started = this.record.content.base ? undefined : await this.#start(model, signal);
-    const { origin, base = started?.base } = this.record.content;
+    const { base = started?.base } = this.record.content;
     if (!base) throw new Error("The task has no base.");
-    const workspace = await this.workspace();
-    if (origin) await restoreCheckpoint(workspace, base, workspace, origin.tree, signal);
+    const workspace = await unlessAborted(this.files(), signal);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
     if (hasOtherPermissions || this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
     this.#permissions = permissions;
-    const { agent, activity } = this.isAwake && this.#live ? this.#live : this.#adopt(new Agent(workspace, plan));
+    const { agent, activity } = await this.#liveIn(directory, workspace, plan, entries, signal);
+    // The standby's thread has had no turn, so it can simply be replaced.
+    if (agent.thread && agent.thread.directory !== agent.directory)
+      await unlessAborted(agent.startThread(model), signal);
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
     workspace.give(
       "gitconfig",
@@ -90,7 +117,7 @@ export class TaskSandbox {
   }
 
   async writtenSince(time: number): Promise<number> {
-    return this.isAwake && this.#workspace ? this.#workspace.writtenSince(time) : 0;
+    return (await this.#workspace)?.writtenSince(time) ?? 0;
   }
 
   endTerminal(id: string): void {
@@ -103,10 +130,34 @@ export class TaskSandbox {
 
   async close(): Promise<void> {
     await this.endProcesses();
-    await this.#workspace?.close();
+    await this.#restoring?.catch(() => {});
+    await (await this.#workspace?.catch(() => undefined))?.close();
   }
 
-  #adopt(agent: Agent): { agent: Agent; activity: ActivityWatch } {
+  /** An agent for a turn in `wanted`. A thread reads AGENTS.md as it is loaded, so one that moves is loaded afresh. */
+  async #liveIn(
+    wanted: string,
+    workspace: Workspace,
+    plan: boolean,
+    entries: TurnEntries,
+    signal: AbortSignal,
+  ): Promise<Live> {
+    const launch = async (): Promise<Live> => this.#adopt(await Agent.launch(workspace, plan));
+    let live = this.isAwake && this.#live ? this.#live : await launch();
+    const found = await unlessAborted(live.agent.findDirectory(wanted), signal);
+    if (!found)
+      entries.notice("warning", `The workspace has no directory ${wanted}, so this turn works in the repository.`);
+    const directory = found ?? workspace.repository;
+    const { thread } = live.agent;
+    if (thread && thread.id === this.record.content.threadId && thread.directory !== directory) {
+      await this.endProcesses();
+      live = await launch();
+    }
+    live.agent.directory = directory;
+    return live;
+  }
+
+  #adopt(agent: Agent): Live {
     this.#live = {
       agent,
       activity: new ActivityWatch(agent, (activity) => this.#report({ type: "activity", activity })),
@@ -133,7 +184,7 @@ export class TaskSandbox {
       model,
       signal,
     });
-    this.#workspace = started.workspace;
+    this.#workspace = Promise.resolve(started.workspace);
     this.#adopt(started.agent);
     started.workspace.keepAt(this.#directory);
     return started;

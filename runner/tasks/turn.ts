@@ -93,7 +93,7 @@ export class TurnRun {
         firstTree: record.content.firstTree ?? tree,
         turn: { ...record.content.turn, number, before: tree },
       });
-      this.#link.report({ type: "turnStarted", turn: number, base });
+      this.#link.report({ type: "turnStarted", turn: number, base, directory: awake.agent.directory });
     });
     const [conversation, checkpoint] = await Promise.allSettled([
       this.#converse(this.#order ?? order, awake, checkpointed, requested.resolve),
@@ -126,11 +126,15 @@ export class TurnRun {
     };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
       inputFor(message, { workspace, link: this.#link, record, entries });
-    const codex = new CodexTurn({ appServer, threadId, record, entries, inputOf, onWaiting, onRound }, order);
+    const { repository } = workspace;
+    const codex = new CodexTurn(
+      { appServer, threadId, repository, record, entries, inputOf, onWaiting, onRound },
+      order,
+    );
     this.#codex = codex;
 
     const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
-    agent.onBlocked = (message) => entries.notice("warning", message);
+    workspace.network.onBlocked = (message) => entries.notice("warning", message);
     gateway.open({
       access: order.model,
       ready: checkpointed,
@@ -143,7 +147,7 @@ export class TurnRun {
 
     clock.pause();
     clearInterval(terminalPoll);
-    agent.onBlocked = () => {};
+    workspace.network.onBlocked = () => {};
     const { usage, problem, retryAt } = gateway.shut();
     this.#result.usage = usage;
     await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
@@ -170,7 +174,7 @@ export class TurnRun {
     const result: TurnResult = { ...this.#result, status: problem ? cutShort : "completed" };
     try {
       const landmarks = { ...record.content.landmarks, ...(landmark && { [this.#number]: landmark }) };
-      record.update({ landmarks, turn: { number: this.#number, result } });
+      record.update({ landmarks, ...(landmark && { edited: undefined }), turn: { number: this.#number, result } });
     } finally {
       this.#link.report({ type: "turnEnded", turn: this.#number, result });
     }
@@ -191,8 +195,7 @@ export class TurnRun {
       );
     }
 
-    const known: Landmark = record.landmarkAt(this.#number) ?? { tree: firstTree, mergeBase: base.commit ?? "" };
-    if (tree !== turn.before || tree !== known.tree || mergeBase !== known.mergeBase) {
+    if (tree !== turn.before || !record.isShown(after)) {
       const raw = await compareCheckpoints(workspace, base, firstTree, turn.before, after);
       const upload = this.#link.upload.bind(this.#link);
       const [turnChanges, taskChanges] = await Promise.all([
@@ -202,7 +205,11 @@ export class TurnRun {
       this.#result.changes = { turn: turnChanges, task: taskChanges };
     }
     const { lastTurnId } = turn;
-    return { tree, mergeBase, thread: threadId && lastTurnId ? { id: threadId, lastTurnId } : known.thread };
+    return {
+      tree,
+      mergeBase,
+      thread: threadId && lastTurnId ? { id: threadId, lastTurnId } : record.landmarkAt(this.#number)?.thread,
+    };
   }
 
   async #check(tree: string): Promise<Check[]> {

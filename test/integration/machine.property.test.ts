@@ -93,7 +93,7 @@ function play(random) {
       return { type: "answer", request: recent(requests), answer };
     }),
     event(6, () => ({ type: "runnerJoined", runner: "runner" })),
-    event(8, () => ({ type: "turnStarted", turn: turn(), base })),
+    event(8, () => ({ type: "turnStarted", turn: turn(), base, directory: "/workspace/repository" })),
     event(12, () => unconfirmed.shift() ?? { type: "waiting", reason: "In line." }),
     event(5, () => ({ type: "asked", turn: turn(), request: approval(fresh(requests, "request")) })),
     event(2, () => ({ type: "settled", request: recent(requests) })),

@@ -10,7 +10,7 @@ import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { findTask } from "../tasks/lookup.ts";
-import { askSandbox, connectToSandbox } from "../tasks/sandbox.ts";
+import { askSandbox, connectToSandbox, workingDirectoryOf } from "../tasks/sandbox.ts";
 
 const Done = z.object({});
 
@@ -28,7 +28,8 @@ export const fileHandlers = {
   "GET /teams/:team/environments/:environment/skills": async ({ env, params }) =>
     Skills.parse(await lookUp(env, params, { ask: "listSkills" })),
 
-  "GET /teams/:team/tasks/:task/skills": (request) => askSandbox(request, { ask: "listSkills" }, Skills),
+  "GET /teams/:team/tasks/:task/skills": async (request) =>
+    askSandbox(request, { ask: "listSkills", directory: await workingDirectoryOf(request) }, Skills),
   "GET /teams/:team/tasks/:task/files": (request) =>
     askSandbox(request, { ask: "listDirectory", ...request.query }, Directory),
   "GET /teams/:team/tasks/:task/files/search": (request) =>

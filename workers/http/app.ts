@@ -7,19 +7,20 @@ import { authHandlers } from "../auth/routes.ts";
 import type { Bindings } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
-import { fleetHandlers } from "../fleet/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
+import { fleetHandlers } from "../fleet/routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
-import { projectHandlers } from "../projects/routes.ts";
-import { searchHandlers } from "../search/routes.ts";
-import { terminalHandlers } from "../terminals/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
+import { projectHandlers } from "../projects/routes.ts";
 import { pushHandlers } from "../push/routes.ts";
+import { searchHandlers } from "../search/routes.ts";
 import { attachmentHandlers } from "../tasks/attachments.ts";
 import { taskCommandHandlers } from "../tasks/command-routes.ts";
 import { forkHandlers } from "../tasks/fork.ts";
 import { taskReadHandlers } from "../tasks/read-routes.ts";
+import { transcriptHandlers } from "../tasks/transcript.ts";
 import { teamHandlers } from "../teams/routes.ts";
+import { terminalHandlers } from "../terminals/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
 import { IdempotencyKey, limitBody, parse, readJson } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -38,6 +39,7 @@ const handlers: Handlers = {
   ...taskCommandHandlers,
   ...attachmentHandlers,
   ...forkHandlers,
+  ...transcriptHandlers,
   ...projectHandlers,
   ...inboxHandlers,
   ...searchHandlers,

@@ -60,7 +60,12 @@ export class Inboxes {
   }
 
   nextAlertAt(): number | null {
-    return this.#db.select({ at: min(inbox.alertAt) }).from(inbox).get()?.at ?? null;
+    return (
+      this.#db
+        .select({ at: min(inbox.alertAt) })
+        .from(inbox)
+        .get()?.at ?? null
+    );
   }
 
   /** Each alert is given out once. */

@@ -2,7 +2,11 @@ import type { ConnectionContext } from "partyserver";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
 
 /** Who is at the other end of an object's socket. The Worker decides it; nothing of the client's request gets through. */
-export type Peer = { role: "viewer" } | { role: "member"; person: string } | { role: "channel"; channel: number; request: ChannelRequest } | { role: "runner"; runner: string; epoch?: number };
+export type Peer =
+  | { role: "viewer" }
+  | { role: "member"; person: string }
+  | { role: "channel"; channel: number; request: ChannelRequest }
+  | { role: "runner"; runner: string; epoch?: number };
 
 const PEER_HEADER = "slipway-peer";
 

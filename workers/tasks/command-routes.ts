@@ -55,7 +55,14 @@ export const taskCommandHandlers = {
         models: build.models,
         runner: build.runner,
         requestedBranch: body.branch ?? null,
-        message: { id: newId(), prompt: body.prompt, attachments, references: body.references, author: caller.person, at: Date.now() },
+        message: {
+          id: newId(),
+          prompt: body.prompt,
+          attachments,
+          references: body.references,
+          author: caller.person,
+          at: Date.now(),
+        },
         settings: body.settings,
         goal: body.goal,
       };

@@ -1,13 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
-import type { Passage } from "../search/search-index.ts";
-import { peerOf } from "../objects/peers.ts";
-import type { ViewerConnection } from "../objects/viewers.ts";
-import { isFinishedMessage, passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
-import type { RunnerConnection } from "../work/runner-link.ts";
-import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
-import { requireVisitable } from "./machine/visits.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Orders } from "../../protocol/link.ts";
@@ -17,13 +10,20 @@ import { type Bindings, database } from "../bindings.ts";
 import { modelAccess } from "../models/connections.ts";
 import { poolObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
+import { peerOf } from "../objects/peers.ts";
+import type { ViewerConnection } from "../objects/viewers.ts";
+import { isFinishedMessage, passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
+import type { Passage } from "../search/search-index.ts";
 import { WorkObject } from "../work/object.ts";
 import { StoredRecord } from "../work/records.ts";
+import type { RunnerConnection } from "../work/runner-link.ts";
 import { deleteBlobs } from "./blobs.ts";
+import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
 import { ordersFor } from "./machine/orders.ts";
 import { type PlaceDeleted, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
+import { requireVisitable } from "./machine/visits.ts";
 import { tasks } from "./tables.ts";
 
 /** Long enough to keep the indexing out of the way of a turn's start. */
@@ -63,9 +63,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
 
   async createFork(state: TaskState, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
     const outcome = this.#once(receipt, state.task.id, () => {
- this.apply({ state });
- this.agenda.schedule("search");
-});
+      this.apply({ state });
+      this.agenda.schedule("search");
+    });
     await this.flush();
     return outcome;
   }
@@ -121,7 +121,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
 
   override getConnectionTags(connection: Connection, context: ConnectionContext): string[] {
     const peer = peerOf(context);
-    return peer.role === "channel" ? [CHANNEL_TAG, channelTag(peer.channel)] : super.getConnectionTags(connection, context);
+    return peer.role === "channel"
+      ? [CHANNEL_TAG, channelTag(peer.channel)]
+      : super.getConnectionTags(connection, context);
   }
 
   override async onConnect(

@@ -11,8 +11,7 @@ import { findEndedTurn, findTask, type TaskAddress } from "./lookup.ts";
 
 /** None of these needs a runner, or wakes a task. */
 export const taskReadHandlers = {
-  "GET /teams/:team/tasks": ({ env, params, query }) =>
-    teamObject(env, params.team).listTasks(query),
+  "GET /teams/:team/tasks": ({ env, params, query }) => teamObject(env, params.team).listTasks(query),
   "GET /teams/:team/tasks/:task": async (request) => (await findTask(request)).detail(),
   "GET /teams/:team/tasks/:task/models": async (request) => ({
     models: (await (await findTask(request)).read()).models,

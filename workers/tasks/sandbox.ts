@@ -5,6 +5,7 @@ import { unwrap } from "../objects/outcome.ts";
 import { connect } from "../objects/peers.ts";
 import { newChannelNumber } from "./channels.ts";
 import { findTask, type TaskAddress } from "./lookup.ts";
+import { taskMachine } from "./machine/decide.ts";
 
 /** Puts a request to a task's sandbox, which wakes for it. */
 export async function askSandbox<Answer extends z.ZodType>(
@@ -19,4 +20,8 @@ export async function askSandbox<Answer extends z.ZodType>(
 
 export async function connectToSandbox(address: TaskAddress, request: ChannelRequest): Promise<Response> {
   return connect(await findTask(address), { role: "channel", channel: newChannelNumber(), request });
+}
+
+export async function workingDirectoryOf(address: TaskAddress): Promise<string> {
+  return taskMachine.head(await (await findTask(address)).read()).workingDirectory;
 }

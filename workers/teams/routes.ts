@@ -15,7 +15,8 @@ import { teams } from "./tables.ts";
 type Owner = { team: string; user: string };
 
 export const teamHandlers = {
-  "GET /teams/:team/socket": ({ env, params, caller }) => connect(teamObject(env, params.team), { role: "member", person: caller.person.id }),
+  "GET /teams/:team/socket": ({ env, params, caller }) =>
+    connect(teamObject(env, params.team), { role: "member", person: caller.person.id }),
 
   async "POST /installation"({ env, body }) {
     const { team, user } = (await findOwner(env)) ?? (await createOwner(env, body.ownerName, body.model));

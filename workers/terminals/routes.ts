@@ -3,16 +3,18 @@ import { Id } from "../../protocol/values.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
 import { idFor } from "../ids.ts";
-import { findTask } from "../tasks/lookup.ts";
-import { taskMachine } from "../tasks/machine/decide.ts";
-import { askSandbox, connectToSandbox } from "../tasks/sandbox.ts";
+import { askSandbox, connectToSandbox, workingDirectoryOf } from "../tasks/sandbox.ts";
 
 export const terminalHandlers = {
   async "POST /teams/:team/tasks/:task/terminals"(request) {
     const { params, caller, body } = request;
     const id = await idFor([params.team, params.task, caller.person.id], request.idempotencyKey);
-    const directory = body.directory ?? taskMachine.head(await (await findTask(request)).read()).workingDirectory;
-    return askSandbox(request, { ask: "startTerminal", id, by: caller.person, terminal: { ...body, directory } }, Terminal);
+    const directory = body.directory ?? (await workingDirectoryOf(request));
+    return askSandbox(
+      request,
+      { ask: "startTerminal", id, by: caller.person, terminal: { ...body, directory } },
+      Terminal,
+    );
   },
 
   "GET /teams/:team/tasks/:task/terminals/:terminal/socket": (request) =>

@@ -91,7 +91,9 @@ export class Journal {
   }
 
   #oldest(condition: SQL | undefined, limit: number): Entry[] {
-    return this.#entriesOf(this.#db.select().from(entries).where(condition).orderBy(entries.position).limit(limit).all());
+    return this.#entriesOf(
+      this.#db.select().from(entries).where(condition).orderBy(entries.position).limit(limit).all(),
+    );
   }
 
   #newest(condition: SQL | undefined, limit = Number.MAX_SAFE_INTEGER): Entry[] {

@@ -74,7 +74,7 @@ export class SimulatedRunner {
 
   *#nextReports({ number: turn, message, steers }: TurnOrder, isHurried: boolean): Iterable<Report> {
     const random = this.#random;
-    if (turn > this.#started) yield { type: "turnStarted", turn, base };
+    if (turn > this.#started) yield { type: "turnStarted", turn, base, directory: "/workspace/repository" };
     this.#started = turn;
     for (const { id } of [message, ...steers].filter(({ id }) => !this.#delivered.has(id))) {
       this.#delivered.add(id);

@@ -20,6 +20,7 @@ export function taskSeed(now: number): TaskSeed {
     requestedBranch: null,
     message: { id: "first", prompt: "first", attachments: [], author, at: now },
     settings: {},
+    location: { project: null, group: null, directory: "." },
     goal: undefined,
   };
 }

@@ -4,8 +4,8 @@ import { defaultSettings } from "../../../protocol/presets.ts";
 import type { SettingsChange } from "../../../protocol/settings.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
-import type { Decision, Facts } from "../../work/machine.ts";
 import { topRank } from "../../projects/placement.ts";
+import type { Decision, Facts } from "../../work/machine.ts";
 import { setGoal } from "./goals.ts";
 import { changeSettings } from "./settings.ts";
 import { NO_ACTIVITY, openingId, type TaskState } from "./state.ts";
@@ -27,10 +27,8 @@ export type TaskSeed = Origin & {
   location: Location;
 };
 
-type Particulars = Location & Pick<
-  TaskState["task"],
-  "id" | "title" | "environment" | "build" | "createdBy" | "settings" | "turn"
->;
+type Particulars = Location &
+  Pick<TaskState["task"], "id" | "title" | "environment" | "build" | "createdBy" | "settings" | "turn">;
 
 function initialState(
   { build, models, runner, requestedBranch }: Origin,
@@ -100,7 +98,18 @@ export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: P
   const { environment, build, base, title, project, group, directory } = parent.task;
   const state = initialState(
     parent,
-    { id, title: titleOf(`Fork of ${title}`), environment, build, project, group, directory, createdBy, settings: turn.settings, turn },
+    {
+      id,
+      title: titleOf(`Fork of ${title}`),
+      environment,
+      build,
+      project,
+      group,
+      directory,
+      createdBy,
+      settings: turn.settings,
+      turn,
+    },
     now,
   );
   const forkedFrom = { task: parent.task.id, turn: turn.number };

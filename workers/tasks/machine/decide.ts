@@ -1,11 +1,10 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
+import { resolvePath } from "../../../protocol/paths.ts";
 import { runnerLost } from "../../../protocol/problems.ts";
+import { repositoryPath } from "../../../protocol/repositories.ts";
 import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
-import { resolvePath } from "../../../protocol/paths.ts";
-import { repositoryPath } from "../../../protocol/repositories.ts";
 import { attentionOf } from "./attention.ts";
-import { noteEdits } from "./visits.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
 import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from "./queue.ts";
 import { answer, ask, settle } from "./requests.ts";
@@ -22,6 +21,7 @@ import {
   startTurn,
   stop,
 } from "./turns.ts";
+import { noteEdits } from "./visits.ts";
 
 type Input = TaskCommand | PlaceDeleted | WorkEvent;
 type Rules = { [Type in Input["type"]]: (draft: Draft, input: Extract<Input, { type: Type }>) => void };

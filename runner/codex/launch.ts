@@ -1,0 +1,38 @@
+import { version } from "../../package.json";
+import { guest, type Sandbox, type SandboxDescription } from "../sandbox/description.ts";
+import { tenantVariables } from "../sandbox/variables.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import type { AppServer } from "./app-server.ts";
+
+/** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
+const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
+
+/** A sandbox that runs an app-server on a workspace. */
+export function appServerOn(workspace: Workspace, isReadOnly = false): SandboxDescription {
+  const mounts = workspace.mounts.map((mount) =>
+    isReadOnly && mount.target === guest.workspace ? { ...mount, writable: false } : mount,
+  );
+  return {
+    command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
+    mounts: [...mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
+    variables: tenantVariables(workspace.build.spec.variables),
+  };
+}
+
+/** Resolves when the app-server takes calls and its doors are open. If that fails, it is ended. */
+export async function initialise(appServer: AppServer, sandbox: Sandbox): Promise<void> {
+  const greeting = appServer.call("initialize", {
+    clientInfo: { name: "slipway", title: "Slipway", version },
+    capabilities: {
+      experimentalApi: true,
+      requestAttestation: false,
+      optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
+    },
+  });
+  try {
+    await Promise.all([sandbox.ready, greeting.then(() => appServer.notify("initialized"))]);
+  } catch (error) {
+    await appServer.kill();
+    throw error;
+  }
+}

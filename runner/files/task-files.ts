@@ -1,0 +1,106 @@
+import type { Channel } from "../../protocol/channel.ts";
+import type { FileRequest } from "../../protocol/files.ts";
+import { shortPath, WORKSPACE } from "../../protocol/paths.ts";
+import { AppServer } from "../codex/app-server.ts";
+import { appServerOn, initialise } from "../codex/launch.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import { copyFile, createDirectory, deleteFile, listDirectory, readFile } from "./codex-files.ts";
+import { locate, refusal } from "./failures.ts";
+import { lookUp } from "./lookups.ts";
+import { download, incoming, save } from "./transfers.ts";
+import { newestMessages, watch } from "./watch.ts";
+
+const UNUSED_MS = 60_000;
+
+export type FilesOwner = { repository: string; workspace(): Promise<Workspace>; onEdit(): void };
+
+/**
+ * People's access to a task's files. It has an app-server of its own, with no network, for as long as it is in use:
+ * the agent's is ended by a Stop, and cannot write in plan mode.
+ */
+export class TaskFiles {
+  readonly #owner: FilesOwner;
+  #appServer: Promise<AppServer | undefined> = Promise.resolve(undefined);
+  #users = 0;
+  #unusedTimer: NodeJS.Timeout | undefined;
+  #edits: Promise<unknown> = Promise.resolve();
+
+  constructor(owner: FilesOwner) {
+    this.#owner = owner;
+  }
+
+  /** Gives the answer, unless that is what the channel carries. Frames may arrive as soon as this first awaits. */
+  async serve(request: FileRequest, channel: Channel<unknown>): Promise<unknown> {
+    const { repository, workspace } = this.#owner;
+    const at = (path: string): string => locate(repository, path);
+    switch (request.ask) {
+      case "searchFiles":
+      case "listSkills":
+        return this.#use((appServer) => lookUp(appServer, request, repository));
+      case "listDirectory":
+        return this.#use((appServer) => listDirectory(appServer, at(request.path)));
+      case "readFile":
+        return this.#use((appServer) => readFile(appServer, at(request.path)));
+      case "download":
+        return download(await workspace(), at(request.path), channel);
+      case "watchFiles": {
+        const messages = newestMessages(channel);
+        return this.#use((appServer) => watch(appServer, repository, channel, messages));
+      }
+      case "saveFile": {
+        const [file, content] = [at(request.path), incoming(channel)];
+        const version = await this.#edit(async () => save(await workspace(), { ...request, file }, content));
+        return { path: shortPath(repository, file), version };
+      }
+      case "createDirectory":
+        return this.#editWithCodex((appServer) => createDirectory(appServer, at(request.path)));
+      case "copyFile":
+        return this.#editWithCodex((appServer) => copyFile(appServer, at(request.from), at(request.to)));
+      case "deleteFile": {
+        const file = at(request.path);
+        if (file === repository || file === WORKSPACE) throw refusal(file, "It holds all of the task's files");
+        return this.#editWithCodex((appServer) => deleteFile(appServer, file));
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#unusedTimer);
+    const closing = this.#appServer;
+    this.#appServer = Promise.resolve(undefined);
+    await (await closing)?.kill();
+  }
+
+  /** One at a time, so that of two saves over one version only one can win. */
+  #edit<Result>(edit: () => Promise<Result>): Promise<Result> {
+    const editing = this.#edits.then(edit).finally(this.#owner.onEdit);
+    this.#edits = editing.catch(() => {});
+    return editing;
+  }
+
+  async #editWithCodex(edit: (appServer: AppServer) => Promise<void>): Promise<object> {
+    await this.#edit(() => this.#use(edit));
+    return {};
+  }
+
+  async #use<Result>(use: (appServer: AppServer) => Promise<Result>): Promise<Result> {
+    clearTimeout(this.#unusedTimer);
+    this.#users += 1;
+    const obtaining = this.#appServer.then((appServer) => (appServer?.isAlive ? appServer : this.#start()));
+    this.#appServer = obtaining.catch(() => undefined);
+    try {
+      return await use(await obtaining);
+    } finally {
+      this.#users -= 1;
+      if (this.#users === 0) this.#unusedTimer = setTimeout(() => void this.close(), UNUSED_MS);
+    }
+  }
+
+  async #start(): Promise<AppServer> {
+    const workspace = await this.#owner.workspace();
+    const sandbox = workspace.site.launcher.launch(appServerOn(workspace));
+    const appServer = new AppServer(sandbox);
+    await initialise(appServer, sandbox);
+    return appServer;
+  }
+}

@@ -1,0 +1,106 @@
+import type { Channel } from "../../protocol/channel.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import { resolvePath } from "../../protocol/paths.ts";
+import type { Terminal, TerminalRequest } from "../../protocol/terminals.ts";
+import { AppServer } from "../codex/app-server.ts";
+import { appServerOn, initialise } from "../codex/launch.ts";
+import { metadataOf } from "../files/codex-files.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import { RunningTerminal } from "./terminal.ts";
+
+export type TerminalsOwner = {
+  workspace(): Promise<Workspace>;
+  onChange(terminals: Terminal[]): void;
+  /** A program has printed or ended, so it may have changed files. */
+  onActivity(): void;
+};
+
+/** The terminals that people have opened in a task. They last until they are closed, or the task sleeps. */
+export class TaskTerminals {
+  readonly #owner: TerminalsOwner;
+  readonly #terminals = new Map<string, RunningTerminal>();
+  #starts: Promise<unknown> = Promise.resolve();
+
+  constructor(owner: TerminalsOwner) {
+    this.#owner = owner;
+  }
+
+  get areRunning(): boolean {
+    return this.#terminals.values().some(({ description }) => !description.exit);
+  }
+
+  /** Gives the terminal, unless the channel is to it. */
+  async serve(request: TerminalRequest, channel: Channel<unknown>): Promise<unknown> {
+    if (request.ask === "startTerminal") {
+      // One at a time, so that a repeated request finds the terminal of the first.
+      const starting = this.#starts.then(() => this.#terminals.get(request.id) ?? this.#start(request));
+      this.#starts = starting.catch(() => {});
+      return (await starting).description;
+    }
+    const terminal = this.#terminals.get(request.id);
+    if (!terminal)
+      throw new SlipwayError("not_found", `The task has no terminal ${request.id}.`, "It may have been closed.");
+    if (request.ask === "attachTerminal") return terminal.attach(channel);
+    terminal.stop();
+    await terminal.ended;
+    if (request.ask === "closeTerminal") this.#terminals.delete(request.id);
+    this.report();
+    return terminal.description;
+  }
+
+  async stopAll(): Promise<void> {
+    await this.#starts;
+    for (const terminal of this.#terminals.values()) terminal.stop();
+    await Promise.all(this.#terminals.values().map(({ ended }) => ended));
+  }
+
+  async #start({ id, by, terminal: options }: TerminalRequest & { ask: "startTerminal" }): Promise<RunningTerminal> {
+    this.#makeRoom();
+    const workspace = await this.#owner.workspace();
+    const { repository } = workspace;
+    const { sandbox } = await workspace.network.launch(appServerOn(workspace));
+    const appServer = new AppServer(sandbox);
+    await initialise(appServer, sandbox);
+    const directory = resolvePath(repository, options.directory);
+    if (!(await metadataOf(appServer, directory).catch(() => undefined))?.isDirectory) {
+      await appServer.kill();
+      throw new SlipwayError("not_found", `There is no directory ${directory}.`, "Choose another.");
+    }
+    const terminal = new RunningTerminal({
+      appServer,
+      repository,
+      options,
+      description: {
+        id,
+        command: options.command ?? null,
+        directory,
+        sandbox: options.sandbox,
+        createdBy: by,
+        createdAt: Date.now(),
+        exit: null,
+      },
+      onOutput: this.#owner.onActivity,
+    });
+    this.#terminals.set(id, terminal);
+    this.report();
+    void terminal.ended.then(() => {
+      this.#owner.onActivity();
+      this.report();
+    });
+    return terminal;
+  }
+
+  /** The oldest terminal that has ended gives way. */
+  #makeRoom(): void {
+    if (this.#terminals.size < limits.terminals) return;
+    const ended = this.#terminals.values().find(({ description }) => description.exit);
+    if (!ended)
+      throw new SlipwayError("line_full", `A task can have ${limits.terminals} terminals running.`, "Stop one first.");
+    this.#terminals.delete(ended.description.id);
+  }
+
+  report(): void {
+    this.#owner.onChange([...this.#terminals.values().map(({ description }) => description)]);
+  }
+}
