@@ -3,10 +3,12 @@ import type { ResponseOf, RouteName } from "../protocol/api.ts";
 import { Client, type Input } from "../protocol/client.ts";
 import type { Build } from "../protocol/environments.ts";
 import { messageOf, problemOf, SlipwayError } from "../protocol/errors.ts";
+import type { SocketOptions } from "../protocol/socket.ts";
 import type { Task, TaskDetail } from "../protocol/tasks.ts";
 import type { Transcript } from "../protocol/transcript.ts";
 import { type Config, findConfig } from "./config.ts";
-import { watch } from "./watch.ts";
+import type { OutageOptions } from "./outages.ts";
+import { socketWithToken, watch } from "./watch.ts";
 
 const ANSWER_MS = 20_000;
 /** An upload has longer: the time that it takes at 50 kB a second. */
@@ -86,6 +88,16 @@ export class Connection {
       probe: () => this.#attempt("GET /teams/:team/environments/:environment", { team: this.team, environment }),
       hint: "When Slipway is back, `slipway env list` tells how the build went.",
     });
+  }
+
+  /** What it takes to keep a channel to a terminal open. */
+  terminalSocket(task: string, terminal: string): Pick<SocketOptions, "url" | "WebSocket"> & OutageOptions {
+    return {
+      url: this.#client.url("GET /teams/:team/tasks/:task/terminals/:terminal/socket", { ...this.at(task), terminal }),
+      WebSocket: socketWithToken(this.#config.token),
+      probe: () => this.#attempt("GET /teams/:team/tasks/:task", this.at(task)),
+      hint: `When Slipway is back: slipway terminal attach ${task} ${terminal}`,
+    };
   }
 
   async #attempt<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {

@@ -1,10 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { messageOf } from "../protocol/errors.ts";
+import { messageOf, SlipwayError } from "../protocol/errors.ts";
 import { parseHostRule } from "../protocol/hosts.ts";
 
 // Parsers of flag values. What they throw is wrong usage.
+
+export function wrongUsage(message: string, hint: string): SlipwayError {
+  return new SlipwayError("invalid_request", message, hint);
+}
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
@@ -23,6 +27,17 @@ export function seconds(most: number): (text: string) => number {
     if (total >= 1 && total <= most) return total;
     throw new InvalidArgumentError(`Give a time such as 90s, 30m or 2h, from 1s to ${most / 3600}h.`);
   };
+}
+
+/** A time ago, or an ISO date. A date without a zone is local, which `Date` would not assume of a day alone. */
+export function pastTime(text: string): number {
+  const [, count, unit = ""] = text.match(/^(\d{1,6})([smhd])$/) ?? [];
+  if (count) return Date.now() - Number(count) * (SECONDS_IN[unit] ?? 24 * 3600) * 1000;
+  const [, day = "", time = "T00:00"] = text.match(/^(\d{4}-\d\d-\d\d)([T ].+)?$/) ?? [];
+  const parsed = Date.parse(day + time);
+  // `Date` takes 30 February for a day in March.
+  if (!Number.isNaN(parsed) && new Date(day).toJSON()?.startsWith(day)) return parsed;
+  throw new InvalidArgumentError("Give a time ago such as 30m, 12h or 7d, or a date such as 2026-03-31.");
 }
 
 /** `earlier` is false after the flag's `--no-` form. */

@@ -1,15 +1,22 @@
 import { Command, CommanderError } from "commander";
 import manifest from "#package" with { type: "json" };
 import { problemOf } from "../protocol/errors.ts";
-import { addTerminalCommands } from "./commands/background-terminal.ts";
+import { addBackgroundCommands } from "./commands/background.ts";
 import { addEnvCommands } from "./commands/env.ts";
 import { addExecCommand } from "./commands/exec.ts";
+import { addFileCommands } from "./commands/file.ts";
 import { addGoalCommands } from "./commands/goal.ts";
+import { addGroupCommands } from "./commands/group.ts";
 import { addHostCommands } from "./commands/host.ts";
+import { addInboxCommands } from "./commands/inbox.ts";
+import { addProjectCommands } from "./commands/project.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRequestCommands } from "./commands/request.ts";
+import { addSearchCommand } from "./commands/search.ts";
 import { addSettingsCommands } from "./commands/settings.ts";
+import { addSkillCommands } from "./commands/skill.ts";
 import { addTaskCommands } from "./commands/task.ts";
+import { addTerminalCommands } from "./commands/terminal.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
@@ -20,10 +27,17 @@ const subjects = [
   addEnvCommands,
   addExecCommand,
   addTaskCommands,
+  addInboxCommands,
+  addSearchCommand,
+  addProjectCommands,
+  addGroupCommands,
   addQueueCommands,
   addRequestCommands,
   addSettingsCommands,
   addGoalCommands,
+  addBackgroundCommands,
+  addFileCommands,
+  addSkillCommands,
   addTerminalCommands,
 ];
 

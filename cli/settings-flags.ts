@@ -12,7 +12,7 @@ export type SettingsFlags = Partial<Permissions> & {
 };
 
 /** The schema's own lists would bring zod with them. */
-const POLICIES: { [Name in keyof Permissions]: Permissions[Name][] } = {
+export const POLICIES: { [Name in keyof Permissions]: Permissions[Name][] } = {
   sandbox: ["read-only", "workspace-write", "danger-full-access"],
   approvalPolicy: ["untrusted", "on-request", "never"],
   approvalsReviewer: ["user", "auto_review"],

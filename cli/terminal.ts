@@ -5,6 +5,9 @@ const SILENCE_MS = 15_000;
 /** Control characters other than tab and newline, and the marks that reorder text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
+/** East Asian scripts and emoji, which take two cells. Those past U+FFFF have a length of two already. */
+const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff01-\uff60]/g;
+
 let writes = 0;
 
 function write(stream: NodeJS.WriteStream, text: string): void {
@@ -34,10 +37,17 @@ export function printVerbatim(text: string): void {
   write(process.stdout, process.stdout.isTTY ? printable(text) : text);
 }
 
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** JSON leaves C1 controls and Unicode's line separators raw, which terminals and some line readers act on. */
 export function printJson(value: unknown, indent = 2): void {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   write(process.stdout, `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029]/g, escaped)}\n`);
+}
+
+/** A path as it is, so that it can be used again. One that cannot be shown so is a quoted string, as in Git. */
+export function shownPath(path: string): string {
+  const isPlain = printable(path) === path && !/^"|[\t\n]/.test(path);
+  return isPlain ? path : JSON.stringify(path).replace(UNPRINTABLE, escaped);
 }
 
 export function progress(text: string): void {
@@ -70,8 +80,11 @@ export function breakSilence(activity: string): Disposable {
 /** Aligned columns, each cell on one line. */
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => oneLine(cell, 400)));
-  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
-  const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  const widthOf = (cell = ""): number => cell.replace(WIDE, "  ").length;
+  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => widthOf(row[column]))));
+  const padded = cells.map((row) =>
+    row.map((cell, column) => cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)))),
+  );
   return padded.map((row) => row.join("  ").trimEnd()).join("\n");
 }
 

@@ -8,26 +8,56 @@ import { interruption, stopOn } from "../exec/interrupt.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
 import { turnOfQueued } from "../exec/queued.ts";
 import { JSON_LINES_FLAG, report } from "../exec/report.ts";
-import { notEmpty, taskCommand, wholeNumber } from "../flags.ts";
+import { notEmpty, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
+import { findPlaces, type Places, readOutline } from "../outline.ts";
+import { findReferences, type ReferenceFlags, withReferenceFlags } from "../references.ts";
 import { type SettingsFlags, settingsChange, withSettingsFlags } from "../settings-flags.ts";
 import { indented, progress, table } from "../terminal.ts";
 
 type Flags = SettingsFlags &
-  AttachmentFlags & { env?: string; branch?: string; goal?: string; budget?: number; steer?: boolean; json?: boolean };
+  AttachmentFlags &
+  ReferenceFlags & {
+    env?: string;
+    project?: string;
+    group?: string;
+    directory?: string;
+    branch?: string;
+    goal?: string;
+    budget?: number;
+    steer?: boolean;
+    json?: boolean;
+  };
 
-const wrongUsage = (message: string, hint: string): SlipwayError => new SlipwayError("invalid_request", message, hint);
+/** Where a new task goes. `--env` comes before the project's environment, and that before SLIPWAY_ENV. */
+async function findHome(edge: Connection, flags: Flags, command: Command): Promise<Places & { environment: string }> {
+  const outline = flags.project || flags.group ? await readOutline(edge) : { projects: [], groups: [] };
+  const places = findPlaces(outline, flags);
+  const ofProject = outline.projects.find(({ id }) => id === places.project)?.environment;
+  const environment = command.getOptionValueSource("env") === "cli" ? flags.env : (ofProject ?? flags.env);
+  if (!environment) throw noEnvironment();
+  return { ...places, environment };
+}
 
-async function start(argument: string | undefined, flags: Flags): Promise<void> {
-  const { env: environment, branch, goal: objective, budget } = flags;
+function noEnvironment(): SlipwayError {
+  return wrongUsage(
+    "No environment is named.",
+    "Give --env NAME, or set SLIPWAY_ENV. `slipway env list` shows the names.",
+  );
+}
+
+async function start(argument: string | undefined, flags: Flags, command: Command): Promise<void> {
+  const { branch, directory, goal: objective, budget } = flags;
   if (budget && !objective) throw wrongUsage("--budget limits a goal, and none is given.", "Add --goal OBJECTIVE.");
   const started = await withPrompt(argument, async (prompt) => {
-    if (!environment) {
-      const hint = "Give --env NAME, or set SLIPWAY_ENV. `slipway env list` shows the names.";
-      throw wrongUsage("No environment is named.", hint);
-    }
+    if (!flags.env && !flags.project) throw noEnvironment();
     const edge = new Connection();
+    const { environment, project, group } = await findHome(edge, flags, command);
     const body = {
       environment,
+      project: project ?? undefined,
+      group: group ?? undefined,
+      directory,
+      references: await findReferences(edge, flags, { environment }),
       prompt,
       branch,
       attachments: await upload(edge, flags),
@@ -61,9 +91,13 @@ async function resume(task: string, argument: string | undefined, _: unknown, co
   if (flags.goal || flags.budget) {
     throw wrongUsage("--goal and --budget are for a new task.", `Use: slipway goal set ${task} "OBJECTIVE" --budget N`);
   }
+  if (flags.project || flags.group || flags.directory) {
+    throw wrongUsage("--project, --group and --directory are for a new task.", `Use: slipway task move ${task} --help`);
+  }
   if (flags.branch) progress("--branch has no effect on a follow-up: the task keeps its files.");
   const { edge, sent, interrupted } = await withPrompt(argument, async (prompt) => {
     const edge = new Connection();
+    const references = await findReferences(edge, flags, { task });
     const attachments = await upload(edge, flags);
     await applySettings(edge, task, flags);
     if (command.getOptionValueSourceWithGlobals("env") === "cli") {
@@ -71,7 +105,7 @@ async function resume(task: string, argument: string | undefined, _: unknown, co
       if (flags.env !== environment) progress(`--env has no effect on a follow-up: the task stays in ${environment}.`);
     }
     const interrupted = interruption();
-    const body = { prompt, attachments, mode: flags.steer ? "steer" : "queue" } as const;
+    const body = { prompt, attachments, references, mode: flags.steer ? "steer" : "queue" } as const;
     const sent = await edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });
     return { edge, sent, interrupted };
   });
@@ -86,12 +120,15 @@ export function addExecCommand(program: Command): void {
     .description("start a task, and wait for its turn to end")
     .argument(...PROMPT_ARGUMENT)
     .addOption(new Option("--env <name>", "the published environment").env("SLIPWAY_ENV"))
+    .option("--project <project>", "start in this project, with its environment and first directory", notEmpty)
+    .addOption(new Option("--group <group>", "start in this group").argParser(notEmpty).conflicts("project"))
+    .option("-C, --directory <path>", "where Codex works, from the repository", notEmpty)
     .option("--branch <branch>", "the branch to start from; the default is the remote's own", notEmpty)
     .option("--goal <objective>", "go on after the prompt until this is met", notEmpty)
     .option("--budget <tokens>", "the most tokens that the goal may use", wholeNumber(1))
     .option(...JSON_LINES_FLAG)
     .action(start);
-  withSettingsFlags(withAttachmentFlags(exec));
+  withSettingsFlags(withReferenceFlags(withAttachmentFlags(exec)));
   taskCommand(exec, "resume")
     .description("send a follow-up to a task, and wait for its turn to end; on a busy task it is queued")
     .argument(...PROMPT_ARGUMENT)

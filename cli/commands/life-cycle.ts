@@ -1,10 +1,18 @@
-import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { SlipwayError } from "../../protocol/errors.ts";
 import type { Task, TaskChange } from "../../protocol/tasks.ts";
+import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
 import { Connection } from "../connection.ts";
-import { taskCommand, wholeNumber } from "../flags.ts";
-import { oneLine, print, printJson, progress } from "../terminal.ts";
+import { notEmpty, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
+import {
+  afterOf,
+  findPlaces,
+  type OrderFlags,
+  type PlaceFlags,
+  placeOf,
+  readOutline,
+  withOrderFlags,
+} from "../outline.ts";
+import { print, printJson, progress } from "../terminal.ts";
 
 async function fork(task: string, { turn, json }: { turn?: number; json?: boolean }): Promise<void> {
   const edge = new Connection();
@@ -23,31 +31,30 @@ async function rename(task: string, title: string): Promise<void> {
   print(`Renamed ${task} to "${(await change(task, { title })).title}".`);
 }
 
+async function move(task: string, flags: PlaceFlags & OrderFlags & { directory?: string }): Promise<void> {
+  const outline = await readOutline(new Connection());
+  const body = { ...findPlaces(outline, flags), directory: flags.directory, after: afterOf(flags, (id) => id) };
+  if (Object.values(body).every((value) => value === undefined)) {
+    throw wrongUsage("No place is named.", "Give --project, --group, --directory, --after or --first.");
+  }
+  const moved = await change(task, body);
+  print(`Moved ${task}: it is in ${placeOf(outline, moved)}, and works in ${moved.directory || "."}`);
+}
+
 async function setArchived(task: string, archived: boolean): Promise<void> {
   await change(task, { archived });
   print(`${archived ? "Archived" : "Restored"} ${task}.`);
 }
 
-async function confirmDeletion(edge: Connection, task: string): Promise<void> {
-  if (!process.stdin.isTTY) {
-    throw new SlipwayError("invalid_request", "Deleting a task cannot be undone.", "Add --yes to confirm.");
-  }
-  const { title } = await edge.readTask(task);
-  using keyboard = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl-C and Ctrl-D reject the question, and mean no.
-  const reply = await keyboard.question(`Delete "${oneLine(title)}" and its files for good? [y/N] `).catch(() => "");
-  if (/^y(es)?$/i.test(reply.trim())) return;
-  throw new SlipwayError("stopped", "Nothing was deleted.", `To put it away instead: slipway task archive ${task}`);
-}
-
 async function remove(task: string, { yes }: { yes?: boolean }): Promise<void> {
   const edge = new Connection();
-  if (!yes) await confirmDeletion(edge, task);
+  const subject = async (): Promise<string> => `"${(await edge.readTask(task)).title}" and its files`;
+  if (!yes) await confirmDeletion("a task", subject, `To put it away instead: slipway task archive ${task}`);
   await edge.call("DELETE /teams/:team/tasks/:task", edge.at(task));
   print(`Deleted ${task}.`);
 }
 
-/** The `task` commands that copy a task, name it and put it away. */
+/** The `task` commands that copy a task, name it, move it and put it away. */
 export function addLifeCycleCommands(tasks: Command): void {
   taskCommand(tasks, "fork")
     .description("copy a task's conversation and files as of a turn's end, and print the new task's id")
@@ -55,6 +62,14 @@ export function addLifeCycleCommands(tasks: Command): void {
     .option("--json", "print JSON")
     .action(fork);
   taskCommand(tasks, "rename").description("change a task's title").argument("<title>", "the new title").action(rename);
+  withOrderFlags(taskCommand(tasks, "move"), "task")
+    .description("move a task to a project, a group, a directory or another place in its list")
+    .option("--project <project>", "into this project, whose first directory it takes", notEmpty)
+    .option("--no-project", "out of its project")
+    .option("--group <group>", "into this group, outside any project", notEmpty)
+    .option("--no-group", "out of its group")
+    .option("-C, --directory <path>", "where later turns work, from the repository", notEmpty)
+    .action(move);
   taskCommand(tasks, "archive")
     .description("take an idle task off the list")
     .action((task: string) => setArchived(task, true));
@@ -63,6 +78,6 @@ export function addLifeCycleCommands(tasks: Command): void {
     .action((task: string) => setArchived(task, false));
   taskCommand(tasks, "delete")
     .description("delete a task for good, with its files")
-    .option("-y, --yes", "do not ask")
+    .option(...YES_FLAG)
     .action(remove);
 }

@@ -5,14 +5,17 @@ import { describeTurn } from "../descriptions/tasks.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
 import { JSON_LINES_FLAG, report, startsTurn } from "../exec/report.ts";
 import { taskCommand } from "../flags.ts";
+import { findReferences, type ReferenceFlags, withReferenceFlags } from "../references.ts";
 import { breakSilence, print, printJson, progress } from "../terminal.ts";
 
-type SendFlags = AttachmentFlags & { steer?: boolean; json?: boolean };
+type SendFlags = AttachmentFlags & ReferenceFlags & { steer?: boolean; json?: boolean };
 
 async function send(task: string, argument: string | undefined, flags: SendFlags): Promise<void> {
   const sent = await withPrompt(argument, async (prompt) => {
     const edge = new Connection();
-    const body = { prompt, attachments: await upload(edge, flags), mode: flags.steer ? "steer" : "queue" } as const;
+    const references = await findReferences(edge, flags, { task });
+    const attachments = await upload(edge, flags);
+    const body = { prompt, attachments, references, mode: flags.steer ? "steer" : "queue" } as const;
     return edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });
   });
   if (flags.json) return printJson(sent);
@@ -41,7 +44,7 @@ async function stop(task: string): Promise<void> {
 
 /** The `task` commands that start, follow and end turns. */
 export function addTurnCommands(tasks: Command): void {
-  withAttachmentFlags(taskCommand(tasks, "send"))
+  withReferenceFlags(withAttachmentFlags(taskCommand(tasks, "send")))
     .description("send a message without waiting; on a busy task it is queued")
     .argument(...PROMPT_ARGUMENT)
     .option("--steer", "join the running turn instead of the queue")

@@ -7,6 +7,7 @@ import { queueTable } from "./queue.ts";
 import { describeRequest } from "./requests.ts";
 import { settingsRows } from "./settings.ts";
 import { describeChanges, describeCheck, describePause, describeTurn } from "./tasks.ts";
+import { openTerminalTable } from "./terminals.ts";
 
 function turnLines(turn: Turn): string[] {
   const files = (turn.changes?.preview ?? []).map((file) => `${file.status} ${oneLine(file.path)}`);
@@ -20,7 +21,7 @@ function turnLines(turn: Turn): string[] {
   return ["", describeTurn(turn), ...details.map(indented)];
 }
 
-function factRows(task: TaskDetail): string[][] {
+function factRows(task: TaskDetail, place: string | null): string[][] {
   const { forkedFrom, activity } = task;
   const rows = [
     ["Task", task.archived ? `${task.id} (archived)` : task.id],
@@ -28,9 +29,11 @@ function factRows(task: TaskDetail): string[][] {
     task.pause && ["Paused", describePause(task.pause)],
     ["Sandbox", task.awake ? "awake" : "asleep"],
     ["Environment", `${labelled(task.environment, task.scriptedModel)}, build ${task.build}`],
+    place === null ? null : ["In", place],
     forkedFrom && ["Forked from", `${forkedFrom.task}, turn ${forkedFrom.turn}`],
     task.base && ["Started from", describeBase(task.base)],
     ["Branch", task.branch],
+    ["Directory", task.workingDirectory],
     ["Changes", describeChanges(task.changes)],
     ...settingsRows(task.settings),
     activity.context && ["Context", describeContext(activity.context)],
@@ -49,15 +52,17 @@ function activityLines({ steps, agents, terminals }: Activity): string[] {
   ];
 }
 
-export function describeTask(task: TaskDetail): string {
+/** `place` names its project or group. */
+export function describeTask(task: TaskDetail, place: string | null): string {
   const { id, goal, queue } = task;
   return [
     oneLine(task.title),
     "",
-    table(factRows(task)),
+    table(factRows(task, place)),
     ...task.turns.flatMap(turnLines),
     ...section("Goal", goal && describeGoal(goal)),
     ...activityLines(task.activity),
+    ...section("Terminals", task.terminals.length > 0 && openTerminalTable(task.terminals)),
     ...section(task.queuePaused ? "Queue (paused)" : "Queue", queue.length > 0 && queueTable(queue)),
     ...section("Plan ready", task.planReady && `slipway plan accept ${id}`),
     ...task.requests.flatMap((request) => ["", describeRequest(id, request)]),

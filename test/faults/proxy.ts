@@ -26,10 +26,10 @@ export class Wire {
       [edge, peer],
     ] as const) {
       from.on("error", () => {});
-      from.on("message", (data) => {
+      from.on("message", (data, isBinary) => {
         const message = String(data);
         this.isGreeted ||= from === edge;
-        if (!this.isHalfOpen && !(from === edge && this.loses?.(message))) to.send(message);
+        if (!this.isHalfOpen && !(from === edge && this.loses?.(message))) to.send(isBinary ? data : message);
       });
       from.on("close", (code) => {
         if (from === edge) this.closeCode = code;

@@ -85,9 +85,9 @@ test("a background terminal and a sub-agent are shown, and the terminal is stopp
     /Sandbox +awake.*Context +[\d,]+ of [\d,]+ tokens.*Sub-agents.*scout.*Background terminals.*sleep 100/s,
   );
 
-  const terminal = (await slipway.output("terminal", "list", id)).match(/^(\S+) +sleep 100$/m)?.[1] ?? "";
-  await slipway.output("terminal", "stop", id, terminal);
-  expect(JSON.parse(await slipway.output("terminal", "list", id, "--json"))).toEqual({ terminals: [] });
+  const terminal = (await slipway.output("background", "list", id)).match(/^(\S+) +sleep 100$/m)?.[1] ?? "";
+  await slipway.output("background", "stop", id, terminal);
+  expect(JSON.parse(await slipway.output("background", "list", id, "--json"))).toEqual({ terminals: [] });
 });
 
 test("a usage limit ends exec with the reason and the time at which the task goes on", async () => {

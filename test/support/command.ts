@@ -1,11 +1,11 @@
 import path from "node:path";
 import { inCheckout } from "../../cli/checkout.ts";
-import { Program } from "./processes.ts";
+import { type Input, Program } from "./processes.ts";
 import { scratchDirectory } from "./scratch.ts";
 
 export const SLIPWAY_BIN = inCheckout("cli/slipway.js");
 
-export type CommandOptions = { env?: NodeJS.ProcessEnv; cwd?: string; input?: string | Uint8Array; detached?: boolean };
+export type CommandOptions = { env?: NodeJS.ProcessEnv; cwd?: string; input?: Input; detached?: boolean };
 
 /** The variables of a user who has a new home, and none of the developer's keys or settings. */
 export function newUserEnvironment(home: string = scratchDirectory()): NodeJS.ProcessEnv {

@@ -1,8 +1,12 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
+import { Readable } from "node:stream";
 
 export type Outcome = { status: number | null; signal: NodeJS.Signals | null; stdout: string; stderr: string };
+
+/** All of standard input at once, or a stream that keeps it open. */
+export type Input = string | Uint8Array | Readable;
 
 /** A running program whose output is kept. */
 export class Program {
@@ -13,9 +17,11 @@ export class Program {
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #ended = false;
 
-  constructor(command: string, args: string[], options: SpawnOptionsWithoutStdio & { input?: string | Uint8Array }) {
+  constructor(command: string, args: string[], options: SpawnOptionsWithoutStdio & { input?: Input }) {
     this.child = spawn(command, args, options);
-    this.child.stdin.on("error", () => {}).end(options.input);
+    this.child.stdin.on("error", () => {});
+    if (options.input instanceof Readable) options.input.pipe(this.child.stdin);
+    else this.child.stdin.end(options.input);
     for (const name of ["stdout", "stderr"] as const) {
       this.child[name].on("data", (chunk: Buffer) => {
         this.#chunks[name].push(chunk);

@@ -20,8 +20,8 @@ async function stop(task: string, terminal: string): Promise<void> {
   }
 }
 
-export function addTerminalCommands(program: Command): void {
-  const terminals = program.command("terminal").description("the commands that Codex left running in the background");
+export function addBackgroundCommands(program: Command): void {
+  const terminals = program.command("background").description("the commands that Codex left running in the background");
   taskCommand(terminals, "list").description("list background terminals").option("--json", "print JSON").action(list);
   taskCommand(terminals, "stop")
     .description("stop one, and wait until it has ended")

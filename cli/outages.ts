@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { problemOf, SlipwayError } from "../protocol/errors.ts";
+import { progress } from "./terminal.ts";
+
+/** Long enough for a restart of the edge. */
+const OFFLINE_MS = 30_000;
+const PROBE_PAUSE_MS = 1000;
+
+export type OutageOptions = {
+  /** Any request for the same thing over HTTP, which can say why a socket is refused. */
+  probe(): Promise<unknown>;
+  /** What to do if the edge stays away. */
+  hint: string;
+};
+
+/** Hears of a socket's status, tells the person of an outage, and calls `fail` when there is no hope of its end. */
+export function watchOutages(
+  { probe, hint }: OutageOptions,
+  fail: (error: unknown) => void,
+): Disposable & { onStatus(connected: boolean): void } {
+  let outage: AbortController | undefined;
+
+  async function probeUntil(signal: AbortSignal): Promise<void> {
+    let cause = "Slipway answers, but does not accept a WebSocket.";
+    const giveUp = setTimeout(() => fail(new SlipwayError("edge_unreachable", cause, hint)), OFFLINE_MS);
+    signal.addEventListener("abort", () => clearTimeout(giveUp));
+    for (let attempt = 0; await sleep(PROBE_PAUSE_MS, true, { signal }).catch(() => false); attempt += 1) {
+      if (attempt === 0) progress("The connection to Slipway is lost. Reconnecting.");
+      await probe().catch((error: unknown) => {
+        const problem = problemOf(error);
+        cause = problem.message;
+        if (problem.code !== "edge_unreachable" && problem.code !== "internal") fail(error);
+      });
+    }
+  }
+
+  return {
+    onStatus(connected) {
+      if (connected) {
+        outage?.abort();
+        outage = undefined;
+      } else if (!outage) {
+        outage = new AbortController();
+        void probeUntil(outage.signal);
+      }
+    },
+    [Symbol.dispose]() {
+      // It stays set, so that the socket's own close begins no new one.
+      outage ??= new AbortController();
+      outage.abort();
+    },
+  };
+}
