@@ -2,7 +2,7 @@ import { z } from "zod";
 import { resolvePath } from "../../protocol/paths.ts";
 import { metadataOf } from "../files/codex-files.ts";
 import type { Gateway } from "../gateway/gateway.ts";
-import type { Sandbox } from "../sandbox/description.ts";
+import { guest, type Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { AppServer, codexFailed } from "./app-server.ts";
 import { appServerOn, initialise } from "./launch.ts";
@@ -37,7 +37,9 @@ export class Agent {
 
   /** Resolves as soon as its process exists. */
   static async launch(workspace: Workspace, isReadOnly = false): Promise<Agent> {
-    const { sandbox, gateway } = await workspace.network.launch(appServerOn(workspace, isReadOnly));
+    const { sandbox, gateway } = await workspace.network.launch(
+      appServerOn(workspace, isReadOnly ? [guest.workspace] : []),
+    );
     return new Agent(workspace.repository, sandbox, gateway, isReadOnly);
   }
 

@@ -7,10 +7,10 @@ import type { AppServer } from "./app-server.ts";
 /** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
 const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
 
-/** A sandbox that runs an app-server on a workspace. */
-export function appServerOn(workspace: Workspace, isReadOnly = false): SandboxDescription {
+/** A sandbox that runs an app-server on a workspace, with these of its mounts read-only. */
+export function appServerOn(workspace: Workspace, readOnly: string[] = []): SandboxDescription {
   const mounts = workspace.mounts.map((mount) =>
-    isReadOnly && mount.target === guest.workspace ? { ...mount, writable: false } : mount,
+    readOnly.includes(mount.target) ? { ...mount, writable: false } : mount,
   );
   return {
     command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],

@@ -4,7 +4,7 @@ import type { TurnOrder } from "../../protocol/link.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 
 /** The whole repository is writable, also from a working directory within it. */
-export function sandboxPolicy(sandbox: Permissions["sandbox"], repository: string): SandboxPolicy {
+function sandboxPolicy(sandbox: Permissions["sandbox"], repository: string): SandboxPolicy {
   if (sandbox === "danger-full-access") return { type: "dangerFullAccess" };
   if (sandbox === "read-only") return { type: "readOnly", networkAccess: false };
   return {

@@ -2,10 +2,11 @@ import type { Channel } from "../../protocol/channel.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { resolvePath } from "../../protocol/paths.ts";
-import type { Terminal, TerminalRequest } from "../../protocol/terminals.ts";
+import type { NewTerminal, Terminal, TerminalRequest } from "../../protocol/terminals.ts";
 import { AppServer } from "../codex/app-server.ts";
 import { appServerOn, initialise } from "../codex/launch.ts";
 import { metadataOf } from "../files/codex-files.ts";
+import { guest, type Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { RunningTerminal } from "./terminal.ts";
 
@@ -58,18 +59,16 @@ export class TaskTerminals {
   async #start({ id, by, terminal: options }: TerminalRequest & { ask: "startTerminal" }): Promise<RunningTerminal> {
     this.#makeRoom();
     const workspace = await this.#owner.workspace();
-    const { repository } = workspace;
-    const { sandbox } = await workspace.network.launch(appServerOn(workspace));
+    const sandbox = await launch(workspace, options.sandbox);
     const appServer = new AppServer(sandbox);
     await initialise(appServer, sandbox);
-    const directory = resolvePath(repository, options.directory);
+    const directory = resolvePath(workspace.repository, options.directory);
     if (!(await metadataOf(appServer, directory).catch(() => undefined))?.isDirectory) {
       await appServer.kill();
       throw new SlipwayError("not_found", `There is no directory ${directory}.`, "Choose another.");
     }
     const terminal = new RunningTerminal({
       appServer,
-      repository,
       options,
       description: {
         id,
@@ -103,4 +102,11 @@ export class TaskTerminals {
   report(): void {
     this.#owner.onChange([...this.#terminals.values().map(({ description }) => description)]);
   }
+}
+
+/** The narrower modes are made of mounts and no network. In Codex's own sandbox a shell loses job control and Ctrl-C. */
+async function launch(workspace: Workspace, mode: NewTerminal["sandbox"]): Promise<Sandbox> {
+  if (mode === "danger-full-access") return (await workspace.network.launch(appServerOn(workspace))).sandbox;
+  const readOnly = mode === "read-only" ? [guest.home, guest.workspace] : [guest.home];
+  return workspace.site.launcher.launch(appServerOn(workspace, readOnly));
 }

@@ -9,7 +9,6 @@ import {
   type TerminalNotice,
 } from "../../protocol/terminals.ts";
 import type { AppServer } from "../codex/app-server.ts";
-import { sandboxPolicy } from "../codex/turn-settings.ts";
 import { deliver, TerminalOutput } from "./output.ts";
 
 const processId = "terminal";
@@ -25,7 +24,6 @@ const VARIABLES = {
 
 export type TerminalSetup = {
   appServer: AppServer;
-  repository: string;
   description: Terminal;
   options: NewTerminal;
   onOutput(): void;
@@ -93,7 +91,7 @@ export class RunningTerminal {
   }
 }
 
-function execution({ options, description, repository }: TerminalSetup): CommandExecParams {
+function execution({ options, description }: TerminalSetup): CommandExecParams {
   return {
     processId,
     // The app-server already has what setup exported. A login shell would set it again, over the chosen variables.
@@ -102,7 +100,7 @@ function execution({ options, description, repository }: TerminalSetup): Command
     env: { ...VARIABLES, ...options.variables },
     tty: true,
     size: { cols: options.columns, rows: options.rows },
-    sandboxPolicy: sandboxPolicy(options.sandbox, repository),
+    sandboxPolicy: { type: "dangerFullAccess" },
     disableOutputCap: true,
     disableTimeout: true,
   };

@@ -98,7 +98,7 @@ test("of two saves over one version one wins, a repeat is harmless, and nothing 
   await expect(save(shared, "run.sh", "other")).rejects.toEqual(refused("name_taken"));
   await expect(save(shared, "deleted.txt", "other", version)).rejects.toEqual(refused("file_conflict"));
   const { outputs } = await slipway.followUp(shared.id, [run("./run.sh; ls -A /workspace")]);
-  expect(outputs[0]).toMatch(/(one|two)\napp\n/);
+  expect(outputs[0]).toMatch(/^(one|two)\napp$/);
 });
 
 test("files and directories are copied and deleted, and a link goes without what it leads to", async () => {
@@ -135,7 +135,7 @@ test("a fork's files can be edited before its first turn, which keeps the edit",
   const { text, version } = await read(fork, "a.txt");
   await save(fork, "a.txt", `${text}mine\n`, version);
   await fork.until(({ awake }) => !awake);
-  expect((await slipway.followUp(fork.id, [run("cat a.txt")])).outputs[0]).toContain("parent\nmine\n");
+  expect((await slipway.followUp(fork.id, [run("cat a.txt")])).outputs[0]).toBe("parent\nmine");
 });
 
 test("a watcher hears of the agent's changes, and files can be saved while plan mode binds the agent", async () => {

@@ -86,18 +86,18 @@ test("a project gives its tasks an environment and a directory, and a task that 
   await pause.reached;
   await expect(task.call("PATCH", { body: { project: front.id } })).rejects.toMatchObject({ code: "turn_running" });
   pause.release();
-  expect((await task.ended()).outputs[0]).toContain("/workspace/app/api\n");
+  expect((await task.ended()).outputs[0]).toBe("/workspace/app/api");
   expect(JSON.stringify(task.script.requests[0].body)).toContain("Rules of the API.");
 
   await task.call("PATCH", { body: { project: front.id } });
   const moved = await slipway.followUp(task.id, [run("pwd")]);
-  expect(moved.outputs[0]).toContain("/workspace/app/web\n");
+  expect(moved.outputs[0]).toBe("/workspace/app/web");
   expect(JSON.stringify(moved.script.requests[0].body)).toContain("Rules of the site.");
   expect([await idsIn(back.id), await idsIn(front.id)]).toEqual([[], [task.id]]);
 
   await task.call("PATCH", { body: { project: absent.id } });
   const fallen = await slipway.followUp(task.id, [run("pwd")]);
-  expect(fallen.outputs[0]).toContain("/workspace/app\n");
+  expect(fallen.outputs[0]).toBe("/workspace/app");
   expect(fallen.task.workingDirectory).toBe("/workspace/app");
   expect(fallen.entries.map(({ text }) => text).join()).toContain("The workspace has no directory ios");
 });

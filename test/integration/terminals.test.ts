@@ -93,16 +93,18 @@ test("a time limit and Stop end all of a terminal's processes, and its output st
 });
 
 test.each([
-  ["read-only", "repository=1 home=1"],
-  ["workspace-write", "repository=0 home=1"],
-  ["danger-full-access", "repository=0 home=0"],
-])("a %s terminal writes only where it may, and Ctrl-C works in it", async (sandbox, expected) => {
+  ["read-only", "repository=1 home=1 proxy=1"],
+  ["workspace-write", "repository=0 home=1 proxy=1"],
+  ["danger-full-access", "repository=0 home=0 proxy=0"],
+])("a %s terminal writes and connects only where it may, and Ctrl-C works in it", async (sandbox, expected) => {
   using shell = await open(task, { sandbox, directory: "src" });
   await shell.type("(echo sleeping-$((1 + 1)); exec sleep 604)\r");
   await shell.shows("sleeping-2");
   await shell.type("\x03");
   await expect.poll(() => isRunning("sleep 604")).toBe(false);
-  await shell.type('touch ../new; r=$?; touch ~/new; echo "repository=$r home=$?"; exit\r');
+  await shell.type(
+    'touch ../new; r=$?; touch ~/new; h=$?; (: </dev/tcp/localhost/912); echo "repository=$r home=$h proxy=$?"; exit\r',
+  );
   expect((await untilExit(shell)).text).toContain(expected);
 });
 
