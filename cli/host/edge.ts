@@ -104,7 +104,8 @@ export async function startEdge(
       workers: [
         // A socket declared by the Worker itself would pass through two asset routers on every request.
         { ...WALL, unsafeDirectSockets: [{ host: "127.0.0.1", port: 0, serviceName: config.name }] },
-        { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: outbound.service },
+        { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: outbound.worker.name },
+        outbound.worker,
       ],
     }),
   );

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import http from "node:http";
-import { HttpOptions_Style, type V4WorkerOptionsShape } from "miniflare";
+import { HttpOptions_Style, type V4WorkerOptions } from "miniflare";
 import { randomHex } from "../../protocol/ids.ts";
 import { createRelay, type NetworkOptions } from "../../runner/index.ts";
 
 export type Outbound = {
-  /** A Worker's `outboundService`. */
-  service: V4WorkerOptionsShape["outboundService"];
+  /** To be run beside a Worker that names it as its `outboundService`, which cannot be a socket itself. */
+  worker: V4WorkerOptions & { name: string };
   close(): void;
 };
 
@@ -26,9 +26,14 @@ export async function openOutbound(options: NetworkOptions, ready?: Promise<void
   });
   await once(server.listen(`\0${name}`), "listening");
   const injectRequestHeaders = [{ name: "proxy-authorization", value: secret }];
+  const external = { address: `unix-abstract:${name}`, http: { style: HttpOptions_Style.PROXY, injectRequestHeaders } };
   return {
-    service: {
-      external: { address: `unix-abstract:${name}`, http: { style: HttpOptions_Style.PROXY, injectRequestHeaders } },
+    worker: {
+      name: "outbound",
+      modules: true,
+      script: "export default { fetch: (request, env) => env.RELAY.fetch(request) };",
+      compatibilityDate: "2026-12-01",
+      serviceBindings: { RELAY: { external } },
     },
     close: () => server.close().closeAllConnections(),
   };
