@@ -22,6 +22,7 @@ import { transcriptHandlers } from "../tasks/transcript.ts";
 import { teamHandlers } from "../teams/routes.ts";
 import { terminalHandlers } from "../terminals/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
+import { FRAME_PATH, safetyHeaders } from "./headers.ts";
 import { IdempotencyKey, limitBody, parse, readJson } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 
@@ -48,13 +49,6 @@ const handlers: Handlers = {
   ...fleetHandlers,
 };
 
-const SAFETY_HEADERS = {
-  "content-security-policy":
-    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'",
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "same-origin",
-};
-
 async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {
   const spec: RouteSpec = routes[name];
   const params: Record<string, string> = http.req.param();
@@ -79,12 +73,7 @@ async function answer<Name extends RouteName>(http: Http, name: Name): Promise<R
 
 export const app = new Hono<{ Bindings: Bindings }>();
 
-app.use(async (http, next) => {
-  await next();
-  if (http.res.status === 101) return;
-  for (const [name, value] of Object.entries(SAFETY_HEADERS)) if (!http.res.headers.has(name)) http.header(name, value);
-  if (http.req.path.startsWith("/api/")) http.header("cache-control", "no-store");
-});
+app.use(safetyHeaders);
 
 for (const name of Object.keys(routes) as RouteName[]) {
   const [method = "", path] = name.split(" ");
@@ -101,7 +90,9 @@ app.all("/api/*", async (http) => {
 });
 
 app.get("*", async (http) => {
-  const asset = await http.env.ASSETS.fetch(http.req.raw);
+  // Assets know a page by its name without `.html`, and would redirect there.
+  const wanted = http.req.path === FRAME_PATH ? new URL("/frame", http.req.url) : http.req.raw;
+  const asset = await http.env.ASSETS.fetch(wanted);
   const response = new Response(asset.body, asset);
   // Vite names these files by their content. A missing one is answered with the app's page, which must not be kept.
   const isHashed = http.req.path.startsWith("/assets/") && !asset.headers.get("content-type")?.startsWith("text/html");

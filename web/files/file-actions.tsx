@@ -1,0 +1,180 @@
+import { useMutation } from "@tanstack/react-query";
+import { Copy, CopyPlus, Download, FilePlus, FolderPlus, Trash2 } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { shortPath } from "../../protocol/paths.ts";
+import type { Task } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
+import { client } from "../sync/client.ts";
+import { withDeadline } from "../sync/commands.ts";
+import { copy } from "../ui/clipboard.ts";
+import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
+import { Field } from "../ui/field.tsx";
+import type { MenuItem } from "../ui/menu.tsx";
+import { contentUrl, type Disk, rereadPaths, writeText } from "./disk.ts";
+import { ancestorsOf, childOf, nameOf, pathForCopy } from "./paths.ts";
+import type { Entry } from "./tree-rows.ts";
+
+const REMARK_MS = 2000;
+
+export function download(disk: Disk, path: string): void {
+  Object.assign(document.createElement("a"), { href: contentUrl(disk, path), download: nameOf(path) }).click();
+}
+
+/** Something to be made at a path that the person chooses. */
+type Making = {
+  title: string;
+  kind: Entry["kind"];
+  suggestion: string;
+  make(path: string, signal: AbortSignal): Promise<unknown>;
+};
+
+type MakeDialogProps = { task: Task; disk: Disk; making: Making; onMade(entry: Entry): void; onClose(): void };
+
+function MakeDialog({ task, disk, making, onMade, onClose }: MakeDialogProps): ReactNode {
+  const [typed, setTyped] = useState(making.suggestion);
+  const progress = useMutation({
+    async mutationFn(path: string) {
+      await withDeadline((signal) => making.make(path, signal));
+      // The directories above it may be new too.
+      await rereadPaths(disk, [ancestorsOf(path)[0] ?? path]);
+    },
+    onSuccess(_, path) {
+      onClose();
+      onMade({ path, kind: making.kind });
+    },
+  });
+  const submit = (): void => progress.mutate(shortPath(task.repository, typed));
+  return (
+    <FormDialog title={making.title} action={t("Create")} progress={progress} onSubmit={submit} onClose={onClose}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only places the field's caret */}
+      <div onFocus={({ target }) => target instanceof HTMLInputElement && selectName(target)}>
+        <Field
+          label={t("Path")}
+          hint={t("From the repository. Missing folders are created.")}
+          required
+          value={typed}
+          onValue={setTyped}
+        />
+      </div>
+    </FormDialog>
+  );
+}
+
+function selectName(input: HTMLInputElement): void {
+  input.setSelectionRange(input.value.lastIndexOf("/") + 1, input.value.length);
+}
+
+type DeleteDialogProps = { disk: Disk; entry: Entry; onDeleted(path: string): void; onClose(): void };
+
+function DeleteDialog({ disk, entry: { path, kind }, onDeleted, onClose }: DeleteDialogProps): ReactNode {
+  const progress = useMutation({
+    mutationFn: () =>
+      withDeadline((signal) =>
+        client.call("DELETE /teams/:team/tasks/:task/files", { ...disk, query: { path }, signal }),
+      ),
+    onSuccess() {
+      onClose();
+      onDeleted(path);
+      void rereadPaths(disk, [path]);
+    },
+  });
+  const isFolder = kind === "directory";
+  return (
+    <ConfirmDialog
+      title={isFolder ? t("Delete this folder?") : t("Delete this file?")}
+      action={t("Delete")}
+      progress={progress}
+      onConfirm={progress.mutate}
+      onClose={onClose}
+    >
+      {isFolder
+        ? t("{path} and all in it will be deleted, with any unsaved edits.", { path })
+        : t("{path} will be deleted, with any unsaved edits.", { path })}
+    </ConfirmDialog>
+  );
+}
+
+export type FileActions = {
+  /** Why nothing can be changed. */
+  readOnly: string | undefined;
+  creationsIn(directory: string): MenuItem[];
+  menuOf(entry: Entry): MenuItem[];
+  askToDelete(entry: Entry): void;
+  copyText(text: string): void;
+  /** The dialogs, and the word that something was copied. */
+  overlay: ReactNode;
+};
+
+type Outcomes = { onMade(entry: Entry): void; onDeleted(path: string): void };
+
+/** What can be done to a file or a folder, from the tree and from its tab alike. */
+export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Outcomes): FileActions {
+  const [making, setMaking] = useState<Making>();
+  const [doomed, setDoomed] = useState<Entry>();
+  const [remark, setRemark] = useState<string>();
+  useEffect(() => {
+    if (!remark) return undefined;
+    const timer = setTimeout(() => setRemark(undefined), REMARK_MS);
+    return () => clearTimeout(timer);
+  }, [remark]);
+  const readOnly = task.archived ? t("Restore the task to change its files.") : undefined;
+
+  function itemFor(icon: MenuItem["icon"], wish: Making): MenuItem {
+    return { label: wish.title, icon, refusal: readOnly, act: () => setMaking(wish) };
+  }
+
+  function creationsIn(directory: string): MenuItem[] {
+    const suggestion = childOf(directory, "");
+    return [
+      itemFor(FilePlus, {
+        title: t("New file"),
+        kind: "file",
+        suggestion,
+        make: (path, signal) => writeText(disk, path, "", { signal }),
+      }),
+      itemFor(FolderPlus, {
+        title: t("New folder"),
+        kind: "directory",
+        suggestion,
+        make: (path, signal) =>
+          client.call("POST /teams/:team/tasks/:task/files/directories", { ...disk, body: { path }, signal }),
+      }),
+    ];
+  }
+
+  async function copyText(text: string): Promise<void> {
+    setRemark((await copy(text)) ? t("Copied") : t("The browser did not allow copying."));
+  }
+
+  function menuOf(entry: Entry): MenuItem[] {
+    const { path, kind } = entry;
+    return [
+      ...(kind === "directory" ? creationsIn(path) : []),
+      { label: t("Copy path"), icon: Copy, act: () => copyText(path) },
+      itemFor(CopyPlus, {
+        title: t("Make a copy"),
+        kind,
+        suggestion: pathForCopy(path),
+        make: (to, signal) =>
+          client.call("POST /teams/:team/tasks/:task/files/copies", { ...disk, body: { from: path, to }, signal }),
+      }),
+      ...(kind === "file" ? [{ label: t("Download"), icon: Download, act: () => download(disk, path) }] : []),
+      { label: t("Delete"), icon: Trash2, refusal: readOnly, act: () => setDoomed(entry) },
+    ];
+  }
+
+  const overlay = (
+    <>
+      {making && (
+        <MakeDialog task={task} disk={disk} making={making} onMade={onMade} onClose={() => setMaking(undefined)} />
+      )}
+      {doomed && <DeleteDialog disk={disk} entry={doomed} onDeleted={onDeleted} onClose={() => setDoomed(undefined)} />}
+      <p role="status" className="pointer-events-none absolute inset-x-0 bottom-4 z-10 text-center">
+        {remark && <span className="rounded-full bg-ink px-3 py-1.5 text-surface shadow-float">{remark}</span>}
+      </p>
+    </>
+  );
+
+  const askToDelete = (entry: Entry): void => (readOnly ? setRemark(readOnly) : setDoomed(entry));
+  return { readOnly, creationsIn, menuOf, askToDelete, copyText, overlay };
+}
