@@ -1,9 +1,9 @@
 import { useEffect } from "react";
 import type { TaskSummary } from "../../protocol/tasks.ts";
-import { client } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { offline, unread } from "../sync/team.ts";
+import { markTask } from "./marks.ts";
 
 /**
  * Marks what a task needs as read while its page is visible and has the focus. The edge sends a push unless the mark
@@ -22,7 +22,7 @@ export function useSeen(task: Pick<TaskSummary, "id" | "attention"> | undefined)
     const mark = (): void => {
       if (document.hidden || !document.hasFocus() || (sent && !unread.get().has(id))) return;
       sent = true;
-      client.call("PUT /teams/:team/inbox/:task", { team, task: id, body: { mark: "read", since } }).catch(() => {
+      markTask(team, id, { mark: "read", since }).catch(() => {
         sent = false;
       });
     };

@@ -7,7 +7,7 @@ import { useTeam } from "../sync/session.ts";
 import { taskHref } from "../tasks/addresses.ts";
 
 const ROUTE = "GET /teams/:team/search";
-const TYPING_PAUSE_MS = 120;
+export const TYPING_PAUSE_MS = 120;
 
 export type Search = {
   /** Empty for an empty query. While `searching`, those of the query before. */
@@ -19,42 +19,40 @@ export type Search = {
   more: (() => void) | undefined;
 };
 
-/** The text as it was when typing last paused. */
-export function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
-
-/** Searches titles and messages as a person types, in all tasks or in one. */
-export function useSearch(text: string, task?: string): Search {
+/** Searches titles and messages, in all tasks or in one. */
+export function useHits(text: string, task?: string): Search {
   const team = useTeam();
-  const typed = text.trim().slice(0, limits.searchCharacters);
-  const query = useSettled(typed);
+  const query = text.trim().slice(0, limits.searchCharacters);
+  const isAsked = query !== "";
   const result = useInfiniteQuery({
     queryKey: [ROUTE, team, query, task],
     queryFn: ({ pageParam, signal }) =>
       client.call(ROUTE, { team, signal, query: { query, task, cursor: pageParam || undefined } }),
     initialPageParam: "",
     getNextPageParam: (page) => page.next,
-    enabled: query !== "",
-    placeholderData: keepPreviousData,
+    enabled: isAsked,
+    placeholderData: isAsked ? keepPreviousData : undefined,
   });
-  const isAsked = typed !== "" && query !== "";
-  const searching = typed !== "" && (typed !== query || result.isPending || result.isPlaceholderData);
+  const searching = isAsked && (result.isPending || result.isPlaceholderData);
   return {
-    hits: (isAsked && result.data?.pages.flatMap((page) => page.hits)) || [],
+    hits: result.data?.pages.flatMap((page) => page.hits) ?? [],
     searching,
-    error: isAsked ? result.error : null,
+    error: result.error,
     retry: () => void result.refetch(),
-    more:
-      isAsked && !searching && result.hasNextPage
-        ? () => void result.fetchNextPage({ cancelRefetch: false })
-        : undefined,
+    more: result.hasNextPage && !searching ? () => void result.fetchNextPage({ cancelRefetch: false }) : undefined,
   };
+}
+
+/** Searches as a person types, whenever they pause. */
+export function useSearch(text: string): Search {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  const isBlank = text.trim() === "";
+  const search = useHits(isBlank ? "" : settled);
+  return { ...search, searching: search.searching || (!isBlank && text !== settled) };
 }
 
 /** Opens the task at the hit. It also tells hits apart. */

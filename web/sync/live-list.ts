@@ -23,9 +23,9 @@ export function placeOf(task: Pick<TaskSummary, "project" | "group">): string {
   return task.project ?? task.group ?? "none";
 }
 
-function stateOf({ status, outcome }: TaskSummary): string {
-  if (status === "idle") return outcome;
-  return status === "waiting" ? "waiting" : "active";
+function isInState({ status, outcome }: TaskSummary, state: TaskFilter["state"]): boolean {
+  if (state === "active") return status !== "idle";
+  return state === (state === "waiting" ? status : outcome);
 }
 
 function matches(task: TaskSummary, filter: ListFilter): boolean {
@@ -34,7 +34,7 @@ function matches(task: TaskSummary, filter: ListFilter): boolean {
     (archived === "any" || archived === String(task.archived)) &&
     (!place || place === placeOf(task)) &&
     (!environment || environment === task.environment) &&
-    (!state || state === stateOf(task)) &&
+    (!state || isInState(task, state)) &&
     task.title.toLowerCase().includes(title.toLowerCase()) &&
     task.updatedAt >= since
   );

@@ -3,6 +3,7 @@ import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useStore } from "../sync/store.ts";
@@ -32,7 +33,7 @@ export function ForkButton({ task, turn }: { task: string; turn: number }): Reac
         className="-ml-2.5 font-normal! *:size-3.5 touch:-ml-3.5"
         onClick={() => fork.mutate({ turn })}
       >
-        Fork from here
+        {t("Fork from here")}
       </Button>
       <ErrorNote error={fork.error} />
     </div>
@@ -45,7 +46,7 @@ export function ForkedFrom({ task, turn }: NonNullable<Task["forkedFrom"]>): Rea
     <Link href={`/tasks/${task}`} className="flex min-h-control min-w-0 items-center gap-1.5 rounded-sm hover:text-ink">
       <GitFork className="size-3.5" />
       <span className="truncate">
-        Forked from turn {turn} of {title ? `“${title}”` : "another task"}
+        {title ? t("Forked from turn {turn} of “{title}”", { turn, title }) : t("Forked from turn {turn} of another task", { turn })}
       </span>
     </Link>
   );

@@ -1,5 +1,6 @@
 import { ArchiveRestore } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
@@ -13,7 +14,7 @@ export function RestoreButton({ task }: { task: string }): ReactNode {
   return (
     <>
       <Button icon={ArchiveRestore} busy={restore.isPending} onClick={() => restore.mutate()}>
-        Restore
+        {t("Restore")}
       </Button>
       <div className="w-full empty:hidden">
         <ErrorNote error={restore.error} />

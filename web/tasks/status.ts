@@ -1,22 +1,28 @@
 import type { TaskStatus, TaskSummary, TurnStatus } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
 import type { Status } from "../ui/status.tsx";
 
 const BUSY: Record<Exclude<TaskStatus, "idle">, Status> = {
-  queued: { tone: "pending", label: "Queued" },
-  starting: { tone: "active", label: "Starting" },
-  running: { tone: "active", label: "Working" },
-  waiting: { tone: "attention", label: "Needs you" },
-  stopping: { tone: "active", label: "Stopping" },
+  queued: { tone: "pending", label: t("Queued") },
+  starting: { tone: "active", label: t("Starting") },
+  running: { tone: "active", label: t("Working") },
+  waiting: { tone: "attention", label: t("Needs you") },
+  stopping: { tone: "active", label: t("Stopping") },
 };
 
 export const OUTCOMES: Record<TurnStatus, Status> = {
   running: BUSY.running,
-  completed: { tone: "good", label: "Completed" },
-  failed: { tone: "bad", label: "Failed" },
-  interrupted: { tone: "stopped", label: "Interrupted" },
+  completed: { tone: "good", label: t("Completed") },
+  failed: { tone: "bad", label: t("Failed") },
+  interrupted: { tone: "stopped", label: t("Interrupted") },
 };
 
 export function statusOfTask({ status, outcome, pause }: TaskSummary): Status {
-  if (pause) return { tone: "paused", label: "Paused" };
+  if (pause) return { tone: "paused", label: t("Paused") };
   return status === "idle" ? OUTCOMES[outcome] : BUSY[status];
+}
+
+/** The refusal of whatever only an idle task can do. */
+export function unlessIdle(task: TaskSummary): string | undefined {
+  return task.status === "idle" ? undefined : t("Stop the turn first.");
 }

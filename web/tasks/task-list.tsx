@@ -1,57 +1,137 @@
-import { memo, type ReactNode } from "react";
-import { Link, useRoute } from "wouter";
-import type { TaskSummary } from "../../protocol/tasks.ts";
+import { ArrowDown, ArrowUp, FolderPlus, Layers } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } from "react";
+import { useLocation, useRoute } from "wouter";
+import type { Outline } from "../../protocol/projects.ts";
+import { t } from "../language/text.ts";
+import { type Action, useActions } from "../palette/actions.ts";
+import { collapsedIn, setOpen } from "../projects/collapsed.ts";
+import { OutlineRow } from "../projects/outline-row.tsx";
+import { isFolder, LOOSE, PROJECTS, type Row, rowsOf } from "../projects/rows.ts";
+import { useSignals } from "../projects/signals.ts";
+import { useOrganiser } from "../projects/use-organiser.ts";
 import { useStore } from "../sync/store.ts";
-import { taskList } from "../sync/team.ts";
+import { outline, shelf, shelves } from "../sync/team.ts";
+import { isPlainKey } from "../ui/keys.ts";
+import { useRoomForSidebar, useTouch } from "../ui/media.ts";
 import { Loading } from "../ui/placeholder.tsx";
-import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
-import { Ago } from "../ui/time.tsx";
-import { statusOfTask } from "./status.ts";
+import { taskHref } from "./addresses.ts";
+import { useErrands } from "./errands.tsx";
+import { WindowedList } from "./windowed-list.tsx";
 
-type RowProps = { task: TaskSummary; current?: boolean; action?: ReactNode };
+/** In rem. A line is as high as a control. */
+const HEIGHTS = { mouse: { line: 1.875, task: 3 }, touch: { line: 2.75, task: 3.375 } };
+const ABOVE_RECENT = 0.625;
 
-export const TaskRow = memo(function TaskRow({ task, current, action }: RowProps): ReactNode {
-  const status = statusOfTask(task);
+function useNeighbours(rows: Row[], open: string | undefined): () => Action[] {
+  const [, navigate] = useLocation();
+  return () => {
+    const tasks = rows.filter((row) => row.kind === "task");
+    const index = tasks.findIndex(({ key }) => key === open);
+    const going = (row: Row | undefined): Pick<Action, "refusal" | "run"> => ({
+      refusal: row ? undefined : t("The sidebar has no task there."),
+      run: () => row && navigate(taskHref(row.key)),
+    });
+    return [
+      { id: "next-task", title: t("Next task"), icon: ArrowDown, keys: "Alt+ArrowDown", ...going(tasks[index + 1]) },
+      { id: "previous-task", title: t("Previous task"), icon: ArrowUp, keys: "Alt+ArrowUp", ...going(tasks[index - 1]) },
+    ];
+  };
+}
+
+function Tree({ folders }: { folders: Outline }): ReactNode {
+  const [errands, shown] = useErrands();
+  const { team } = errands;
+  const listings = useStore(shelves);
+  const collapsed = useStore(collapsedIn(team));
+  const rows = useMemo(() => rowsOf(folders, listings, collapsed), [folders, listings, collapsed]);
+  const signals = useSignals(folders, Object.values(collapsed).includes(true));
+  const open = useRoute("/tasks/:id")[1]?.id;
+  const [menu, setMenu] = useState<{ key: string; anchor: HTMLElement }>();
+  const [organiser, loadOrganiser, listRef] = useOrganiser(rows, errands);
+
+  const [touch, wide] = [useTouch(), useRoomForSidebar()];
+  const { line, task } = HEIGHTS[touch || !wide ? "touch" : "mouse"];
+  const heightOf = useCallback(
+    (row: Row) => (row.kind === "task" ? task : line + (row.key === LOOSE ? ABOVE_RECENT : 0)),
+    [line, task],
+  );
+
+  const newProject = (): void => errands.ask(({ ProjectDialog }, close) => <ProjectDialog onClose={close} />);
+  const newGroup = (): void => errands.ask(({ GroupDialog }, close) => <GroupDialog onClose={close} />);
+  const neighbours = useNeighbours(rows, open);
+  useActions(() => [
+    { id: "new-project", title: t("New project"), icon: FolderPlus, run: newProject },
+    { id: "new-group", title: t("New group"), icon: Layers, run: newGroup },
+    ...neighbours(),
+  ]);
+
+  function load(inView: Row[]): void {
+    for (const row of inView) {
+      if (row.kind === "group" && row.open) shelf(team, row.key).ensure();
+      if (isFolder(row) || row.parent === PROJECTS) continue;
+      shelf(team, row.parent).ensure();
+      // Nothing stands below the recent tasks, so only they go on without being asked.
+      if (row.kind === "more" && row.parent === LOOSE && !row.listing?.error) shelf(team, LOOSE).more();
+    }
+  }
+
+  /** Right unfolds. Left folds, or else leads to the row around. */
+  function fold(event: KeyboardEvent, row: Row): string | undefined {
+    const opens = isPlainKey(event, "ArrowRight");
+    if (!opens && !isPlainKey(event, "ArrowLeft")) return undefined;
+    if (!isFolder(row) || row.open === opens) return opens ? undefined : row.parent;
+    setOpen(team, row.key, opens);
+    return row.key;
+  }
+
+  function toggleMenu({ key }: Row, anchor: HTMLElement): void {
+    errands.run(loadOrganiser());
+    setMenu(menu?.key === key ? undefined : { key, anchor });
+  }
+
+  const menuRow = menu && rows.find(({ key }) => key === menu.key);
   return (
-    <li className="flex flex-wrap items-center gap-x-2">
-      <Link
-        href={`/tasks/${task.id}`}
-        aria-current={current && "page"}
-        className="grid min-w-0 flex-1 grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg p-2 hover:bg-hover aria-[current=page]:bg-selected"
+    <>
+      <WindowedList
+        ref={listRef}
+        rows={rows}
+        heightOf={heightOf}
+        levelOf={(row) => (row.parent ? row.depth + 2 : 1)}
+        entry={open}
+        className="px-2 pb-2"
+        onShow={load}
+        onKey={fold}
+        onPointerEnter={(event) => event.pointerType === "mouse" && loadOrganiser().catch(console.warn)}
       >
-        <StatusIcon {...status} />
-        <span className="truncate font-medium">{task.title}</span>
-        <span className="text-xs text-soft">
-          <Ago time={task.updatedAt} brief />
-        </span>
-        <span className="col-span-2 col-start-2 flex items-center gap-1.5 text-xs text-soft">
-          {(task.status === "waiting" || task.pause) && (
-            <span aria-hidden className="shrink-0 font-medium text-warn">
-              {status.label}
-            </span>
-          )}
-          <span className="truncate">{task.environment}</span>
-          {task.scriptedModel && <ScriptedBadge />}
-          <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
-        </span>
-      </Link>
-      {action}
-    </li>
+        {(row, tabIndex) => (
+          <OutlineRow
+            row={row}
+            tabIndex={tabIndex}
+            current={row.key === open}
+            signal={isFolder(row) && !row.open ? signals.get(row.key) : undefined}
+            menuIsOpen={row === menuRow}
+            onMenu={(anchor) => toggleMenu(row, anchor)}
+            onNewProject={newProject}
+          />
+        )}
+      </WindowedList>
+      {organiser && menuRow && (
+        <organiser.RowMenu
+          key={menuRow.key}
+          row={menuRow}
+          rows={rows}
+          anchor={menu.anchor}
+          errands={errands}
+          onClose={() => setMenu(undefined)}
+        />
+      )}
+      {shown}
+    </>
   );
-});
+}
 
+/** The sidebar's body: groups, projects and the tasks in neither. */
 export function TaskList(): ReactNode {
-  const list = useStore(taskList);
-  const [, open] = useRoute("/tasks/:id");
-  if (!list) return <Loading />;
-  if (list.tasks.length === 0) return <p className="flex-1 px-4 py-2 text-soft">No tasks yet.</p>;
-  return (
-    <div className="min-h-0 flex-1 overflow-y-auto px-2 pt-1 pb-2">
-      <ul className="flex flex-col gap-px">
-        {list.tasks.map((task) => (
-          <TaskRow key={task.id} task={task} current={task.id === open?.id} />
-        ))}
-      </ul>
-    </div>
-  );
+  const folders = useStore(outline);
+  return folders ? <Tree folders={folders} /> : <Loading />;
 }

@@ -1,22 +1,89 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import { type CSSProperties, type ReactNode, useId, useState } from "react";
+import { Fragment, type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { stepFocus } from "./arrow-keys.ts";
 import { Button } from "./button.tsx";
 
 const GAP_PX = 4;
 
-export type MenuItem = { label: string; icon: LucideIcon; refusal?: string | undefined; act(): void };
+export type MenuItem = {
+  label: string;
+  icon: LucideIcon;
+  refusal?: string | undefined;
+  /** Starts a new section of the menu. */
+  divided?: boolean;
+  act(): void;
+};
 
-/** Beside the button, on the side that has more room. */
-function placeAt(button: Element): CSSProperties {
-  const { top, right, bottom } = button.getBoundingClientRect();
-  const vertical = top < innerHeight / 2 ? { top: bottom + GAP_PX } : { bottom: innerHeight - top + GAP_PX };
-  return { right: innerWidth - right, ...vertical };
+function within(value: number, most: number): string {
+  return `${Math.max(GAP_PX, Math.min(value, most - GAP_PX))}px`;
 }
 
-/** Less common actions behind one button. The browser's popover closes on Escape and on a click elsewhere. */
+/** Below the anchor if it fits there, else above, and always on screen. */
+function place(menu: HTMLElement, anchor: Element): void {
+  const { top, right, bottom } = anchor.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = menu;
+  const fitsBelow = bottom + height + 2 * GAP_PX <= innerHeight;
+  menu.style.top = within(fitsBelow ? bottom + GAP_PX : top - GAP_PX - height, innerHeight - height);
+  menu.style.left = within(right - width, innerWidth - width);
+}
+
+type PopoverProps = { id: string; anchor: HTMLElement; items: MenuItem[]; onClose(): void };
+
+/**
+ * An open menu. The browser closes it on Escape and on a click elsewhere, and hands the focus back. An anchor that
+ * toggles it names `id` as its `popoverTarget` and prevents its click's default, or that click would close and reopen it.
+ */
+export function MenuPopover({ id, anchor, items, onClose }: PopoverProps): ReactNode {
+  const ref = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const menu = ref.current;
+    if (!menu) return;
+    // Safari does not focus a button that is clicked.
+    anchor.focus();
+    menu.showPopover();
+    place(menu, anchor);
+    menu.querySelector("button")?.focus();
+  }, [anchor]);
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the buttons inside
+    <div
+      ref={ref}
+      id={id}
+      popover="auto"
+      onBeforeToggle={(event) => event.newState === "closed" && onClose()}
+      onKeyDown={(event) => (event.key === "Tab" ? event.currentTarget.hidePopover() : stepFocus(event, "button"))}
+      className="inset-auto max-h-[calc(100dvh-0.5rem)] w-60 overflow-y-auto rounded-lg border border-edge bg-raised p-1 text-sm font-normal text-ink shadow-float touch:w-66"
+    >
+      {items.map(({ label, icon: Icon, refusal, divided, act }, index) => (
+        <Fragment key={label}>
+          {divided && index > 0 && <hr className="-mx-1 my-1" />}
+          <button
+            type="button"
+            aria-disabled={refusal !== undefined}
+            onClick={() => {
+              if (refusal !== undefined) return;
+              ref.current?.hidePopover();
+              act();
+            }}
+            className="flex min-h-control w-full items-center gap-2 rounded-md px-2 py-1 text-left not-aria-disabled:hover:bg-hover aria-disabled:cursor-default aria-disabled:text-soft"
+          >
+            <Icon className="text-soft" />
+            <span>
+              {label}
+              {refusal && <span className="block text-xs">{refusal}</span>}
+            </span>
+          </button>
+        </Fragment>
+      ))}
+    </div>
+  );
+}
+
+/** Less common actions behind one button. */
 export function Menu({ label, items, busy }: { label: string; items: MenuItem[]; busy?: boolean }): ReactNode {
   const id = useId();
-  const [place, setPlace] = useState<CSSProperties>();
+  const [anchor, setAnchor] = useState<HTMLElement>();
   return (
     <>
       <Button
@@ -25,32 +92,13 @@ export function Menu({ label, items, busy }: { label: string; items: MenuItem[];
         label={label}
         busy={busy}
         popoverTarget={id}
-        onClick={(event) => setPlace(placeAt(event.currentTarget))}
+        aria-expanded={anchor !== undefined}
+        onClick={(event) => {
+          event.preventDefault();
+          setAnchor(anchor ? undefined : event.currentTarget);
+        }}
       />
-      <div
-        id={id}
-        popover="auto"
-        style={place}
-        className="inset-auto w-52 rounded-lg border border-edge bg-raised p-1 text-sm text-ink shadow-float"
-      >
-        {items.map(({ label: name, icon: Icon, refusal, act }) => (
-          <button
-            key={name}
-            type="button"
-            aria-disabled={refusal !== undefined}
-            popoverTarget={refusal ? undefined : id}
-            popoverTargetAction="hide"
-            onClick={refusal ? undefined : act}
-            className="flex min-h-control w-full items-center gap-2 rounded-md px-2 py-1 text-left not-aria-disabled:hover:bg-hover aria-disabled:cursor-default aria-disabled:text-soft"
-          >
-            <Icon className="text-soft" />
-            <span>
-              {name}
-              {refusal && <span className="block text-xs">{refusal}</span>}
-            </span>
-          </button>
-        ))}
-      </div>
+      {anchor && <MenuPopover id={id} anchor={anchor} items={items} onClose={() => setAnchor(undefined)} />}
     </>
   );
 }

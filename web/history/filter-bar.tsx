@@ -1,0 +1,119 @@
+import { Archive, Box, CalendarDays, CircleDashed, Folder, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
+import { SearchBox } from "../search/search-box.tsx";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
+import { outline } from "../sync/team.ts";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/field.tsx";
+import { type Filters, NO_FILTERS } from "./filters.ts";
+
+type Option = [value: string, name: string];
+type Choice = { field: keyof Filters; label: string; icon: LucideIcon; any: string; options: Option[] };
+
+function useChoices(): Choice[] {
+  const environments = useRead("GET /teams/:team/environments", { team: useTeam() }).data?.environments ?? [];
+  const { projects = [], groups = [] } = useStore(outline) ?? {};
+  return [
+    {
+      field: "state",
+      label: t("State"),
+      icon: CircleDashed,
+      any: t("Any state"),
+      options: [
+        ["active", t("Working")],
+        ["waiting", t("Needs you")],
+        ["completed", t("Completed")],
+        ["failed", t("Failed")],
+        ["interrupted", t("Interrupted")],
+      ],
+    },
+    {
+      field: "environment",
+      label: t("Environment"),
+      icon: Box,
+      any: t("Any environment"),
+      options: environments.map(({ name }) => [name, name]),
+    },
+    {
+      field: "in",
+      label: t("Project or group"),
+      icon: Folder,
+      any: t("Any project"),
+      options: [
+        ...projects.map(({ id, name }): Option => [id, name]),
+        ...groups.map(({ id, name }): Option => [id, t("{name} (group)", { name })]),
+        ["none", t("No project or group")],
+      ],
+    },
+    {
+      field: "archived",
+      label: t("Archived"),
+      icon: Archive,
+      any: t("Archived or not"),
+      options: [
+        ["true", t("Archived")],
+        ["false", t("Not archived")],
+      ],
+    },
+    {
+      field: "within",
+      label: t("Last active"),
+      icon: CalendarDays,
+      any: t("Any time"),
+      options: [
+        ["day", t("Past day")],
+        ["week", t("Past week")],
+        ["month", t("Past month")],
+      ],
+    },
+  ];
+}
+
+type Props = { filters: Filters; busy: boolean; onChange(change: Partial<Filters>): void };
+
+export function FilterBar({ filters, busy, onChange }: Props): ReactNode {
+  const choices = useChoices();
+  return (
+    <search className="flex flex-col gap-2">
+      <SearchBox
+        label={t("Filter by title")}
+        busy={busy}
+        value={filters.title}
+        onValue={(title) => onChange({ title })}
+      />
+      <div className="flex flex-wrap items-center gap-x-1">
+        {choices.map(({ field, label, icon, any, options }) => {
+          const value = filters[field];
+          // An address can name what has since been deleted.
+          const isUnknown = value !== "" && !options.some(([known]) => known === value);
+          return (
+            <span key={field} className={`flex max-w-full rounded-md ${value ? "bg-selected" : "text-soft"}`}>
+              <Select
+                aria-label={label}
+                icon={icon}
+                value={value}
+                onChange={(event) => onChange({ [field]: event.target.value })}
+              >
+                <option value="">{any}</option>
+                {options.map(([option, name]) => (
+                  <option key={option} value={option}>
+                    {name}
+                  </option>
+                ))}
+                {isUnknown && <option>{value}</option>}
+              </Select>
+            </span>
+          );
+        })}
+        {Object.values(filters).some(Boolean) && (
+          <Button look="quiet" className="ml-auto" onClick={() => onChange(NO_FILTERS)}>
+            {t("Clear the filters")}
+          </Button>
+        )}
+      </div>
+    </search>
+  );
+}

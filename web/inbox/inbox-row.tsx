@@ -1,0 +1,87 @@
+import { Check, Mail, MailOpen } from "lucide-react";
+import type { KeyboardEvent, ReactNode } from "react";
+import { Link } from "wouter";
+import type { InboxMark } from "../../protocol/inbox.ts";
+import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
+import { nameOfPlace } from "../projects/rows.ts";
+import { useStore } from "../sync/store.ts";
+import { outline } from "../sync/team.ts";
+import { taskHref } from "../tasks/addresses.ts";
+import { UnreadDot } from "../tasks/task-row.tsx";
+import { Button } from "../ui/button.tsx";
+import { withKeys } from "../ui/keycaps.tsx";
+import { isPlainKey } from "../ui/keys.ts";
+import { DiffStat, ScriptedBadge } from "../ui/status.tsx";
+import { Ago } from "../ui/time.tsx";
+
+export type Item = { task: TaskSummary; attention: Attention; unread: boolean };
+
+type Props = Item & { onMark(mark: InboxMark["mark"]): void };
+
+/** The link that has the focus next, once this row is gone. */
+function heirOf(row: Element): HTMLElement | undefined {
+  const links = [...document.querySelectorAll<HTMLElement>("[data-inbox-link]")];
+  const index = links.findIndex((link) => row.contains(link));
+  return links[index + 1] ?? links[index - 1];
+}
+
+export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode {
+  const place = nameOfPlace(task, useStore(outline));
+  const waits = attention.kind === "answer";
+  const toggleLabel = unread ? t("Mark as read") : t("Mark as unread");
+  const toggle = (): void => onMark(unread ? "read" : "unread");
+
+  function finish(from: Element): void {
+    if (waits) return;
+    heirOf(from.closest("li") ?? from)?.focus({ preventScroll: true });
+    onMark("done");
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey) return;
+    if (isPlainKey(event, "u")) toggle();
+    else if (isPlainKey(event, "e")) finish(event.currentTarget);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <li className="flex items-center pr-1 first:rounded-t-[inherit] last:rounded-b-[inherit] hover:bg-hover md:gap-0.5 md:pr-2" onKeyDown={onKeyDown}>
+      <Link
+        data-inbox-link
+        href={taskHref(task.id, { request: attention.request ?? undefined })}
+        className="grid min-w-0 flex-1 grid-cols-[0.375rem_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg py-2.5 pr-1 pl-2.5 md:pr-2"
+      >
+        <span className="flex">{unread && <UnreadDot />}</span>
+        <span className={`truncate ${unread ? "font-semibold" : "font-medium"}`}>{task.title}</span>
+        <span className="text-xs text-soft">
+          <Ago time={attention.since} brief />
+        </span>
+        {attention.detail && (
+          <span className="col-span-2 col-start-2 line-clamp-2 wrap-anywhere">{attention.detail}</span>
+        )}
+        <span className="col-span-2 col-start-2 flex items-center gap-2 overflow-hidden text-xs text-soft">
+          <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+          {task.scriptedModel && <ScriptedBadge />}
+          {task.changed && <DiffStat {...task.changed} />}
+        </span>
+      </Link>
+      <Button
+        look="quiet"
+        icon={unread ? MailOpen : Mail}
+        label={toggleLabel}
+        title={withKeys(toggleLabel, "U")}
+        onClick={toggle}
+      />
+      <Button
+        look="quiet"
+        icon={Check}
+        label={t("Mark as done")}
+        title={waits ? t("It stays until it is answered.") : withKeys(t("Mark as done"), "E")}
+        refusal={waits ? t("It stays until it is answered.") : undefined}
+        onClick={(event) => finish(event.currentTarget)}
+      />
+    </li>
+  );
+}

@@ -1,0 +1,7 @@
+import type { TaskChange } from "../../protocol/tasks.ts";
+import { client } from "../sync/client.ts";
+import { sendOnce } from "../sync/commands.ts";
+
+export function changeTask(team: string, task: string, body: Omit<TaskChange, "settings">): Promise<unknown> {
+  return sendOnce((keys) => client.call("PATCH /teams/:team/tasks/:task", { ...keys, team, task, body }));
+}

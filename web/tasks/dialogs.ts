@@ -1,0 +1,5 @@
+// One chunk, which loads when the first of these is opened.
+export { DeleteFolderDialog, GroupDialog } from "../projects/folder-dialogs.tsx";
+export { MoveDialog } from "../projects/move-dialog.tsx";
+export { ProjectDialog } from "../projects/project-dialog.tsx";
+export { DeleteTaskDialog, DirectoryDialog, RenameTaskDialog } from "./task-dialogs.tsx";

@@ -1,0 +1,70 @@
+import { Archive, ArchiveRestore, FolderInput, Mail, MailOpen, Pencil, Trash2 } from "lucide-react";
+import type { TaskSummary } from "../../protocol/tasks.ts";
+import { waysToShare } from "../conversation/sharing.ts";
+import { markTask } from "../inbox/marks.ts";
+import { t } from "../language/text.ts";
+import { useStore } from "../sync/store.ts";
+import { unread } from "../sync/team.ts";
+import type { MenuItem } from "../ui/menu.tsx";
+import { changeTask } from "./change-task.ts";
+import type { Errands } from "./errands.tsx";
+import { unlessIdle } from "./status.ts";
+
+/** With an `id` the palette offers it too, as `title` where the label needs the menu around it to be understood. */
+export type TaskItem = MenuItem & { id?: string; title?: string };
+
+function archiveItem(task: TaskSummary, { team, run }: Errands): TaskItem {
+  const act = (): void => run(changeTask(team, task.id, { archived: !task.archived }));
+  const wording = task.archived
+    ? { label: t("Restore"), title: t("Restore the task"), icon: ArchiveRestore }
+    : { label: t("Archive"), title: t("Archive the task"), icon: Archive };
+  return { id: "archive", ...wording, divided: true, refusal: unlessIdle(task), act };
+}
+
+function markItem({ id, attention }: TaskSummary, isUnread: boolean, { team, run }: Errands): TaskItem[] {
+  if (!attention) return [];
+  const act = (): void => run(markTask(team, id, { mark: isUnread ? "read" : "unread", since: attention.since }));
+  return [
+    { id: "mark", ...(isUnread ? { label: t("Mark as read"), icon: MailOpen } : { label: t("Mark as unread"), icon: Mail }), act },
+  ];
+}
+
+/** Gives a task's menu, wherever that is. `more` are the items that only this place has. */
+export function useTaskItems(errands: Errands): (task: TaskSummary, more: TaskItem[]) => TaskItem[] {
+  const { team, ask, run } = errands;
+  const unreadTasks = useStore(unread);
+  return (task, more) => [
+    {
+      id: "rename",
+      label: t("Rename"),
+      title: t("Rename the task"),
+      icon: Pencil,
+      act: () => ask(({ RenameTaskDialog }, close) => <RenameTaskDialog task={task} onClose={close} />),
+    },
+    {
+      id: "move",
+      label: t("Move to…"),
+      title: t("Move the task"),
+      icon: FolderInput,
+      refusal: task.project && task.status !== "idle" ? t("Only an idle task can change its project.") : undefined,
+      act: () => ask(({ MoveDialog }, close) => <MoveDialog subject={{ kind: "task", task }} onClose={close} />),
+    },
+    ...more,
+    ...markItem(task, unreadTasks.has(task.id), errands),
+    ...waysToShare(team, task).map((way, index) => ({
+      id: way.id,
+      label: way.title,
+      icon: way.icon,
+      divided: index === 0,
+      act: () => run(way.run(), way.done),
+    })),
+    archiveItem(task, errands),
+    {
+      id: "delete",
+      label: t("Delete"),
+      title: t("Delete the task"),
+      icon: Trash2,
+      act: () => ask(({ DeleteTaskDialog }, close) => <DeleteTaskDialog task={task} onClose={close} />),
+    },
+  ];
+}

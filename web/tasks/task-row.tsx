@@ -1,0 +1,67 @@
+import { memo, type ReactNode } from "react";
+import { Link } from "wouter";
+import type { TaskSummary } from "../../protocol/tasks.ts";
+import { useIsUnread } from "../inbox/unread.ts";
+import { t } from "../language/text.ts";
+import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
+import { Ago } from "../ui/time.tsx";
+import { taskHref } from "./addresses.ts";
+import { statusOfTask } from "./status.ts";
+
+export function UnreadDot(): ReactNode {
+  return <span role="img" aria-label={t("Unread")} className="size-1.5 shrink-0 rounded-full bg-accent" />;
+}
+
+type LinkProps = {
+  task: TaskSummary;
+  current?: boolean;
+  tabIndex?: number;
+  /** The name of its project or group, where the list does not show that. */
+  place?: string | undefined;
+  className?: string;
+};
+
+/** A task in any list: its state, title, age, environment and changes. */
+export const TaskLink = memo(function TaskLink(props: LinkProps): ReactNode {
+  const { task, current, tabIndex, place, className = "" } = props;
+  const status = statusOfTask(task);
+  const isUnread = useIsUnread(task.id);
+  return (
+    <Link
+      href={taskHref(task.id)}
+      aria-current={current && "page"}
+      tabIndex={tabIndex}
+      draggable={false}
+      className={`grid min-w-0 flex-1 grid-cols-[auto_minmax(0,1fr)_auto] content-center items-center gap-x-2 rounded-lg px-2 group-hover/row:bg-hover aria-[current=page]:bg-selected ${className}`}
+    >
+      <StatusIcon {...status} />
+      <span title={task.title} className={`truncate ${isUnread ? "font-semibold" : "font-medium"}`}>
+        {task.title}
+      </span>
+      <span data-aside className="flex items-center gap-1.5 text-xs text-soft">
+        {isUnread && <UnreadDot />}
+        <Ago time={task.updatedAt} brief />
+      </span>
+      <span className="col-span-2 col-start-2 flex items-center gap-1.5 overflow-hidden text-xs text-soft">
+        {(task.status === "waiting" || task.pause) && (
+          <span aria-hidden className="shrink-0 font-medium text-warn">
+            {status.label}
+          </span>
+        )}
+        {task.archived && <span className="shrink-0 font-medium">{t("Archived")} ·</span>}
+        <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+        {task.scriptedModel && <ScriptedBadge />}
+        <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
+      </span>
+    </Link>
+  );
+});
+
+/** For a short list that needs no menu. */
+export function TaskRow({ task }: { task: TaskSummary }): ReactNode {
+  return (
+    <li className="group/row flex h-13">
+      <TaskLink task={task} />
+    </li>
+  );
+}
