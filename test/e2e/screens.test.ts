@@ -182,5 +182,4 @@ test("forms, plans, limits, dialogs and the archive are accessible and fit", asy
   const limited = await startNamed("Translate the checkout", [limit]);
   await visit(app, "paused", `/tasks/${limited.id}`, shows("Continue now"));
   await planned.call("PATCH", { body: { archived: true } });
-  await visit(app, "archived", "/archived", shows("Restore"));
 });

@@ -12,7 +12,9 @@ import { deferred } from "./deferred.tsx";
 import { Page } from "./page.tsx";
 
 const TaskPage = deferred(() => import("../conversation/task-page.tsx"));
-const ArchivedPage = deferred(() => import("../tasks/archived-page.tsx"));
+const InboxPage = deferred(() => import("../inbox/inbox-page.tsx"));
+const HistoryPage = deferred(() => import("../history/history-page.tsx"));
+const SearchPage = deferred(() => import("../search/search-page.tsx"));
 const GuidePage = deferred(() => import("../guide/guide-page.tsx"));
 const EnvironmentsPage = deferred(() => import("../environments/environments-page.tsx"));
 const NewEnvironmentPage = deferred(() => import("../environments/new-environment-page.tsx"));
@@ -47,7 +49,9 @@ export function Routes(): ReactNode {
       <Switch>
         <Route path="/" component={Home} />
         <Route path="/new" component={NewTaskPage} />
-        <Route path="/archived" component={ArchivedPage} />
+        <Route path="/inbox" component={InboxPage} />
+        <Route path="/history" component={HistoryPage} />
+        <Route path="/search" component={SearchPage} />
         <Route path="/guide" component={GuidePage} />
         <Route path="/tasks/:id">{({ id }) => <TaskPage id={id} />}</Route>
         <Route path="/environments" component={EnvironmentsPage} />

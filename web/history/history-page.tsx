@@ -15,7 +15,8 @@ import { unlessIdle } from "../tasks/status.ts";
 import { TaskLink } from "../tasks/task-row.tsx";
 import { WindowedList } from "../tasks/windowed-list.tsx";
 import { Button } from "../ui/button.tsx";
-import { Empty, Pending } from "../ui/placeholder.tsx";
+import { Empty, Loading } from "../ui/placeholder.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
 import { FilterBar } from "./filter-bar.tsx";
 import { type Filters, listFilterOf, NO_FILTERS } from "./filters.ts";
 
@@ -86,7 +87,14 @@ export default function HistoryPage(): ReactNode {
       <div className={`${COLUMN} px-4 pt-4 pb-2 md:px-8 md:pt-6`}>
         <FilterBar filters={filters} busy={stale && !error && tasks !== undefined} onChange={setFilters} />
       </div>
-      {!tasks && <Pending query={{ error, refetch: () => list.more() }} />}
+      {!tasks &&
+        (error ? (
+          <div className="mx-auto w-full max-w-xl p-4">
+            <ErrorNote error={error} retry={() => list.more()} />
+          </div>
+        ) : (
+          <Loading />
+        ))}
       {tasks && rows.length === 0 && <NoTasks isFiltered={Object.values(filters).some(Boolean)} />}
       {tasks && rows.length > 0 && (
         <WindowedList

@@ -28,7 +28,7 @@ const SECTIONS: (Status & { kind: Attention["kind"] })[] = [
   { kind: "review", tone: "good", label: t("Ready for review") },
 ];
 
-const KEYS = [
+const KEYS: [keys: string, effect: string][] = [
   ["J K", t("Next or previous")],
   ["Enter", t("Open")],
   ["U", t("Read or unread")],
@@ -68,7 +68,7 @@ export default function InboxPage(): ReactNode {
   }
 
   const ifEmpty = items.length === 0 ? t("The inbox is empty.") : undefined;
-  const marks: MenuItem[] = [
+  const marks: [MenuItem, ...MenuItem[]] = [
     {
       label: t("Mark all as read"),
       icon: MailOpen,
@@ -78,7 +78,9 @@ export default function InboxPage(): ReactNode {
     { label: t("Mark all as unread"), icon: Mail, refusal: ifEmpty, act: () => markEvery("unread") },
     { label: t("Mark all as done"), icon: CheckCheck, refusal: ifEmpty, act: () => markEvery("done") },
   ];
-  useActions(() => marks.map(({ label, icon, refusal, act }) => ({ id: label, title: label, icon, refusal, run: act })));
+  useActions(() =>
+    marks.map(({ label, icon, refusal, act }) => ({ id: label, title: label, icon, refusal, run: act })),
+  );
 
   // The keys work at once, unless the person is typing or has a dialog open.
   const takeFocus = useCallback((sections: HTMLElement | null) => {

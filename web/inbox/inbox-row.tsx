@@ -47,7 +47,10 @@ export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode 
   }
 
   return (
-    <li className="flex items-center pr-1 first:rounded-t-[inherit] last:rounded-b-[inherit] hover:bg-hover md:gap-0.5 md:pr-2" onKeyDown={onKeyDown}>
+    <li
+      className="flex items-center pr-1 first:rounded-t-[inherit] last:rounded-b-[inherit] hover:bg-hover md:gap-0.5 md:pr-2"
+      onKeyDown={onKeyDown}
+    >
       <Link
         data-inbox-link
         href={taskHref(task.id, { request: attention.request ?? undefined })}

@@ -29,7 +29,10 @@ function nameOf(row: Row | undefined): string | undefined {
 
 function draw(indicator: HTMLElement, list: HTMLElement, drop: Drop | undefined): void {
   const item = drop && list.querySelector(`[data-row="${drop.at}"]`);
-  if (!item?.firstElementChild) return indicator.remove();
+  if (!drop || !item?.firstElementChild) {
+    indicator.remove();
+    return;
+  }
   const refusal = refusalOf(drop.move);
   const isBox = drop.edge === "around";
   const { top, bottom, height } = item.firstElementChild.getBoundingClientRect();
@@ -97,7 +100,10 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
   const listening = new AbortController();
   list.addEventListener("pointerdown", (event) => event.pointerType === "mouse" && arm(event.target), listening);
   // The scroller, so that the space below the last row takes a drop too.
-  const stopTarget = dropTargetForElements({ element: list.parentElement ?? list, canDrop: () => dragged !== undefined });
+  const stopTarget = dropTargetForElements({
+    element: list.parentElement ?? list,
+    canDrop: () => dragged !== undefined,
+  });
   const stopMonitor = monitorForElements({
     onDrag: ({ location }) => draw(indicator, list, dropAt(location.current)),
     onDropTargetChange: ({ location }) => draw(indicator, list, dropAt(location.current)),

@@ -14,7 +14,12 @@ function lineage(rows: Row[], row: Row): Row[] {
 }
 
 /** Where `source` lands beside `target`. Behind a folder, the line is below all that it holds. */
-function beside(rows: Row[], source: Row, target: Row, half: Half): (Omit<Drop, "move"> & Pick<Move, "after">) | undefined {
+function beside(
+  rows: Row[],
+  source: Row,
+  target: Row,
+  half: Half,
+): (Omit<Drop, "move"> & Pick<Move, "after">) | undefined {
   const siblings = childrenOf(rows, target.parent, target.kind);
   const after = half === "bottom" ? target.key : (siblings[siblings.indexOf(target.key) - 1] ?? null);
   const stays = siblings.includes(source.key) && after === (siblings[siblings.indexOf(source.key) - 1] ?? null);
@@ -37,7 +42,8 @@ function dropTask(rows: Row[], source: Row, task: TaskSummary, over: Row, half: 
   if (!folder || folder.key === PROJECTS) return undefined;
   const move = { kind: "task", task, to: placeIn(folder) } as const;
   // The recent tasks stand by their activity, so there is no place among them to choose.
-  if (over.kind !== "task" || folder.key === LOOSE) return folder.key === source.parent ? undefined : into(folder, move);
+  if (over.kind !== "task" || folder.key === LOOSE)
+    return folder.key === source.parent ? undefined : into(folder, move);
   const spot = beside(rows, source, over, half);
   return spot && { ...spot, move: { ...move, after: spot.after } };
 }
@@ -49,7 +55,8 @@ export function dropOf(rows: Row[], source: Row, over: Row, half: Half): Drop | 
   const peer = around.find(({ kind }) => kind === source.kind);
   const spot = peer && beside(rows, source, peer, peer === over ? half : "bottom");
 
-  if (source.kind === "group") return spot && { ...spot, move: { kind: "group", group: source.group, after: spot.after } };
+  if (source.kind === "group")
+    return spot && { ...spot, move: { kind: "group", group: source.group, after: spot.after } };
   if (source.kind !== "project") return undefined;
   const folder = around.find(({ kind }) => kind === "group" || kind === "heading");
   if (!folder || folder.key === LOOSE) return undefined;

@@ -108,12 +108,18 @@ export function MoveDialog({ subject, onClose }: { subject: Subject; onClose(): 
                   onClick={() => choose(to)}
                   className={`flex min-h-control w-full items-center gap-2 rounded-md px-2 py-1 text-left not-aria-disabled:hover:bg-hover aria-disabled:cursor-default aria-disabled:text-soft ${nested && !typed ? "pl-6" : ""}`}
                 >
-                  {moving.isPending && placeOf(moving.variables) === placeOf(to) ? <Spinner /> : <Icon className="text-soft" />}
+                  {moving.isPending && placeOf(moving.variables) === placeOf(to) ? (
+                    <Spinner />
+                  ) : (
+                    <Icon className="text-soft" />
+                  )}
                   <span className="min-w-0 flex-1">
                     <span className="block truncate">{name}</span>
                     {refusal && <span className="block text-xs">{refusal}</span>}
                   </span>
-                  {detail && !refusal && <span className="max-w-2/5 truncate font-mono text-xs text-soft">{detail}</span>}
+                  {detail && !refusal && (
+                    <span className="max-w-2/5 truncate font-mono text-xs text-soft">{detail}</span>
+                  )}
                   {placeOf(to) === here && <Check className="text-accent" />}
                 </button>
               </li>

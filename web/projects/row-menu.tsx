@@ -1,4 +1,14 @@
-import { ArrowDown, ArrowUp, FolderInput, FolderPlus, Layers, Pencil, Settings2, SquarePen, Trash2 } from "lucide-react";
+import {
+  ArrowDown,
+  ArrowUp,
+  FolderInput,
+  FolderPlus,
+  Layers,
+  Pencil,
+  Settings2,
+  SquarePen,
+  Trash2,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { t } from "../language/text.ts";

@@ -18,7 +18,8 @@ export function useSignals(outline: Outline, anyIsFolded: boolean): ReadonlyMap<
       const waiting = task.attention?.kind === "answer";
       if (!waiting && !unread) continue;
       // Those that wait come first.
-      for (const key of foldersOf(task, outline)) if (!signals.has(key)) signals.set(key, waiting ? "waiting" : "unread");
+      for (const key of foldersOf(task, outline))
+        if (!signals.has(key)) signals.set(key, waiting ? "waiting" : "unread");
     }
     return signals;
   }, [items, outline]);

@@ -16,7 +16,8 @@ export function useOrganiser(
     newest.current = rows;
   });
   useEffect(() => {
-    if (organiser && list.current) return organiser.allowDragging(list.current, () => newest.current, errands);
+    if (!list.current) return undefined;
+    return organiser?.allowDragging(list.current, () => newest.current, errands);
   }, [organiser, errands]);
   return [organiser, () => import("./organiser.ts").then(setOrganiser), list];
 }

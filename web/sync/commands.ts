@@ -17,6 +17,19 @@ export function withDeadline<Result>(send: (signal: AbortSignal) => Promise<Resu
 
 export type Envelope = { team: string; task: string; idempotencyKey: string; signal: AbortSignal };
 
+/** Sends under a deadline, and once more if the connection fails. */
+export function sendOnce(
+  send: (keys: Pick<Envelope, "idempotencyKey" | "signal">) => Promise<unknown>,
+): Promise<unknown> {
+  const idempotencyKey = randomKey();
+  const attempt = (): Promise<unknown> => withDeadline((signal) => send({ idempotencyKey, signal }));
+  // Perhaps only the answer was lost. Under the same key the command cannot count twice.
+  return attempt().catch((error: unknown) => {
+    if (problemOf(error).code !== "edge_unreachable") throw error;
+    return attempt();
+  });
+}
+
 /** A command to a task. What it did is shown from the task's socket, so every device sees the same. */
 export function useCommand<Input = void>(
   task: string,
@@ -24,15 +37,6 @@ export function useCommand<Input = void>(
 ): UseMutationResult<unknown, Error, Input> {
   const team = useTeam();
   return useMutation({
-    mutationFn(input: Input) {
-      const idempotencyKey = randomKey();
-      const attempt = (): Promise<unknown> =>
-        withDeadline((signal) => send({ team, task, idempotencyKey, signal }, input));
-      // Perhaps only the answer was lost. Under the same key the command cannot count twice.
-      return attempt().catch((error: unknown) => {
-        if (problemOf(error).code !== "edge_unreachable") throw error;
-        return attempt();
-      });
-    },
+    mutationFn: (input: Input) => sendOnce((keys) => send({ team, task, ...keys }, input)),
   });
 }

@@ -46,7 +46,9 @@ export function ForkedFrom({ task, turn }: NonNullable<Task["forkedFrom"]>): Rea
     <Link href={`/tasks/${task}`} className="flex min-h-control min-w-0 items-center gap-1.5 rounded-sm hover:text-ink">
       <GitFork className="size-3.5" />
       <span className="truncate">
-        {title ? t("Forked from turn {turn} of “{title}”", { turn, title }) : t("Forked from turn {turn} of another task", { turn })}
+        {title
+          ? t("Forked from turn {turn} of “{title}”", { turn, title })
+          : t("Forked from turn {turn} of another task", { turn })}
       </span>
     </Link>
   );

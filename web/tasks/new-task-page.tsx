@@ -10,7 +10,7 @@ import { taskList } from "../sync/team.ts";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { Pending } from "../ui/placeholder.tsx";
 import { NewTaskForm } from "./new-task-form.tsx";
-import { TaskRow } from "./task-list.tsx";
+import { TaskRow } from "./task-row.tsx";
 
 const RECENT_TASKS = 6;
 

@@ -25,7 +25,11 @@ function markItem({ id, attention }: TaskSummary, isUnread: boolean, { team, run
   if (!attention) return [];
   const act = (): void => run(markTask(team, id, { mark: isUnread ? "read" : "unread", since: attention.since }));
   return [
-    { id: "mark", ...(isUnread ? { label: t("Mark as read"), icon: MailOpen } : { label: t("Mark as unread"), icon: Mail }), act },
+    {
+      id: "mark",
+      ...(isUnread ? { label: t("Mark as read"), icon: MailOpen } : { label: t("Mark as unread"), icon: Mail }),
+      act,
+    },
   ];
 }
 

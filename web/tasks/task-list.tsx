@@ -33,7 +33,13 @@ function useNeighbours(rows: Row[], open: string | undefined): () => Action[] {
     });
     return [
       { id: "next-task", title: t("Next task"), icon: ArrowDown, keys: "Alt+ArrowDown", ...going(tasks[index + 1]) },
-      { id: "previous-task", title: t("Previous task"), icon: ArrowUp, keys: "Alt+ArrowUp", ...going(tasks[index - 1]) },
+      {
+        id: "previous-task",
+        title: t("Previous task"),
+        icon: ArrowUp,
+        keys: "Alt+ArrowUp",
+        ...going(tasks[index - 1]),
+      },
     ];
   };
 }

@@ -36,10 +36,17 @@ export const TaskMenu = memo(function TaskMenu({ task }: { task: Task }): ReactN
       refusal: forkRefusal(task),
       act: () => errands.run(fork.mutateAsync({})),
     },
-    { id: "search-task", label: t("Search in this task"), icon: Search, act: () => navigate(`/search?task=${task.id}`) },
+    {
+      id: "search-task",
+      label: t("Search in this task"),
+      icon: Search,
+      act: () => navigate(`/search?task=${task.id}`),
+    },
   ]);
   useActions(() =>
-    items.flatMap(({ id, label, title = label, icon, refusal, act }) => (id ? { id, title, icon, refusal, run: act } : [])),
+    items.flatMap(({ id, label, title = label, icon, refusal, act }) =>
+      id ? { id, title, icon, refusal, run: act } : [],
+    ),
   );
 
   return (

@@ -1,4 +1,13 @@
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { flushSync } from "react-dom";
 import { indexAfterKey } from "../ui/arrow-keys.ts";
 
@@ -23,6 +32,18 @@ type Props<Row extends Windowed> = Omit<ComponentProps<"ul">, "children"> & {
   children(row: Row, tabIndex: number): ReactNode;
 };
 
+type Slot<Row> = { row: Row; index: number; top: number; height: number };
+
+function layOut<Row>(rows: Row[], heightOf: (row: Row) => number): { slots: Slot<Row>[]; total: number } {
+  let total = 0;
+  const slots = rows.map((row, index) => {
+    const slot = { row, index, top: total, height: heightOf(row) };
+    total += slot.height;
+    return slot;
+  });
+  return { slots, total };
+}
+
 /** The list item that an event happened in, and its row. */
 export function rowAt<Row extends Windowed>(rows: Row[], target: unknown): [Row, HTMLElement] | [] {
   const item = target instanceof Element ? target.closest<HTMLElement>("[data-row]") : null;
@@ -42,26 +63,23 @@ export function WindowedList<Row extends Windowed>(props: Props<Row>): ReactNode
   const [focused, setFocused] = useState<string>();
   const focusedIndex = useRef(0);
 
-  const tops = useMemo(() => {
-    let top = 0;
-    return [0, ...rows.map((row) => (top += heightOf(row)))];
-  }, [rows, heightOf]);
-  const indexOf = (key: string | undefined): number => rows.findIndex((row) => row.key === key);
+  const { slots, total } = useMemo(() => layOut(rows, heightOf), [rows, heightOf]);
+  const slotOf = (key: string | undefined): Slot<Row> | undefined => slots.find(({ row }) => row.key === key);
 
-  // No screen is taller than this, so a resize needs no new rows.
-  const until = from + STEP + Math.max(screen.height, innerHeight) / remPx() + MARGIN;
-  const start = Math.min(from, (tops.at(-1) ?? 0) - STEP) - MARGIN;
-  const inView = rows.flatMap((_, index) => (tops[index] >= start && tops[index] <= until ? index : []));
-  const active = [indexOf(focused), indexOf(entry)].find((index) => index >= 0) ?? 0;
-  const drawn = [...new Set([...inView, active])].filter((index) => rows[index]).sort((a, b) => a - b);
+  // No view is taller than the screen, so a resize needs no new rows.
+  const start = Math.min(from, total) - MARGIN;
+  const end = from + STEP + Math.max(screen.height, innerHeight) / remPx() + MARGIN;
+  const isInView = ({ top }: Slot<Row>): boolean => top >= start && top <= end;
+  const active = slotOf(focused) ?? slotOf(entry) ?? slots[0];
+  const drawn = slots.filter((slot) => slot === active || isInView(slot));
 
   useEffect(() => {
-    onShow(inView.map((index) => rows[index]));
+    onShow(drawn.filter(isInView).map(({ row }) => row));
   });
 
   // A row that goes while it has the focus hands it to the one that takes its place.
   useLayoutEffect(() => {
-    if (indexOf(focused) >= 0) focusedIndex.current = indexOf(focused);
+    if (active && active.row.key === focused) focusedIndex.current = active.index;
     else if (focused && document.activeElement === document.body) {
       const heir = rows[Math.min(focusedIndex.current, rows.length - 1)];
       controlOf(scroller.current, heir?.key)?.focus({ preventScroll: true });
@@ -77,26 +95,28 @@ export function WindowedList<Row extends Windowed>(props: Props<Row>): ReactNode
       <ul
         {...list}
         className="relative"
-        style={{ height: `${tops.at(-1)}rem` }}
+        style={{ height: `${total}rem` }}
         onFocus={(event) => setFocused(rowAt(rows, event.target)[0]?.key)}
         onKeyDown={(event) => {
-          const next = indexAfterKey(event, active, rows.length);
-          const key = next === undefined ? onKey?.(event, rows[active]) : rows[next].key;
+          if (!active) return;
+          const next = indexAfterKey(event, active.index, rows.length);
+          const key = next === undefined ? onKey?.(event, active.row) : rows[next]?.key;
           if (key === undefined) return;
           event.preventDefault();
           flushSync(() => setFocused(key));
           controlOf(scroller.current, key)?.focus();
         }}
       >
-        {drawn.map((index) => (
+        {drawn.map(({ row, index, top, height }) => (
+          // biome-ignore lint/a11y/useAriaPropsSupportedByRole: ARIA 1.2 gives list items a level
           <li
-            key={rows[index].key}
-            data-row={rows[index].key}
-            aria-level={levelOf?.(rows[index])}
+            key={row.key}
+            data-row={row.key}
+            aria-level={levelOf?.(row)}
             className="group/row absolute inset-x-0 flex"
-            style={{ top: `${tops[index]}rem`, height: `${heightOf(rows[index])}rem` }}
+            style={{ top: `${top}rem`, height: `${height}rem` }}
           >
-            {children(rows[index], index === active ? 0 : -1)}
+            {children(row, index === active?.index ? 0 : -1)}
           </li>
         ))}
       </ul>
