@@ -4,6 +4,7 @@ import { createRoot } from "react-dom/client";
 import { CrashBoundary } from "./frame/crash-boundary.tsx";
 import { Frame } from "./frame/frame.tsx";
 import { fitVisibleViewport } from "./frame/viewport.ts";
+import { startAsApp } from "./phone/start.ts";
 import { SessionGate } from "./session/session-gate.tsx";
 import { applyTheme } from "./settings/theme.ts";
 import { queryClient } from "./sync/queries.ts";
@@ -16,6 +17,7 @@ if (!root) throw new Error("index.html has no #root.");
 applyTheme();
 fitVisibleViewport();
 probeOnReturn();
+startAsApp();
 
 createRoot(root).render(
   <StrictMode>

@@ -1,13 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import { Redirect, useLocation } from "wouter";
 import type { Account } from "../../protocol/accounts.ts";
 import { problemOf } from "../../protocol/errors.ts";
+import { t } from "../language/text.ts";
+import { alertsFor } from "../phone/subscriber.ts";
 import { client } from "../sync/client.ts";
 import { ACCOUNT_KEY } from "../sync/queries.ts";
 import { SessionContext } from "../sync/session.ts";
 import { Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { rememberedAccount } from "./remembered-account.ts";
 import { redeemLink } from "./sign-in-link.ts";
 import { Doorstep, SignedOut } from "./signed-out.tsx";
 
@@ -31,22 +34,29 @@ export function SessionGate({ children }: { children: ReactNode }): ReactNode {
     queryFn: readAccount,
     refetchInterval: ({ state }) => state.data === undefined && RETRY_MS,
   });
-  const account = query.data;
+  const confirmed = query.data;
+  useEffect(() => {
+    if (confirmed === undefined) return;
+    rememberedAccount.set({ account: confirmed ?? undefined });
+    alertsFor(confirmed?.id ?? null).catch((error) => console.warn("Could not renew notifications.", error));
+  }, [confirmed]);
+  // A link can be for somebody else, so there the edge has to answer first.
+  const account = confirmed === undefined && path !== "/sign-in" ? rememberedAccount.get().account : confirmed;
   const session = useMemo(() => account?.teams[0] && { account, team: account.teams[0] }, [account]);
 
   if (account === null) return <SignedOut />;
   if (account === undefined) {
     const error = query.error ?? query.failureReason;
     return (
-      <Doorstep title={error ? "Slipway is out of reach" : undefined}>
+      <Doorstep title={error ? t("Slipway is out of reach") : undefined}>
         {error ? <ErrorNote error={error} retry={query.refetch} /> : <Loading />}
       </Doorstep>
     );
   }
   if (!session) {
     return (
-      <Doorstep title="You are in no team">
-        <p className="text-soft">Ask the operator of this Slipway to add you to one.</p>
+      <Doorstep title={t("You are in no team")}>
+        <p className="text-soft">{t("Ask the operator of this Slipway to add you to one.")}</p>
       </Doorstep>
     );
   }
