@@ -35,5 +35,7 @@ export default defineConfig({
     emptyOutDir: true,
     // The Content-Security-Policy allows data: addresses for images only.
     assetsInlineLimit: 0,
+    // Otherwise what the start shares with lazy parts comes as dozens of files, each with a round trip of its own.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } } },
   },
 });

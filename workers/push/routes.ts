@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import { base64url } from "jose";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { publicOrigin, sessionSecret } from "../auth/sessions.ts";
 import type { Bindings } from "../bindings.ts";
@@ -20,10 +21,18 @@ async function sessionOf(http: Context<{ Bindings: Bindings }>): Promise<string>
   );
 }
 
+async function requireOnCurve(p256dh: string): Promise<void> {
+  const curve = { name: "ECDH", namedCurve: "P-256" };
+  await crypto.subtle.importKey("raw", base64url.decode(p256dh), curve, false, []).catch(() => {
+    throw new SlipwayError("invalid_request", "keys.p256dh is not a point on P-256.", "Send what the browser gives.");
+  });
+}
+
 export const pushHandlers = {
   "GET /push/key": async ({ env }) => ({ publicKey: (await vapidKeys(env)).publicKey }),
 
   async "PUT /push/subscription"({ env, http, caller, body }) {
+    await requireOnCurve(body.keys.p256dh);
     const origin = http.req.header("origin") ?? publicOrigin(http);
     await subscribe(env, { person: caller.person.id, session: await sessionOf(http), origin }, body);
     return {};
