@@ -19,7 +19,7 @@ export async function openOutbound(options: NetworkOptions, ready?: Promise<void
   const [name, secret] = [`slipway-outbound-${randomHex(16)}`, randomHex(32)];
   const relay = createRelay(options);
   // workerd closes an idle connection itself. Closed from this side, it could take a request with it.
-  const server = http.createServer({ keepAliveTimeout: 0 }, async (request, response) => {
+  const server = http.createServer({ keepAliveTimeout: 0, requireHostHeader: false }, async (request, response) => {
     await ready;
     if (request.headers["proxy-authorization"] === secret) relay(request, response);
     else response.destroy();

@@ -51,11 +51,16 @@ export async function testLookup(host: string): Promise<LookupAddress[]> {
   throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${host}`), { code: "ENOTFOUND" });
 }
 
-/** A self-signed certificate for origin.test and 127.0.0.1. `file` holds it together with its key. */
-export function selfSigned(): { key: string; cert: string; file: string } {
+/** A self-signed certificate for origin.test and 127.0.0.1, together with its key. */
+export function selfSignedPem(): string {
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=origin.test -days 1";
   const rest = "-addext subjectAltName=DNS:origin.test,IP:127.0.0.1 -keyout - -out -";
-  const pem = execFileSync("openssl", `${request} ${rest}`.split(" "), { encoding: "utf8", stdio: "pipe" });
+  return execFileSync("openssl", `${request} ${rest}`.split(" "), { encoding: "utf8", stdio: "pipe" });
+}
+
+/** The same, for one test. `file` holds it. */
+export function selfSigned(): { key: string; cert: string; file: string } {
+  const pem = selfSignedPem();
   return { key: pem, cert: pem, file: path.join(scratchDirectory({ "ca.pem": pem }), "ca.pem") };
 }
 

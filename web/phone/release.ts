@@ -6,12 +6,15 @@ import { findWorker } from "./worker.ts";
 /** The edge serves a newer release than the one that this page runs. */
 export const isOutdated = createStore(false);
 
-const entryOf = (page: Document): string | null | undefined => page.querySelector("script[src]")?.getAttribute("src");
+/** Their names change with the content of any script that they can load. */
+function scriptsOf(page: Document): string {
+  return Array.from(page.querySelectorAll('script[src^="/assets/"]'), (script) => script.getAttribute("src")).join();
+}
 
 async function compare(): Promise<void> {
   const response = await fetch("/", { cache: "no-cache" });
-  const newest = entryOf(new DOMParser().parseFromString(await response.text(), "text/html"));
-  if (!response.ok || !newest || newest === entryOf(document)) return;
+  const newest = scriptsOf(new DOMParser().parseFromString(await response.text(), "text/html"));
+  if (!response.ok || !newest || newest === scriptsOf(document)) return;
   isOutdated.set(true);
   await (await findWorker())?.update();
 }
