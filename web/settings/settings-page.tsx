@@ -2,6 +2,7 @@ import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Page, Section } from "../frame/page.tsx";
 import { ModelSetup } from "../model/model-setup.tsx";
+import { NotificationRows } from "../phone/notification-rows.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Pending } from "../ui/placeholder.tsx";
@@ -47,6 +48,7 @@ export default function SettingsPage(): ReactNode {
       <Section title="You">
         <div className="card divide-y">
           <SettingRow title="Theme" description="For this device." control={<ThemePicker />} />
+          <NotificationRows />
           <DeviceLinkRow />
           <SignOutRow />
         </div>
