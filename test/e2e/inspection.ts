@@ -33,7 +33,10 @@ function sidewaysScrollers(page: Page): Promise<string[]> {
 /** Checks what is on screen in light and dark. */
 export async function inspect(page: Page, name: string): Promise<void> {
   const width = page.viewportSize()?.width;
-  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  await page
+    .getByRole("status", { name: /^(Loading|加载中)$/ })
+    .first()
+    .waitFor({ state: "detached" });
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     if (PICTURES) await page.screenshot({ path: path.join(PICTURES, `${name}-${width}-${colorScheme}.png`) });

@@ -144,9 +144,10 @@ test("requests, the queue, a goal and the summary are accessible and fit", async
     await task.call("POST /messages", { body: { prompt, mode } });
   }
   await visit(app, "approval", `/tasks/${task.id}`, shows("Then update the changelog"));
-  await visit(app, "summary", `/tasks/${task.id}?panel=summary`, (page) =>
-    expectText(field(page, "Summary").last(), /audit.*migrate/s),
-  );
+  const panels = { summary: /whole number.*Move the prices/s, approvals: /migrate.*chose/s, agents: /audit/ };
+  for (const [panel, text] of Object.entries(panels)) {
+    await visit(app, panel, `/tasks/${task.id}?panel=${panel}`, (page) => expectText(page.getByRole("tabpanel"), text));
+  }
 
   const phone = await app.open(`/tasks/${task.id}`, { ...PHONE, viewport: { width: 390, height: 450 } });
   await region(phone, "Request").waitFor();

@@ -1,9 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import { FileSymlink } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { Link } from "wouter";
 import type { ChangedFile } from "../../protocol/changes.ts";
 import type { Address } from "../../protocol/client.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
-import { Button } from "../ui/button.tsx";
+import { taskHref } from "../tasks/addresses.ts";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { Chevron } from "../ui/disclosure.tsx";
 import { Pending } from "../ui/placeholder.tsx";
 import { byteSize } from "../ui/quantities.ts";
@@ -42,9 +46,9 @@ function TextDiff({ source: { address, blob }, file }: BodyProps): ReactNode {
   if (!wanted) {
     return (
       <Remark>
-        This diff is large ({byteSize(file.length)}).
+        {t("This diff is large ({size}).", { size: byteSize(file.length) })}
         <Button className="text-ink" onClick={() => setWanted(true)}>
-          Show it
+          {t("Show it")}
         </Button>
       </Remark>
     );
@@ -62,11 +66,11 @@ function Body({ source, file }: BodyProps): ReactNode {
   const hasLines = !file.binary && file.additions + file.deletions > 0;
   return (
     <>
-      {file.status === "renamed" && <Remark>Renamed from {file.oldPath}</Remark>}
+      {file.status === "renamed" && <Remark>{t("Renamed from {path}", { path: file.oldPath ?? "" })}</Remark>}
       {hasLines && source.blob && <TextDiff source={source} file={file} />}
-      {file.binary && <Remark>A binary file, which has no lines to show.</Remark>}
+      {file.binary && <Remark>{t("A binary file, which has no lines to show.")}</Remark>}
       {!hasLines && !file.binary && file.status !== "renamed" && (
-        <Remark>{file.status === "modified" ? "Only the file's mode changed." : "An empty file."}</Remark>
+        <Remark>{file.status === "modified" ? t("Only the file's mode changed.") : t("An empty file.")}</Remark>
       )}
     </>
   );
@@ -84,17 +88,31 @@ export function FileDiff({ source, file, summons }: BodyProps & { summons: objec
 
   return (
     <div ref={element} className="border-b">
-      <h3 className={`sticky top-0 z-10 bg-sunken ${open ? "border-b" : ""}`}>
-        <button
-          type="button"
-          aria-expanded={open}
-          onClick={() => setOpen(!open)}
-          className="flex h-9 w-full items-center gap-2 pr-4 pl-3 font-medium touch:h-control"
-        >
-          <Chevron open={open} />
-          <FileLabel file={file} />
-        </button>
-      </h3>
+      <div className={`sticky top-0 z-10 flex items-center bg-sunken pr-2 ${open ? "border-b" : ""}`}>
+        <h3 className="min-w-0 flex-1">
+          <button
+            type="button"
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+            className="flex h-9 w-full items-center gap-2 pr-2 pl-3 font-medium touch:h-control"
+          >
+            <Chevron open={open} />
+            <FileLabel file={file} />
+          </button>
+        </h3>
+        {file.status === "deleted" ? (
+          <span className="size-control" />
+        ) : (
+          <Link
+            href={taskHref(source.address.task, { panel: "files", file: file.path })}
+            aria-label={t("Open this file")}
+            title={t("Open this file")}
+            className={buttonClass("quiet", "icon")}
+          >
+            <FileSymlink className="size-3.5" />
+          </Link>
+        )}
+      </div>
       {open && <Body source={source} file={file} />}
     </div>
   );

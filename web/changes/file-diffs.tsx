@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from "react";
 import type { Changes } from "../../protocol/changes.ts";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Pending } from "../ui/placeholder.tsx";
-import { count } from "../ui/quantities.ts";
 import { DiffStat } from "../ui/status.tsx";
 import { type DiffSource, FileDiff } from "./file-diff.tsx";
 import { FileLabel } from "./file-label.tsx";
@@ -26,7 +26,7 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
   const source = { address, blob: changes.patch };
   const totals = (
     <>
-      {count(changes.files, "file")} changed
+      {t("{count} file changed|{count} files changed", { count: changes.files })}
       <DiffStat {...changes} />
     </>
   );
@@ -35,7 +35,9 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
     <div className="relative min-h-0 flex-1 overflow-y-auto">
       {changes.patch === null && (
         <p className="border-b bg-warn/10 px-4 py-2">
-          The patch is past the size limit, so only its files are listed. Ask Codex to remove or ignore the large ones.
+          {t(
+            "The patch is past the size limit, so only its files are listed. Ask Codex to remove or ignore the large ones.",
+          )}
         </p>
       )}
       <div className="border-b py-px">
@@ -65,7 +67,7 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
       ))}
       {changes.files > shown && (
         <Button look="quiet" className="my-2 w-full" onClick={() => setShown(shown + FILES_AT_ONCE)}>
-          Show more ({count(changes.files - shown, "file")} left)
+          {t("Show more ({count} file left)|Show more ({count} files left)", { count: changes.files - shown })}
         </Button>
       )}
     </div>

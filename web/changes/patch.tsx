@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useState } from "react";
+import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
-import { count } from "../ui/quantities.ts";
 import type { Hunk, Line } from "./hunks.ts";
 
 const LINES_AT_ONCE = 2000;
@@ -65,7 +65,7 @@ export const Patch = memo(function Patch({ hunks }: { hunks: Hunk[] }): ReactNod
       </div>
       {rows.length > shown && (
         <Button look="quiet" className="w-full" onClick={() => setShown(shown + LINES_AT_ONCE)}>
-          Show more ({count(rows.length - shown, "line")} left)
+          {t("Show more ({count} line left)|Show more ({count} lines left)", { count: rows.length - shown })}
         </Button>
       )}
     </div>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Build } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useJournal } from "../sync/journal.ts";
 import { useTeam } from "../sync/session.ts";
@@ -18,9 +19,11 @@ export function BuildLabel({ build, children }: { build: Build; children?: React
   return (
     <>
       <StatusIcon {...status} />
-      <span className="shrink-0 font-medium">Build {build.number}</span>
+      <span className="shrink-0 font-medium">{t("Build {number}", { number: build.number })}</span>
       <span className="flex-1 truncate text-left text-xs text-soft">
-        {build.base?.commit ? `${build.base.branch} at ${shortCommit(build.base.commit)}` : status.label}
+        {build.base?.commit
+          ? t("{branch} at {commit}", { branch: build.base.branch, commit: shortCommit(build.base.commit) })
+          : status.label}
       </span>
       {children}
     </>
@@ -44,13 +47,13 @@ export function BuildLog({ build: listed, className }: { build: Build; className
           </BuildLabel>
         </div>
         <Tail
-          label="Build log"
+          label={t("Build log")}
           oldest={entries[0]?.position}
           loadOlder={loadOlder}
           className={`bg-sunken ${className}`}
         >
           <div className="p-3">
-            {head && entries.length === 0 && <p className="text-xs text-soft">No output yet.</p>}
+            {head && entries.length === 0 && <p className="text-xs text-soft">{t("No output yet.")}</p>}
             <TerminalText text={entries.map((entry) => entry.text).join("")} />
           </div>
         </Tail>

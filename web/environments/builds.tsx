@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Environment } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -22,13 +23,13 @@ export function Builds({ environment }: { environment: Environment }): ReactNode
         <BuildLog key={shown.id} build={shown} className="h-80" />
       ) : (
         <p className="rounded-lg border border-dashed border-edge p-8 text-center text-soft">
-          Nothing is built yet. A build's log appears here as it runs.
+          {t("Nothing is built yet. A build's log appears here as it runs.")}
         </p>
       )}
       <PublishControl environment={environment} />
       <ErrorNote error={list.error} retry={list.refetch} />
       {builds.length > 1 && (
-        <ul aria-label="All builds" className="card mt-2 divide-y overflow-hidden">
+        <ul aria-label={t("All builds")} className="card mt-2 divide-y overflow-hidden">
           {builds.map((build) => (
             <li key={build.id}>
               <button
@@ -38,7 +39,7 @@ export function Builds({ environment }: { environment: Environment }): ReactNode
                 className="flex h-9 w-full items-center gap-2 px-3 hover:bg-hover aria-pressed:bg-hover touch:h-control"
               >
                 <BuildLabel build={build}>
-                  {build.id === environment.published?.id && <Badge>Published</Badge>}
+                  {build.id === environment.published?.id && <Badge>{t("Published")}</Badge>}
                   <span className="text-xs text-soft">
                     <Ago time={build.createdAt} />
                   </span>

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Hammer } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refreshEnvironments } from "../sync/queries.ts";
 import { savedStores } from "../sync/saved.ts";
@@ -41,7 +42,7 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
   });
   const pending = submit.isPending && submit.variables;
   const refusal = buildRefusal(environment);
-  const unbuilt = environment.newestBuild && !environment.draftBuilt && "Changed since the last build.";
+  const unbuilt = environment.newestBuild && !environment.draftBuilt && t("Changed since the last build.");
 
   function discard(): void {
     store.set({});
@@ -56,7 +57,7 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
       />
       <div className="sticky bottom-0 -mx-1 -my-3 flex flex-col gap-3 bg-(--backdrop,var(--color-surface)) px-1 py-3">
         <ErrorNote error={submit.error} />
-        <Actions remark={isEdited ? "Unsaved changes." : (refusal ?? unbuilt)}>
+        <Actions remark={isEdited ? t("Unsaved changes.") : (refusal ?? unbuilt)}>
           <Button
             look={isEdited || !environment.draftBuilt ? "primary" : "plain"}
             icon={Hammer}
@@ -64,15 +65,15 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
             refusal={refusal}
             onClick={() => submit.mutate("build")}
           >
-            {isEdited ? "Save and build" : "Build"}
+            {isEdited ? t("Save and build") : t("Build")}
           </Button>
           {isEdited && (
             <>
               <Button type="submit" busy={pending === "save"}>
-                Save
+                {t("Save")}
               </Button>
               <Button look="quiet" onClick={discard}>
-                Discard
+                {t("Discard")}
               </Button>
             </>
           )}

@@ -1,6 +1,7 @@
 import type { EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
+import { t } from "../language/text.ts";
 
 /** A draft as its form holds it: unfinished rows and blank lines are still there. */
 export type DraftForm = {
@@ -54,8 +55,10 @@ function turnSecondsOf(minutes: string): number {
   if (minutes.trim() === "") return limits.defaultTurnSeconds;
   const seconds = Math.round(Number(minutes) * 60);
   if (seconds >= 1 && seconds <= limits.longestTurnSeconds) return seconds;
-  const message = `The turn time limit must be a number of minutes, above 0 and at most ${limits.longestTurnSeconds / 60}.`;
-  throw new SlipwayError("invalid_request", message, "Correct it, or leave it empty for the default.");
+  const message = t("The turn time limit must be a number of minutes, above 0 and at most {most}.", {
+    most: String(limits.longestTurnSeconds / 60),
+  });
+  throw new SlipwayError("invalid_request", message, t("Correct it, or leave it empty for the default."));
 }
 
 function variablesOf(rows: DraftForm["variables"]): Record<string, string> {
@@ -63,9 +66,14 @@ function variablesOf(rows: DraftForm["variables"]): Record<string, string> {
   for (const row of rows) {
     const name = row.name.trim();
     if (name === "" && row.value === "") continue;
-    if (name === "") throw new SlipwayError("invalid_request", "A variable has no name.", "Name it or remove it.");
+    if (name === "")
+      throw new SlipwayError("invalid_request", t("A variable has no name."), t("Name it or remove it."));
     if (variables.has(name)) {
-      throw new SlipwayError("invalid_request", `The variable ${name} is set twice.`, "Remove one of the two.");
+      throw new SlipwayError(
+        "invalid_request",
+        t("The variable {name} is set twice.", { name }),
+        t("Remove one of the two."),
+      );
     }
     variables.set(name, row.value);
   }

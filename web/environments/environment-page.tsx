@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { newTaskDraft } from "../composer/draft.ts";
 import { Page, Section } from "../frame/page.tsx";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -28,8 +29,8 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
 
   if (!environment) {
     const missing = (
-      <Empty icon={Box} title="There is no such environment">
-        This team has none named {name}.
+      <Empty icon={Box} title={t("There is no such environment")}>
+        {t("This team has none named {name}.", { name })}
       </Empty>
     );
     return (
@@ -41,7 +42,7 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
 
   const start = environment.published && (
     <Button look="bar" icon={SquarePen} onClick={startTask}>
-      Start a task
+      {t("Start a task")}
     </Button>
   );
   return (
@@ -54,11 +55,11 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
     >
       <Overview environment={environment} />
       <div className="grid gap-8 @4xl:grid-cols-2">
-        <Section title="Draft" description="Tasks see a change once it is built and published.">
+        <Section title={t("Draft")} description={t("Tasks see a change once it is built and published.")}>
           <DraftEditor environment={environment} />
         </Section>
         <div className="min-w-0 @max-4xl:order-first">
-          <Section title="Builds" description="Each clones the repository, runs setup and takes a snapshot.">
+          <Section title={t("Builds")} description={t("Each clones the repository, runs setup and takes a snapshot.")}>
             <Builds key={environment.newestBuild?.id} environment={environment} />
           </Section>
         </div>

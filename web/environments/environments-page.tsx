@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Environment } from "../../protocol/environments.ts";
 import { Page } from "../frame/page.tsx";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { buttonClass } from "../ui/button.tsx";
@@ -14,11 +15,12 @@ import { BUILD_STATUSES, isScripted, statusOfStandby } from "./status.ts";
 /** An unpublished build is the news; otherwise the app-server is. */
 function headline(environment: Environment): Status {
   const { newestBuild: build, published } = environment;
-  if (!build) return { tone: "pending", label: "Not built" };
+  if (!build) return { tone: "pending", label: t("Not built") };
   if (build.id === published?.id) return statusOfStandby(environment);
-  if (build.status === "succeeded") return { tone: "attention", label: `Build ${build.number} is ready to publish` };
+  if (build.status === "succeeded")
+    return { tone: "attention", label: t("Build {number} is ready to publish", { number: build.number }) };
   return build.status === "failed"
-    ? { tone: "bad", label: `Build ${build.number} failed` }
+    ? { tone: "bad", label: t("Build {number} failed", { number: build.number }) }
     : BUILD_STATUSES[build.status];
 }
 
@@ -33,7 +35,7 @@ function EnvironmentRow({ environment }: { environment: Environment }): ReactNod
         <span className="min-w-0 flex-1">
           <span className="flex items-center gap-2">
             <span className="truncate font-medium">{name}</span>
-            {published && <Badge>Build {published.number}</Badge>}
+            {published && <Badge>{t("Build {number}", { number: published.number })}</Badge>}
             {isScripted(environment) && <ScriptedBadge />}
           </span>
           <span className="mt-0.5 block truncate text-xs text-soft">{draft.repositories[0]?.url}</span>
@@ -52,19 +54,19 @@ export default function EnvironmentsPage(): ReactNode {
   const create = (
     <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "bar" : "primary")}>
       <Plus />
-      New environment
+      {t("New environment")}
     </Link>
   );
   if (!environments?.length) {
     const empty = (
-      <Empty icon={Box} title="No environments yet" action={create}>
-        An environment is a repository with its dependencies installed, ready for tasks to start in.
+      <Empty icon={Box} title={t("No environments yet")} action={create}>
+        {t("An environment is a repository with its dependencies installed, ready for tasks to start in.")}
       </Empty>
     );
-    return <Page title="Environments">{environments ? empty : <Pending query={query} />}</Page>;
+    return <Page title={t("Environments")}>{environments ? empty : <Pending query={query} />}</Page>;
   }
   return (
-    <Page title="Environments" actions={create}>
+    <Page title={t("Environments")} actions={create}>
       <ul className="card divide-y overflow-hidden">
         {environments.map((environment) => (
           <EnvironmentRow key={environment.id} environment={environment} />

@@ -3,6 +3,7 @@ import { Hammer } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import { repositoryName } from "../../protocol/repositories.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refreshEnvironments } from "../sync/queries.ts";
 import { savedStores } from "../sync/saved.ts";
@@ -41,8 +42,8 @@ export function NewEnvironmentForm({ onCreated }: { onCreated?(environment: Envi
     <Form onSubmit={() => create.mutate(undefined, { onSuccess: (environment) => onCreated?.(environment) })}>
       <DraftFields form={form} edit={(change) => store.set({ ...form, ...change })}>
         <Field
-          label="Name"
-          placeholder={suggestedName || "The repository's name"}
+          label={t("Name")}
+          placeholder={suggestedName || t("The repository's name")}
           value={form.name}
           onValue={(text) => store.set({ ...form, name: text })}
         />
@@ -50,7 +51,7 @@ export function NewEnvironmentForm({ onCreated }: { onCreated?(environment: Envi
       <ErrorNote error={create.error} />
       <Actions>
         <Button type="submit" look="primary" icon={Hammer} busy={create.isPending}>
-          Create and build
+          {t("Create and build")}
         </Button>
       </Actions>
     </Form>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { ProblemNote } from "../ui/problem.tsx";
@@ -19,11 +20,11 @@ function Fact({ status, children }: { status: Status; children: ReactNode }): Re
 }
 
 function describeStandby({ standby, published }: Environment, runner: string): string {
-  if (!published) return "Once published, Codex stands ready here for the next task.";
-  if (!standby) return "None is running. The next task starts one, and another then stands ready.";
-  if (standby.status === "failed") return `Codex could not start on ${runner}.`;
-  if (standby.status === "starting") return `Codex is starting in a fresh sandbox on ${runner}.`;
-  return `Codex stands ready on ${runner}. The next task takes it over.`;
+  if (!published) return t("Once published, Codex stands ready here for the next task.");
+  if (!standby) return t("None is running. The next task starts one, and another then stands ready.");
+  if (standby.status === "failed") return t("Codex could not start on {runner}.", { runner });
+  if (standby.status === "starting") return t("Codex is starting in a fresh sandbox on {runner}.", { runner });
+  return t("Codex stands ready on {runner}. The next task takes it over.", { runner });
 }
 
 /** What the next task gets: the published build, and the app-server that stands ready on it. */
@@ -31,19 +32,23 @@ export function Overview({ environment }: { environment: Environment }): ReactNo
   const { published, standby } = environment;
   const runners = useRead("GET /teams/:team/runners", { team: useTeam() }).data?.runners;
   const runner = runners?.find(({ id }) => id === standby?.runner);
-  const prepared = published?.base?.commit && `, prepared at ${shortCommit(published.base.commit)}`;
+  const commit = published?.base?.commit;
   return (
     <div className="flex flex-col gap-3">
       <div className="card flex flex-col divide-y @2xl:flex-row @2xl:divide-x @2xl:divide-y-0">
         {published ? (
-          <Fact status={{ tone: "good", label: `Build ${published.number} is published` }}>
-            New tasks start from its snapshot{prepared}.
+          <Fact status={{ tone: "good", label: t("Build {number} is published", { number: published.number }) }}>
+            {commit
+              ? t("New tasks start from its snapshot, prepared at {commit}.", { commit: shortCommit(commit) })
+              : t("New tasks start from its snapshot.")}
           </Fact>
         ) : (
-          <Fact status={{ tone: "pending", label: "Not published" }}>Tasks can start once a build is published.</Fact>
+          <Fact status={{ tone: "pending", label: t("Not published") }}>
+            {t("Tasks can start once a build is published.")}
+          </Fact>
         )}
         <Fact status={statusOfStandby(environment)}>
-          {describeStandby(environment, runner ? `the runner ${runner.name}` : "a runner")}
+          {describeStandby(environment, runner ? t("the runner {name}", { name: runner.name }) : t("a runner"))}
         </Fact>
       </div>
       {standby?.problem && <ProblemNote problem={standby.problem} />}

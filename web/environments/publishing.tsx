@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refreshEnvironments } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
@@ -22,7 +23,11 @@ export function PublishControl({ environment }: { environment: Environment }): R
   return (
     <>
       <ErrorNote error={error} />
-      <Actions remark={refusal ?? `New tasks will start from build ${environment.newestBuild?.number}.`}>
+      <Actions
+        remark={
+          refusal ?? t("New tasks will start from build {number}.", { number: environment.newestBuild?.number ?? "" })
+        }
+      >
         <Button
           look={refusal ? "plain" : "primary"}
           icon={Rocket}
@@ -30,7 +35,7 @@ export function PublishControl({ environment }: { environment: Environment }): R
           refusal={refusal}
           onClick={() => mutate()}
         >
-          Publish
+          {t("Publish")}
         </Button>
       </Actions>
     </>

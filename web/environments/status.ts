@@ -1,18 +1,19 @@
 import type { Build, Environment, Standby } from "../../protocol/environments.ts";
+import { t } from "../language/text.ts";
 import type { Status } from "../ui/status.tsx";
 
 export const BUILD_STATUSES: Record<Build["status"], Status> = {
-  queued: { tone: "pending", label: "Waiting for a runner" },
-  running: { tone: "active", label: "Building" },
-  succeeded: { tone: "good", label: "Succeeded" },
-  failed: { tone: "bad", label: "Failed" },
+  queued: { tone: "pending", label: t("Waiting for a runner") },
+  running: { tone: "active", label: t("Building") },
+  succeeded: { tone: "good", label: t("Succeeded") },
+  failed: { tone: "bad", label: t("Failed") },
 };
 
 const STANDBY_STATUSES: Record<Standby["status"] | "idle", Status> = {
-  starting: { tone: "active", label: "App-server starting" },
-  ready: { tone: "good", label: "App-server ready" },
-  failed: { tone: "bad", label: "App-server failed" },
-  idle: { tone: "pending", label: "App-server idle" },
+  starting: { tone: "active", label: t("App-server starting") },
+  ready: { tone: "good", label: t("App-server ready") },
+  failed: { tone: "bad", label: t("App-server failed") },
+  idle: { tone: "pending", label: t("App-server idle") },
 };
 
 export function statusOfStandby({ standby }: Environment): Status {
@@ -29,12 +30,15 @@ export function isScripted({ published, draft }: Environment): boolean {
 }
 
 export function buildRefusal({ newestBuild }: Environment): string | undefined {
-  return isUnderWay(newestBuild) ? `Build ${newestBuild?.number} has not ended yet.` : undefined;
+  return newestBuild && isUnderWay(newestBuild)
+    ? t("Build {number} has not ended yet.", { number: newestBuild.number })
+    : undefined;
 }
 
 export function publishRefusal({ newestBuild: build, published }: Environment): string | undefined {
-  if (!build) return "Build the draft before you publish it.";
-  if (isUnderWay(build)) return `You can publish build ${build.number} once it succeeds.`;
-  if (build.status === "failed") return `Build ${build.number} failed, so it cannot be published.`;
-  return build.id === published?.id ? `Build ${build.number} is already published.` : undefined;
+  if (!build) return t("Build the draft before you publish it.");
+  const { number } = build;
+  if (isUnderWay(build)) return t("You can publish build {number} once it succeeds.", { number });
+  if (build.status === "failed") return t("Build {number} failed, so it cannot be published.", { number });
+  return build.id === published?.id ? t("Build {number} is already published.", { number }) : undefined;
 }

@@ -1,5 +1,6 @@
 import { Component, type ReactNode } from "react";
 import { messageOf } from "../../protocol/errors.ts";
+import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
 
@@ -16,11 +17,11 @@ export class CrashBoundary extends Component<Props, State> {
 
   override render(): ReactNode {
     if (this.state.cause === undefined) return this.props.children;
-    const message = `This could not be shown (${this.state.cause}).`;
+    const message = t("This could not be shown ({cause}).", { cause: this.state.cause });
     return (
       <div className="m-auto w-full max-w-xl p-4">
-        <ProblemNote problem={{ code: "internal", message, hint: "Reload the page. Your drafts are kept." }}>
-          <Button onClick={() => location.reload()}>Reload</Button>
+        <ProblemNote problem={{ code: "internal", message, hint: t("Reload the page. Your drafts are kept.") }}>
+          <Button onClick={() => location.reload()}>{t("Reload")}</Button>
         </ProblemNote>
       </div>
     );

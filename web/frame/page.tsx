@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import { MenuButton } from "./navigation.tsx";
+import { NavigationButton } from "./navigation.tsx";
 
 type BarProps = { title: string; parent?: { name: string; href: string }; badge?: ReactNode; actions?: ReactNode };
 
@@ -15,8 +15,8 @@ export function PageBar({ title, parent, badge, actions }: BarProps): ReactNode 
   }, [title]);
 
   return (
-    <header className="flex h-bar shrink-0 items-center gap-1 border-b px-1 md:gap-2 md:pr-2 md:pl-4">
-      <MenuButton />
+    <header className="@container flex h-bar shrink-0 items-center gap-1 border-b px-1 md:gap-2 md:px-2">
+      <NavigationButton />
       {parent && (
         <span className="flex items-center gap-2 text-soft max-md:hidden">
           <Link href={parent.href} className="flex h-control items-center rounded-sm hover:text-ink">
@@ -27,7 +27,7 @@ export function PageBar({ title, parent, badge, actions }: BarProps): ReactNode 
       )}
       <h1 className="truncate font-medium">{title}</h1>
       {badge}
-      <div className="ml-auto flex shrink-0 items-center pl-1 md:gap-1.5">{actions}</div>
+      <div className="ml-auto flex shrink-0 items-center pl-1 md:gap-1">{actions}</div>
     </header>
   );
 }

@@ -1,17 +1,18 @@
 import { Compass } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { NEW_ENVIRONMENT_HREF } from "../environments/addresses.ts";
-import { useStore } from "../sync/store.ts";
+import { t } from "../language/text.ts";
 import { taskList } from "../sync/team.ts";
 import { NewTaskPage } from "../tasks/new-task-page.tsx";
 import { buttonClass } from "../ui/button.tsx";
-import { Empty, Loading } from "../ui/placeholder.tsx";
+import { Empty } from "../ui/placeholder.tsx";
 import { CrashBoundary } from "./crash-boundary.tsx";
 import { deferred } from "./deferred.tsx";
+import { recoverFocus } from "./focus.ts";
 import { Page } from "./page.tsx";
+import { TaskRoute } from "./task-route.tsx";
 
-const TaskPage = deferred(() => import("../conversation/task-page.tsx"));
 const InboxPage = deferred(() => import("../inbox/inbox-page.tsx"));
 const HistoryPage = deferred(() => import("../history/history-page.tsx"));
 const SearchPage = deferred(() => import("../search/search-page.tsx"));
@@ -21,22 +22,22 @@ const NewEnvironmentPage = deferred(() => import("../environments/new-environmen
 const EnvironmentPage = deferred(() => import("../environments/environment-page.tsx"));
 const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
 
+/** The composer does not wait for the task list, which only a new team finds empty. */
 function Home(): ReactNode {
-  const list = useStore(taskList);
-  if (!list) return <Loading />;
-  return list.tasks.length === 0 ? <Redirect to="/guide" replace /> : <NewTaskPage />;
+  const isNewTeam = useSyncExternalStore(taskList.subscribe, () => taskList.get()?.tasks.length === 0);
+  return isNewTeam ? <Redirect to="/guide" replace /> : <NewTaskPage />;
 }
 
 function NotFound(): ReactNode {
   const home = (
     <Link href="/" className={buttonClass("plain")}>
-      Go to tasks
+      {t("Go to tasks")}
     </Link>
   );
   return (
-    <Page title="Not found">
-      <Empty icon={Compass} title="There is no such page" action={home}>
-        Check the address for a typing mistake.
+    <Page title={t("Not found")}>
+      <Empty icon={Compass} title={t("There is no such page")} action={home}>
+        {t("Check the address for a typing mistake.")}
       </Empty>
     </Page>
   );
@@ -44,6 +45,12 @@ function NotFound(): ReactNode {
 
 export function Routes(): ReactNode {
   const [path] = useLocation();
+  const shown = useRef(path);
+  useEffect(() => {
+    // The link that led here may have gone with its page. After a load, the first Tab is the skip link's.
+    if (shown.current !== path) recoverFocus();
+    shown.current = path;
+  }, [path]);
   return (
     <CrashBoundary key={path}>
       <Switch>
@@ -53,7 +60,7 @@ export function Routes(): ReactNode {
         <Route path="/history" component={HistoryPage} />
         <Route path="/search" component={SearchPage} />
         <Route path="/guide" component={GuidePage} />
-        <Route path="/tasks/:id">{({ id }) => <TaskPage id={id} />}</Route>
+        <Route path="/tasks/:id">{({ id }) => <TaskRoute id={id} />}</Route>
         <Route path="/environments" component={EnvironmentsPage} />
         <Route path={NEW_ENVIRONMENT_HREF} component={NewEnvironmentPage} />
         <Route path="/environments/:name">{({ name }) => <EnvironmentPage name={name} />}</Route>

@@ -7,6 +7,7 @@ import { NewEnvironmentForm } from "../environments/new-environment-form.tsx";
 import { PublishControl } from "../environments/publishing.tsx";
 import { isScripted, statusOfStandby } from "../environments/status.ts";
 import { Page } from "../frame/page.tsx";
+import { t } from "../language/text.ts";
 import { describeConnection } from "../model/connection.ts";
 import { ModelSetup } from "../model/model-setup.tsx";
 import { useRead } from "../sync/queries.ts";
@@ -28,7 +29,7 @@ function FirstEnvironment({ environment }: { environment: Environment }): ReactN
       {build && <BuildLog key={build.id} build={build} className="h-56" />}
       <PublishControl environment={environment} />
       {environment.standby?.problem && <ProblemNote problem={environment.standby.problem} />}
-      <Disclosure key={String(needsEditing)} summary="Edit the draft" initiallyOpen={needsEditing}>
+      <Disclosure key={String(needsEditing)} summary={t("Edit the draft")} initiallyOpen={needsEditing}>
         <DraftEditor environment={environment} />
       </Disclosure>
     </>
@@ -36,9 +37,9 @@ function FirstEnvironment({ environment }: { environment: Environment }): ReactN
 }
 
 function describeEnvironment(environment: Environment | undefined): string {
-  if (!environment) return "A repository with its dependencies installed.";
-  if (!environment.published) return `Build ${environment.name}, then publish it.`;
-  return `${environment.name} is published · ${statusOfStandby(environment).label}`;
+  if (!environment) return t("A repository with its dependencies installed.");
+  if (!environment.published) return t("Build {name}, then publish it.", { name: environment.name });
+  return t("{name} is published · {status}", { name: environment.name, status: statusOfStandby(environment).label });
 }
 
 type StepsProps = { connection: ModelConnection | null; environments: Environment[] };
@@ -56,15 +57,19 @@ function Steps({ connection, environments }: StepsProps): ReactNode {
     <ol className="card min-w-0 divide-y">
       <GuideStep
         {...step(1)}
-        title="Connect a model"
-        summary={connection ? describeConnection(connection) : "With an API key of OpenAI or a compatible provider."}
+        title={t("Connect a model")}
+        summary={connection ? describeConnection(connection) : t("With an API key of OpenAI or a compatible provider.")}
       >
         <ModelSetup connection={connection} />
       </GuideStep>
-      <GuideStep {...step(2)} title="Publish an environment" summary={describeEnvironment(environment)}>
+      <GuideStep {...step(2)} title={t("Publish an environment")} summary={describeEnvironment(environment)}>
         {environment ? <FirstEnvironment environment={environment} /> : <NewEnvironmentForm />}
       </GuideStep>
-      <GuideStep {...step(3)} title="Start your first task" summary="It keeps working when you close this page.">
+      <GuideStep
+        {...step(3)}
+        title={t("Start your first task")}
+        summary={t("It keeps working when you close this page.")}
+      >
         <NewTaskForm environments={published} />
       </GuideStep>
     </ol>
@@ -76,13 +81,13 @@ export default function GuidePage(): ReactNode {
   const model = useRead("GET /teams/:team/model", { team });
   const list = useRead("GET /teams/:team/environments", { team });
   return (
-    <Page width="wide" title="Get started">
+    <Page width="wide" title={t("Get started")}>
       {model.data && list.data ? (
         <div className="mx-auto flex w-full max-w-5xl flex-col gap-6 md:pt-4">
           <div>
-            <h2 className="text-xl font-semibold tracking-tight">Welcome to Slipway</h2>
+            <h2 className="text-xl font-semibold tracking-tight">{t("Welcome to Slipway")}</h2>
             <p className="mt-1 text-base text-soft">
-              Three steps, and Codex is working on your code in its own sandbox.
+              {t("Three steps, and Codex is working on your code in its own sandbox.")}
             </p>
           </div>
           <div className="grid items-start gap-5 @4xl:grid-cols-[minmax(0,1fr)_19rem]">

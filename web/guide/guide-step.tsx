@@ -1,5 +1,6 @@
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { t } from "../language/text.ts";
 import { Chevron } from "../ui/disclosure.tsx";
 
 type GuideStepProps = {
@@ -31,7 +32,7 @@ export function GuideStep({ number, title, summary, done, current, children }: G
           <span
             className={`grid size-6 shrink-0 place-items-center rounded-full text-xs font-semibold ${done ? "bg-good/15 text-good" : pendingLook}`}
           >
-            {done ? <Check role="img" aria-label="Done" className="size-3.5 stroke-[2.5]" /> : number}
+            {done ? <Check role="img" aria-label={t("Done")} className="size-3.5 stroke-[2.5]" /> : number}
           </span>
           <span className="min-w-0 flex-1">
             <span className="block text-base font-medium">{title}</span>

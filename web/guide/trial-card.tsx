@@ -5,6 +5,7 @@ import { useLocation } from "wouter";
 import type { Environment } from "../../protocol/environments.ts";
 import { sample } from "../../protocol/sample.ts";
 import { BUILD_STATUSES } from "../environments/status.ts";
+import { t } from "../language/text.ts";
 import { client, randomKey } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -28,7 +29,7 @@ function SampleTask({ environment }: { environment: Environment }): ReactNode {
       <ErrorNote error={start.error} />
       <Actions>
         <Button look="primary" icon={Play} busy={start.isPending} onClick={run}>
-          Run this task
+          {t("Run this task")}
         </Button>
       </Actions>
     </>
@@ -42,14 +43,15 @@ export function TrialCard({ environments }: { environments: Environment[] }): Re
   const build = environment?.newestBuild;
 
   return (
-    <section aria-label="Try it without a key" className="flex flex-col gap-3 rounded-lg border bg-sunken p-4">
+    <section aria-label={t("Try it without a key")} className="flex flex-col gap-3 rounded-lg border bg-sunken p-4">
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <h3 className="text-base font-medium">No key at hand?</h3>
+        <h3 className="text-base font-medium">{t("No key at hand?")}</h3>
         <ScriptedBadge />
       </div>
       <p className="text-soft">
-        Watch Codex fix a failing test in a small sample repository. The model's replies are a script; the sandbox,
-        Codex and the diff are real.
+        {t(
+          "Watch Codex fix a failing test in a small sample repository. The model's replies are a script; the sandbox, Codex and the diff are real.",
+        )}
       </p>
       {environment?.published ? (
         <SampleTask environment={environment} />
@@ -58,7 +60,7 @@ export function TrialCard({ environments }: { environments: Environment[] }): Re
           <ErrorNote error={prepare.error} />
           <Actions remark={prepare.isPending && build && BUILD_STATUSES[build.status].label}>
             <Button busy={prepare.isPending} onClick={() => prepare.mutate()}>
-              Try the sample
+              {t("Try the sample")}
             </Button>
           </Actions>
         </>

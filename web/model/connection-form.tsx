@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { problemOf } from "../../protocol/errors.ts";
 import type { ModelConnection } from "../../protocol/models.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refresh } from "../sync/queries.ts";
 import { useSession } from "../sync/session.ts";
@@ -38,8 +39,8 @@ export function ConnectionForm({ saved, onClose }: ConnectionFormProps): ReactNo
     <Form onSubmit={() => save.mutate({ tested: true })}>
       {account.operator && <LocalOffer onSaved={onClose} />}
       <Field
-        label="API key"
-        hint="Stored encrypted. No sandbox ever holds it."
+        label={t("API key")}
+        hint={t("Stored encrypted. No sandbox ever holds it.")}
         required
         type="password"
         value={apiKey}
@@ -47,24 +48,30 @@ export function ConnectionForm({ saved, onClose }: ConnectionFormProps): ReactNo
       />
       <div className="grid gap-4 sm:grid-cols-[3fr_2fr]">
         <Field
-          label="Base URL"
-          hint="Any provider of the Responses API."
+          label={t("Base URL")}
+          hint={t("Any provider of the Responses API.")}
           inputMode="url"
           placeholder={OPENAI}
           value={baseUrl}
           onValue={setBaseUrl}
         />
-        <Field label="Model name" hint="Optional." placeholder="Codex's default" value={model} onValue={setModel} />
+        <Field
+          label={t("Model name")}
+          hint={t("Optional.")}
+          placeholder={t("Codex's default")}
+          value={model}
+          onValue={setModel}
+        />
       </div>
       <ErrorNote error={save.error} />
       <Actions>
         <Button type="submit" look="primary" busy={save.isPending}>
-          Test and save
+          {t("Test and save")}
         </Button>
-        {mayStillWork && <Button onClick={() => save.mutate({ tested: false })}>Save untested</Button>}
+        {mayStillWork && <Button onClick={() => save.mutate({ tested: false })}>{t("Save untested")}</Button>}
         {saved && (
           <Button look="quiet" onClick={onClose}>
-            Cancel
+            {t("Cancel")}
           </Button>
         )}
       </Actions>

@@ -1,5 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { rich } from "../language/rich.tsx";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refresh, useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
@@ -20,10 +22,11 @@ export function LocalOffer({ onSaved }: { onSaved(): void }): ReactNode {
   });
 
   if (!local || local.status === "absent") return null;
+  const path = <code className="text-xs">{local.path}</code>;
   if (local.status === "unusable") {
     return (
       <p className="rounded-lg border bg-sunken p-3 text-soft wrap-anywhere">
-        The Codex set-up in <code className="text-xs">{local.path}</code> cannot be used. {local.reason}
+        {rich("The Codex set-up in {path} cannot be used.", { path })} {local.reason}
       </p>
     );
   }
@@ -31,13 +34,13 @@ export function LocalOffer({ onSaved }: { onSaved(): void }): ReactNode {
     <>
       <div className="flex flex-wrap items-center gap-3 rounded-lg border border-accent/25 bg-accent/5 p-3">
         <div className="min-w-0 flex-1 basis-60 wrap-anywhere">
-          <p className="font-medium">
-            Found a connection in <code className="text-xs">{local.path}</code>
+          <p className="font-medium">{rich("Found a connection in {path}", { path })}</p>
+          <p className="text-soft">
+            {t("{connection}. Using it copies its key to this team.", { connection: describeConnection(local) })}
           </p>
-          <p className="text-soft">{describeConnection(local)}. Using it copies its key to this team.</p>
         </div>
         <Button busy={take.isPending} onClick={() => take.mutate()}>
-          Use this connection
+          {t("Use this connection")}
         </Button>
       </div>
       <ErrorNote error={take.error} />

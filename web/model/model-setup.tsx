@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { ModelConnection } from "../../protocol/models.ts";
+import { t } from "../language/text.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Actions } from "../ui/form.tsx";
@@ -15,19 +16,19 @@ function SavedConnection({ connection, onChange }: { connection: ModelConnection
   return (
     <div className="flex flex-col gap-4">
       <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-6 gap-y-1.5 wrap-anywhere [&_dt]:text-soft">
-        <dt>Base URL</dt>
+        <dt>{t("Base URL")}</dt>
         <dd>{connection.baseUrl}</dd>
-        <dt>Model</dt>
-        <dd>{connection.model ?? "Codex's default"}</dd>
-        <dt>API key</dt>
+        <dt>{t("Model")}</dt>
+        <dd>{connection.model ?? t("Codex's default")}</dd>
+        <dt>{t("API key")}</dt>
         <dd>••••••••{connection.keyEnding}</dd>
       </dl>
       <ErrorNote error={test.error} />
-      <Actions remark={test.isSuccess && <StatusText tone="good" label="The connection works." />}>
+      <Actions remark={test.isSuccess && <StatusText tone="good" label={t("The connection works.")} />}>
         <Button busy={test.isPending} onClick={() => test.mutate()}>
-          Test
+          {t("Test")}
         </Button>
-        <Button onClick={onChange}>Change</Button>
+        <Button onClick={onChange}>{t("Change")}</Button>
       </Actions>
     </div>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
@@ -26,14 +27,16 @@ export function Doorstep({ title, children }: { title?: string; children: ReactN
 export function SignedOut(): ReactNode {
   const problem = useStore(linkProblem);
   return (
-    <Doorstep title="Sign in to Slipway">
+    <Doorstep title={t("Sign in to Slipway")}>
       {problem && <ProblemNote problem={problem} />}
-      <p className="text-base text-soft">Run this where Slipway is installed, and open the link that it prints.</p>
+      <p className="text-base text-soft">
+        {t("Run this where Slipway is installed, and open the link that it prints.")}
+      </p>
       <div className="card flex items-center justify-between py-1.5 pr-1.5 pl-3.5">
         <code>{COMMAND}</code>
-        <CopyButton text={COMMAND} label="Copy the command" />
+        <CopyButton text={COMMAND} label={t("Copy the command")} />
       </div>
-      <p className="text-xs text-soft">A device that is signed in can also make a link, in Settings.</p>
+      <p className="text-xs text-soft">{t("A device that is signed in can also make a link, in Settings.")}</p>
     </Doorstep>
   );
 }

@@ -1,11 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { rich } from "../language/rich.tsx";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useSession } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Input } from "../ui/field.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { dateAndTime } from "../ui/time.tsx";
 import { SettingRow } from "./setting-row.tsx";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -19,24 +22,31 @@ export function DeviceLinkRow(): ReactNode {
   } = useMutation({ mutationFn: () => client.call("POST /sign-in-links", {}) });
   const control = (
     <Button busy={isPending} onClick={() => mutate()}>
-      Make a link
+      {t("Make a link")}
     </Button>
   );
   return (
-    <SettingRow title="Another device" description="A link that signs in once, as you." control={control}>
+    <SettingRow title={t("Another device")} description={t("A link that signs in once, as you.")} control={control}>
       <ErrorNote error={error} />
       {link && (
         <div className="flex flex-col gap-1.5">
           <div className="flex items-center gap-1.5">
-            <Input readOnly aria-label="Sign-in link" value={link.url} onFocus={(event) => event.target.select()} />
-            <CopyButton text={link.url} label="Copy the link" />
+            <Input
+              readOnly
+              aria-label={t("Sign-in link")}
+              value={link.url}
+              onFocus={(event) => event.target.select()}
+            />
+            <CopyButton text={link.url} label={t("Copy the link")} />
           </div>
           <p className="text-xs text-soft">
-            Valid until {new Date(link.expiresAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.
+            {t("Valid until {time}.", { time: dateAndTime(link.expiresAt) })}
             {LOOPBACK.test(new URL(link.url).hostname) && (
               <>
                 {" "}
-                This address works only on this computer. For a phone, start Slipway with <code>--host 0.0.0.0</code>.
+                {rich("This address works only on this computer. For a phone, start Slipway with {option}.", {
+                  option: <code>--host 0.0.0.0</code>,
+                })}
               </>
             )}
           </p>
@@ -55,11 +65,15 @@ export function SignOutRow(): ReactNode {
   });
   const control = (
     <Button busy={signOut.isPending} onClick={() => signOut.mutate()}>
-      Sign out
+      {t("Sign out")}
     </Button>
   );
   return (
-    <SettingRow title={account.name} description={`Signed in to ${team.name} as ${team.role}.`} control={control}>
+    <SettingRow
+      title={account.name}
+      description={t("Signed in to {team} as {role}.", { team: team.name, role: ROLES[team.role] })}
+      control={control}
+    >
       <ErrorNote error={signOut.error} />
     </SettingRow>
   );

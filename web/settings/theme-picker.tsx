@@ -1,19 +1,13 @@
-import { type LucideIcon, Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
-import { appearance, type Theme } from "./theme.ts";
-
-const CHOICES: { theme: Theme; name: string; icon: LucideIcon }[] = [
-  { theme: "system", name: "System", icon: Monitor },
-  { theme: "light", name: "Light", icon: Sun },
-  { theme: "dark", name: "Dark", icon: Moon },
-];
+import { appearance, THEMES } from "./theme.ts";
 
 export function ThemePicker(): ReactNode {
   const chosen = useStore(appearance).theme;
   return (
-    <fieldset aria-label="Theme" className="flex rounded-lg bg-selected p-0.5">
-      {CHOICES.map(({ theme, name, icon: Icon }) => (
+    <fieldset aria-label={t("Theme")} className="flex rounded-lg bg-selected p-0.5">
+      {THEMES.map(({ value: theme, name, icon: Icon }) => (
         <label
           key={theme}
           className="relative flex h-control items-center gap-1.5 rounded-md px-3 font-medium text-soft has-checked:bg-raised has-checked:text-ink has-checked:shadow-card"

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 
+// A sheet lies outside the root, so it keeps clear of a phone's keyboard by itself.
+const FLOATING = "mx-auto rounded-xl border border-edge bg-raised text-sm shadow-float [--slide-from:0_0.5rem]";
 const SIDES = {
-  left: "mr-auto h-full overflow-hidden max-h-full w-80 max-w-[86vw] bg-canvas [--slide-from:-100%_0]",
+  right: "ml-auto h-full max-h-full w-2xl max-w-[90vw] overflow-hidden border-l bg-surface [--slide-from:30%_0]",
   bottom:
-    "mt-auto h-full overflow-hidden max-h-[calc(100%-0.75rem)] w-full max-w-none rounded-t-xl bg-surface [--slide-from:0_30%]",
-  // High enough to stay clear of a phone's keyboard.
-  centre:
-    "mx-auto mt-4 w-md rounded-xl border border-edge bg-raised text-sm shadow-float [--slide-from:0_0.5rem] md:mt-[18vh]",
+    "mt-[calc(var(--viewport-top,0px)+var(--gap))] h-[calc(var(--viewport-height,100dvh)-var(--gap))] max-h-none w-full max-w-none overflow-hidden rounded-t-xl bg-surface [--gap:max(0.75rem,env(safe-area-inset-top))] [--slide-from:0_30%]",
+  centre: `${FLOATING} mt-4 w-md md:mt-[18vh]`,
+  top: `${FLOATING} mt-2 w-172 max-w-[calc(100%-1rem)] overflow-hidden *:max-h-[calc(var(--viewport-height,100dvh)-1.25rem)] md:mt-[10vh] md:*:max-h-[80vh]`,
 };
 
 type SheetProps = { label: string; side: keyof typeof SIDES; onClose(): void; children: ReactNode };
@@ -19,16 +20,18 @@ function show(dialog: HTMLDialogElement | null): () => void {
 
 /** A dialog, and what a pane becomes on a narrow screen. The browser traps the focus and closes it on Escape. */
 export function Sheet({ label, side, onClose, children }: SheetProps): ReactNode {
+  const isPane = side === "bottom" || side === "right";
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard's way to dismiss a dialog is Escape
     <dialog
       ref={show}
       aria-label={label}
+      data-own-keys={isPane ? undefined : ""}
       onClose={(event) => event.currentTarget.open || onClose()}
       onClick={(event) => event.target === event.currentTarget && event.currentTarget.close()}
       className={`text-ink outline-none backdrop:bg-scrim motion-safe:animate-slide-in ${SIDES[side]}`}
     >
-      <div className="flex h-full flex-col pb-[env(safe-area-inset-bottom)]">{children}</div>
+      <div className={`flex flex-col ${isPane ? "h-full pb-[env(safe-area-inset-bottom)]" : ""}`}>{children}</div>
     </dialog>
   );
 }

@@ -63,7 +63,7 @@ export function Count({ count, tone = "quiet", className = "" }: CountProps): Re
   if (count === 0) return null;
   return (
     <span
-      className={`grid h-4 min-w-4 shrink-0 place-items-center rounded-full px-1 text-[0.6875rem]/4 font-semibold tabular-nums ${COUNT_TONES[tone]} ${className}`}
+      className={`grid h-4 min-w-4 shrink-0 place-items-center rounded-full px-1 text-2xs/4 font-semibold tabular-nums ${COUNT_TONES[tone]} ${className}`}
     >
       {count > 99 ? "99+" : count}
     </span>

@@ -1,0 +1,40 @@
+import { type ReactNode, useEffect } from "react";
+import type { Task } from "../../protocol/tasks.ts";
+import { CrashBoundary } from "../frame/crash-boundary.tsx";
+import { deferred } from "../frame/deferred.tsx";
+import { Pane } from "../frame/pane.tsx";
+import { t } from "../language/text.ts";
+import { useRoomForSidebar } from "../ui/media.ts";
+import { Loading } from "../ui/placeholder.tsx";
+import { Sheet } from "../ui/sheet.tsx";
+
+const TerminalPane = deferred(() => import("../terminals/terminal-pane.tsx"));
+
+export function TerminalDock({ task, onClose }: { task: Task | undefined; onClose(): void }): ReactNode {
+  const docks = useRoomForSidebar();
+  useEffect(() => TerminalPane.preload(), []);
+  const content = (
+    <div className="flex min-h-0 flex-1 flex-col overflow-hidden">
+      <CrashBoundary>{task ? <TerminalPane task={task} onClose={onClose} /> : <Loading />}</CrashBoundary>
+    </div>
+  );
+  if (!docks) {
+    return (
+      <Sheet label={t("Terminal")} side="bottom" onClose={onClose}>
+        {content}
+      </Sheet>
+    );
+  }
+  return (
+    <Pane
+      name="terminal"
+      as="section"
+      label={t("Terminal")}
+      splitterLabel={t("Resize the terminal")}
+      landing="textarea"
+      className="border-t"
+    >
+      {content}
+    </Pane>
+  );
+}
