@@ -106,3 +106,11 @@ export function expectText(element: Locator, text: string | RegExp): Promise<voi
 export function expectStatus(page: Page, status: string): Promise<void> {
   return page.locator("main header").getByRole("img", { name: status, exact: true }).waitFor();
 }
+
+/** Shows a tab of the task's side panel, as a person would at any size, and gives its content. */
+export async function openPanel(page: Page, name: string): Promise<Locator> {
+  const tabs = page.getByRole("tablist", { name: "Side panel" });
+  if (!new URL(page.url()).searchParams.has("panel")) await button(page, "Details").click();
+  await tabs.getByRole("tab", { name }).click();
+  return page.getByRole("tabpanel", { name, exact: true });
+}

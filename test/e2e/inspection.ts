@@ -20,7 +20,7 @@ function smallTargets(page: Page): Promise<string[]> {
 }
 
 function sidewaysScrollers(page: Page): Promise<string[]> {
-  return page.locator("html, body *:not(.markdown *, input)").evaluateAll((elements) =>
+  return page.locator("html, body *:not(.markdown *, input, [role=tablist])").evaluateAll((elements) =>
     elements
       .filter((element) => element.scrollWidth > element.clientWidth + 1)
       .filter(

@@ -75,8 +75,8 @@ function ofHit(hit: SearchHit): Choice {
 
 function ofFile(task: string, { path, indices }: FileMatches["matches"][number]): Choice {
   const letters = Array.from(path, (letter, index) =>
-    // biome-ignore lint/suspicious/noArrayIndexKey: a letter has no identity but its place
     indices.includes(index) ? (
+      // biome-ignore lint/suspicious/noArrayIndexKey: a letter has no identity but its place
       <b key={index} className="font-semibold text-ink">
         {letter}
       </b>

@@ -11,6 +11,8 @@ import { ErrorNote } from "../ui/problem.tsx";
 import { dateAndTime } from "../ui/time.tsx";
 import { SettingRow } from "./setting-row.tsx";
 
+const ROLES = { owner: t("owner"), admin: t("admin"), member: t("member"), viewer: t("viewer") };
+
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function DeviceLinkRow(): ReactNode {
