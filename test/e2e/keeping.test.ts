@@ -73,7 +73,7 @@ test("a fork from an earlier turn has that turn's files, and names its parent", 
   const parent = await app.install.runTask(environment, [run("touch one.txt"), say("First.")]);
   await app.install.followUp(parent.id, [run("touch two.txt"), say("Second.")]);
   const page = await app.open(`/tasks/${parent.id}?panel=summary`);
-  await expectText(region(page, "Sandbox"), "Asleep");
+  await expectText(region(page, "Task"), "Asleep");
   await button(turn(page, 1), "Fork from here").click();
   await page.getByRole("heading", { name: "Fork of" }).waitFor();
 

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { call, gate, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, choose, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { App, button, choose, expectStatus, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 
 const app = new App();
 let environment: string;
@@ -88,12 +88,12 @@ test("the summary shows steps, sub-agents and the context, stops a terminal and 
     run("sleep 100", { yieldMs: 300 }),
   ]);
   const page = await app.open(`/tasks/${id}`);
-  await expectText(button(page, "Summary"), "1 in the background");
-  await button(page, "Summary").click();
-  await expectText(page.getByRole("complementary"), /Awake.*[\d,]+ of [\d,]+ tokens.*Start the server.*scout/);
-
+  await button(page, "1 in the background").click();
   await button(page, "Stop sleep 100").click();
-  await expectText(region(page, "Background terminals"), "None running.");
+  await expectText(page.getByRole("tabpanel"), "Nothing runs in the background");
+
+  await expectText(await openPanel(page, "Sub-agents"), "scout");
+  await expectText(await openPanel(page, "Summary"), /Awake.*Start the server.*[\d,]+ of [\d,]+ tokens/);
   await button(page, "Compact").click();
   await expectText(turn(page, 2), /^Compact the context.*Worked for/);
 });

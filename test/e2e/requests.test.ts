@@ -3,7 +3,7 @@ import { call, patch, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { mcpServerFiles } from "../support/mcp-server.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { App, button, expectStatus, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 
 const app = new App();
 let environment: string;
@@ -26,10 +26,10 @@ test("a change waits for approval, no stray key gives it, and the history keeps 
   await button(card, "Decline").click();
   await expectText(card, "c.txt");
   await page.keyboard.press("Enter");
-  await button(page, "Summary").click();
-  await expectText(region(page, "Requests"), /c\.txtWaiting for an answer.*b\.txt.* chose “Decline”/);
-  await button(card, "Approve").click();
-  await expectText(region(page, "Requests"), /c\.txt.* chose “Approve”.*b\.txt/);
+  const approvals = await openPanel(page, "Approvals");
+  await expectText(approvals, /Waiting for an answer.*c\.txt.*b\.txt.* chose “Decline”/s);
+  await button(approvals, "Approve").click();
+  await expectText(approvals, /c\.txt.* chose “Approve”.*b\.txt/);
   await expectText(turn(page, 1), /chose “Decline”.*chose “Approve”.*1 file changed/);
 });
 

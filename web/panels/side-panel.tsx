@@ -11,7 +11,7 @@ import { useRoomForPanel, useRoomForSidebar } from "../ui/media.ts";
 import { Loading } from "../ui/placeholder.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Count } from "../ui/status.tsx";
-import { type Tab, Tabs } from "../ui/tabs.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { PANEL_KINDS } from "./panel-kinds.ts";
 
 /** Where six names do not fit in a row, only the current tab has its name; on a phone each is below its icon. */
@@ -34,7 +34,7 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
   useEffect(() => View.preload(), [View]);
   const close = (): void => onShow(undefined);
 
-  const tabs = PANELS.map((tab): Tab<PanelName> => {
+  const tabs = PANELS.map((tab) => {
     const { name: label, icon, badge } = PANEL_KINDS[tab];
     const count = task && badge && <Count {...badge(task)} className={wide ? "" : "absolute top-0 left-1/2 ml-1"} />;
     return { id: tab, name: label, title: label, icon, badge: count };
@@ -44,7 +44,7 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
       <div
         className={`@container flex shrink-0 items-center ${wide ? "h-bar gap-1 border-b px-2" : "order-last border-t px-1 pt-0.5"}`}
       >
-        <Tabs
+        <Tabs<PanelName>
           label={t("Side panel")}
           tabs={tabs}
           current={name}

@@ -304,8 +304,8 @@ export const frame = {
   "You can publish build {number} once it succeeds.": "构建 {number} 成功后即可发布。",
   "Build {number} failed, so it cannot be published.": "构建 {number} 失败，无法发布。",
   "Build {number} is already published.": "构建 {number} 已经发布。",
-  "owner": "所有者",
-  "admin": "管理员",
-  "member": "成员",
-  "viewer": "访客",
+  owner: "所有者",
+  admin: "管理员",
+  member: "成员",
+  viewer: "访客",
 } as const;
