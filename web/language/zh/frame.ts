@@ -224,7 +224,7 @@ export const frame = {
   "Codex has asked for nothing": "Codex 尚未提出请求",
   "Its requests wait here for an answer, and stay with who decided what.":
     "它的请求会在这里等待答复，并记录是谁做了什么决定。",
-  "Waiting for an answer": "等待答复",
+  "Waiting for an answer": "等待回答",
   "Nothing is waiting.": "没有等待处理的请求。",
   "Earlier requests": "先前的请求",
   "No sub-agents": "没有子代理",
