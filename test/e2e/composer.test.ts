@@ -1,7 +1,10 @@
+import type { Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
-import { gate, hang, httpError, say } from "../../runner/scripted/steps.ts";
+import { gate, hang, httpError, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
-import { App, button, expectStatus, expectText, field, PHONE, turn } from "./app.ts";
+import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { attach } from "./composing.ts";
+import { inspect } from "./inspection.ts";
 
 const app = new App();
 let environment: string;
@@ -9,6 +12,20 @@ let environment: string;
 beforeAll(async () => {
   environment = await app.install.publish(new Remote({ "a.txt": "a\n" }));
 });
+
+function shownTask(page: Page) {
+  const { client, team } = app.install;
+  return client.call("GET /teams/:team/tasks/:task", { team, task: new URL(page.url()).pathname.split("/")[2] });
+}
+
+function keptFiles(page: Page, action: "count" | "clear") {
+  return page.evaluate(async (method) => {
+    const result = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const database = await result(indexedDB.open("slipway-uploads"));
+    return result(database.transaction("files", "readwrite").objectStore("files")[method]());
+  }, action);
+}
 
 test("a draft stays with its own task, through switches, reloads and a running turn", async () => {
   const working = gate();
@@ -30,52 +47,81 @@ test("a draft stays with its own task, through switches, reloads and a running t
   await expectText(turn(page, 2), "Followed up.");
 });
 
-test("a prompt whose acknowledgement is lost survives a reload and makes one task", async () => {
-  const page = await app.open("/new");
-  const before = await app.taskCount();
-  const { prompt } = app.install.model.script([say("Only once.")]);
-  await field(page, "Prompt").fill(prompt);
-  await page.route("**/tasks", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await button(page, "Send").click();
-  await expectText(page.getByRole("alert"), "did not answer");
+test("a new task takes its project's environment and first directory, or another, or joins a group", async () => {
+  const { client, team } = app.install;
+  const own = await app.install.publish(new Remote({ "web/a.txt": "a\n", "api/b.txt": "b\n" }), { name: "zoo" });
+  const body = { name: "Shop", environment: own, directories: ["web", "api"] };
+  const project = await client.call("POST /teams/:team/projects", { team, body });
+  const group = await client.call("POST /teams/:team/groups", { team, body: { name: "Chores" } });
 
-  await page.reload();
-  expect(await field(page, "Prompt").inputValue()).toBe(prompt);
-  await button(page, "Send").click();
-  await expectText(turn(page, 1), "Only once.");
-  expect(await app.taskCount()).toBe(before + 1);
+  const page = await app.open(`/new?project=${project.id}`, PHONE);
+  await expect.poll(() => field(page, "Environment").inputValue()).toBe(own);
+  expect(await field(page, "Working directory").inputValue()).toBe("web");
+  await inspect(page, "new-task-in-project");
+  await field(page, "Working directory").selectOption("api");
+  const script = app.install.model.script([run("ls")]);
+  await field(page, "Prompt").fill(script.prompt);
+  await button(page, "Send").tap();
+  await expectStatus(page, "Completed");
+  expect(script.outputs).toEqual(["b.txt"]);
+  expect(await shownTask(page)).toMatchObject({ project: project.id, environment: own, directory: "api" });
+
+  const desk = await app.open(`/new?project=${project.id}`);
+  await field(desk, "Working directory").waitFor();
+  await inspect(desk, "new-task-in-project");
+  await field(desk, "Project").selectOption("No project");
+  await desk.reload();
+  expect(await field(desk, "Project").inputValue()).toBe("");
+  await desk.goto(`/new?group=${group.id}`);
+  await expect.poll(() => field(desk, "Project").inputValue()).toBe(group.id);
+  await field(desk, "Prompt").fill(app.install.model.script([say("Filed.")]).prompt);
+  await desk.keyboard.press("Enter");
+  await expectStatus(desk, "Completed");
+  expect(await shownTask(desk)).toMatchObject({ project: null, group: group.id });
 });
 
-test("the Enter that confirms a composition sends nothing, and the next one sends once", async () => {
+test("an upload that a reload cuts short goes on, and one whose file is gone is reported", async () => {
   const page = await app.open("/new");
-  const before = await app.taskCount();
-  const { prompt } = app.install.model.script([say("了解。")]);
-  await field(page, "Prompt").fill(`日本語 ${prompt}`);
-  await field(page, "Prompt").dispatchEvent("keydown", { key: "Enter", isComposing: true });
-  await field(page, "Prompt").dispatchEvent("keydown", { key: "Enter", keyCode: 229 });
-  await page.keyboard.press("Shift+Enter");
-  await page.keyboard.type("second line");
-  await page.keyboard.press("Enter");
+  const script = app.install.model.script([run("cat /slipway/given/attachments/*/*")]);
+  await field(page, "Prompt").fill(script.prompt);
+  const attachAndReload = async (name: string, meanwhile = async () => {}) => {
+    await page.route("**/uploads?*", () => {}, { times: 1 });
+    await Promise.all([page.waitForRequest("**/uploads?*"), attach(page, name)]);
+    expect(await button(page, "Send").getAttribute("aria-disabled")).toBe("true");
+    await expect.poll(() => keptFiles(page, "count")).toBe(1);
+    await meanwhile();
+    await page.reload();
+  };
 
-  await expectText(turn(page, 1), /日本語 .*\nsecond line.*了解。/);
-  expect(await app.taskCount()).toBe(before + 1);
+  await attachAndReload("lost.txt", () => keptFiles(page, "clear"));
+  await expectText(page.getByRole("alert"), "lost.txt: The page was closed before it was uploaded.");
+  await attachAndReload("kept.txt");
+  await button(page, "Send").click();
+  await expectStatus(page, "Completed");
+  expect(script.outputs).toEqual(["kept.txt"]);
+  expect(await keptFiles(page, "count")).toBe(0);
 });
 
-test("an unknown branch is named, and its prompt can be edited as a new task", async () => {
+test("a refused task comes back with the reason, and one that fails to start can be edited with its files", async () => {
   const page = await app.open("/new");
-  const { prompt } = app.install.model.script([say("On the right branch.")]);
-  await field(page, "Prompt").fill(prompt);
+  const script = app.install.model.script([run("cat /slipway/given/attachments/*/*")]);
+  await field(page, "Prompt").fill(script.prompt);
+  await attach(page, "notes.txt");
   await field(page, "Branch").fill("two words");
   await button(page, "Send").click();
   await expectText(page.getByRole("alert"), "The branch is not a name that Git allows");
+  expect(await field(page, "Prompt").inputValue()).toBe(script.prompt);
+  expect(await field(page, "Branch").inputValue()).toBe("two words");
+  await inspect(page, "refused-task");
 
   await field(page, "Branch").fill("mian");
   await button(page, "Send").click();
   await expectText(turn(page, 1).getByRole("alert"), "mian");
   await button(page, "Edit as a new task").click();
-  expect(await field(page, "Prompt").inputValue()).toBe(prompt);
+  expect(await field(page, "Prompt").inputValue()).toBe(script.prompt);
   await button(page, "Send").click();
-  await expectText(turn(page, 1), "On the right branch.");
+  await expectStatus(page, "Completed");
+  expect(script.outputs).toEqual(["notes.txt"]);
 });
 
 test("a failed turn gives its cause, and Continue goes on", async () => {
@@ -111,6 +157,12 @@ test("on a phone over plain http, Enter makes a line and Steer, Queue and Stop s
       .poll(() => button(page, name).evaluate((control) => control.getBoundingClientRect().bottom))
       .toBeLessThan(450);
   }
+  await inspect(page, "typing-on-a-phone");
+  expect(await shownTask(page)).toMatchObject({ status: "running", queue: [] });
+  await button(page, "Queue").tap();
+  await expectText(region(page, "Queued messages"), "one\ntwo");
+  // A button that took the focus would put the keyboard away.
+  expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Follow-up");
 
   await button(page, "Stop").tap();
   await expectStatus(page, "Interrupted");

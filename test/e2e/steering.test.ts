@@ -1,9 +1,9 @@
-import type { Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { call, gate, hang, httpError, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, choose, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { submit } from "./composing.ts";
 
 const app = new App({ args: ["--max-tasks", "1"] });
 let environment: string;
@@ -14,13 +14,7 @@ beforeAll(async () => {
 
 const answering = (text: string): string => app.install.model.script([say(text)]).prompt;
 
-async function submit(page: Page, text: string, key: "Enter" | "Tab"): Promise<void> {
-  await field(page, "Follow-up").fill(text);
-  await page.keyboard.press(key);
-  await expect.poll(() => field(page, "Follow-up").inputValue()).toBe("");
-}
-
-test("Enter steers and Tab queues, but not for an input method, and an empty composer lets Tab through", async () => {
+test("Enter steers and Tab queues, and an empty composer lets Tab through", async () => {
   const busy = gate();
   const { id } = await app.install.startTask(environment, [busy, run("true")]);
   await busy.reached;
@@ -29,11 +23,6 @@ test("Enter steers and Tab queues, but not for an input method, and an empty com
 
   await field(page, "Follow-up").press("Tab");
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Attach files");
-  await field(page, "Follow-up").fill("日本語");
-  for (const key of ["Enter", "Tab"]) {
-    await field(page, "Follow-up").dispatchEvent("keydown", { key, isComposing: true });
-    await field(page, "Follow-up").dispatchEvent("keydown", { key, keyCode: 229 });
-  }
   await submit(page, queued, "Tab");
   await submit(page, steer, "Enter");
   const strips = region(page, "Queued messages").getByRole("listitem");
@@ -72,17 +61,6 @@ test("queued messages are edited, moved, deleted and sent now; Stop pauses them 
   await page.close();
   await task.ended(4);
   await expectText(field(await app.open(`/tasks/${task.id}`), "Conversation"), /Ran first.*Ran second.*Ran third/);
-});
-
-test("a message whose acknowledgement is lost counts once, even if it is sent again the other way", async () => {
-  const task = await DrivenTask.start(app.install, environment, [hang()]);
-  const page = await app.open(`/tasks/${task.id}`);
-  await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await field(page, "Follow-up").fill("Only once");
-  await button(page, "Queue").click();
-  await expectText(page.getByRole("alert"), "did not answer");
-  await submit(page, "Only once", "Enter");
-  expect((await task.call("POST /stop")).queue).toMatchObject([{ prompt: "Only once", steer: false }]);
 });
 
 test("a task that has to wait shows its place in line, and starts when there is room", async () => {

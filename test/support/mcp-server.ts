@@ -14,6 +14,14 @@ const asks = {
       required: ["region", "replicas"],
     },
   },
+  picks: {
+    message: "Where should it run?",
+    requestedSchema: {
+      type: "object",
+      properties: { systems: { type: "array", title: "Systems", maxItems: 2, items: { type: "string", enum: ["linux", "mac", "windows"] } } },
+      required: ["systems"],
+    },
+  },
   link: { mode: "url", message: "Authorise the deployment.", url: "https://example.test/authorise", elicitationId: "one" },
 };
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
@@ -27,7 +35,7 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
 });
 `;
 
-/** Files for a repository that gives Codex the server `desk`. Call its tools `form` and `link` in the namespace `mcp__desk`. */
+/** Files for a repository that gives Codex the server `desk`. Call its tools `form`, `picks` and `link` in the namespace `mcp__desk`. */
 export const mcpServerFiles = {
   "desk.cjs": SERVER,
   ".codex/config.toml": '[mcp_servers.desk]\ncommand = "node"\nargs = ["desk.cjs"]\nrequired = true\n',

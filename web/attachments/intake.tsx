@@ -1,14 +1,18 @@
 import { Paperclip } from "lucide-react";
 import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { t } from "../language/text.ts";
+import { useActions } from "../palette/actions.ts";
 import { Button } from "../ui/button.tsx";
 
 type OnFiles = (files: File[]) => void;
 
 export function AttachButton({ onFiles }: { onFiles: OnFiles }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
+  const pick = (): void => picker.current?.click();
+  useActions(() => [{ id: "attach", title: t("Attach files"), icon: Paperclip, run: pick }]);
   return (
     <>
-      <Button look="quiet" icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+      <Button look="quiet" icon={Paperclip} label={t("Attach files")} onClick={pick} />
       <input
         ref={picker}
         hidden

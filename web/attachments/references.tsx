@@ -2,8 +2,12 @@ import { FileCode, Folder, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reference } from "../../protocol/messages.ts";
 
-export function sameReference(one: Reference, other: Reference): boolean {
-  return one.kind === other.kind && one.path === other.path;
+/** Both lists, with each reference once. */
+export function withReferences(held: Reference[], added: Reference[]): Reference[] {
+  return [
+    ...held,
+    ...added.filter(({ kind, path }) => !held.some((other) => other.kind === kind && other.path === path)),
+  ];
 }
 
 /** A directory's path ends in a slash. */
@@ -13,6 +17,11 @@ export function isDirectory({ path }: Reference): boolean {
 
 export function referenceName(reference: Reference): string {
   return reference.kind === "skill" ? reference.name : reference.path;
+}
+
+/** How a reference reads in the message's text. */
+export function mentionOf(reference: Reference): string {
+  return `${reference.kind === "skill" ? "$" : "@"}${referenceName(reference)}`;
 }
 
 export function ReferenceLabel({ reference }: { reference: Reference }): ReactNode {

@@ -1,6 +1,7 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Attachment } from "../../protocol/messages.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
 import { Chevron } from "../ui/disclosure.tsx";
@@ -22,7 +23,12 @@ function Picture({ attachment, url }: { attachment: Attachment; url: string }): 
       {open && (
         // Its size is fixed, so that nothing moves when it arrives.
         <a href={url} target="_blank" rel="noopener" className="h-44 w-64 max-w-full rounded-lg border bg-sunken p-1">
-          <img src={url} alt={`Preview of ${attachment.name}`} loading="lazy" className="size-full object-scale-down" />
+          <img
+            src={url}
+            alt={t("Preview of {name}", { name: attachment.name })}
+            loading="lazy"
+            className="size-full object-scale-down"
+          />
         </a>
       )}
     </div>

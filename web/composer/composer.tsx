@@ -1,37 +1,46 @@
-import { ArrowUp } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { ArrowUp, AtSign, TextCursorInput } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
-import { AttachmentChips, UploadRefusals } from "../attachments/chips.tsx";
 import { AttachButton, takePastedFiles, useDroppedFiles } from "../attachments/intake.tsx";
-import { useUploads } from "../attachments/uploads.ts";
+import { attachFiles, useResumedUploads } from "../attachments/uploads.ts";
+import { t } from "../language/text.ts";
+import type { Mode } from "../outbox/letters.ts";
+import { useActions } from "../palette/actions.ts";
+import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
-import { isPlainKey } from "../ui/keys.ts";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
-import { ErrorNote } from "../ui/problem.tsx";
-import { count } from "../ui/quantities.ts";
-import type { DraftControl, Mode } from "./draft.ts";
+import { type Draft, taskDraft, useDraft } from "./draft.ts";
+import { DraftChips, DraftRefusals } from "./draft-chips.tsx";
+import { type FieldHandle, PromptField } from "./prompt-field.tsx";
+import { SettingsBar } from "./settings-bar.tsx";
+import type { Subject } from "./suggestions/suggestion.ts";
 
 type ComposerProps = {
   label: string;
   placeholder: string;
-  control: DraftControl;
+  subject: Subject;
+  onSend(mode: Mode): void;
   /** A turn is under way, so a message either steers it or waits in the queue. */
   running?: boolean;
   /** Why nothing can be sent now. */
   refusal?: string | undefined;
-  tall?: boolean;
+  /** Something else on the page has a better claim to the focus. */
+  leavesFocus?: boolean;
   /** More that goes with the message, beside its attachments. */
   chips?: ReactNode;
-  /** Choices about the message, left of the buttons. */
-  options?: ReactNode;
-  /** Below the box, or among the options where the screen is narrow. */
-  settings: ReactNode;
+  /** Left of the buttons. */
+  badge?: ReactNode;
   actions?: ReactNode;
 };
 
-function lengthRefusal({ length }: string): string | undefined {
-  const excess = length - limits.promptCharacters;
-  return excess > 0 ? `This message is ${count(excess, "character")} too long.` : undefined;
+function refusalOf({ prompt, uploads, references }: Draft): string | undefined {
+  const count = prompt.length - limits.promptCharacters;
+  if (uploads.length > 0) return t("You can send this when the files have been uploaded.");
+  if (references.length > limits.references) {
+    return t("A message can point to {count} files and skills.", { count: limits.references });
+  }
+  if (count <= 0) return undefined;
+  return t("This message is {count} character too long.|This message is {count} characters too long.", { count });
 }
 
 function KeyHint({ children }: { children: string }): ReactNode {
@@ -43,95 +52,98 @@ function KeyHint({ children }: { children: string }): ReactNode {
 }
 
 export function Composer(props: ComposerProps): ReactNode {
-  const { label, placeholder, control, running, tall, chips, options, settings, actions } = props;
-  const { draft, edit, sending } = control;
+  const { label, placeholder, subject, running, chips, badge, actions } = props;
+  const team = useTeam();
+  const draft = taskDraft(team, subject.task);
   const touch = useTouch();
   const wide = useRoomForSidebar();
-  const field = useRef<HTMLTextAreaElement>(null);
-  const uploads = useUploads(control.store);
-  const dropping = useDroppedFiles(uploads.add);
-  const isEmpty = draft.prompt.trim() === "";
-  const uploading = uploads.pending.length > 0 ? "You can send this when the files have been uploaded." : undefined;
-  const refusal = isEmpty ? "Write a message first." : (props.refusal ?? uploading ?? lengthRefusal(draft.prompt));
-
+  const field = useRef<FieldHandle>(null);
+  const attach = (files: File[]): void => attachFiles(team, draft, files);
+  const dropping = useDroppedFiles(attach);
+  const isEmpty = useDraft(draft, ({ prompt }) => !/\S/.test(prompt));
+  const ownRefusal = useDraft(draft, refusalOf);
+  const refusal = isEmpty ? t("Write a message first.") : (props.refusal ?? ownRefusal);
   // On a phone the focus would raise the keyboard over what one came to read.
+  const [takesFocus] = useState(!touch && !props.leavesFocus);
+
+  useResumedUploads(team, draft);
   useEffect(() => {
-    if (touch || !field.current) return;
-    field.current.focus({ preventScroll: true });
-    field.current.selectionStart = field.current.value.length;
-  }, [touch]);
+    if (takesFocus) field.current?.focus();
+  }, [takesFocus]);
+  useActions(() => [
+    {
+      id: "compose",
+      title: t("Go to the composer"),
+      icon: TextCursorInput,
+      keys: "R",
+      run: () => field.current?.focus(),
+    },
+  ]);
 
   function send(mode: Mode): void {
-    if (!refusal && !sending) control.send(mode);
+    if (!refusal) props.onSend(mode);
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    const modified = event.ctrlKey || event.metaKey;
-    const sends = isPlainKey(event, "Enter") && (!touch || modified);
-    const queues = isPlainKey(event, "Tab") && running && !touch && !modified && !isEmpty;
-    if (!sends && !queues) return;
-    event.preventDefault();
-    send(sends && running ? "steer" : "queue");
-  }
-
+  const settings = <SettingsBar control={subject.control} brief={running} />;
   return (
-    <div className="flex shrink-0 flex-col gap-1.5">
-      <ErrorNote error={control.error} />
-      <UploadRefusals uploads={uploads} />
-      <div
-        className={`rounded-xl border bg-raised shadow-float ${dropping ? "border-dashed border-accent" : "border-edge has-[textarea:focus]:border-accent/70"}`}
-      >
-        <ul className="flex max-h-28 flex-wrap gap-1.5 overflow-y-auto px-2 pt-2 empty:hidden">
-          {chips}
-          <AttachmentChips
-            attachments={draft.attachments}
-            uploads={uploads}
-            onChange={(attachments) => edit({ attachments })}
+    <>
+      <DraftRefusals draft={draft} />
+      <div className="flex shrink-0 flex-col gap-1.5">
+        <div
+          className={`relative rounded-xl border bg-raised shadow-float ${dropping ? "border-dashed border-accent" : "border-edge focus-within:border-accent/70"}`}
+        >
+          <DraftChips draft={draft}>{chips}</DraftChips>
+          <PromptField
+            ref={field}
+            draft={draft}
+            subject={subject}
+            label={label}
+            placeholder={dropping ? t("Drop to attach") : placeholder}
+            tall={subject.task === null}
+            onEnter={() => send(running ? "steer" : "queue")}
+            onTab={running && !isEmpty ? () => send("queue") : undefined}
+            onPaste={(event) => takePastedFiles(event, attach)}
           />
-        </ul>
-        <textarea
-          ref={field}
-          aria-label={label}
-          placeholder={dropping ? "Drop to attach" : placeholder}
-          value={draft.prompt}
-          readOnly={sending}
-          onChange={(event) => edit({ prompt: event.target.value })}
-          onKeyDown={onKeyDown}
-          onPaste={(event) => takePastedFiles(event, uploads.add)}
-          className={`typable field-sizing-content block max-h-[calc(var(--viewport-height,100dvh)*0.35)] w-full resize-none px-3.5 pt-3 pb-1 text-base outline-none ${tall ? "min-h-24" : "min-h-11"}`}
-        />
-        <p role="status" className="px-3.5 text-xs text-soft">
-          {!isEmpty && refusal}
-        </p>
-        <div className="flex flex-wrap items-end justify-end gap-1.5 p-2 pt-1">
-          <div className={`flex min-h-control flex-1 items-center md:gap-x-1 ${tall ? "min-w-0 flex-wrap" : ""}`}>
-            <AttachButton onFiles={uploads.add} />
-            {!wide && settings}
-            {options}
+          <p role="status" className="px-3.5 text-xs text-soft">
+            {!isEmpty && refusal}
+          </p>
+          {/* biome-ignore lint/a11y/noStaticElementInteractions: only keeps the focus, and a phone's keyboard, in the text field */}
+          <div
+            className="flex flex-wrap items-end justify-end gap-1.5 p-2 pt-1"
+            onMouseDown={(event) =>
+              event.target instanceof Element && !event.target.closest("dialog") && event.preventDefault()
+            }
+          >
+            <div className="flex min-h-control flex-1 items-center md:gap-x-0.5">
+              <AttachButton onFiles={attach} />
+              <Button
+                look="quiet"
+                icon={AtSign}
+                label={t("Files, skills and commands")}
+                onClick={() => field.current?.toggleMenu()}
+              />
+              {!wide && settings}
+              {badge}
+            </div>
+            {actions}
+            {running ? (
+              <>
+                <Button aria-keyshortcuts="Tab" refusal={refusal} onClick={() => send("queue")}>
+                  {t("Queue")}
+                  <KeyHint>⇥</KeyHint>
+                </Button>
+                <Button look="primary" aria-keyshortcuts="Enter" refusal={refusal} onClick={() => send("steer")}>
+                  {t("Steer")}
+                  <KeyHint>↵</KeyHint>
+                </Button>
+              </>
+            ) : (
+              <Button look="primary" icon={ArrowUp} label={t("Send")} refusal={refusal} onClick={() => send("queue")} />
+            )}
           </div>
-          {actions}
-          {running ? (
-            <>
-              <Button aria-keyshortcuts="Tab" refusal={refusal} onClick={() => send("queue")}>
-                Queue<KeyHint>⇥</KeyHint>
-              </Button>
-              <Button look="primary" aria-keyshortcuts="Enter" refusal={refusal} onClick={() => send("steer")}>
-                Steer<KeyHint>↵</KeyHint>
-              </Button>
-            </>
-          ) : (
-            <Button
-              look="primary"
-              icon={ArrowUp}
-              label="Send"
-              busy={sending}
-              refusal={refusal}
-              onClick={() => send("queue")}
-            />
-          )}
         </div>
+        {wide && settings}
       </div>
-      {wide && settings}
-    </div>
+    </>
   );
 }

@@ -1,92 +1,82 @@
-import { useMutation } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
-import type { Attachment } from "../../protocol/messages.ts";
+import type { Problem } from "../../protocol/errors.ts";
+import type { Attachment, Reference } from "../../protocol/messages.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
 import type { TaskSettings } from "../../protocol/settings.ts";
-import { randomKey } from "../sync/client.ts";
-import { withDeadline } from "../sync/commands.ts";
+import { withReferences } from "../attachments/references.tsx";
 import { savedStores } from "../sync/saved.ts";
-import { type Store, useStore } from "../sync/store.ts";
+import type { Store } from "../sync/store.ts";
 
-export type Draft = {
-  prompt: string;
-  /** Already uploaded, so they outlast the page. */
-  attachments: Attachment[];
-  /** Only a new task has these four. */
+/** What a message says. Its attachments are uploaded already. */
+export type Content = { prompt: string; attachments: Attachment[]; references: Reference[] };
+
+/** Where and how a new task starts. An empty text leaves the choice to the default. */
+export type Start = {
+  project: string;
+  group: string;
+  directory: string;
   environment: string;
   branch: string;
   settings: TaskSettings;
   goal: NewGoal | null;
-  /** The last request that got no clear answer. Sending the same draft reuses its key, so it cannot count twice. */
-  attempt: { key: string; request: string } | null;
 };
+
+export type Upload = { id: string; name: string };
+
+export type Draft = Content &
+  Start & {
+    /** Files on their way to becoming attachments. */
+    uploads: Upload[];
+    /** Why the edge sent the text back. */
+    refusal: Problem | null;
+    /** A request that may have counted although it failed. Sending the same again reuses its key. */
+    attempt: { key: string; request: string } | null;
+  };
 
 export const EMPTY_DRAFT: Draft = {
   prompt: "",
   attachments: [],
+  references: [],
+  project: "",
+  group: "",
+  directory: "",
   environment: "",
   branch: "",
   settings: defaultSettings,
   goal: null,
+  uploads: [],
+  refusal: null,
   attempt: null,
 };
 
 const drafts = savedStores<Draft>("draft", EMPTY_DRAFT);
 
-export function taskDraft(team: string, task: string): Store<Draft> {
-  return drafts(`${team}:${task}`);
+/** Without a task, the draft of a new one. */
+export function taskDraft(team: string, task: string | null): Store<Draft> {
+  return drafts(`${team}:${task ?? "new"}`);
 }
 
 export function newTaskDraft(team: string): Store<Draft> {
-  return taskDraft(team, "new");
+  return taskDraft(team, null);
 }
 
-export type Mode = "steer" | "queue";
+export function editDraft(draft: Store<Draft>, change: Partial<Draft>): void {
+  draft.set({ ...draft.get(), ...change });
+}
 
-type Outgoing = { prompt: string; attachments: string[] };
+/** Renders again only when the part that `pick` gives changes, so that a keystroke renders the text field alone. */
+export function useDraft<Part>(draft: Store<Draft>, pick: (draft: Draft) => Part): Part {
+  return useSyncExternalStore(draft.subscribe, () => pick(draft.get()));
+}
 
-type Deliver = (call: { body: Outgoing; idempotencyKey: string; signal: AbortSignal }, mode: Mode) => Promise<unknown>;
-
-export type DraftControl = {
-  store: Store<Draft>;
-  draft: Draft;
-  edit(change: Partial<Draft>): void;
-  send(mode: Mode): void;
-  sending: boolean;
-  error: Error | null;
-};
-
-/** A draft is cleared only once the edge has acknowledged it. */
-export function useDraft(store: Store<Draft>, deliver: Deliver): DraftControl {
-  const draft = useStore(store);
-  const change = (fields: Partial<Draft>): void => store.set({ ...store.get(), ...fields });
-
-  const mutation = useMutation({
-    async mutationFn(mode: Mode): Promise<void> {
-      const { attempt, ...sent } = store.get();
-      const request = JSON.stringify(sent);
-      const key = attempt?.request === request ? attempt.key : randomKey();
-      change({ attempt: { key, request } });
-      const body = { prompt: sent.prompt, attachments: sent.attachments.map(({ id }) => id) };
-      await withDeadline((signal) => deliver({ body, idempotencyKey: key, signal }, mode));
-      const { prompt, attachments } = store.get();
-      change({
-        attempt: null,
-        attachments: attachments.filter(({ id }) => !body.attachments.includes(id)),
-        ...(prompt === sent.prompt && { prompt: "", branch: "", goal: null }),
-      });
-    },
-  });
-
+/** Puts content in front of what a draft holds. Two tabs may both do so; the second changes nothing. */
+export function withContent(held: Content, added: Content): Content {
+  const isThere = `\n\n${held.prompt}\n\n`.includes(`\n\n${added.prompt}\n\n`);
+  const attachments = added.attachments.filter(({ id }) => !held.attachments.some((other) => other.id === id));
   return {
-    store,
-    draft,
-    edit(fields) {
-      change(fields);
-      if (mutation.isError) mutation.reset();
-    },
-    send: mutation.mutate,
-    sending: mutation.isPending,
-    error: mutation.error,
+    prompt: isThere ? held.prompt : [added.prompt, held.prompt].filter((text) => text.trim()).join("\n\n"),
+    attachments: [...attachments, ...held.attachments],
+    references: withReferences(added.references, held.references),
   };
 }

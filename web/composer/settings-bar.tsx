@@ -1,28 +1,22 @@
 import { Cpu, Gauge, ListTodo, Shield, SlidersHorizontal, Target } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { presetNames, presetOf, presets } from "../../protocol/presets.ts";
-import type { ModelChoice, TaskSettings } from "../../protocol/settings.ts";
+import type { TaskSettings } from "../../protocol/settings.ts";
+import { t } from "../language/text.ts";
+import { useActions } from "../palette/actions.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Select } from "../ui/field.tsx";
 import { useRoomForSidebar } from "../ui/media.ts";
-import { effortLabel, effortsOf, permissionsLabel } from "./settings.ts";
-
-type ControlsProps = {
-  settings: TaskSettings;
-  models: ModelChoice[];
-  onChange(change: Partial<TaskSettings>): void;
-  onGoal(): void;
-};
+import { effortLabel, effortsOf, permissionsLabel, type SettingsControl } from "./settings.ts";
 
 function describePermissions({ permissions }: TaskSettings): string {
   const preset = presetOf(permissions);
-  const { sandbox, approvalPolicy, approvalsReviewer } = permissions;
-  if (preset) return presets[preset].description;
-  return `Sandbox: ${sandbox}. Approval policy: ${approvalPolicy}. Reviewer: ${approvalsReviewer}.`;
+  if (preset) return t(presets[preset].description);
+  return t("Sandbox: {sandbox}. Approval policy: {approvalPolicy}. Reviewer: {approvalsReviewer}.", permissions);
 }
 
-function Controls({ settings, models, onChange, onGoal }: ControlsProps): ReactNode {
+function Controls({ settings, models, onChange, onGoal }: SettingsControl): ReactNode {
   const preset = presetOf(settings.permissions);
 
   function choosePreset(value: string): void {
@@ -34,26 +28,26 @@ function Controls({ settings, models, onChange, onGoal }: ControlsProps): ReactN
     <>
       <Select
         icon={Shield}
-        aria-label="Permissions"
+        aria-label={t("Permissions")}
         title={describePermissions(settings)}
         value={preset ?? ""}
         onChange={(event) => choosePreset(event.target.value)}
       >
-        {!preset && <option value="">Custom</option>}
+        {!preset && <option value="">{t("Custom")}</option>}
         {presetNames.map((name) => (
-          <option key={name} value={name} title={presets[name].description}>
-            {presets[name].label}
+          <option key={name} value={name} title={t(presets[name].description)}>
+            {t(presets[name].label)}
           </option>
         ))}
       </Select>
       <p className="mt-0.5 mb-1 pl-7.5 text-xs text-soft md:hidden">{describePermissions(settings)}</p>
       <Select
         icon={Cpu}
-        aria-label="Model"
+        aria-label={t("Model")}
         value={settings.model ?? ""}
         onChange={(event) => onChange({ model: event.target.value || null })}
       >
-        <option value="">Default model</option>
+        <option value="">{t("Default model")}</option>
         {models.map(({ id, name }) => (
           <option key={id} value={id}>
             {name}
@@ -62,11 +56,11 @@ function Controls({ settings, models, onChange, onGoal }: ControlsProps): ReactN
       </Select>
       <Select
         icon={Gauge}
-        aria-label="Reasoning effort"
+        aria-label={t("Reasoning effort")}
         value={settings.effort ?? ""}
         onChange={(event) => onChange({ effort: event.target.value || null })}
       >
-        <option value="">Default effort</option>
+        <option value="">{t("Default effort")}</option>
         {effortsOf(settings.model, models).map((effort) => (
           <option key={effort} value={effort}>
             {effortLabel(effort)}
@@ -77,44 +71,53 @@ function Controls({ settings, models, onChange, onGoal }: ControlsProps): ReactN
         <Button
           look="quiet"
           icon={ListTodo}
-          label="Plan mode"
+          label={t("Plan mode")}
           aria-pressed={settings.plan}
           className="aria-pressed:bg-accent/10! aria-pressed:text-accent!"
           onClick={() => onChange({ plan: !settings.plan })}
         >
-          <span className="@max-xl/settings:sr-only">Plan</span>
+          <span className="@max-xl/settings:sr-only">{t("Plan")}</span>
         </Button>
-        <Button look="quiet" icon={Target} label="Set a goal" onClick={onGoal}>
-          <span className="@max-xl/settings:sr-only">Goal</span>
+        <Button look="quiet" icon={Target} label={t("Set a goal")} onClick={onGoal}>
+          <span className="@max-xl/settings:sr-only">{t("Goal")}</span>
         </Button>
       </div>
     </>
   );
 }
 
-type SettingsBarProps = ControlsProps & {
+type SettingsBarProps = {
+  control: SettingsControl;
   /** Leaves the room to other buttons. */
-  brief?: boolean;
-  /** What came of a change. The caller shows it too; a dialog would hide it there. */
-  outcome?: ReactNode;
+  brief: boolean | undefined;
 };
 
 /** A row of controls, or on a narrow screen one button that opens them. */
-export function SettingsBar({ brief, outcome, ...controls }: SettingsBarProps): ReactNode {
+export function SettingsBar({ brief, control }: SettingsBarProps): ReactNode {
   const [open, setOpen] = useState(false);
-  const { settings } = controls;
-  const gist = settings.plan ? "Plan mode" : permissionsLabel(settings);
+  const { settings } = control;
+  const gist = settings.plan ? t("Plan mode") : permissionsLabel(settings);
   const close = (): void => setOpen(false);
 
   function onGoal(): void {
     close();
-    controls.onGoal();
+    control.onGoal();
   }
+
+  useActions(() => [
+    {
+      id: "plan",
+      title: settings.plan ? t("Leave plan mode") : t("Plan before changing anything"),
+      icon: ListTodo,
+      run: () => control.onChange({ plan: !settings.plan }),
+    },
+    { id: "goal", title: t("Set a goal"), icon: Target, run: onGoal },
+  ]);
 
   if (useRoomForSidebar()) {
     return (
       <div className="@container/settings flex items-center px-1.5 text-xs text-soft">
-        <Controls {...controls} />
+        <Controls {...control} />
       </div>
     );
   }
@@ -123,19 +126,19 @@ export function SettingsBar({ brief, outcome, ...controls }: SettingsBarProps): 
       <Button
         look="quiet"
         icon={settings.plan ? ListTodo : SlidersHorizontal}
-        label={`Task settings: ${gist}`}
+        label={t("Task settings: {gist}", { gist })}
         className={settings.plan ? "text-accent!" : ""}
         onClick={() => setOpen(true)}
       >
         {!brief && gist}
       </Button>
       {open && (
-        <Dialog title="Task settings" onClose={close}>
+        <Dialog title={t("Task settings")} onClose={close}>
           <div className="flex flex-col items-start">
-            <Controls {...controls} onGoal={onGoal} />
+            <Controls {...control} onGoal={onGoal} />
           </div>
-          {outcome}
-          <Button onClick={close}>Done</Button>
+          {control.outcome}
+          <Button onClick={close}>{t("Done")}</Button>
         </Dialog>
       )}
     </>

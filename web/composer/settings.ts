@@ -1,13 +1,37 @@
+import type { ReactNode } from "react";
 import { presetOf, presets } from "../../protocol/presets.ts";
 import type { ModelChoice, TaskSettings } from "../../protocol/settings.ts";
+import { t } from "../language/text.ts";
+
+/** A task's settings, and the ways to change them. */
+export type SettingsControl = {
+  settings: TaskSettings;
+  models: ModelChoice[];
+  onChange(change: Partial<TaskSettings>): void;
+  onGoal(): void;
+  /** What came of a change. The caller shows it too; a dialog would hide it there. */
+  outcome?: ReactNode;
+};
+
+const EFFORTS = new Map([
+  ["none", t("None @effort")],
+  ["minimal", t("Minimal")],
+  ["low", t("Low")],
+  ["medium", t("Medium")],
+  ["high", t("High")],
+  ["xhigh", t("Extra high")],
+  ["max", t("Max")],
+  ["ultra", t("Ultra")],
+  ["persistent", t("Persistent")],
+]);
 
 export function permissionsLabel({ permissions }: TaskSettings): string {
   const preset = presetOf(permissions);
-  return preset ? presets[preset].label : "Custom";
+  return t(preset ? presets[preset].label : "Custom");
 }
 
 export function effortLabel(effort: string): string {
-  return effort === "xhigh" ? "Extra high" : effort.charAt(0).toUpperCase() + effort.slice(1);
+  return EFFORTS.get(effort) ?? effort.charAt(0).toUpperCase() + effort.slice(1);
 }
 
 /** Without a model, the connection decides which one runs, so every listed effort is offered. */
@@ -29,8 +53,9 @@ export function stillInForce(now: TaskSettings, next: TaskSettings): string[] {
   );
   return [
     permissionsDiffer && permissionsLabel(now),
-    now.model !== next.model && (now.model ?? "the default model"),
-    now.effort !== next.effort && `${now.effort ? effortLabel(now.effort).toLowerCase() : "the default"} effort`,
-    now.plan !== next.plan && `plan mode ${now.plan ? "on" : "off"}`,
+    now.model !== next.model && (now.model ?? t("the default model")),
+    now.effort !== next.effort &&
+      (now.effort ? t("{level} effort", { level: effortLabel(now.effort).toLowerCase() }) : t("the default effort")),
+    now.plan !== next.plan && (now.plan ? t("plan mode on") : t("plan mode off")),
   ].filter((part) => part !== false);
 }

@@ -2,7 +2,10 @@ import { Archive, ListTodo } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import { GoalCard } from "../goal/goal-card.tsx";
-import { Queue, STRIP } from "../queue/queue.tsx";
+import { t } from "../language/text.ts";
+import { WaitingLetters } from "../outbox/waiting.tsx";
+import { Queue } from "../queue/queue.tsx";
+import { STRIP, TRAY } from "../queue/strip.tsx";
 import { PendingRequests } from "../requests/pending-requests.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
@@ -18,11 +21,11 @@ function PlanOffer({ task }: { task: string }): ReactNode {
       <div className={`${STRIP} py-2 pr-2`}>
         <ListTodo className="size-3.5 text-accent" />
         <p className="flex-1">
-          <span className="font-medium">The plan is ready.</span>{" "}
-          <span className="text-soft max-md:hidden">Accepting leaves plan mode and implements it.</span>
+          <span className="font-medium">{t("The plan is ready.")}</span>{" "}
+          <span className="text-soft max-md:hidden">{t("Accepting leaves plan mode and implements it.")}</span>
         </p>
         <Button look="primary" busy={accept.isPending} onClick={() => accept.mutate()}>
-          Accept the plan
+          {t("Accept the plan")}
         </Button>
       </div>
       <ErrorNote error={accept.error} />
@@ -36,7 +39,7 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
     return (
       <div className="flex flex-wrap items-center gap-2 rounded-xl border bg-sunken p-2 pl-3.5">
         <Archive className="text-soft" />
-        <p className="flex-1">This task is archived.</p>
+        <p className="flex-1">{t("This task is archived.")}</p>
         <RestoreButton task={task.id} />
       </div>
     );
@@ -44,10 +47,11 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
   return (
     <>
       <PendingRequests task={task} />
-      <div className="max-h-52 min-h-0 shrink-100 divide-y overflow-y-auto rounded-xl border bg-sunken empty:hidden">
+      <div className={TRAY}>
         {task.planReady && <PlanOffer task={task.id} />}
         {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}
         <Queue task={task} />
+        <WaitingLetters task={task.id} />
       </div>
       <FollowUp task={task} />
     </>

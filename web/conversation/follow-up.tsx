@@ -1,18 +1,20 @@
-import { Square } from "lucide-react";
+import { FoldVertical, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
-import { problemOf } from "../../protocol/errors.ts";
 import type { TaskSettings } from "../../protocol/settings.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
-import { taskDraft, useDraft } from "../composer/draft.ts";
+import { editDraft, taskDraft } from "../composer/draft.ts";
 import { stillInForce } from "../composer/settings.ts";
-import { SettingsBar } from "../composer/settings-bar.tsx";
 import { GoalDialog } from "../goal/goal-dialog.tsx";
+import { t } from "../language/text.ts";
+import { post } from "../outbox/letters.ts";
+import { useActions } from "../palette/actions.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useRead } from "../sync/queries.ts";
-import { useTeam } from "../sync/session.ts";
+import { useSession, useTeam } from "../sync/session.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { Button } from "../ui/button.tsx";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -23,18 +25,20 @@ function NextTurnNote({ task }: { task: Task }): ReactNode {
   if (kept.length === 0) return null;
   return (
     <p role="status" className="text-xs text-soft">
-      The change holds from the next turn. This one keeps {kept.join(", ")}.
+      {t("The change holds from the next turn. This one keeps {settings}.", { settings: kept.join(", ") })}
     </p>
   );
 }
 
 function NewGoalDialog({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
-  const set = useCommand(task.id, (envelope, body: NewGoal) =>
-    client.call("PUT /teams/:team/tasks/:task/goal", { ...envelope, body }),
-  );
+  const draft = taskDraft(useTeam(), task.id);
+  const set = useCommand(task.id, async (envelope, body: NewGoal) => {
+    await client.call("PUT /teams/:team/tasks/:task/goal", { ...envelope, body });
+    if (draft.get().prompt === body.objective) editDraft(draft, { prompt: "" });
+  });
   return (
     <GoalDialog
-      initial={{ objective: "", tokenBudget: null }}
+      initial={{ objective: draft.get().prompt, tokenBudget: null }}
       replaces={task.goal !== null}
       progress={set}
       onSet={(goal) => set.mutate(goal, { onSuccess: onClose })}
@@ -44,30 +48,42 @@ function NewGoalDialog({ task, onClose }: { task: Task; onClose(): void }): Reac
 }
 
 function placeholderOf({ status, settings }: Task): string {
-  if (status !== "idle") return "Steer this turn, or queue the next";
-  return settings.plan ? "Ask for a plan, or for changes to it" : "Send a follow-up";
+  if (status !== "idle") return t("Steer this turn, or queue the next");
+  return settings.plan ? t("Ask for a plan, or for changes to it") : t("Send a follow-up");
 }
 
 export function FollowUp({ task }: { task: Task }): ReactNode {
-  const team = useTeam();
+  const session = useSession();
+  const [view] = useTaskView(task.id);
   const wide = useRoomForSidebar();
-  const address = { team, task: task.id };
+  const address = { team: session.team.id, task: task.id };
   const [settingGoal, setSettingGoal] = useState(false);
-  const control = useDraft(taskDraft(team, task.id), (call, mode) =>
-    client
-      .call("POST /teams/:team/tasks/:task/messages", { ...address, ...call, body: { ...call.body, mode } })
-      .catch((error: unknown) => {
-        // The edge already has this very draft, sent in the other mode.
-        if (problemOf(error).code !== "idempotency_conflict") throw error;
-      }),
-  );
   const models = useRead("GET /teams/:team/tasks/:task/models", address, { version: `build ${task.build}` });
   const stop = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/stop", envelope));
+  const compact = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/compact", envelope));
   const change = useCommand(task.id, (envelope, settings: Partial<TaskSettings>) =>
     client.call("PATCH /teams/:team/tasks/:task", { ...envelope, body: { settings } }),
   );
   const running = task.status !== "idle";
   const stopping = stop.isPending || task.status === "stopping";
+
+  useActions(() => [
+    {
+      id: "stop",
+      title: t("Stop the turn"),
+      icon: Square,
+      keys: "Mod+.",
+      refusal: running || task.pause ? undefined : t("No turn is running."),
+      run: () => stop.mutate(),
+    },
+    {
+      id: "compact",
+      title: t("Compact the context"),
+      icon: FoldVertical,
+      refusal: running ? t("Wait for the turn to end.") : undefined,
+      run: () => compact.mutate(),
+    },
+  ]);
 
   const outcome = (
     <>
@@ -75,36 +91,39 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
       <NextTurnNote task={task} />
     </>
   );
+  const control = {
+    settings: task.settings,
+    models: models.data?.models ?? [],
+    outcome,
+    onChange: change.mutate,
+    onGoal: () => setSettingGoal(true),
+  };
   const stopButton = running && (
     <Button busy={stopping} className="max-md:px-2.5!" onClick={() => stop.mutate()}>
-      {!stopping && <Square className="size-3 fill-current" />}
-      {stopping ? "Stopping" : "Stop"}
+      {!stopping && <Square className="size-3 fill-current max-md:hidden" />}
+      <span className={stopping ? "max-md:sr-only" : undefined}>{stopping ? t("Stopping") : t("Stop")}</span>
     </Button>
   );
 
   return (
     <>
       <div className="flex flex-col gap-1.5 empty:hidden [&>p]:px-3.5">
-        <ErrorNote error={running ? stop.error : null} />
+        <ErrorNote error={running ? stop.error : compact.error} />
         {outcome}
       </div>
       <Composer
-        label="Follow-up"
+        label={t("Follow-up")}
         placeholder={placeholderOf(task)}
-        control={control}
+        subject={{
+          task: task.id,
+          workspace: task.base ? { task: task.id } : { environment: task.environment },
+          control,
+        }}
         running={running}
-        options={wide && task.scriptedModel && <ScriptedBadge />}
+        leavesFocus={view.request !== undefined}
+        badge={wide && task.scriptedModel && <ScriptedBadge />}
         actions={stopButton}
-        settings={
-          <SettingsBar
-            settings={task.settings}
-            models={models.data?.models ?? []}
-            brief={running}
-            outcome={outcome}
-            onChange={change.mutate}
-            onGoal={() => setSettingGoal(true)}
-          />
-        }
+        onSend={(mode) => post(session, { task: task.id, mode })}
       />
       {settingGoal && <NewGoalDialog task={task} onClose={() => setSettingGoal(false)} />}
     </>

@@ -1,6 +1,7 @@
 import { WifiOff } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { t } from "../language/text.ts";
+import { Outbox } from "../outbox/waiting.tsx";
 import { useActions } from "../palette/actions.ts";
 import { Overlays } from "../palette/overlays.tsx";
 import { useTeam } from "../sync/session.ts";
@@ -62,6 +63,7 @@ export function Frame(): ReactNode {
         className="flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-card"
       >
         <OfflineBanner />
+        <Outbox />
         <Routes />
       </main>
       <ThumbBar />

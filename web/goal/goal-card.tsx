@@ -1,6 +1,7 @@
 import { Coins, Pause, Play, Target, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Goal, GoalChange } from "../../protocol/activity.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { type Envelope, useCommand } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
@@ -12,12 +13,12 @@ import { duration, tokensOf } from "../ui/quantities.ts";
 import { BudgetField } from "./goal-dialog.tsx";
 
 const STATUSES: Record<Goal["status"], { label: string; colour: string }> = {
-  active: { label: "Active", colour: "text-accent" },
-  paused: { label: "Paused", colour: "text-soft" },
-  blocked: { label: "Blocked", colour: "text-warn" },
-  usageLimited: { label: "Usage limit reached", colour: "text-warn" },
-  budgetLimited: { label: "Budget used up", colour: "text-warn" },
-  complete: { label: "Met", colour: "text-good" },
+  active: { label: t("Active @goal"), colour: "text-accent" },
+  paused: { label: t("Paused"), colour: "text-soft" },
+  blocked: { label: t("Blocked"), colour: "text-warn" },
+  usageLimited: { label: t("Usage limit reached"), colour: "text-warn" },
+  budgetLimited: { label: t("Budget used up"), colour: "text-warn" },
+  complete: { label: t("Met"), colour: "text-good" },
 };
 
 type GoalProps = { task: string; goal: Goal };
@@ -34,8 +35,8 @@ function BudgetDialog({ task, goal, onClose }: GoalProps & { onClose(): void }):
   const resumes = goal.status === "budgetLimited";
   return (
     <FormDialog
-      title="Change the budget"
-      action={resumes ? "Save and resume" : "Save"}
+      title={t("Change the budget")}
+      action={resumes ? t("Save and resume") : t("Save")}
       progress={change}
       onSubmit={() => change.mutate({ tokenBudget, status: resumes ? "active" : undefined }, { onSuccess: onClose })}
       onClose={onClose}
@@ -52,12 +53,12 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
   const { label, colour } = STATUSES[status];
   const active = status === "active";
   const items = [
-    { label: "Change the budget", icon: Coins, act: () => setBudgeting(true) },
-    { label: "Clear the goal", icon: Trash2, act: () => change.mutate(null) },
+    { label: t("Change the budget"), icon: Coins, act: () => setBudgeting(true) },
+    { label: t("Clear the goal"), icon: Trash2, act: () => change.mutate(null) },
   ];
 
   return (
-    <section aria-label="Goal">
+    <section aria-label={t("Goal")}>
       <div className="flex items-center gap-2 py-1 pr-1 pl-3">
         <Target className={`size-3.5 ${colour}`} />
         <div className="min-w-0 flex-1">
@@ -76,14 +77,14 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
             <Button
               look="quiet"
               icon={active ? Pause : Play}
-              label={active ? "Pause the goal" : "Resume the goal"}
+              label={active ? t("Pause the goal") : t("Resume the goal")}
               className="*:first:size-3.5"
               onClick={() => change.mutate({ status: active ? "paused" : "active" })}
             >
-              <span className="max-md:hidden">{active ? "Pause" : "Resume"}</span>
+              <span className="max-md:hidden">{active ? t("Pause") : t("Resume")}</span>
             </Button>
           )}
-          <Menu label="Goal actions" items={items} busy={change.isPending} />
+          <Menu label={t("Goal actions")} items={items} busy={change.isPending} />
         </div>
       </div>
       <div className="px-2 pb-2 empty:hidden">{!budgeting && <ErrorNote error={change.error} />}</div>

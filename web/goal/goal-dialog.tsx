@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
+import { t } from "../language/text.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 
@@ -8,12 +9,12 @@ type BudgetProps = { budget: number | null; onChange(budget: number | null): voi
 export function BudgetField({ budget, onChange }: BudgetProps): ReactNode {
   return (
     <Field
-      label="Token budget"
-      hint="Codex winds up when it has used this many. Leave it empty for no limit."
+      label={t("Token budget")}
+      hint={t("Codex winds up when it has used this many. Leave it empty for no limit.")}
       type="number"
       min={1}
       inputMode="numeric"
-      placeholder="No limit"
+      placeholder={t("No limit")}
       value={String(budget ?? "")}
       onValue={(text) => onChange(text === "" ? null : Number(text))}
     />
@@ -29,15 +30,15 @@ type GoalDialogProps = Pick<ComponentProps<typeof FormDialog>, "onClose" | "prog
 
 export function GoalDialog({ initial, replaces, onSet, ...dialog }: GoalDialogProps): ReactNode {
   const [goal, setGoal] = useState(initial);
-  const action = replaces ? "Replace the goal" : "Set the goal";
+  const action = replaces ? t("Replace the goal") : t("Set the goal");
   return (
-    <FormDialog title="Set a goal" action={action} onSubmit={() => onSet(goal)} {...dialog}>
+    <FormDialog title={t("Set a goal")} action={action} onSubmit={() => onSet(goal)} {...dialog}>
       <Field
-        label="Objective"
-        hint="Codex keeps working until this is met, or until you pause it."
+        label={t("Objective")}
+        hint={t("Codex keeps working until this is met, or until you pause it.")}
         multiline="prose"
         required
-        placeholder="Every test passes"
+        placeholder={t("Every test passes")}
         value={goal.objective}
         onValue={(objective) => setGoal({ ...goal, objective })}
       />

@@ -29,7 +29,7 @@ export default function ApprovalsPanel({ task, journal }: PanelProps): ReactNode
   return (
     <Parts>
       <Part title={t("Waiting for an answer")}>
-        <PendingRequests task={task} />
+        <PendingRequests all task={task} />
         {task.requests.length === 0 && <p className="text-soft">{t("Nothing is waiting.")}</p>}
       </Part>
       {past?.length !== 0 && (

@@ -1,7 +1,8 @@
-import { ArrowDown, ArrowUp, CirclePause, CornerDownRight, Paperclip, Pencil, Trash2 } from "lucide-react";
+import { ArrowDown, ArrowUp, CirclePause, CornerDownRight, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { QueuedMessage } from "../../protocol/messages.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { type Envelope, useCommand } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
@@ -9,13 +10,8 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
-import { count } from "../ui/quantities.ts";
 import { Spinner } from "../ui/status.tsx";
-
-export const STRIP = "flex min-h-control items-center gap-2 pr-1 pl-3";
-
-/** More of a prompt than a strip can show. */
-const STRIP_CHARACTERS = 300;
+import { Gist, STRIP } from "./strip.tsx";
 
 type Change = { message: string } & (
   | { type: "send" | "delete" }
@@ -39,48 +35,47 @@ function EditDialog({ task, message, onClose }: { task: string; message: QueuedM
   const save = useCommand(task, changeQueue);
   return (
     <FormDialog
-      title="Edit the queued message"
-      action="Save"
+      title={t("Edit the queued message")}
+      action={t("Save")}
       progress={save}
       onSubmit={() => save.mutate({ type: "edit", message: message.id, body: { prompt } }, { onSuccess: onClose })}
       onClose={onClose}
     >
-      <Field label="Message" multiline="prose" required value={prompt} onValue={setPrompt} />
+      <Field label={t("Message")} multiline="prose" required value={prompt} onValue={setPrompt} />
     </FormDialog>
   );
 }
 
 type StripProps = { task: Task; message: QueuedMessage; position: number; onEdit(): void };
 
-function Strip({ task, message: { id, prompt, attachments, steer }, position, onEdit }: StripProps): ReactNode {
+function Strip({ task, message, position, onEdit }: StripProps): ReactNode {
+  const { id, steer } = message;
   const change = useCommand(task.id, changeQueue);
   const moveTo = (place: number): void => change.mutate({ type: "edit", message: id, body: { position: place } });
   const items = [
-    { label: "Edit", icon: Pencil, act: onEdit },
-    position > 1 && { label: "Move up", icon: ArrowUp, act: () => moveTo(position - 1) },
-    position < task.queue.length && { label: "Move down", icon: ArrowDown, act: () => moveTo(position + 1) },
-    { label: "Delete", icon: Trash2, act: () => change.mutate({ type: "delete", message: id }) },
+    { label: t("Edit"), icon: Pencil, act: onEdit },
+    position > 1 && { label: t("Move up"), icon: ArrowUp, act: () => moveTo(position - 1) },
+    position < task.queue.length && { label: t("Move down"), icon: ArrowDown, act: () => moveTo(position + 1) },
+    { label: t("Delete"), icon: Trash2, act: () => change.mutate({ type: "delete", message: id }) },
   ].filter((item) => item !== false);
 
   return (
     <li>
       <div className={STRIP}>
         {steer ? <Spinner className="size-3.5 text-soft" /> : <CornerDownRight className="size-3.5 text-soft" />}
-        <span className="min-w-0 flex-1 truncate">{prompt.slice(0, STRIP_CHARACTERS)}</span>
-        {attachments.length > 0 && (
-          <span className="flex items-center gap-0.5 text-xs text-soft">
-            <Paperclip className="size-3" />
-            {count(attachments.length, "file")}
-          </span>
-        )}
+        <Gist {...message} />
         {steer ? (
-          <span className="pr-2 text-xs text-soft">On its way</span>
+          <span className="shrink-0 pr-2 text-xs text-soft">{t("On its way")}</span>
         ) : (
           <span className="flex">
             <Button look="quiet" onClick={() => change.mutate({ type: "send", message: id })}>
-              Send now
+              {t("Send now")}
             </Button>
-            <Menu label={`Actions for queued message ${position}`} items={items} busy={change.isPending} />
+            <Menu
+              label={t("Actions for queued message {position}", { position })}
+              items={items}
+              busy={change.isPending}
+            />
           </span>
         )}
       </div>
@@ -99,9 +94,9 @@ function Paused({ task }: { task: string }): ReactNode {
     <>
       <div className={STRIP}>
         <CirclePause className="size-3.5 text-warn" />
-        <span className="flex-1 font-medium">The queue is paused</span>
-        <Button look="quiet" label="Resume the queue" busy={resume.isPending} onClick={() => resume.mutate()}>
-          Resume
+        <span className="flex-1 font-medium">{t("The queue is paused")}</span>
+        <Button look="quiet" label={t("Resume the queue")} busy={resume.isPending} onClick={() => resume.mutate()}>
+          {t("Resume")}
         </Button>
       </div>
       <ErrorNote error={resume.error} />
@@ -115,7 +110,7 @@ export function Queue({ task }: { task: Task }): ReactNode {
   return (
     <>
       {task.queue.length > 0 && (
-        <section aria-label="Queued messages" className="py-0.5">
+        <section aria-label={t("Queued messages")} className="py-0.5">
           {task.queuePaused && <Paused task={task.id} />}
           <ol>
             {task.queue.map((message, index) => (

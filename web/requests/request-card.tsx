@@ -2,6 +2,7 @@ import { CheckCheck, Hand } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Choice, FieldValue, Request } from "../../protocol/requests.ts";
+import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
@@ -10,20 +11,31 @@ import { ErrorNote } from "../ui/problem.tsx";
 import { RequestFieldView } from "./request-field.tsx";
 import { RequestSubject } from "./request-subject.tsx";
 import { answerValues, currentValue } from "./values.ts";
+import { choiceLabel, requestTitle } from "./wording.ts";
 
 type CardProps = {
   task: string;
   request: Request;
   /** How many more wait behind it. */
   behind: number;
+  /** It is one of several, so its title names it. */
+  listed: boolean | undefined;
+  /** The address names it. */
+  sought: boolean;
+  onAnswer(): void;
   /** Somebody else was first, or it expired. The card is gone by then, so the caller has to say so. */
   onTooLate(error: Error): void;
 };
 
-/** Never takes the focus and is no form, so that a key meant for the composer cannot approve anything. */
-export function RequestCard({ task, request, behind, onTooLate }: CardProps): ReactNode {
+function takeFocus(card: HTMLElement | null): void {
+  card?.focus();
+}
+
+/** No button of it ever takes the focus, and it is no form, so that a key meant for the composer cannot approve anything. */
+export function RequestCard({ task, request, behind, listed, sought, onAnswer, onTooLate }: CardProps): ReactNode {
   const [entered, setEntered] = useState<ReadonlyMap<string, FieldValue>>(new Map());
   const answer = useCommand(task, (envelope, { id, accepts }: Choice) => {
+    onAnswer();
     const body = { choice: id, values: accepts ? answerValues(request.fields, entered) : {} };
     const input = { ...envelope, request: request.id, body };
     return client.call("POST /teams/:team/tasks/:task/requests/:request/answer", input).catch((error: unknown) => {
@@ -54,19 +66,24 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
       busy={sent && answer.variables?.id === choice.id}
       onClick={(event) => choose(event, choice)}
     >
-      {choice.label}
+      {choiceLabel(choice.label)}
     </Button>
   );
 
   return (
     <section
-      aria-label="Request"
+      ref={sought ? takeFocus : undefined}
+      tabIndex={-1}
+      role={listed ? "group" : undefined}
+      aria-label={listed ? requestTitle(request.title) : t("Request")}
       className="flex max-h-120 min-h-36 flex-col overflow-y-auto rounded-xl border border-warn/50 bg-raised shadow-float wrap-anywhere"
     >
       <div role="status" className="flex items-center gap-2 px-3 pt-2.5 pb-1.5">
         <Hand className="text-warn" />
-        <h2 className="flex-1 font-medium">{request.title}</h2>
-        {behind > 0 && <span className="shrink-0 text-xs text-soft">{behind} more waiting</span>}
+        <h2 className="flex-1 font-medium">{requestTitle(request.title)}</h2>
+        {behind > 0 && (
+          <span className="shrink-0 text-xs text-soft">{t("{count} more waiting", { count: behind })}</span>
+        )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div tabIndex={0} className="flex min-h-10 flex-col gap-2.5 overflow-y-auto px-3 *:shrink-0">
@@ -81,7 +98,7 @@ export function RequestCard({ task, request, behind, onTooLate }: CardProps): Re
           />
         ))}
       </div>
-      <div className="flex flex-wrap gap-1.5 p-3 pt-2.5">
+      <div className="flex flex-wrap gap-1.5 p-3 pt-2.5 max-md:*:grow">
         <div className="w-full empty:hidden">
           <ErrorNote error={answer.error} />
         </div>

@@ -1,5 +1,6 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import type { FieldValue, Field as RequestField } from "../../protocol/requests.ts";
+import { t } from "../language/text.ts";
 import { Field, Input } from "../ui/field.tsx";
 
 type FieldProps = {
@@ -23,13 +24,15 @@ function Option({ label, description, ...input }: OptionProps): ReactNode {
 }
 
 function titleOf({ label, required }: RequestField): string {
-  return required ? label : `${label} (optional)`;
+  return required ? label : t("{label} (optional)", { label });
 }
 
 function hintOf({ type, description, minimum, maximum }: RequestField): string {
-  const unit = type === "text" || type === "secret" ? " characters" : "";
-  const least = minimum !== undefined && `At least ${minimum}${unit}.`;
-  const most = maximum !== undefined && `At most ${maximum}${unit}.`;
+  const isText = type === "text" || type === "secret";
+  const least =
+    minimum !== undefined && t(isText ? "At least {count} characters." : "At least {count}.", { count: minimum });
+  const most =
+    maximum !== undefined && t(isText ? "At most {count} characters." : "At most {count}.", { count: maximum });
   return [description, least, most].filter(Boolean).join(" ");
 }
 
@@ -60,8 +63,8 @@ function Options({ field, value, onChange, onKeyDown }: FieldProps): ReactNode {
       ))}
       {field.allowsOther && (
         <Input
-          aria-label={`${field.label}: your own answer`}
-          placeholder="Your own answer"
+          aria-label={t("{question}: your own answer", { question: field.label })}
+          placeholder={t("Your own answer")}
           value={ownWords}
           onChange={({ target }) => {
             setOwnWords(target.value);

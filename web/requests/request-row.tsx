@@ -2,20 +2,25 @@ import { Ban, Check, Hand, TimerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RequestRecord, RequestState } from "../../protocol/requests.ts";
 import { unwrapShell } from "../conversation/items/shell.ts";
+import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Ago } from "../ui/time.tsx";
 import { RequestSubject } from "./request-subject.tsx";
 import { answersInWords } from "./values.ts";
+import { choiceLabel, requestTitle } from "./wording.ts";
 
 function outcomeOf(state: RequestState): { icon: ReactNode; words: string } {
   switch (state.status) {
     case "pending":
-      return { icon: <Hand className="text-warn" />, words: "Waiting for an answer" };
+      return { icon: <Hand className="text-warn" />, words: t("Waiting for an answer") };
     case "expired":
-      return { icon: <TimerOff />, words: "Expired without an answer" };
+      return { icon: <TimerOff />, words: t("Expired without an answer") };
     case "answered": {
       const icon = state.choice.accepts ? <Check className="text-good" /> : <Ban className="text-bad" />;
-      return { icon, words: `${state.by.name} chose “${state.choice.label}”` };
+      return {
+        icon,
+        words: t("{person} chose “{choice}”", { person: state.by.name, choice: choiceLabel(state.choice.label) }),
+      };
     }
   }
 }
@@ -32,7 +37,7 @@ export function RequestRow({ request, state, cut }: RequestRecord & { cut?: Reac
       <span className="mt-1.75 self-start *:size-3.5">{icon}</span>
       <span className="min-w-0 py-1">
         <span className="block truncate">
-          {!command && <span className="mr-2">{request.title}</span>}
+          {!command && <span className="mr-2">{requestTitle(request.title)}</span>}
           <span className="font-mono text-xs text-ink/85">{subject}</span>
         </span>
         <span className="block truncate text-xs">

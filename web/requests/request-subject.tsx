@@ -1,14 +1,19 @@
 import { ExternalLink } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Request } from "../../protocol/requests.ts";
+import { detailInWords, grantsInWords } from "./wording.ts";
 
 /** What is being asked, whole and as plain text: a person decides on exactly this. */
-export function RequestSubject({ request: { detail, code, url } }: { request: Request }): ReactNode {
+export function RequestSubject({ request: { type, detail, code, url } }: { request: Request }): ReactNode {
   return (
     <>
-      {detail && <p className="whitespace-pre-wrap">{detail}</p>}
+      {detail && (
+        <p className="whitespace-pre-wrap">{type === "command" || type === "files" ? detailInWords(detail) : detail}</p>
+      )}
       {code && (
-        <pre className="rounded-md border bg-sunken px-2.5 py-2 text-xs whitespace-pre-wrap text-ink">{code}</pre>
+        <pre className="rounded-md border bg-sunken px-2.5 py-2 text-xs whitespace-pre-wrap text-ink">
+          {type === "permissions" ? grantsInWords(code) : code}
+        </pre>
       )}
       {url && (
         <a

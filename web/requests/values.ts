@@ -1,4 +1,5 @@
 import type { Answer, Field, FieldValue } from "../../protocol/requests.ts";
+import { t } from "../language/text.ts";
 
 export type Values = Answer["values"];
 
@@ -25,7 +26,7 @@ export function answersInWords(fields: Field[], values: Values): { name: string;
     const value = Object.hasOwn(values, name) ? values[name] : undefined;
     if (value === undefined) return [];
     const words = [value].flat().map((part) => {
-      if (typeof part === "boolean") return part ? "Yes" : "No";
+      if (typeof part === "boolean") return part ? t("Yes") : t("No");
       return options?.find((option) => option.value === part)?.label ?? String(part);
     });
     return [{ name, label, answer: words.join(", ") }];

@@ -43,13 +43,19 @@ export function useHits(text: string, task?: string): Search {
   };
 }
 
-/** Searches as a person types, whenever they pause. */
-export function useSearch(text: string): Search {
+/** The text as it was when typing last paused. */
+export function useSettled(text: string): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [text]);
+  return settled;
+}
+
+/** Searches as a person types, whenever they pause. */
+export function useSearch(text: string): Search {
+  const settled = useSettled(text);
   const isBlank = text.trim() === "";
   const search = useHits(isBlank ? "" : settled);
   return { ...search, searching: search.searching || (!isBlank && text !== settled) };

@@ -1,5 +1,6 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { t } from "../language/text.ts";
 import { randomKey } from "./client.ts";
 import { useTeam } from "./session.ts";
 
@@ -10,9 +11,14 @@ export function withDeadline<Result>(send: (signal: AbortSignal) => Promise<Resu
   const signal = AbortSignal.timeout(ANSWER_MS);
   return send(signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
-    const message = `Slipway did not answer within ${ANSWER_MS / 1000} seconds.`;
-    throw new SlipwayError("timed_out", message, "Check that you are online, and try again.");
+    const message = t("Slipway did not answer within {seconds} seconds.", { seconds: ANSWER_MS / 1000 });
+    throw new SlipwayError("timed_out", message, t("Check that you are online, and try again."));
   });
+}
+
+/** Whether a request failed on the way, rather than being refused. An answer that breaks off is no `SlipwayError`. */
+export function isConnectionFailure(error: unknown): boolean {
+  return !(error instanceof SlipwayError) || error.code === "edge_unreachable" || error.code === "timed_out";
 }
 
 export type Envelope = { team: string; task: string; idempotencyKey: string; signal: AbortSignal };

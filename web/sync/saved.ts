@@ -14,6 +14,7 @@ export function savedStores<Value extends object>(kind: string, empty: Value): (
 
 function openSaved<Value extends object>(key: string, empty: Value): Store<Value> {
   const store = createStore(read(key, empty));
+  const emptyJson = JSON.stringify(empty);
   addEventListener("storage", (event) => {
     if (event.key === key) store.set(read(key, empty));
   });
@@ -21,7 +22,8 @@ function openSaved<Value extends object>(key: string, empty: Value): Store<Value
     ...store,
     set(value) {
       store.set(value);
-      write(key, JSON.stringify(value), JSON.stringify(empty));
+      const json = JSON.stringify(value);
+      write(key, json === emptyJson ? null : json);
     },
   };
 }
@@ -34,12 +36,62 @@ function read<Value extends object>(key: string, empty: Value): Value {
   }
 }
 
-function write(key: string, json: string, emptyJson: string): void {
+/** Null removes the key. False if storage is full or forbidden; the value then lasts as long as the page. */
+function write(key: string, json: string | null): boolean {
   try {
-    if (json === emptyJson) localStorage.removeItem(key);
+    if (json === null) localStorage.removeItem(key);
     else localStorage.setItem(key, json);
+    return true;
   } catch (error) {
-    // Storage can be full or forbidden. The value then lasts as long as the page.
     console.warn(`Could not save ${key}.`, error);
+    return false;
+  }
+}
+
+export type SavedList<Item> = {
+  /** Oldest first. */
+  store: Store<Item[]>;
+  /** Reads storage itself, since a tab that was frozen has not heard what the others did. */
+  read(): Item[];
+  put(item: Item): void;
+  remove(item: Item): void;
+};
+
+/** A list that several tabs change at once. Each item has a key of its own, so that no tab overwrites another's. */
+export function savedList<Item extends { id: string; at: number }>(kind: string): SavedList<Item> {
+  const prefix = `${PREFIX}${kind}:`;
+  const unsaved = new Map<string, Item>();
+
+  function readAll(): Item[] {
+    const saved = readItems<Item>(prefix).filter(({ id }) => !unsaved.has(id));
+    return [...saved, ...unsaved.values()].sort((one, other) => one.at - other.at || one.id.localeCompare(other.id));
+  }
+
+  const store = createStore(readAll());
+  addEventListener("storage", ({ key }) => {
+    if (key === null || key.startsWith(prefix)) store.set(readAll());
+  });
+  return {
+    store,
+    read: readAll,
+    put(item) {
+      if (write(prefix + item.id, JSON.stringify(item))) unsaved.delete(item.id);
+      else unsaved.set(item.id, item);
+      store.set(readAll());
+    },
+    remove({ id }) {
+      unsaved.delete(id);
+      write(prefix + id, null);
+      store.set(readAll());
+    },
+  };
+}
+
+function readItems<Item>(prefix: string): Item[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+    return keys.flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]"));
+  } catch {
+    return [];
   }
 }

@@ -1,110 +1,95 @@
-import { Box, GitBranch, Target } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Target } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import type { Environment } from "../../protocol/environments.ts";
 import { Chip } from "../attachments/chips.tsx";
 import { Composer } from "../composer/composer.tsx";
-import { newTaskDraft, useDraft } from "../composer/draft.ts";
-import { amongListed } from "../composer/settings.ts";
-import { SettingsBar } from "../composer/settings-bar.tsx";
+import { type Draft, editDraft, newTaskDraft, useDraft } from "../composer/draft.ts";
+import type { SettingsControl } from "../composer/settings.ts";
 import { GoalDialog } from "../goal/goal-dialog.tsx";
-import { client } from "../sync/client.ts";
-import { useTeam } from "../sync/session.ts";
-import { useStore } from "../sync/store.ts";
-import { Select, VERBATIM } from "../ui/field.tsx";
-import { count } from "../ui/quantities.ts";
-import { ScriptedBadge } from "../ui/status.tsx";
+import { t } from "../language/text.ts";
+import { created } from "../outbox/courier.ts";
+import { post, posted } from "../outbox/letters.ts";
+import { WaitingLetters } from "../outbox/waiting.tsx";
+import { TRAY } from "../queue/strip.tsx";
+import { useSession } from "../sync/session.ts";
+import type { Store } from "../sync/store.ts";
+import { tokensOf } from "../ui/quantities.ts";
+import { taskHref } from "./addresses.ts";
+import { resolveStart, usePlaces } from "./new-task-places.ts";
+import { NewTaskWhere } from "./new-task-where.tsx";
 
-const UNPUBLISHED = "Publish an environment first. Your draft is kept.";
-
-/** `environments` are the published ones. */
-export function NewTaskForm({ environments }: { environments: Environment[] }): ReactNode {
-  const team = useTeam();
+/** Opens the task that was last sent from here once it exists, unless another is being written by then. */
+function useOpeningWhenCreated(draft: Store<Draft>): void {
   const [, navigate] = useLocation();
+  useEffect(
+    () =>
+      created.subscribe(() => {
+        const made = created.get();
+        if (made && made.letter === posted.get()?.id && draft.get().prompt === "") navigate(taskHref(made.task));
+      }),
+    [draft, navigate],
+  );
+}
+
+/** Without `environments`, it offers those that this browser last saw. */
+export function NewTaskForm({ environments }: { environments: Environment[] | undefined }): ReactNode {
+  const places = usePlaces(environments);
+  const session = useSession();
   const [settingGoal, setSettingGoal] = useState(false);
-  const store = newTaskDraft(team);
-  const draft = useStore(store);
-  const environment =
-    environments.find(({ name }) => name === draft.environment) ??
-    environments.find(({ published }) => !published?.scriptedModel) ??
-    environments[0];
-  const models = environment?.published?.models ?? [];
-  const settings = amongListed(draft.settings, models);
+  const draft = newTaskDraft(session.team.id);
+  // A keystroke in the prompt leaves this the same, and so renders nothing here.
+  useDraft(draft, (held) => JSON.stringify(resolveStart(held, places).start));
+  useOpeningWhenCreated(draft);
+  const resolved = resolveStart(draft.get(), places);
+  const { start, environment } = resolved;
+  const { settings, goal } = start;
 
-  const control = useDraft(store, async (call) => {
-    if (!environment) throw new Error(UNPUBLISHED);
-    const sentFrom = location.pathname;
-    const choices = { settings, branch: draft.branch.trim() || undefined, goal: draft.goal ?? undefined };
-    const body = { ...call.body, ...choices, environment: environment.name };
-    const task = await client.call("POST /teams/:team/tasks", { team, ...call, body });
-    if (location.pathname === sentFrom) navigate(`/tasks/${task.id}`);
-  });
-  const { edit } = control;
+  const control: SettingsControl = {
+    settings,
+    models: environment?.models ?? [],
+    onChange: (change) => editDraft(draft, { settings: { ...settings, ...change } }),
+    onGoal: () => setSettingGoal(true),
+  };
 
-  const goalChip = draft.goal && (
-    <Chip name="the goal" onRemove={() => edit({ goal: null })}>
+  function send(): void {
+    post(session, { task: null, start });
+    // The project's next task starts from its defaults again.
+    if (start.project) editDraft(draft, { environment: "", directory: "" });
+  }
+
+  const goalChip = goal && (
+    <Chip name={t("the goal")} onRemove={() => editDraft(draft, { goal: null })}>
       <Target className="size-3.5 text-accent" />
-      <span className="truncate">{draft.goal.objective}</span>
-      {draft.goal.tokenBudget && <span className="shrink-0 text-soft">{count(draft.goal.tokenBudget, "token")}</span>}
+      <span className="truncate">{goal.objective}</span>
+      {goal.tokenBudget && <span className="shrink-0 text-soft">{tokensOf(goal.tokenBudget, null)}</span>}
     </Chip>
   );
 
-  const options = environment && (
-    <>
-      <Select
-        icon={Box}
-        aria-label="Environment"
-        value={environment.name}
-        onChange={(event) => edit({ environment: event.target.value, branch: "" })}
-      >
-        {environments.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
-      <span className="relative flex min-w-0 items-center">
-        <GitBranch className="pointer-events-none absolute left-2 text-soft" />
-        <input
-          {...VERBATIM}
-          aria-label="Branch"
-          placeholder="Default branch"
-          value={draft.branch}
-          onChange={(event) => edit({ branch: event.target.value })}
-          className="typable field-sizing-content h-control max-w-56 min-w-24 rounded-md pr-2 pl-7.5 font-medium placeholder:font-normal hover:bg-hover"
-        />
-      </span>
-      {environment.published?.scriptedModel && <ScriptedBadge />}
-    </>
-  );
-
   return (
-    <>
+    <div className="flex min-h-0 flex-col gap-1.5">
+      <div className={`${TRAY} md:order-last`}>
+        <WaitingLetters task={null} />
+      </div>
+      <NewTaskWhere draft={draft} places={places} {...resolved} />
       <Composer
-        tall
-        label="Prompt"
-        placeholder={settings.plan ? "Describe what to plan" : "Describe a change, or ask about the code"}
-        control={control}
-        refusal={environment ? undefined : UNPUBLISHED}
+        label={t("Prompt")}
+        placeholder={settings.plan ? t("Describe what to plan") : t("Describe a change, or ask about the code")}
+        subject={{ task: null, workspace: environment && { environment: environment.name }, control }}
+        refusal={environment ? undefined : t("Publish an environment first. Your draft is kept.")}
         chips={goalChip}
-        options={options}
-        settings={
-          <SettingsBar
-            settings={settings}
-            models={models}
-            onChange={(change) => edit({ settings: { ...settings, ...change } })}
-            onGoal={() => setSettingGoal(true)}
-          />
-        }
+        onSend={send}
       />
       {settingGoal && (
         <GoalDialog
-          initial={draft.goal ?? { objective: draft.prompt, tokenBudget: null }}
-          onSet={(goal) => {
-            edit({ goal, prompt: draft.prompt || goal.objective });
+          initial={goal ?? { objective: draft.get().prompt, tokenBudget: null }}
+          onSet={(chosen) => {
+            editDraft(draft, { goal: chosen, prompt: draft.get().prompt || chosen.objective });
             setSettingGoal(false);
           }}
           onClose={() => setSettingGoal(false)}
         />
       )}
-    </>
+    </div>
   );
 }

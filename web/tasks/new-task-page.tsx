@@ -2,7 +2,8 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Environment } from "../../protocol/environments.ts";
-import { Page } from "../frame/page.tsx";
+import { PageBar } from "../frame/page.tsx";
+import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
@@ -10,20 +11,25 @@ import { taskList } from "../sync/team.ts";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { Pending } from "../ui/placeholder.tsx";
 import { NewTaskForm } from "./new-task-form.tsx";
+import { knowsEnvironments } from "./new-task-places.ts";
 import { TaskRow } from "./task-row.tsx";
 
 const RECENT_TASKS = 6;
 
-function SetupReminder({ published }: { published: Environment[] }): ReactNode {
+function reminderOf(lacksModel: boolean, lacksEnvironment: boolean): string | undefined {
+  if (lacksModel && lacksEnvironment) return t("To work on your own code, connect a model and publish an environment.");
+  if (lacksModel) return t("To work on your own code, connect a model.");
+  return lacksEnvironment ? t("To work on your own code, publish an environment.") : undefined;
+}
+
+function SetupReminder({ environments }: { environments: Environment[] }): ReactNode {
   const model = useRead("GET /teams/:team/model", { team: useTeam() });
-  const missing = [
-    model.data?.connection === null && "connect a model",
-    published.every((environment) => environment.published?.scriptedModel) && "publish an environment",
-  ].filter(Boolean);
-  if (missing.length === 0) return null;
+  const lacksEnvironment = environments.every(({ published }) => !published || published.scriptedModel);
+  const reminder = reminderOf(model.data?.connection === null, lacksEnvironment);
+  if (!reminder) return null;
   return (
-    <Link href="/guide" className="flex min-h-control items-center gap-2 rounded-md px-1 text-soft hover:text-ink">
-      To work on your own code, {missing.join(" and ")}.
+    <Link href="/guide" className="flex min-h-control shrink-0 items-center gap-2 rounded-md text-soft hover:text-ink">
+      {reminder}
       <ArrowRight className="size-3.5 text-accent" />
     </Link>
   );
@@ -32,11 +38,12 @@ function SetupReminder({ published }: { published: Environment[] }): ReactNode {
 /** Stands in for the sidebar on a phone. */
 function RecentTasks(): ReactNode {
   const tasks = useStore(taskList)?.tasks.slice(0, RECENT_TASKS);
+  if (!tasks?.length) return null;
   return (
     <section className="mt-4">
-      <h2 className="text-xs font-medium text-soft">Recent tasks</h2>
+      <h2 className="text-xs font-medium text-soft">{t("Recent tasks")}</h2>
       <ul className="-mx-2 mt-1">
-        {tasks?.map((task) => (
+        {tasks.map((task) => (
           <TaskRow key={task.id} task={task} />
         ))}
       </ul>
@@ -44,22 +51,29 @@ function RecentTasks(): ReactNode {
   );
 }
 
+/** On a phone the composer is at the bottom, where a thumb reaches it. */
 export function NewTaskPage(): ReactNode {
-  const query = useRead("GET /teams/:team/environments", { team: useTeam() });
+  const team = useTeam();
+  const query = useRead("GET /teams/:team/environments", { team });
   const wide = useRoomForSidebar();
-  const published = query.data?.environments.filter((environment) => environment.published);
+  const environments = query.data?.environments;
   return (
-    <Page title="New task">
-      {published ? (
-        <div className="flex flex-col gap-3 md:mt-[18vh]">
-          <h2 className="mb-1 text-xl font-semibold tracking-tight md:px-1">What should Codex work on?</h2>
-          <NewTaskForm environments={published} />
-          <SetupReminder published={published} />
-          {!wide && <RecentTasks />}
+    <>
+      <PageBar title={t("New task")} />
+      {environments || knowsEnvironments(team) ? (
+        <div className="min-h-0 flex-1 md:overflow-y-auto">
+          <div className="mx-auto flex max-w-3xl flex-col px-2 pb-[max(0.5rem,env(safe-area-inset-bottom))] max-md:h-full md:px-8 md:pt-[20vh]">
+            <div className="flex min-h-0 shrink-1000 flex-col gap-1 px-2 pb-2 max-md:flex-1 max-md:overflow-y-auto md:px-3.5">
+              <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">{t("What should Codex work on?")}</h2>
+              {environments && <SetupReminder environments={environments} />}
+              {!wide && <RecentTasks />}
+            </div>
+            <NewTaskForm environments={environments} />
+          </div>
         </div>
       ) : (
         <Pending query={query} />
       )}
-    </Page>
+    </>
   );
 }
