@@ -105,7 +105,7 @@ test("the composer stays the same element, with its selection and the focus, wha
 });
 
 test("neither the conversation nor the composer waits for the task list, nor the socket for the page's code", async () => {
-  const page = await app.open("/icon.svg");
+  const page = await app.open("/icon.svg", { ...DESKTOP, serviceWorkers: "block" });
   await page.routeWebSocket(/teams\/\w+\/socket$/, () => {});
   await page.goto("/");
   await field(page, "Prompt").waitFor();
@@ -154,7 +154,7 @@ test("on a phone, every place and panel is reached from the bottom of the screen
 });
 
 test("a chosen theme holds before the app's code has come", async () => {
-  const page = await app.open("/settings", { colorScheme: "light" });
+  const page = await app.open("/settings", { colorScheme: "light", serviceWorkers: "block" });
   await field(page, "Dark").check();
   await page.route(/assets\/.*\.js$/, (route) => route.abort());
   await page.reload();

@@ -5,7 +5,7 @@ import type { Action } from "../palette/actions.ts";
 import { KEYS } from "../palette/keys.ts";
 import { overlay } from "../palette/overlay.ts";
 import { appearance, THEMES } from "../settings/theme.ts";
-import { focusContent, focusNextPane } from "./focus.ts";
+import { focusNextPane } from "./focus.ts";
 import { toggleSidebar } from "./panes.ts";
 import { PLACES } from "./places.ts";
 
@@ -64,7 +64,6 @@ const WINDOW_ACTIONS: Action[] = [
     keysOnly: true,
     run: () => focusNextPane(-1),
   },
-  { id: "composer", title: t("Go to the composer"), keys: "G C", keysOnly: true, run: focusContent },
 ];
 
 /** What can be done on every page. */

@@ -27,7 +27,7 @@ export function dispatchKeys(): () => void {
     const [match] = actions
       .flatMap((action) => keysOf(action).map((keys) => ({ action, keys })))
       .filter(({ keys }) => completes(keys, before, event, IS_APPLE))
-      // `G C` goes before `C`.
+      // A sequence goes before its last key alone.
       .sort((first, second) => second.keys.length - first.keys.length);
     if (!match) return false;
     event.preventDefault();

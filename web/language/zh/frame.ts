@@ -174,7 +174,6 @@ export const frame = {
   "Show or hide the terminal": "显示或隐藏终端",
   "Go to the next pane": "转到下一个窗格",
   "Go to the previous pane": "转到上一个窗格",
-  "Go to the composer": "转到输入框",
   "Go to a file": "转到文件",
   "Go to": "前往",
   Actions: "操作",
