@@ -100,9 +100,9 @@ test("renaming, archiving, restoring and deleting on one device show on the othe
   await choose(phone, "Task actions", "Archive");
   await desk.getByText("This task is archived.").waitFor();
   await row.waitFor({ state: "detached" });
-  await desk.getByRole("link", { name: "Archived" }).click();
-  await button(desk.getByRole("listitem").filter({ hasText: "Better name" }), "Restore").click();
-  await desk.getByText("Nothing is archived").waitFor();
+  await desk.goto("/history?archived=true");
+  await button(desk, "Restore Better name").click();
+  await desk.getByText("No task matches").waitFor();
   await field(phone, "Follow-up").waitFor();
 
   await row.click();

@@ -109,6 +109,7 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
     onDropTargetChange: ({ location }) => draw(indicator, list, dropAt(location.current)),
     onDrop: ({ location }) => finish(location.current),
   });
+  list.dataset.canDrag = "";
   return () => {
     listening.abort();
     release?.();

@@ -46,11 +46,14 @@ export function ProjectDialog({ project, group, onClose }: Props): ReactNode {
   const [environment, setEnvironment] = useState(project?.environment ?? "");
   const [directories, setDirectories] = useState(() => project?.directories.map(newDirectory) ?? []);
 
+  const filled = directories.filter(({ path }) => path.trim() !== "");
+
   const saving = useMutation({
+    // A refusal names a directory by its number among those that were sent.
+    onMutate: () => setDirectories(filled),
     mutationFn: () =>
       sendOnce((keys) => {
-        const paths = directories.map(({ path }) => path.trim()).filter((path) => path !== "");
-        const body = { name, environment: environment || null, directories: paths };
+        const body = { name, environment: environment || null, directories: filled.map(({ path }) => path) };
         if (project) {
           return client.call("PATCH /teams/:team/projects/:project", { ...keys, team, project: project.id, body });
         }

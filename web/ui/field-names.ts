@@ -5,6 +5,8 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ["checks\\[(\\d+)\\]", (index) => `Check ${Number(index) + 1}`],
   ['variables(?:\\.|\\[")([^"\\s]+)(?:"\\])?', (name) => `The variable ${name}`],
   ["allowedHosts\\[(\\d+)\\]", (index) => `Allowed host ${Number(index) + 1}`],
+  ["directories\\[(\\d+)\\]", (index) => `Directory ${Number(index) + 1}`],
+  ["directory", () => "The directory"],
   ["name", () => "The name"],
   ["branch", () => "The branch"],
   ["title", () => "The title"],
