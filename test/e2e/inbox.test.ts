@@ -53,11 +53,13 @@ test("the inbox sorts by what needs me, and marks follow me to another device", 
 });
 
 test("the keyboard alone works through the inbox, where a question stays until it is answered", async () => {
+  const { client, team } = app.install;
+  await client.call("PUT /teams/:team/inbox", { team, body: { mark: "unread" } });
   const page = await app.open("/inbox");
   await item(page, "Add the basket").locator("a:focus").waitFor();
   for (const key of ["e", "u", "j", "e"]) await page.keyboard.press(key);
   await region(page, "Failed").waitFor({ state: "detached" });
-  await expectUnread(page, ["Add the basket", "Fix the rounding"]);
+  await expectUnread(page, ["Fix the rounding"]);
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Fix the rounding" }).waitFor();
 

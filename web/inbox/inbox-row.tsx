@@ -5,6 +5,7 @@ import type { InboxMark } from "../../protocol/inbox.ts";
 import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
 import { t } from "../language/text.ts";
 import { nameOfPlace } from "../projects/rows.ts";
+import { requestTitle } from "../requests/wording.ts";
 import { useStore } from "../sync/store.ts";
 import { outline } from "../sync/team.ts";
 import { taskHref } from "../tasks/addresses.ts";
@@ -48,13 +49,13 @@ export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode 
 
   return (
     <li
-      className="flex items-center pr-1 first:rounded-t-[inherit] last:rounded-b-[inherit] hover:bg-hover md:gap-0.5 md:pr-2"
+      className="flex items-center pr-1 first:rounded-t-[inherit] last:rounded-b-[inherit] -outline-offset-1 outline-accent hover:bg-hover has-[a:focus-visible]:outline-2 md:gap-0.5 md:pr-2"
       onKeyDown={onKeyDown}
     >
       <Link
         data-inbox-link
         href={taskHref(task.id, { request: attention.request ?? undefined })}
-        className="grid min-w-0 flex-1 grid-cols-[0.375rem_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 rounded-lg py-2.5 pr-1 pl-2.5 md:pr-2"
+        className="grid min-w-0 flex-1 grid-cols-[0.375rem_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 py-2.5 pr-1 pl-2.5 outline-none md:pr-2"
       >
         <span className="flex">{unread && <UnreadDot />}</span>
         <span className={`truncate ${unread ? "font-semibold" : "font-medium"}`}>{task.title}</span>
@@ -62,7 +63,9 @@ export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode 
           <Ago time={attention.since} brief />
         </span>
         {attention.detail && (
-          <span className="col-span-2 col-start-2 line-clamp-2 wrap-anywhere">{attention.detail}</span>
+          <span className="col-span-2 col-start-2 line-clamp-2 wrap-anywhere">
+            {waits ? requestTitle(attention.detail) : attention.detail}
+          </span>
         )}
         <span className="col-span-2 col-start-2 flex items-center gap-2 overflow-hidden text-xs text-soft">
           <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>

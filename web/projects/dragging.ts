@@ -13,7 +13,6 @@ import { type Drop, dropOf } from "./drops.ts";
 import { refusalOf, sendMove } from "./moves.ts";
 import type { Row } from "./rows.ts";
 
-const INDENT_REM = 0.75;
 const LINE =
   "h-0.5 -translate-y-1/2 rounded-full bg-current before:absolute before:-top-0.5 before:size-1.5 before:rounded-full before:bg-current";
 const BOX = "rounded-md border-2 border-current bg-current/10";
@@ -40,7 +39,7 @@ function draw(indicator: HTMLElement, list: HTMLElement, drop: Drop | undefined)
   indicator.dataset.refusal = refusal ?? "";
   indicator.className = `pointer-events-none absolute right-0 z-10 ${isBox ? BOX : LINE} ${refusal ? `text-soft ${REASON}` : "text-accent"}`;
   indicator.style.top = `${(drop.edge === "bottom" ? bottom : top) - list.getBoundingClientRect().top}px`;
-  indicator.style.left = `${drop.depth * INDENT_REM}rem`;
+  indicator.style.left = `${drop.depth}rem`;
   indicator.style.height = isBox ? `${height}px` : "";
   if (!indicator.isConnected) list.append(indicator);
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Check, CircleSlash, Folder, Layers, type LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import type { Outline, Project } from "../../protocol/projects.ts";
+import { fold } from "../../protocol/search-text.ts";
 import type { TaskSummary } from "../../protocol/tasks.ts";
 import { t } from "../language/text.ts";
 import { placeOf } from "../sync/live-list.ts";
@@ -65,7 +66,7 @@ export function MoveDialog({ subject, onClose }: { subject: Subject; onClose(): 
   const [typed, setTyped] = useState("");
   const moving = useMutation({ mutationFn: (to: Place) => sendMove(team, moveOf(subject, to)), onSuccess: onClose });
   const all = destinationsOf(subject, useStore(outline) ?? { groups: [], projects: [] });
-  const matching = all.filter(({ name }) => name.toLowerCase().includes(typed.trim().toLowerCase()));
+  const matching = all.filter(({ name }) => fold(name).includes(fold(typed)));
   const here = placeOf(subject.kind === "task" ? subject.task : { project: null, group: subject.project.group });
 
   function choose(to: Place | undefined): void {

@@ -15,7 +15,12 @@ import type { Signal } from "./signals.ts";
 
 export const ROW_MENU = "row-menu";
 
-const INDENTS = ["", "ml-3", "ml-6"];
+/** Each level has a line down from its folder's icon. */
+const INDENTS = [
+  "",
+  "ml-4 border-l border-edge/70 pl-px",
+  "ml-8 border-l border-edge/70 pl-px before:absolute before:inset-y-0 before:-left-[calc(1rem+1px)] before:border-l before:border-edge/70",
+];
 /** With a mouse, a row's buttons appear when it is pointed at or has the focus. */
 const ON_DEMAND =
   "opacity-0 group-hover/row:opacity-100 group-has-focus-visible/row:opacity-100 group-has-[[data-menu][aria-expanded=true]]/row:opacity-100 touch:opacity-100";
@@ -125,7 +130,7 @@ export function OutlineRow(props: Props<Row>): ReactNode {
   switch (row.kind) {
     case "task":
       return (
-        <div className={`${box} mb-px`}>
+        <div className={`${box} pb-px`}>
           <TaskLink task={row.task} current={current} tabIndex={tabIndex} className={ROOM_FOR_MENU} />
           <MenuButton {...props} name={row.task.title} className="absolute inset-y-0 right-0.5 my-auto touch:right-0" />
         </div>
@@ -144,8 +149,10 @@ export function OutlineRow(props: Props<Row>): ReactNode {
       );
     default:
       return (
-        <div className={`${box} self-end rounded-md ${row.kind === "heading" ? "" : "hover:bg-hover"}`}>
-          <FolderView {...props} row={row} />
+        <div className={`${box} self-end`}>
+          <div className={`flex min-w-0 flex-1 rounded-md ${row.kind === "heading" ? "" : "hover:bg-hover"}`}>
+            <FolderView {...props} row={row} />
+          </div>
         </div>
       );
   }

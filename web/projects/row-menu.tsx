@@ -23,8 +23,8 @@ import { LOOSE, type Row } from "./rows.ts";
 type Props = { row: Row; rows: Row[]; anchor: HTMLElement; errands: Errands; onClose(): void };
 
 function stepItems({ row, rows, errands }: Props): MenuItem[] {
-  if (row.parent === LOOSE) return [];
   const [up, down] = [stepOf(rows, row, -1), stepOf(rows, row, 1)];
+  if (row.parent === LOOSE || !(up || down)) return [];
   const hasMore = rows.some(({ kind, parent }) => row.kind === "task" && kind === "more" && parent === row.parent);
   return [
     {

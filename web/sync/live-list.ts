@@ -1,3 +1,4 @@
+import { fold } from "../../protocol/search-text.ts";
 import type { TaskFilter, TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import { createStore, type Store } from "./store.ts";
 
@@ -29,13 +30,13 @@ function isInState({ status, outcome }: TaskSummary, state: TaskFilter["state"])
 }
 
 function matches(task: TaskSummary, filter: ListFilter): boolean {
-  const { archived = "false", in: place, environment, state, title = "", since = 0 } = filter;
+  const { archived = "false", in: place, environment, state, title, since = 0 } = filter;
   return (
     (archived === "any" || archived === String(task.archived)) &&
     (!place || place === placeOf(task)) &&
     (!environment || environment === task.environment) &&
     (!state || isInState(task, state)) &&
-    task.title.toLowerCase().includes(title.toLowerCase()) &&
+    (!title || fold(task.title).includes(fold(title))) &&
     task.updatedAt >= since
   );
 }

@@ -59,6 +59,8 @@ export function followTeam(team: string): () => void {
   keepLive(recent);
   const forgetRecent = recent.store.subscribe(() => {
     const { tasks, next, error } = recent.store.get();
+    // An empty list would pass for a team that has no tasks.
+    if (tasks?.length === 0 && next && !error) return recent.more();
     const known = tasks ?? (error ? shelves.get().get("none")?.tasks : undefined);
     if (known) taskList.set({ tasks: known, next });
   });

@@ -10,7 +10,7 @@ import { isFolder, LOOSE, PROJECTS, type Row, rowsOf } from "../projects/rows.ts
 import { useSignals } from "../projects/signals.ts";
 import { useOrganiser } from "../projects/use-organiser.ts";
 import { useStore } from "../sync/store.ts";
-import { outline, shelf, shelves } from "../sync/team.ts";
+import { offline, outline, shelf, shelves } from "../sync/team.ts";
 import { isPlainKey } from "../ui/keys.ts";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
 import { Loading } from "../ui/placeholder.tsx";
@@ -27,7 +27,8 @@ function useNeighbours(rows: Row[], open: string | undefined): () => Action[] {
   return () => {
     const tasks = rows.filter((row) => row.kind === "task");
     const index = tasks.findIndex(({ key }) => key === open);
-    const going = (row: Row | undefined): Pick<Action, "refusal" | "run"> => ({
+    const going = (row: Row | undefined): Pick<Action, "group" | "refusal" | "run"> => ({
+      group: "places",
       refusal: row ? undefined : t("The sidebar has no task there."),
       run: () => row && navigate(taskHref(row.key)),
     });
@@ -139,5 +140,11 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
 /** The sidebar's body: groups, projects and the tasks in neither. */
 export function TaskList(): ReactNode {
   const folders = useStore(outline);
-  return folders ? <Tree folders={folders} /> : <Loading />;
+  const isOffline = useStore(offline);
+  if (folders) return <Tree folders={folders} />;
+  return isOffline ? (
+    <p className="flex-1 px-4 py-2 text-soft">{t("Tasks show once Slipway is in reach.")}</p>
+  ) : (
+    <Loading />
+  );
 }

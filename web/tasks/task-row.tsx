@@ -38,7 +38,7 @@ export const TaskLink = memo(function TaskLink(props: LinkProps): ReactNode {
       <span title={task.title} className={`truncate ${isUnread ? "font-semibold" : "font-medium"}`}>
         {task.title}
       </span>
-      <span data-aside className="flex items-center gap-1.5 text-xs text-soft">
+      <span className="flex items-center gap-1.5 text-xs text-soft">
         {isUnread && <UnreadDot />}
         <Ago time={task.updatedAt} brief />
       </span>

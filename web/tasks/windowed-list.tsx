@@ -3,6 +3,7 @@ import {
   type KeyboardEvent,
   type ReactNode,
   useEffect,
+  useEffectEvent,
   useLayoutEffect,
   useMemo,
   useRef,
@@ -22,7 +23,7 @@ type Props<Row extends Windowed> = Omit<ComponentProps<"ul">, "children"> & {
   /** In rem. Nothing is measured, so the cost of a frame does not grow with the list. */
   heightOf(row: Row): number;
   levelOf?(row: Row): number;
-  /** The row that Tab enters at, until another has had the focus. */
+  /** The row that is brought into view, and that Tab enters at until another has had the focus. */
   entry?: string | undefined;
   /** Hears of the rows that are drawn, to load what they need. */
   onShow(rows: Row[]): void;
@@ -76,6 +77,15 @@ export function WindowedList<Row extends Windowed>(props: Props<Row>): ReactNode
   useEffect(() => {
     onShow(drawn.filter(isInView).map(({ row }) => row));
   });
+
+  // Only a new entry is brought into view: the list must not jump when the same one moves.
+  const reveal = useEffectEvent((key: string | undefined) => {
+    const [slot, view] = [slotOf(key), scroller.current];
+    if (!slot || !view) return;
+    const lowest = (slot.top + slot.height) * remPx() - view.clientHeight;
+    view.scrollTop = Math.min(slot.top * remPx(), Math.max(view.scrollTop, lowest));
+  });
+  useEffect(() => reveal(entry), [entry]);
 
   // A row that goes while it has the focus hands it to the one that takes its place.
   useLayoutEffect(() => {

@@ -1,9 +1,10 @@
 import { and, desc, eq, lt, max, type SQL, sql } from "drizzle-orm";
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { SearchHit, SearchPage } from "../../protocol/search.ts";
+import { flatten, fold } from "../../protocol/search-text.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { passages, taskIndex } from "../teams/object-tables.ts";
-import { excerptOf, flatten, fold, padded, termsOf } from "./text.ts";
+import { excerptOf, padded, termsOf } from "./text.ts";
 
 /** An FTS5 table of trigrams. Its migration is written by hand, since drizzle has no virtual tables. */
 const passageIndex = sqliteTable("passage_index", { rowid: integer().notNull(), text: text().notNull() });

@@ -1,21 +1,8 @@
 import type { SearchHit } from "../../protocol/search.ts";
+import { fold } from "../../protocol/search-text.ts";
 
 const BEFORE_MATCH = 30;
 const EXCERPT_CHARACTERS = 160;
-
-/** Text as it is kept for search: on one line. */
-export function flatten(text: string): string {
-  return text
-    .toWellFormed()
-    .normalize()
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .trim();
-}
-
-/** Text as it is compared. A final sigma would otherwise depend on where a piece of a word ends. */
-export function fold(text: string): string {
-  return flatten(text).toLowerCase().replaceAll("ς", "σ");
-}
 
 /** The words of a query, and its phrases in quotes of the kinds that keyboards and phones type. */
 export function termsOf(query: string): string[] {

@@ -1,9 +1,9 @@
 import { and, desc, eq, gte, lt, ne, type SQL, sql } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { fold } from "../../protocol/search-text.ts";
 import type { TaskFilter, TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { placeId, rankBetween } from "../projects/placement.ts";
-import { fold } from "../search/text.ts";
 import { taskIndex } from "./object-tables.ts";
 
 export type TaskQuery = TaskFilter & { cursor?: string | undefined; limit: number };

@@ -140,4 +140,5 @@ export const finding = {
   "Archive the task": "归档任务",
   "Delete the task": "删除任务",
   "Not loaded. Try again": "加载失败，重试",
+  "Tasks show once Slipway is in reach.": "连接到 Slipway 后会显示任务。",
 } as const;
