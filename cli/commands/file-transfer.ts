@@ -63,7 +63,7 @@ async function put(task: string, local: string, given: string | undefined, flags
   const input = { ...edge.at(task), query: { path, version }, bytes };
   const saved = await edge.call("PUT /teams/:team/tasks/:task/files/content", input).catch((error: unknown) => {
     const problem = problemOf(error);
-    if (problem.code !== "file_conflict") throw error;
+    if (problem.code !== "file_conflict" && problem.code !== "name_taken") throw error;
     const hint = "Nothing was saved. --if-version replaces the version that `file get` names, and --force any version.";
     throw SlipwayError.from({ ...problem, hint: flags.force ? "It changed just now. Run this again." : hint });
   });

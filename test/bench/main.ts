@@ -5,13 +5,23 @@ import { followUp } from "./benchmarks/follow-up.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
 import { journal } from "./benchmarks/journal.ts";
 import { start } from "./benchmarks/start.ts";
+import { workbench } from "./benchmarks/workbench.ts";
+import { workbenchList } from "./benchmarks/workbench-list.ts";
 import { describeMachine } from "./machine.ts";
 import { type Figure, markdownTable } from "./table.ts";
 
 /** Gives its figures one by one, and throws if a measurement is invalid. */
 type Benchmark = (install: Install) => AsyncIterable<Figure>;
 
-const benchmarks: Record<string, Benchmark> = { start, "follow-up": followUp, fanout, journal, interfaces };
+const benchmarks: Record<string, Benchmark> = {
+  start,
+  "follow-up": followUp,
+  fanout,
+  journal,
+  interfaces,
+  workbench,
+  "workbench-list": workbenchList,
+};
 
 /** A benchmark that takes this long is waiting for something that will not come. */
 const HUNG_MS = 5 * 60_000;

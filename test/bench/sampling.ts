@@ -46,6 +46,17 @@ export function medians<Sample>(
   };
 }
 
+/** One row of times for each way of doing a thing, all against one baseline. */
+export async function* compare(
+  measure: string,
+  plan: Plan,
+  baseline: Series,
+  ...ways: Series[]
+): AsyncIterable<Figure> {
+  await interleave(plan, baseline, ...ways);
+  for (const way of ways) yield { measure: `${measure}, ${way.name}`, unit: "ms", ...medians(way, baseline) };
+}
+
 /** Gives the milliseconds that `work` takes. `verify` runs after the clock has stopped, and throws on a wrong result. */
 export async function timed<Result>(work: () => Promise<Result>, verify: (result: Result) => void): Promise<number> {
   const started = performance.now();

@@ -11,6 +11,11 @@ export type Figure = {
   target?: Target;
 };
 
+/** For a target that is an amount. */
+export function budget(value: number): Pick<Figure, "baseline" | "target"> {
+  return { baseline: { name: "The budget", value }, target: { atMost: 1 } };
+}
+
 export function formatNumber(value: number): string {
   return value.toLocaleString("en-US", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 }

@@ -1,14 +1,9 @@
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { launchBrowser } from "../support/browser.ts";
+import { DESKTOP, launchBrowser, PHONE, signIn } from "../support/browser.ts";
 import { type Install, type InstallOptions, startInstall } from "../support/install.ts";
 
-export const DESKTOP = { viewport: { width: 1440, height: 900 } } satisfies BrowserContextOptions;
-export const PHONE = {
-  viewport: { width: 390, height: 844 },
-  hasTouch: true,
-  isMobile: true,
-} satisfies BrowserContextOptions;
+export { DESKTOP, PHONE };
 
 /** An install, and a browser to visit it with. */
 export class App {
@@ -64,8 +59,7 @@ export class App {
   /** A signed-in window at `path`. */
   async open(path: string, options?: BrowserContextOptions): Promise<Page> {
     const page = await this.newDevice(options);
-    const code = new URL(await this.install.newSignInUrl()).hash.slice(1);
-    await page.request.post("/api/v1/session", { data: { code }, failOnStatusCode: true });
+    await signIn(page, this.install);
     await page.goto(path);
     return page;
   }

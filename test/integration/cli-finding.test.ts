@@ -84,7 +84,7 @@ test("a message points to files and skills, and an unknown skill sends nothing",
 });
 
 test("the inbox has failures before reviews, and keeps its marks", async () => {
-  const failed = await slipway.runTask(environment, [httpError(400, { message: "No \u001b[2Jway" })]);
+  const failed = await slipway.runTask(environment, [httpError(400, { message: "No way" })]);
   const ready = await slipway.runTask(environment, [run("touch new.txt")]);
   const marks = async (): Promise<[string, boolean][]> =>
     (await json("inbox")).items

@@ -1,6 +1,21 @@
-import { type Browser, type BrowserContext, chromium, type LaunchOptions } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContext,
+  type BrowserContextOptions,
+  chromium,
+  type LaunchOptions,
+  type Page,
+} from "playwright-core";
 import { findChromium } from "../../cli/setup/chromium.ts";
+import type { Install } from "./install.ts";
 import { scratchDirectory } from "./scratch.ts";
+
+export const DESKTOP = { viewport: { width: 1440, height: 900 } } satisfies BrowserContextOptions;
+export const PHONE = {
+  viewport: { width: 390, height: 844 },
+  hasTouch: true,
+  isMobile: true,
+} satisfies BrowserContextOptions;
 
 const NO_CALLS_HOME = [
   "--disable-background-networking",
@@ -25,4 +40,9 @@ export async function launchBrowser(): Promise<Browser> {
 /** A browser with a profile on disk. The contexts of `launchBrowser` are private windows, which cannot install an app. */
 export async function launchProfile(): Promise<BrowserContext> {
   return chromium.launchPersistentContext(scratchDirectory(), await launchOptions());
+}
+
+export async function signIn(page: Page, install: Install): Promise<void> {
+  const code = new URL(await install.newSignInUrl()).hash.slice(1);
+  await page.request.post("/api/v1/session", { data: { code }, failOnStatusCode: true });
 }

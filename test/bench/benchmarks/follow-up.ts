@@ -6,13 +6,11 @@ import type { Install } from "../../support/install.ts";
 import { DrivenTask } from "../../support/task.ts";
 import { CodexExec } from "../baselines/codex-exec.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
-import { standbyReady } from "../fixtures/standby.ts";
+import { standbyReady, TEARDOWN_MS } from "../fixtures/standby.ts";
 import { assertSucceeded, interleave, medians, series } from "../sampling.ts";
 import type { Figure } from "../table.ts";
 
 const STEPS = [say("Done.")];
-/** The runner ends a sandbox just after the edge has recorded the sleep. */
-const TEARDOWN_MS = 200;
 
 function timeToRequest(started: number, { requests: [first] }: Script, earlier: Script): number {
   assert(first && JSON.stringify(first.body).includes(earlier.prompt), "The follow-up did not carry its thread.");

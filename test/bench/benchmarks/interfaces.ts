@@ -2,14 +2,15 @@ import assert from "node:assert/strict";
 import { run } from "../../../runner/scripted/steps.ts";
 import { git, type Remote } from "../../support/git.ts";
 import type { Install } from "../../support/install.ts";
-import { type Outcome, Program } from "../../support/processes.ts";
+import type { Outcome } from "../../support/processes.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 import { CodexExec } from "../baselines/codex-exec.ts";
 import { startPlainServer } from "../baselines/plain-server.ts";
+import { runProgram } from "../baselines/program.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
 import { standbyReady } from "../fixtures/standby.ts";
 import { startSyntheticRunner } from "../fixtures/synthetic-runner.ts";
-import { assertSucceeded, interleave, medians, type Plan, type Series, series, timed } from "../sampling.ts";
+import { assertSucceeded, compare, type Plan, series, timed } from "../sampling.ts";
 import { type Figure, formatNumber } from "../table.ts";
 
 const QUICK: Plan = { rounds: 5, warmUps: 1 };
@@ -17,16 +18,6 @@ const SIZES = [
   { files: 500, changedFiles: 5, builds: 3 },
   { files: 50_000, changedFiles: 5000, builds: 1 },
 ];
-
-function runProgram(command: string, args: string[], cwd?: string): Promise<Outcome> {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  return new Program(command, args, { cwd, env }).outcome;
-}
-
-async function* compare(measure: string, plan: Plan, baseline: Series, ...ways: Series[]): AsyncIterable<Figure> {
-  await interleave(plan, baseline, ...ways);
-  for (const way of ways) yield { measure: `${measure}, ${way.name}`, unit: "ms", ...medians(way, baseline) };
-}
 
 /** Returns the environment that it built last. */
 async function* timeBuilds(

@@ -2,23 +2,16 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import WebSocket from "ws";
-import { socketWithToken } from "../../../cli/watch.ts";
-import { view } from "../../../protocol/follow.ts";
 import type { Link } from "../../../runner/link/link.ts";
 import { gate, say } from "../../../runner/scripted/steps.ts";
 import type { Install } from "../../support/install.ts";
 import { DrivenTask } from "../../support/task.ts";
+import { EVENTS_PER_ITEM, runTasks, writeMessages } from "../fixtures/history.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
 import { logRowWrites } from "../fixtures/row-writes.ts";
 import { type SyntheticRunner, startSyntheticRunner } from "../fixtures/synthetic-runner.ts";
 import { interleave, medians, series } from "../sampling.ts";
-import type { Figure } from "../table.ts";
-
-const EVENTS_PER_ITEM = 5;
-const limit = (value: number): Pick<Figure, "baseline" | "target"> => ({
-  baseline: { name: "The budget", value },
-  target: { atMost: 1 },
-});
+import { budget, type Figure } from "../table.ts";
 
 /** A socket to a task, and the bytes that have come over its connection, framing included. */
 function dial(install: Install, task: string): { socket: WebSocket; bytes(): number } {
@@ -35,33 +28,18 @@ function dial(install: Install, task: string): { socket: WebSocket; bytes(): num
   return { socket, bytes: () => bytes() };
 }
 
-/** Each item opens, streams three deltas and ends. */
-async function writeItems(link: Link, items: number, characters: number): Promise<void> {
-  for (let index = 0; index < items; index++) {
-    const id = `1:${index}`;
-    const parts = [1, 2, 3].map(() => randomBytes(characters / 6).toString("hex"));
-    const item = { type: "agentMessage", id: `msg_${index}` };
-    link.report({ type: "put", entry: { id, turn: 1, text: "", body: { kind: "item", item, state: "open" } } });
-    for (const [part, text] of parts.entries()) link.report({ type: "append", id, offset: part * text.length, text });
-    link.report({
-      type: "put",
-      entry: { id, turn: 1, text: parts.join(""), body: { kind: "item", item, state: "done" } },
-    });
-    if (index % 200 === 199) await link.drained();
-  }
+function writeItems(link: Link, items: number, characters: number): Promise<void> {
+  return writeMessages(
+    link,
+    1,
+    Array.from({ length: items }, () => randomBytes(characters / 2).toString("hex")),
+  );
 }
 
 async function* opening(install: Install, runner: SyntheticRunner): AsyncIterable<Figure> {
   async function taskOf(events: number): Promise<string> {
     runner.play = (link) => writeItems(link, events / EVENTS_PER_ITEM, 300);
-    const { id } = await install.startTask(runner.environment, []);
-    const viewer = Promise.withResolvers<void>();
-    const url = install.client.url("GET /teams/:team/socket", { team: install.team });
-    const team = view({ url, WebSocket: socketWithToken(install.token) }, (message) => {
-      if ([message.task, ...(message.tasks ?? [])].some((task) => task?.id === id && task.status === "idle"))
-        viewer.resolve();
-    });
-    await viewer.promise.finally(team.close);
+    const [id] = await runTasks(install, runner.environment, ["Write a lot."]);
     return id;
   }
   const open = (task: string) => async (): Promise<{ ms: number; kB: number }> => {
@@ -78,7 +56,7 @@ async function* opening(install: Install, runner: SyntheticRunner): AsyncIterabl
   await interleave({ rounds: 41, warmUps: 5 }, long, short);
   const measure = "Opening a task of 100,000 events";
   yield { measure, unit: "ms", ...medians(long, short, ({ ms }) => ms), target: { atMost: 1.5 } };
-  yield { measure, unit: "kB", ...medians(long, short, ({ kB }) => kB), ...limit(100) };
+  yield { measure, unit: "kB", ...medians(long, short, ({ kB }) => kB), ...budget(100) };
 }
 
 /** What the edge holds for a viewer is what that viewer gets when it reads again. */
@@ -125,8 +103,8 @@ async function* slowReply(install: Install): AsyncIterable<Figure> {
 
   const [reply = 0, turn = 0] = await countWrites([replyFrom, replyTo], [sentAt, endedAt]);
   const measure = "A 4 kB reply in 1,000 deltas over 20 s";
-  yield { measure: `${measure}, with its turn`, unit: "kB", value: kB, ...limit(80) };
-  yield { measure, unit: "rows", value: reply, ...limit(40) };
+  yield { measure: `${measure}, with its turn`, unit: "kB", value: kB, ...budget(80) };
+  yield { measure, unit: "rows", value: reply, ...budget(40) };
   yield {
     measure: `${measure}, with its turn and a wake`,
     unit: "rows",

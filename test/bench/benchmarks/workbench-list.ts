@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { DESKTOP, launchBrowser, PHONE, signIn } from "../../support/browser.ts";
+import { type Install, startInstall } from "../../support/install.ts";
+import { LATEST_WORDS, seedLongTask, seedTasks } from "../fixtures/history.ts";
+import { interleave, medians, type Plan, series } from "../sampling.ts";
+import { budget, type Figure } from "../table.ts";
+
+const PLAN: Plan = { rounds: 9, warmUps: 1 };
+const SIZES = { desktop: DESKTOP, phone: PHONE };
+
+/** A page, and the element that a person who opens it is waiting for. On a phone, the list is behind a button. */
+type Sight = { path: string; selector: string; text: string; button?: string };
+
+const LIST: Sight = { path: "/", selector: 'nav a[href^="/tasks/"]', text: "Fix ", button: "Menu" };
+
+/** Runs in the page. */
+function awaitSight({ selector, text, button }: Sight): void {
+  let pressed: HTMLElement | undefined;
+  globalThis.seenAt = new Promise((seen) => {
+    const look = (): void => {
+      if (button && !pressed) {
+        pressed = [...document.querySelectorAll("nav button")].find((each) => each.textContent === button);
+        pressed?.click();
+      }
+      const matches = [...document.querySelectorAll(selector)].filter((each) => each.textContent.includes(text));
+      // A timer that is set in a frame's callback fires once that frame is drawn.
+      if (matches.some((each) => each.checkVisibility())) setTimeout(() => seen(performance.now()));
+      else requestAnimationFrame(look);
+    };
+    requestAnimationFrame(look);
+  });
+}
+
+/** A signed-in window with empty caches. */
+async function newDevice(browser: Browser, install: Install, size: BrowserContextOptions): Promise<Page> {
+  const page = await browser.newPage({ ...size, baseURL: install.url, serviceWorkers: "block" });
+  await signIn(page, install);
+  return page;
+}
+
+/** Gives the milliseconds from the start of the navigation to the frame that shows the sight. */
+async function open(page: Page, sight: Sight): Promise<number> {
+  await page.addInitScript(awaitSight, sight);
+  await page.goto(sight.path, { waitUntil: "commit" });
+  return page.evaluate(() => globalThis.seenAt);
+}
+
+/** All that the page loads by itself, also after it has shown the sight. */
+async function scriptKilobytes(page: Page, sight: Sight): Promise<number> {
+  const scripts = new Map<string, Promise<Buffer>>();
+  page.on("response", (response) => {
+    if (new URL(response.url()).pathname.endsWith(".js")) scripts.set(response.url(), response.body());
+  });
+  await open(page, sight);
+  for (let known = -1; known < scripts.size; await page.waitForTimeout(1500)) known = scripts.size;
+  const bodies = await Promise.all(scripts.values());
+  return bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
+}
+
+/** From the key's event to the frame that shows its letter. */
+async function timeKeystroke(page: Page): Promise<number> {
+  await page.evaluate(() => {
+    globalThis.typed = new Promise((drawn) => {
+      const time = ({ timeStamp }: Event) =>
+        requestAnimationFrame(() => setTimeout(() => drawn(performance.now() - timeStamp)));
+      addEventListener("keydown", time, { once: true, capture: true });
+    });
+  });
+  await page.keyboard.press("a");
+  return page.evaluate(() => globalThis.typed);
+}
+
+async function* typing(page: Page, sight: Sight): AsyncIterable<Figure> {
+  await open(page, sight);
+  const composer = page.getByRole("main").locator("textarea");
+  await composer.click();
+  const keys = series("Slipway", () => timeKeystroke(page));
+  await interleave({ rounds: 41, warmUps: 0 }, keys);
+  assert.equal(await composer.inputValue(), "a".repeat(41));
+  yield { measure: "A keystroke in a task of 60,000 events, phone", unit: "ms", ...medians(keys, keys), ...budget(50) };
+}
+
+/** The web app in Chromium with a long history, whose runner has stopped. */
+export async function* workbenchList(install: Install): AsyncIterable<Figure> {
+  await using small = await startInstall();
+  await seedTasks(small, 50);
+  await seedTasks(install, 4999);
+  const task = await seedLongTask(install);
+  const latest: Sight = { path: `/tasks/${task}`, selector: "article p", text: LATEST_WORDS };
+  await using browser = await launchBrowser();
+
+  for (const [name, size] of Object.entries(SIZES)) {
+    const opening = (on: Install, sight: Sight) => async (): Promise<number> => {
+      await using page = await newDevice(browser, on, size);
+      return await open(page, sight);
+    };
+    const many = series("Slipway", opening(install, LIST));
+    const few = series("A list of 50", opening(small, LIST));
+    const turn = series("Slipway", opening(install, latest));
+    await interleave(PLAN, many, few, turn);
+    const list = { measure: `Opening a list of 5,000 tasks, ${name}`, unit: "ms", ...medians(many, few) } as const;
+    yield { ...list, target: { atMost: 1.5 } };
+    yield { ...list, ...budget(1000) };
+    const measure = `Opening the latest turn of 60,000 events, ${name}`;
+    yield { measure, unit: "ms", ...medians(turn, turn), ...budget(1000) };
+
+    for (const [screen, sight, most] of [
+      ["the task list", LIST, 130],
+      ["a conversation with code and a table", latest, 200],
+    ] as const) {
+      await using page = await newDevice(browser, install, size);
+      const value = await scriptKilobytes(page, sight);
+      yield { measure: `Gzipped JavaScript for ${screen}, ${name}`, unit: "kB", value, ...budget(most) };
+    }
+  }
+  yield* typing(await newDevice(browser, install, PHONE), latest);
+}
