@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { call, gate, hang, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { skillFile } from "./composing.ts";
 import { inspect } from "./inspection.ts";
 
@@ -28,7 +28,7 @@ async function holdBack(page: Page, url: string | RegExp): Promise<() => void> {
 }
 
 test("files and skills chosen by keyboard become chips, reach Codex, and link from the conversation", async () => {
-  const page = await app.open("/new");
+  const page = await app.open("/new", { ...DESKTOP, serviceWorkers: "block" });
   const script = app.install.model.script([say("Read them.")]);
   const prompt = field(page, "Prompt");
   const releaseCode = await holdBack(page, /assets\/suggestions/);

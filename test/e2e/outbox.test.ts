@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { gate, hang, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
+import { workerOf } from "./alerts.ts";
 import { App, button, DESKTOP, expectText, field, PHONE, region, turn } from "./app.ts";
 import { attach, submit } from "./composing.ts";
 import { inspect } from "./inspection.ts";
@@ -44,11 +45,11 @@ test("queued messages run in order with no browser open, and a draft returns in 
 });
 
 test("a task sent offline survives a reload, can be taken back, and is created once from another page", async () => {
-  const page = await app.open("/new", { ...PHONE, serviceWorkers: "allow" });
+  const page = await app.open("/new", PHONE);
   const before = await app.taskCount();
   const script = app.install.model.script([say("Back online.")]);
   await field(page, "Prompt").fill("Second thoughts");
-  await page.evaluate(() => navigator.serviceWorker.ready);
+  await workerOf(page);
   await page.context().setOffline(true);
   await button(page, "Send").tap();
   await expectText(waiting(page), /goes out when you are back online.*Second thoughts/);
@@ -62,7 +63,7 @@ test("a task sent offline survives a reload, can be taken back, and is created o
   await expectText(waiting(page), script.prompt);
   await inspect(page, "task-waiting-offline");
 
-  await page.goto("/settings");
+  await page.goto("/nowhere");
   await expectText(waiting(page), script.prompt);
   await page.context().setOffline(false);
   await waiting(page).waitFor({ state: "detached" });
@@ -116,9 +117,12 @@ test("a message to a task that was deleted meanwhile comes back with the reason,
   await task.ended();
   const page = await app.open(`/tasks/${task.id}`, PHONE);
   await field(page, "Follow-up").fill("Worth keeping");
+  await workerOf(page);
   await page.context().setOffline(true);
+  await page.reload();
+  await field(page, "Follow-up").waitFor();
+  await inspect(page, "task-after-offline-reload");
   await button(page, "Send").tap();
-  await button(page, "Menu").tap();
   await page.getByRole("link", { name: "New task" }).tap();
   await field(page, "Prompt").fill("Typed since");
   await task.call("DELETE");

@@ -84,7 +84,7 @@ export function Composer(props: ComposerProps): ReactNode {
     if (!refusal) props.onSend(mode);
   }
 
-  const settings = <SettingsBar control={subject.control} brief={running} />;
+  const settings = subject.control && <SettingsBar control={subject.control} brief={running} />;
   return (
     <>
       <DraftRefusals draft={draft} />

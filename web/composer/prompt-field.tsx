@@ -11,7 +11,7 @@ import {
 import { mentionOf, withReferences } from "../attachments/references.tsx";
 import type { Store } from "../sync/store.ts";
 import { isPlainKey } from "../ui/keys.ts";
-import { useTouch } from "../ui/media.ts";
+import { useRoomForSidebar, useTouch } from "../ui/media.ts";
 import { type Draft, editDraft, useDraft } from "./draft.ts";
 import type { Outcome, Subject } from "./suggestions/suggestion.ts";
 import type { MenuKind } from "./triggers.ts";
@@ -48,6 +48,7 @@ export function PromptField({
   const prompt = useDraft(draft, (held) => held.prompt);
   const field = useRef<HTMLTextAreaElement>(null);
   const touch = useTouch();
+  const wide = useRoomForSidebar();
   const id = useId();
   const menu = useMenu();
   const { View, open } = menu;
@@ -145,7 +146,7 @@ export function PromptField({
           subject={subject}
           steps={open.steps}
           confirmed={open.confirmed !== undefined}
-          className={tall ? "max-md:bottom-full max-md:mb-1.5 md:top-full md:mx-2" : "bottom-full mb-1.5"}
+          isAbove={!(tall && wide)}
           onStanding={menu.setStanding}
           onChoose={choose}
           onClose={menu.dismiss}

@@ -1,14 +1,17 @@
 import { Archive, ListTodo } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
+import { Composer } from "../composer/composer.tsx";
 import { GoalCard } from "../goal/goal-card.tsx";
 import { t } from "../language/text.ts";
+import { post } from "../outbox/letters.ts";
 import { WaitingLetters } from "../outbox/waiting.tsx";
 import { Queue } from "../queue/queue.tsx";
 import { STRIP, TRAY } from "../queue/strip.tsx";
 import { PendingRequests } from "../requests/pending-requests.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
+import { useSession } from "../sync/session.ts";
 import { RestoreButton } from "../tasks/restore-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -57,3 +60,21 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
     </>
   );
 });
+
+/** Stands in for the dock while the task itself is out of reach, so that a message can still be written and sent. */
+export function OfflineDock({ task }: { task: string }): ReactNode {
+  const session = useSession();
+  return (
+    <div className="mx-auto mt-auto flex min-h-0 w-full max-w-3xl flex-col gap-1.5 px-2 pb-2 md:px-4">
+      <div className={TRAY}>
+        <WaitingLetters task={task} />
+      </div>
+      <Composer
+        label={t("Follow-up")}
+        placeholder={t("Send a follow-up")}
+        subject={{ task, workspace: { task }, control: undefined }}
+        onSend={(mode) => post(session, { task, mode })}
+      />
+    </div>
+  );
+}

@@ -17,10 +17,11 @@ import type { Journal } from "../sync/journal.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
-import { taskList } from "../sync/team.ts";
+import { offline, taskList } from "../sync/team.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { Conversation } from "./conversation.tsx";
+import { OfflineDock } from "./dock.tsx";
 
 type TaskPageProps = { id: string; journal: Journal<Task> };
 
@@ -30,6 +31,7 @@ function LiveTask({ id, journal, onDeleted }: TaskPageProps & { onDeleted(): voi
   const dropped = useStore(journal.dropped);
   // A refused socket gives no reason; the same address over HTTP does.
   const reason = useRead("GET /teams/:team/tasks/:task", { team: useTeam(), task: id }, { enabled: dropped });
+  const isOffline = useStore(offline);
   const panes = useOpenPanes(id);
   useActions(() => paneActions(panes));
   useSeen(task);
@@ -59,6 +61,7 @@ function LiveTask({ id, journal, onDeleted }: TaskPageProps & { onDeleted(): voi
             <>
               <PageBar title={taskList.get()?.tasks.find((listed) => listed.id === id)?.title ?? t("Task")} />
               <Pending query={reason} />
+              {isOffline && <OfflineDock task={id} />}
             </>
           )}
         </div>

@@ -24,9 +24,15 @@ export function Gist({
     <>
       <span className="min-w-8 flex-1 truncate">{prompt.slice(0, STRIP_CHARACTERS)}</span>
       {first && (
-        <span title={references.map(({ path }) => path).join("\n")} className={`${fact} max-w-1/4 min-w-0`}>
+        <span
+          title={references.map(({ path }) => path).join("\n")}
+          className={`${fact} max-w-1/4 min-w-0 max-md:*:nth-2:sr-only`}
+        >
           <ReferenceLabel reference={first} />
-          {others.length > 0 && <span>+{others.length}</span>}
+          {others.length > 0 && <span className="max-md:hidden">+{others.length}</span>}
+          <span aria-hidden className="md:hidden">
+            {references.length}
+          </span>
         </span>
       )}
       {attachments.length > 0 && (

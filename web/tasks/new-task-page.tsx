@@ -62,7 +62,7 @@ export function NewTaskPage(): ReactNode {
       <PageBar title={t("New task")} />
       {environments || knowsEnvironments(team) ? (
         <div className="min-h-0 flex-1 md:overflow-y-auto">
-          <div className="mx-auto flex max-w-3xl flex-col px-2 pb-[max(0.5rem,env(safe-area-inset-bottom))] max-md:h-full md:px-8 md:pt-[20vh]">
+          <div className="mx-auto flex max-w-3xl flex-col px-2 pb-2 max-md:h-full md:px-8 md:pt-[20vh]">
             <div className="flex min-h-0 shrink-1000 flex-col gap-1 px-2 pb-2 max-md:flex-1 max-md:overflow-y-auto md:px-3.5">
               <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">{t("What should Codex work on?")}</h2>
               {environments && <SetupReminder environments={environments} />}

@@ -43,7 +43,8 @@ const SETTINGS: Record<Setting, (control: SettingsControl) => Choices> = {
 };
 
 /** The values of a setting. One that is named exactly comes first. */
-export function settingChoices(setting: Setting, typed: string, control: SettingsControl): Offer {
+export function settingChoices(setting: Setting, typed: string, control: SettingsControl | undefined): Offer {
+  if (!control) return { suggestions: [], note: t("Slipway is out of reach.") };
   const { icon, current, all } = SETTINGS[setting](control);
   const query = typed.trim().toLowerCase();
   const suggestions = all

@@ -57,7 +57,7 @@ const COMMANDS: Command[] = [
   { name: "new", icon: SquarePen, title: t("Start a new task"), href: "/new" },
 ];
 
-function suggestionOf(command: Command, { task }: Subject, actions: Action[], keeps?: string): Suggestion {
+function suggestionOf(command: Command, { task, control }: Subject, actions: Action[], keeps?: string): Suggestion {
   const shown = { id: command.name, icon: command.icon, label: `/${command.name}`, detail: command.title };
   const running = (run: () => void, refusal?: string): Suggestion => ({
     ...shown,
@@ -72,10 +72,11 @@ function suggestionOf(command: Command, { task }: Subject, actions: Action[], ke
     return running(() => task && navigate(taskHref(task, { panel: command.panel })), task ? undefined : noTask);
   }
   const action = actions.find(({ id }) => id === command.action);
-  const missing = task ? t("This task does not offer it now.") : noTask;
+  const notOffered = control ? t("This task does not offer it now.") : t("Slipway is out of reach.");
+  const missing = task ? notOffered : noTask;
   const suggestion = running(() => action?.run(), action ? action.refusal : missing);
   // A switch says which way it goes.
-  return command.action === "plan" ? { ...suggestion, detail: action?.title } : suggestion;
+  return action?.id === "plan" ? { ...suggestion, detail: action.title } : suggestion;
 }
 
 /** Only the start of a name matches, so that a path such as /tmp is no command. */

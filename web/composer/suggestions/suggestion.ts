@@ -35,5 +35,6 @@ export type Subject = {
   task: string | null;
   /** Whose files and skills count. */
   workspace: { task: string } | { environment: string } | undefined;
-  control: SettingsControl;
+  /** Undefined while the task's settings are not known. */
+  control: SettingsControl | undefined;
 };

@@ -20,7 +20,7 @@ export type SuggestionsProps = {
   steps: number;
   /** Enter or Tab has been pressed, perhaps before the suggestions came. */
   confirmed: boolean;
-  className: string;
+  isAbove: boolean;
   onStanding(standing: Standing): void;
   /** Without an outcome, the active suggestion cannot be chosen. */
   onChoose(outcome: Outcome | undefined): void;
@@ -47,6 +47,12 @@ const SWITCHES = [
 
 function reveal(option: HTMLElement | null): void {
   option?.scrollIntoView({ block: "nearest" });
+}
+
+/** Above a long draft and a phone's keyboard there is little room. */
+function fitRoom(menu: HTMLElement | null): void {
+  const top = menu?.closest("main")?.getBoundingClientRect().top ?? 0;
+  menu?.style.setProperty("--room", `${menu.getBoundingClientRect().bottom - top}px`);
 }
 
 type OptionProps = { id: string; suggestion: Suggestion; active: boolean; stale: boolean; onChoose(): void };
@@ -81,7 +87,7 @@ function Option({
 
 /** The menu of `@`, `$` or `/`. Give it the trigger's kind as its `key`: each kind has hooks of its own. */
 export default function Suggestions(props: SuggestionsProps): ReactNode {
-  const { id, trigger, subject, steps, confirmed, className, onStanding, onChoose, onClose } = props;
+  const { id, trigger, subject, steps, confirmed, isAbove, onStanding, onChoose, onClose } = props;
   const { label, useOffer } = MENUS[trigger.kind];
   const { suggestions, stale = false, note } = useOffer(trigger.query, subject);
   const { length } = suggestions;
@@ -100,8 +106,9 @@ export default function Suggestions(props: SuggestionsProps): ReactNode {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: only keeps the focus, and a phone's keyboard, in the text field
     <div
+      ref={isAbove ? fitRoom : undefined}
       onMouseDown={(event) => event.preventDefault()}
-      className={`absolute inset-x-0 z-10 flex max-h-[min(21rem,var(--viewport-height,100dvh)*0.48)] flex-col overflow-hidden rounded-xl border border-edge bg-raised shadow-float ${className}`}
+      className={`absolute inset-x-0 z-10 flex max-h-[min(21rem,var(--viewport-height,100dvh)*0.48,var(--room,100dvh))] flex-col overflow-hidden rounded-xl border border-edge bg-raised shadow-float ${isAbove ? "bottom-full mb-1.5" : "top-full mx-2"}`}
     >
       {length > 0 && (
         <div
