@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { gate, hang, httpError, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
@@ -18,6 +18,16 @@ function shownTask(page: Page) {
   return client.call("GET /teams/:team/tasks/:task", { team, task: new URL(page.url()).pathname.split("/")[2] });
 }
 
+/** Whether each element's component rendered, which gives the element a new object of props. */
+async function rendersDuring(elements: Locator[], during: () => Promise<void>): Promise<boolean[]> {
+  const propsOf = (element: Locator) =>
+    element.evaluateHandle((node) => Object.entries(node).find(([key]) => key.startsWith("__reactProps"))[1]);
+  const before = await Promise.all(elements.map(propsOf));
+  await during();
+  const after = await Promise.all(elements.map(propsOf));
+  return Promise.all(after.map((props, index) => props.evaluate((now, then) => now !== then, before[index])));
+}
+
 function keptFiles(page: Page, action: "count" | "clear") {
   return page.evaluate(async (method) => {
     const result = (request) =>
@@ -27,24 +37,22 @@ function keptFiles(page: Page, action: "count" | "clear") {
   }, action);
 }
 
-test("a draft stays with its own task, through switches, reloads and a running turn", async () => {
-  const working = gate();
-  const busy = await app.install.startTask(environment, [working, say("Done at last.")]);
-  const other = await app.install.runTask(environment, [say("Done.")]);
-  const page = await app.open(`/tasks/${busy.id}`);
-  const next = app.install.model.script([say("Followed up.")]);
+test("a keystroke renders the text field alone, and streaming text renders nothing of the composer", async () => {
+  const busy = gate();
+  const steps = [busy, say(`${"word ".repeat(200)}END`, { deltas: 200, delayMs: 5, pauseAt: hang() })];
+  const { id } = await app.install.startTask(environment, steps);
+  await busy.reached;
+  const page = await app.open(`/tasks/${id}`);
+  const [text, steer] = [field(page, "Follow-up"), button(page, "Steer")];
+  await field(page, "Model").getByRole("option").nth(1).waitFor({ state: "attached" });
+  await text.pressSequentially("Hello");
 
-  await field(page, "Follow-up").fill(next.prompt);
-  await page.getByRole("link", { name: other.script.prompt }).click();
-  await page.getByRole("heading", { name: other.script.prompt }).waitFor();
-  expect(await field(page, "Follow-up").inputValue()).toBe("");
-
-  await page.goBack();
-  await page.reload();
-  expect(await field(page, "Follow-up").inputValue()).toBe(next.prompt);
-  working.release();
-  await button(page, "Send").click();
-  await expectText(turn(page, 2), "Followed up.");
+  expect(await rendersDuring([text, steer], () => text.pressSequentially(" there"))).toEqual([true, false]);
+  busy.release();
+  await expectText(turn(page, 1), "word");
+  expect(await rendersDuring([steer], () => expectText(turn(page, 1), "END"))).toEqual([false]);
+  await button(page, "Stop").click();
+  await expectStatus(page, "Interrupted");
 });
 
 test("a new task takes its project's environment and first directory, or another, or joins a group", async () => {

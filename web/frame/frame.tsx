@@ -7,6 +7,7 @@ import { Overlays } from "../palette/overlays.tsx";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { followTeam, offline } from "../sync/team.ts";
+import { PlacesKeeper } from "../tasks/new-task-places.ts";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { COMPOSER, focusContent } from "./focus.ts";
 import { FRAME_ACTIONS } from "./frame-actions.ts";
@@ -64,6 +65,7 @@ export function Frame(): ReactNode {
       >
         <OfflineBanner />
         <Outbox />
+        <PlacesKeeper />
         <Routes />
       </main>
       <ThumbBar />

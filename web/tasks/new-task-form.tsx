@@ -26,7 +26,7 @@ function useOpeningWhenCreated(draft: Store<Draft>): void {
     () =>
       created.subscribe(() => {
         const made = created.get();
-        if (made && made.letter === posted.get()?.id && draft.get().prompt === "") navigate(taskHref(made.task));
+        if (made && made.letter === posted.get()?.id && !draft.get().prompt.trim()) navigate(taskHref(made.task));
       }),
     [draft, navigate],
   );

@@ -1,9 +1,10 @@
-import { useEffect, useMemo } from "react";
+import { useEffect } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import type { Outline, Project } from "../../protocol/projects.ts";
 import type { ModelChoice } from "../../protocol/settings.ts";
 import type { Start } from "../composer/draft.ts";
 import { amongListed } from "../composer/settings.ts";
+import { useRead } from "../sync/queries.ts";
 import { savedStores } from "../sync/saved.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
@@ -18,16 +19,19 @@ const remembered = savedStores<Places>("places", { environments: null, outline: 
 
 /** The places as they are, or as this browser last saw them, so that a task can be written offline. */
 export function usePlaces(all: Environment[] | undefined): Places {
-  const store = remembered(useTeam());
-  const liveOutline = useStore(outline);
-  const places = useMemo(() => {
-    const environments = all?.flatMap(({ name, published }) =>
-      published ? { name, scriptedModel: published.scriptedModel, models: published.models } : [],
-    );
-    return { environments: environments ?? store.get().environments, outline: liveOutline ?? store.get().outline };
-  }, [all, liveOutline, store]);
-  useEffect(() => store.set(places), [store, places]);
-  return places;
+  const last = remembered(useTeam()).get();
+  const environments = all?.flatMap(({ name, published }) =>
+    published ? { name, scriptedModel: published.scriptedModel, models: published.models } : [],
+  );
+  return { environments: environments ?? last.environments, outline: useStore(outline) ?? last.outline };
+}
+
+/** Remembers the places on every page: a phone may only ever have opened a task when it goes offline. */
+export function PlacesKeeper(): null {
+  const team = useTeam();
+  const places = usePlaces(useRead("GET /teams/:team/environments", { team }).data?.environments);
+  useEffect(() => remembered(team).set(places));
+  return null;
 }
 
 export function knowsEnvironments(team: string): boolean {
