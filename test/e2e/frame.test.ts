@@ -127,7 +127,7 @@ test("on a phone, every place and panel is reached from the bottom of the screen
     await expect.poll(async () => (await control.boundingBox()).y).toBeGreaterThan(PHONE.viewport.height - 100);
     await control.tap();
   }
-  await thumb(button(page, "Changes"));
+  await thumb(button(page, /^Changes/));
   await expectText(page.getByRole("dialog", { name: "Changes" }), "bee");
   for (const name of ["Approvals", "Sub-agents", "Background", "Summary"]) {
     await thumb(page.getByRole("tab", { name }));

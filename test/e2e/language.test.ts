@@ -36,7 +36,9 @@ function shownTexts(page: Page): Promise<string[]> {
 async function expectChinese(page: Page, name: string, data: string[]): Promise<void> {
   await page.getByRole("status", { name: "加载中" }).first().waitFor({ state: "detached" });
   const english = (await shownTexts(page)).filter((text) => {
-    const prose = data.reduce((rest, known) => rest.replaceAll(known, ""), text).replace(/\S*(\d|\w[./]\w)\S*/g, "");
+    const prose = data
+      .reduce((rest, known) => rest.replaceAll(known, ""), text)
+      .replace(/[!-~]*(\d|\/|\.\w)[!-~]*/g, "");
     return prose.match(/[A-Za-z]{3,}/g)?.some((word) => !SHARED_WORDS.has(word));
   });
   expect.soft([...new Set(english)], name).toEqual([]);

@@ -7,7 +7,7 @@ import { withKeys } from "../ui/keycaps.tsx";
 import { Count, type CountProps } from "../ui/status.tsx";
 import { PLACES, type Place } from "./places.ts";
 
-const BASE = "flex items-center justify-center text-soft hover:text-ink";
+const BASE = "relative flex items-center justify-center text-soft hover:text-ink";
 
 /** An icon alone in the rail, or above its name within a thumb's reach. */
 const LOOKS = {
@@ -20,18 +20,16 @@ type FaceProps = { look: keyof typeof LOOKS; icon: LucideIcon; name: string; bad
 function Face({ look, icon: Icon, name, badge }: FaceProps): ReactNode {
   return (
     <>
-      <span className="relative">
-        <Icon className={look === "rail" ? "size-4.5" : "size-5"} />
-        {badge && <Count {...badge} className="absolute -top-1.5 left-2.5" />}
-      </span>
-      {look === "thumb" && name}
+      <Icon className={look === "rail" ? "size-4.5" : "size-5"} />
+      <span className={look === "rail" ? "sr-only" : ""}>{name}</span>{" "}
+      {badge && <Count {...badge} className="absolute top-0.5 left-1/2 ml-0.5" />}
     </>
   );
 }
 
 type PlaceLinkProps = Pick<FaceProps, "look" | "badge"> & { place: Place; label?: string; onClick?(): void };
 
-export function PlaceLink({ place, look, badge, label = place.name, onClick }: PlaceLinkProps): ReactNode {
+export function PlaceLink({ place, look, badge, label, onClick }: PlaceLinkProps): ReactNode {
   const [path] = useLocation();
   return (
     <Link
@@ -56,7 +54,7 @@ export function InboxLink({ look }: Pick<FaceProps, "look">): ReactNode {
 /** Stands among the links, and looks like them. */
 export function PlaceButton({ look, icon, name, badge, ...rest }: FaceProps & ComponentProps<"button">): ReactNode {
   return (
-    <button type="button" aria-label={name} className={LOOKS[look]} {...rest}>
+    <button type="button" className={LOOKS[look]} {...rest}>
       <Face look={look} icon={icon} name={name} badge={badge} />
     </button>
   );

@@ -15,7 +15,8 @@ import { Tabs } from "../ui/tabs.tsx";
 import { PANEL_KINDS } from "./panel-kinds.ts";
 
 /** Where six names do not fit in a row, only the current tab has its name; on a phone each is below its icon. */
-const TABS_ABOVE = "flex-1 @max-2xl:*:not-aria-selected:*:data-name:sr-only @2xl:@max-3xl:*:*:[svg]:hidden";
+const TABS_ABOVE =
+  "flex-1 @max-lg:*:not-aria-selected:*:data-name:sr-only @lg:@max-3xl:*:gap-1 @lg:@max-3xl:*:*:[svg]:hidden @lg:@max-xl:*:px-1.5";
 const TABS_BELOW =
   "flex-1 gap-0! *:h-12 *:flex-auto *:flex-col *:gap-0.5 *:px-0.5 *:text-2xs *:aria-selected:bg-transparent *:aria-selected:text-accent *:*:[svg]:size-5";
 
@@ -36,7 +37,9 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
 
   const tabs = PANELS.map((tab) => {
     const { name: label, icon, badge } = PANEL_KINDS[tab];
-    const count = task && badge && <Count {...badge(task)} className={wide ? "" : "absolute top-0 left-1/2 ml-1"} />;
+    const count = task && badge && (
+      <Count {...badge(task)} className={wide ? "" : "absolute top-0.5 left-1/2 ml-0.5"} />
+    );
     return { id: tab, name: label, title: label, icon, badge: count };
   });
   const content = (
