@@ -52,7 +52,7 @@ test("a task sent offline survives a reload, can be taken back, and is created o
   await workerOf(page);
   await page.context().setOffline(true);
   await button(page, "Send").tap();
-  await expectText(waiting(page), /goes out when you are back online.*Second thoughts/);
+  await expectText(waiting(page), /goes out when you are online.*Second thoughts/);
 
   await page.reload();
   await button(waiting(page), "Take back").tap();

@@ -41,7 +41,7 @@ function Strips({ letters, onTakeBack }: { letters: Letter[]; onTakeBack(letter:
     <section aria-label={t("Waiting to be sent")} className="py-0.5">
       <p role="status" className={`${STRIP} min-h-7.5! text-xs text-soft *:size-3.5`}>
         {isHeld ? <CloudOff className="text-warn" /> : <Spinner />}
-        {isHeld ? t("Saved on this device. It goes out when you are back online.") : t("Sending")}
+        {isHeld ? t("Saved here. It goes out when you are online.") : t("Sending")}
       </p>
       <ol>
         {letters.map((letter) => (
@@ -111,7 +111,9 @@ export function Outbox(): ReactNode {
               <p className="line-clamp-3 w-full whitespace-pre-wrap">
                 {t("Not sent: {message}", { message: letter.content.prompt })}
               </p>
-              {task !== null && <Button onClick={() => open(task)}>{t("Open the task")}</Button>}
+              {task !== null && letter.refusal.code !== "not_found" && (
+                <Button onClick={() => open(task)}>{t("Open the task")}</Button>
+              )}
               <Button onClick={() => (task === null ? open(null) : edit(letter, null))}>
                 {task === null ? t("Edit") : t("Edit as a new task")}
               </Button>

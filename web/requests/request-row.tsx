@@ -7,7 +7,7 @@ import { Disclosure } from "../ui/disclosure.tsx";
 import { Ago } from "../ui/time.tsx";
 import { RequestSubject } from "./request-subject.tsx";
 import { answersInWords } from "./values.ts";
-import { choiceLabel, requestTitle } from "./wording.ts";
+import { choiceLabel, grantsInWords, requestTitle } from "./wording.ts";
 
 function outcomeOf(state: RequestState): { icon: ReactNode; words: string } {
   switch (state.status) {
@@ -31,7 +31,12 @@ export function RequestRow({ request, state, cut }: RequestRecord & { cut?: Reac
   const answers = state.status === "answered" ? answersInWords(request.fields, state.values) : [];
   const given = answers.map(({ answer }) => answer).join(" · ");
   const command = request.type === "command" && request.code && unwrapShell(request.code);
-  const subject = command ? command.slice(0, 300) : request.code?.slice(0, 300).split("\n", 1)[0];
+  const firstLine = request.code?.slice(0, 300).split("\n", 1)[0] ?? "";
+  const subject = command
+    ? command.slice(0, 300)
+    : request.type === "permissions"
+      ? grantsInWords(firstLine)
+      : firstLine;
   const summary = (
     <>
       <span className="mt-1.75 self-start *:size-3.5">{icon}</span>

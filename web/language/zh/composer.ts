@@ -83,7 +83,7 @@ export const composer = {
   "They were not attached.": "这些文件未添加。",
   Dismiss: "知道了",
   "Waiting to be sent": "等待发送",
-  "Saved on this device. It goes out when you are back online.": "已保存在此设备上，恢复连接后会自动发送。",
+  "Saved here. It goes out when you are online.": "已保存在此设备上，恢复连接后会自动发送。",
   Sending: "正在发送",
   "Not confirmed yet": "尚未确认",
   "Take back": "撤回",
