@@ -1,9 +1,8 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import type { FileMatches } from "../../protocol/files.ts";
 import { limits } from "../../protocol/limits.ts";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
-import { useStore } from "../sync/store.ts";
 import { Input } from "../ui/field.tsx";
 import { isPlainKey } from "../ui/keys.ts";
 import type { Disk } from "./disk.ts";
@@ -11,7 +10,6 @@ import { iconOf } from "./file-icon.ts";
 import { nameOf, parentOf } from "./paths.ts";
 import type { Entry } from "./tree-rows.ts";
 import { Waiting } from "./waiting.tsx";
-import { fileSearchWanted } from "./wanted.ts";
 
 type Match = FileMatches["matches"][number];
 
@@ -55,7 +53,6 @@ type FileSearchProps = {
 
 export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearchProps): ReactNode {
   const id = useId();
-  const box = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState("");
   const [index, setIndex] = useState(0);
   /** Enter was pressed before the matches for the last letters had arrived. */
@@ -68,13 +65,6 @@ export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearch
   );
   const matches = (query !== "" && search.data?.matches) || [];
 
-  const isWanted = useStore(fileSearchWanted);
-  useEffect(() => {
-    if (!isWanted) return;
-    box.current?.focus();
-    box.current?.select();
-    fileSearchWanted.set(false);
-  }, [isWanted]);
   useEffect(() => {
     document.getElementById(`${id}-${index}`)?.scrollIntoView({ block: "nearest" });
   }, [id, index]);
@@ -141,7 +131,6 @@ export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearch
     <>
       <div className="flex shrink-0 items-center gap-1 p-1.5">
         <Input
-          ref={box}
           role="combobox"
           aria-label={t("Search files")}
           aria-expanded={isListing}

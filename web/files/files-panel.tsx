@@ -22,7 +22,6 @@ import { isWithin, parentOf } from "./paths.ts";
 import { amend, closeTabs, deskOf, openTab, preferences, reveal, setMember } from "./remembered.ts";
 import { directoriesToList, type Entry, rowsOf } from "./tree-rows.ts";
 import { Waiting } from "./waiting.tsx";
-import { fileSearchWanted } from "./wanted.ts";
 import { useWatch } from "./watch.ts";
 
 const SIDE_BY_SIDE_PX = 560;
@@ -108,9 +107,7 @@ function Workspace({ task }: { task: Task }): ReactNode {
 
   // A link does not say whether it leads to a file or to a folder.
   const linkedFolder = rows.find(({ path, kind }) => path === addressed && kind === "directory");
-  const wantsSearch = useStore(fileSearchWanted);
   useEffect(() => {
-    if (wantsSearch && !showsTree && panel.current?.offsetWidth) showTree(true);
     if (!linkedFolder) return;
     close((tab) => tab === linkedFolder.path);
     goTo(linkedFolder);

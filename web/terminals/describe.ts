@@ -4,8 +4,11 @@ import type { Status } from "../ui/status.tsx";
 
 export const SANDBOXES: Record<Terminal["sandbox"], { name: string; effect: string }> = {
   "danger-full-access": { name: t("Full access"), effect: t("Can do anything inside the task's sandbox.") },
-  "workspace-write": { name: t("Workspace only"), effect: t("Can change files only in the workspace.") },
-  "read-only": { name: t("Read-only"), effect: t("Can read files, and change none.") },
+  "workspace-write": {
+    name: t("Workspace only"),
+    effect: t("Can change only the workspace. Has no network, and a localhost of its own."),
+  },
+  "read-only": { name: t("Read-only"), effect: t("Can change no file. Has no network, and a localhost of its own.") },
 };
 
 export function statusOfExit({ reason, status }: TerminalExit): Status {

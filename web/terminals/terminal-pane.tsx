@@ -34,8 +34,8 @@ const preferences = savedStores("terminal-view", { readsAloud: false })("device"
 function refusalToStart({ archived, base, terminals }: Task): string | undefined {
   if (archived) return t("Restore the task to open a terminal.");
   if (!base) return t("The task has no workspace yet.");
-  if (terminals.length < limits.terminals) return undefined;
-  return t("A task can have {count} terminals. Close one first.", { count: limits.terminals });
+  if (terminals.filter(({ exit }) => !exit).length < limits.terminals) return undefined;
+  return t("A task can have {count} terminals running. Stop one first.", { count: limits.terminals });
 }
 
 function tabOf(terminal: Terminal, _: number, all: Terminal[]): Tab<string> {

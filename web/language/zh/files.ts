@@ -105,7 +105,7 @@ export const files = {
     "终端与任务共用文件和 localhost。停止一轮不影响终端；任务休眠时终端结束。",
   "Restore the task to open a terminal.": "恢复任务后才能打开终端。",
   "The task has no workspace yet.": "任务还没有工作区。",
-  "A task can have {count} terminals. Close one first.": "一个任务最多有 {count} 个终端，请先关闭一个。",
+  "A task can have {count} terminals running. Stop one first.": "一个任务最多同时运行 {count} 个终端，请先停止一个。",
   "Reconnecting. What you type now is not sent.": "正在重新连接，此时的输入不会发送。",
   "Exited with status {status}": "已退出，状态码 {status}",
   Stopped: "已停止",
@@ -134,7 +134,8 @@ export const files = {
   "Full access": "完全访问",
   "Can do anything inside the task's sandbox.": "可在任务的沙箱内执行任何操作。",
   "Workspace only": "仅限工作区",
-  "Can change files only in the workspace.": "只能修改工作区内的文件。",
+  "Can change only the workspace. Has no network, and a localhost of its own.":
+    "只能修改工作区。没有网络，localhost 也是独立的。",
   "Read-only": "只读",
-  "Can read files, and change none.": "可以读取文件，不能修改。",
+  "Can change no file. Has no network, and a localhost of its own.": "不能修改文件。没有网络，localhost 也是独立的。",
 } as const;
