@@ -1,0 +1,146 @@
+import type { Locator, Page } from "playwright-core";
+import { beforeAll, expect, test } from "vitest";
+import { hang, run, say } from "../../runner/scripted/steps.ts";
+import { Remote } from "../support/git.ts";
+import { App, button, choose, DESKTOP, expectStatus, expectText, field, PHONE } from "./app.ts";
+import { inspect } from "./inspection.ts";
+
+const app = new App();
+let environment: string;
+
+beforeAll(async () => {
+  environment = await app.install.publish(new Remote({ "src/a.txt": "in src\n" }));
+});
+
+const rows = (page: Page): Locator => page.locator(".xterm-rows:visible > div");
+const tabs = (page: Page): Locator => page.getByRole("tablist", { name: "Terminals" }).getByRole("tab");
+const shows = (page: Page, text: string | RegExp): Promise<void> => expectText(rows(page), text);
+const prompted = (page: Page): Promise<void> => shows(page, /[$#]\s*$/);
+
+/** A new task's page, with the shell that one click gives. */
+async function openShell(device = DESKTOP): Promise<{ page: Page; id: string }> {
+  const { id } = await app.install.runTask(environment, [say("Ready.")]);
+  const page = await app.open(`/tasks/${id}`, device);
+  await button(page, "Terminal").click();
+  await prompted(page);
+  return { page, id };
+}
+
+async function startCustom(page: Page, fields: Record<string, string>, permissions = "Full access"): Promise<void> {
+  await choose(page, "Terminal actions", "New terminal with options");
+  const dialog = page.getByRole("dialog", { name: "New terminal" });
+  for (const [name, value] of Object.entries(fields)) await field(dialog, name).fill(value);
+  await field(dialog, "Permissions").selectOption({ label: permissions });
+  await button(dialog, "Start").click();
+}
+
+test("one click gives a shell in colour that follows the pane's size and the theme, and the keyboard can leave", async () => {
+  const { page } = await openShell();
+  await page.keyboard.type("printf '\\e[38;2;0;90;0m%s\\e[0m <b>%s</b>\\n' green text; ls --color; stty size\n");
+  await shows(page, /green <b>text<\/b>[\s\S]*\d+ \d+/);
+  const colourOf = (word: string) =>
+    rows(page)
+      .getByText(word, { exact: true })
+      .evaluate((cell) => getComputedStyle(cell).color);
+  expect(await colourOf("green")).toBe("rgb(0, 90, 0)");
+  const light = await colourOf("src");
+  await inspect(page, "terminal");
+  await expect.poll(() => colourOf("src")).not.toBe(light);
+
+  const before = await rows(page).count();
+  await page.getByRole("separator", { name: /terminal/ }).press("End");
+  await expect.poll(() => rows(page).count()).toBeGreaterThan(before);
+  await tabs(page).click();
+  await page.keyboard.type("clear; stty size\n");
+  await shows(page, new RegExp(`^${await rows(page).count()} \\d+`));
+
+  await page.keyboard.press("Shift+Escape");
+  expect(await page.locator(":focus").getAttribute("role")).toBe("tab");
+  await page.keyboard.press("Delete");
+  await button(page, "Open a shell").waitFor();
+  await page.reload();
+  await button(page, "Open a shell").waitFor();
+});
+
+test("output and process survive a reload, and a query in the replay is not answered again", async () => {
+  const { page } = await openShell();
+  await page.keyboard.type("printf '\\e[6n'; read -sd R; echo answered-$?; read -r; echo \"got [$REPLY]\"\n");
+  await shows(page, "answered-0");
+  await page.reload();
+  await shows(page, "answered-0");
+  await tabs(page).click();
+  await page.keyboard.type("typed\n");
+  await shows(page, "got [typed]");
+});
+
+test("`yes` leaves the page responsive, and Ctrl-C ends it", async () => {
+  const { page } = await openShell();
+  await page.keyboard.type("yes\n");
+  await shows(page, /^(y\s+){5}/);
+  await field(page, "Follow-up").pressSequentially("still typing");
+  await tabs(page).click();
+  await page.keyboard.press("Control+c");
+  await prompted(page);
+  await page.keyboard.type("echo status-$?\n");
+  await shows(page, "status-130");
+});
+
+test("the dialog chooses directory, program, variables, time limit and permissions; each tab says how it ended", async () => {
+  const { page } = await openShell();
+  await startCustom(page, { Variables: "oops" });
+  await expectText(page.getByRole("alert"), "“oops” is not a variable.");
+  await inspect(page, "terminal-dialog");
+  await button(page, "Cancel").click();
+
+  const Program = 'cat a.txt; echo "$WORD"; touch new.txt; exit 3';
+  await startCustom(page, { Program, Directory: "src", Variables: "WORD=a b=c" }, "Read-only");
+  await shows(page, /in src\s+a b=c\s+.*Read-only file system/);
+  await page.getByText("Exited with status 3").waitFor();
+  await startCustom(page, { Program: "sleep 600", "Time limit in minutes": "0.02" });
+  await page.getByText("Stopped at its time limit").waitFor();
+
+  await tabs(page).first().click();
+  await page.keyboard.type("echo last-$((6 * 7))\n");
+  await shows(page, "last-42");
+  await button(page, "Stop the terminal").click();
+  await page.getByText("Stopped", { exact: true }).waitFor();
+  await shows(page, "last-42");
+  expect(await tabs(page).count()).toBe(3);
+  await inspect(page, "terminal-ended");
+});
+
+test("a terminal shares the agent's files, and outlives Stop", async () => {
+  const { page, id } = await openShell();
+  const { prompt } = app.install.model.script([run("echo by-agent > note.txt"), hang()]);
+  await app.install.client.call("POST /teams/:team/tasks/:task/messages", {
+    team: app.install.team,
+    task: id,
+    body: { prompt },
+  });
+  await page.keyboard.type("until cat note.txt; do sleep 0.1; done 2>/dev/null\n");
+  await shows(page, "by-agent");
+  await button(page, "Stop").click();
+  await expectStatus(page, "Stopped");
+  await tabs(page).click();
+  await page.keyboard.type("echo alive-$((1 + 1))\n");
+  await shows(page, "alive-2");
+});
+
+test("on a phone a row of keys gives Esc, Tab, Ctrl and the arrows, and a finger scrolls", async () => {
+  const { page } = await openShell(PHONE);
+  const keys = page.getByRole("group", { name: "Terminal keys" });
+  await page.keyboard.type("seq 200; echo ready-$?; cat -vT\n");
+  await shows(page, "ready-0");
+  for (const key of ["Esc", "Tab", "Up arrow", "Left arrow"]) await button(keys, key).tap();
+  await page.keyboard.press("Enter");
+  await shows(page, "^[^I^[[A^[[D");
+  await button(keys, "Ctrl").tap();
+  await page.keyboard.type("c");
+  await prompted(page);
+  await inspect(page, "terminal");
+
+  const finger = await page.context().newCDPSession(page);
+  await finger.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 200, y: 200 }] });
+  await finger.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: 200, y: 600 }] });
+  await expectText(rows(page).last(), /^1\d\d/);
+});
