@@ -52,7 +52,9 @@ test("a sleeping task says that it wakes, and a hidden page lets it sleep again 
   const own = new TaskFiles(app.install, (await app.install.runTask(environment, [say("Done.")])).id);
   await untilAsleep(own.id);
   const page = await app.open(`/tasks/${own.id}`);
-  await Promise.all([page.getByText("Waking the task…").waitFor(), openPanel(page, "Files")]);
+  const said = page.getByText("Waking the task…").waitFor();
+  await page.route(/\/files\?/, (route) => said.then(() => route.continue()));
+  await openPanel(page, "Files");
   await treeItem(page, "src").waitFor();
 
   const setHidden = (value: boolean) =>
@@ -158,10 +160,14 @@ test("Markdown has a preview with relative images and links, and its source", as
     await expect.poll(() => logo.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(40);
     await preview.getByRole("link", { name: "the sum" }).click();
     await expectText(activeLine(page), "return Math.round");
-    await fileTabs(page).first().click({ position: { x: 10, y: 10 } });
+    await fileTabs(page)
+      .first()
+      .click({ position: { x: 10, y: 10 } });
     await preview.getByRole("link", { name: "the rest" }).click();
     await treeItem(page, ODD_NAMES[0]).waitFor();
-    await fileTabs(page).first().click({ position: { x: 10, y: 10 } });
+    await fileTabs(page)
+      .first()
+      .click({ position: { x: 10, y: 10 } });
     await button(page, "Source").click();
     await expectText(editor(page), "# Guide");
     await button(page, "Preview").click();

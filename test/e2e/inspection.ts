@@ -12,7 +12,7 @@ function smallTargets(page: Page): Promise<string[]> {
     controls
       .filter((control) => control.checkVisibility())
       .filter((control) => {
-        const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
+        const { width, height } = (control.closest("label, .xterm") ?? control).getBoundingClientRect();
         return Math.min(width, height) < 43.5;
       })
       .map((control) => control.outerHTML),

@@ -120,7 +120,7 @@ test("a terminal shares the agent's files, and outlives Stop", async () => {
   await page.keyboard.type("until cat note.txt; do sleep 0.1; done 2>/dev/null\n");
   await shows(page, "by-agent");
   await button(page, "Stop").click();
-  await expectStatus(page, "Stopped");
+  await expectStatus(page, "Interrupted");
   await tabs(page).click();
   await page.keyboard.type("echo alive-$((1 + 1))\n");
   await shows(page, "alive-2");

@@ -20,7 +20,7 @@ function refusal(): SlipwayError {
   return new SlipwayError("internal", t("The browser did not allow the copy."), t("Try once more."));
 }
 
-async function copyOrThrow(text: string): Promise<void> {
+export async function copyOrThrow(text: string): Promise<void> {
   if (!(await copy(text))) throw refusal();
 }
 

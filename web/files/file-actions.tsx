@@ -1,20 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 import { Copy, CopyPlus, Download, FilePlus, FolderPlus, Trash2 } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { shortPath } from "../../protocol/paths.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import { copyOrThrow } from "../conversation/sharing.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { withDeadline } from "../sync/commands.ts";
-import { copy } from "../ui/clipboard.ts";
+import { useErrands } from "../tasks/errands.tsx";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import type { MenuItem } from "../ui/menu.tsx";
 import { contentUrl, type Disk, rereadPaths, writeText } from "./disk.ts";
 import { ancestorsOf, childOf, nameOf, pathForCopy } from "./paths.ts";
 import type { Entry } from "./tree-rows.ts";
-
-const REMARK_MS = 2000;
 
 export function download(disk: Disk, path: string): void {
   Object.assign(document.createElement("a"), { href: contentUrl(disk, path), download: nameOf(path) }).click();
@@ -111,12 +110,7 @@ type Outcomes = { onMade(entry: Entry): void; onDeleted(path: string): void };
 export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Outcomes): FileActions {
   const [making, setMaking] = useState<Making>();
   const [doomed, setDoomed] = useState<Entry>();
-  const [remark, setRemark] = useState<string>();
-  useEffect(() => {
-    if (!remark) return undefined;
-    const timer = setTimeout(() => setRemark(undefined), REMARK_MS);
-    return () => clearTimeout(timer);
-  }, [remark]);
+  const [errands, notices] = useErrands();
   const readOnly = task.archived ? t("Restore the task to change its files.") : undefined;
 
   function itemFor(icon: MenuItem["icon"], wish: Making): MenuItem {
@@ -142,15 +136,13 @@ export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Ou
     ];
   }
 
-  async function copyText(text: string): Promise<void> {
-    setRemark((await copy(text)) ? t("Copied") : t("The browser did not allow copying."));
-  }
+  const copyText = (text: string): void => errands.run(copyOrThrow(text), t("Copied"));
 
   function menuOf(entry: Entry): MenuItem[] {
     const { path, kind } = entry;
     return [
       ...(kind === "directory" ? creationsIn(path) : []),
-      { label: t("Copy path"), icon: Copy, act: () => copyText(path) },
+      { label: t("Copy path"), icon: Copy, divided: true, act: () => copyText(path) },
       itemFor(CopyPlus, {
         title: t("Make a copy"),
         kind,
@@ -159,7 +151,7 @@ export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Ou
           client.call("POST /teams/:team/tasks/:task/files/copies", { ...disk, body: { from: path, to }, signal }),
       }),
       ...(kind === "file" ? [{ label: t("Download"), icon: Download, act: () => download(disk, path) }] : []),
-      { label: t("Delete"), icon: Trash2, refusal: readOnly, act: () => setDoomed(entry) },
+      { label: t("Delete"), icon: Trash2, divided: true, refusal: readOnly, act: () => setDoomed(entry) },
     ];
   }
 
@@ -169,12 +161,10 @@ export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Ou
         <MakeDialog task={task} disk={disk} making={making} onMade={onMade} onClose={() => setMaking(undefined)} />
       )}
       {doomed && <DeleteDialog disk={disk} entry={doomed} onDeleted={onDeleted} onClose={() => setDoomed(undefined)} />}
-      <p role="status" className="pointer-events-none absolute inset-x-0 bottom-4 z-10 text-center">
-        {remark && <span className="rounded-full bg-ink px-3 py-1.5 text-surface shadow-float">{remark}</span>}
-      </p>
+      {notices}
     </>
   );
 
-  const askToDelete = (entry: Entry): void => (readOnly ? setRemark(readOnly) : setDoomed(entry));
+  const askToDelete = (entry: Entry): void => setDoomed(readOnly ? undefined : entry);
   return { readOnly, creationsIn, menuOf, askToDelete, copyText, overlay };
 }

@@ -36,8 +36,8 @@ type FileViewProps = {
 };
 
 /** Elsewhere on the page, the browser keeps these keys. In a dialog they are only being listed. */
-function inFile(keys: string): Pick<Action, "keys" | "everywhere"> {
-  return document.activeElement?.closest("[data-files], dialog") ? { keys, everywhere: true } : {};
+function keysInPanel(keys: string): Pick<Action, "keys"> {
+  return document.activeElement?.closest("[data-files], dialog") ? { keys } : {};
 }
 
 /** The file of the current tab, under its bar. */
@@ -94,9 +94,9 @@ export function FileView({ task, disk, path, line, actions, onLine, onSettled }:
   const saveFile = { label: t("Save the file"), icon: Save, refusal: actions.readOnly, act: save };
   useActions(() =>
     [
-      { ...saveFile, id: "file-save", keys: "Mod+S", everywhere: true },
-      { ...find, id: "file-find", ...inFile("Mod+F") },
-      { ...goToLine, id: "file-line", ...inFile("Ctrl+G") },
+      { ...saveFile, id: "file-save", keys: "Mod+S" },
+      { ...find, id: "file-find", ...(showsSource && keysInPanel("Mod+F")) },
+      { ...goToLine, id: "file-line", ...keysInPanel("Ctrl+G") },
       { ...wrap, id: "file-wrap" },
       { ...copyContent, id: "file-copy" },
     ].map(({ label, act, ...rest }) => ({ ...rest, title: label, run: act })),

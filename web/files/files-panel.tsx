@@ -24,7 +24,7 @@ import { directoriesToList, type Entry, rowsOf } from "./tree-rows.ts";
 import { Waiting } from "./waiting.tsx";
 import { useWatch } from "./watch.ts";
 
-const SIDE_BY_SIDE_PX = 560;
+const SIDE_BY_SIDE_PX = 520;
 
 function useIsWide(element: RefObject<HTMLElement | null>): boolean {
   const [isWide, setWide] = useState(false);
@@ -139,7 +139,7 @@ function Workspace({ task }: { task: Task }): ReactNode {
 
   const tabs = shown === undefined || desk.tabs.includes(shown) ? desk.tabs : [...desk.tabs, shown];
   return (
-    <div ref={panel} data-files className="relative flex size-full min-h-0 flex-1 flex-col">
+    <div ref={panel} data-files className="flex size-full min-h-0 flex-1 flex-col">
       {shown !== undefined && (
         <div className="flex h-10 shrink-0 items-center gap-1 border-b px-1.5 touch:h-12">
           <Button
@@ -163,7 +163,7 @@ function Workspace({ task }: { task: Task }): ReactNode {
       {unwatched && <Notice>{t("Changes are not being followed. {cause}", { cause: unwatched.message })}</Notice>}
       <div className="flex min-h-0 flex-1">
         {showsTree && (
-          <div className={`flex min-w-0 flex-col ${isWide ? "w-[32%] max-w-72 min-w-52 border-r" : "flex-1"}`}>
+          <div className={`flex min-w-0 flex-col ${isWide ? "w-[32%] max-w-72 min-w-44 border-r" : "flex-1"}`}>
             <FileSearch
               disk={disk}
               awake={task.awake}

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import type { Terminal } from "../../protocol/terminals.ts";
-import { Waking } from "../files/waiting.tsx";
+import { Waiting } from "../files/waiting.tsx";
 import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { useActions } from "../palette/actions.ts";
@@ -16,7 +16,6 @@ import { Button } from "../ui/button.tsx";
 import { copy } from "../ui/clipboard.ts";
 import { Keycaps } from "../ui/keycaps.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { Badge, StatusIcon } from "../ui/status.tsx";
 import { type Tab, Tabs } from "../ui/tabs.tsx";
@@ -107,7 +106,7 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
   ]);
 
   function vacancy(): ReactNode {
-    if (starting.isPending) return task.awake ? <Loading /> : <Waking />;
+    if (starting.isPending) return <Waiting awake={task.awake} />;
     return (
       <div className="m-auto flex max-w-md flex-col items-center gap-3 p-4 text-center">
         <p className="text-soft">

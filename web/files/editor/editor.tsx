@@ -47,7 +47,7 @@ export default function Editor(props: EditorProps): ReactNode {
   return (
     <>
       {bar && (tool.kind === "find" ? <FindBar {...bar} /> : <LineBar {...bar} onLine={onLine} />)}
-      <div ref={host} data-own-keys className="isolate min-h-0 flex-1 contain-strict" />
+      <div ref={host} className="isolate min-h-0 flex-1 contain-strict" />
     </>
   );
 }

@@ -28,7 +28,6 @@ export const files = {
   "Copy path": "复制路径",
   "Copy content": "复制内容",
   Copied: "已复制",
-  "The browser did not allow copying.": "浏览器不允许复制。",
   "Delete this file?": "删除此文件？",
   "Delete this folder?": "删除此文件夹？",
   "{path} will be deleted, with any unsaved edits.": "将删除 {path}，未保存的修改也会丢失。",
