@@ -1,16 +1,18 @@
 import type { Locator, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
-import { run, say } from "../../runner/scripted/steps.ts";
+import { gate, hang, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
-import { App, button, DESKTOP, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
+import { DrivenTask } from "../support/task.ts";
+import { App, button, DESKTOP, expectStatus, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
 
 const app = new App();
+let environment: string;
 let address: string;
 let other: string;
 
 beforeAll(async () => {
-  const environment = await app.install.publish(new Remote({ "a.txt": "a\n" }));
+  environment = await app.install.publish(new Remote({ "a.txt": "a\n" }));
   other = `/tasks/${(await app.install.runTask(environment, [say("Nothing to do.")])).id}`;
   address = `/tasks/${(await app.install.runTask(environment, [run("echo bee > b.txt"), say("Written.")])).id}`;
 });
@@ -102,6 +104,40 @@ test("the composer stays the same element, with its selection and the focus, wha
   await page.setViewportSize(DESKTOP.viewport);
   await button(page, "Sidebar").waitFor();
   await expectUntouched();
+});
+
+test("streaming text renders neither the bar, the panel nor the composer again", async () => {
+  const held = gate();
+  const task = await DrivenTask.start(app.install, environment, [
+    held,
+    say(`${"word ".repeat(40)}end`, { deltas: 40, pauseAt: hang() }),
+  ]);
+  const page = await app.open(`/tasks/${task.id}?panel=summary`);
+  await held.reached;
+  await expectStatus(page, "Working");
+  await button(page, "Compact").waitFor();
+  const parts = button(page, "Details").or(button(page, "Compact")).or(field(page, "Follow-up"));
+  // React keeps on each element the props of its last render.
+  const rendered = await page.evaluateHandle(
+    (elements) => elements.map((element) => ({ element, props: undefined })),
+    await parts.elementHandles(),
+  );
+  const renderedAgain = (): Promise<boolean[]> =>
+    rendered.evaluate((all) =>
+      all.map((part) => {
+        const before = part.props;
+        part.props = Object.entries(part.element).find(([key]) => key.startsWith("__reactProps"))[1];
+        return part.props !== before;
+      }),
+    );
+  await renderedAgain();
+
+  held.release();
+  await expectText(turn(page, 1), "word end");
+  expect(await renderedAgain()).toEqual([false, false, false]);
+  await task.call("POST /stop");
+  await expectStatus(page, "Interrupted");
+  expect(await renderedAgain()).toContain(true);
 });
 
 test("neither the conversation nor the composer waits for the task list, nor the socket for the page's code", async () => {

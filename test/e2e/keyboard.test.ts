@@ -123,7 +123,10 @@ test("the shortcut sheet lists the page's keys, and a terminal keeps its own", a
   const page = await app.open(`/tasks/${id}`);
   await field(page, "Follow-up").press("Control+/");
   const sheet = page.getByRole("dialog", { name: "Keyboard shortcuts" });
-  await expectText(sheet, /Go to a fileCtrlP.*InboxGI.*Show or hide the terminal.*Queue for after the running turnTab/);
+  await expectText(
+    sheet,
+    /Go to a fileCtrlP.*InboxGthenI.*Show or hide the terminal.*Queue for after the running turnTab/,
+  );
   await inspect(page, "shortcuts");
   await page.keyboard.press("Escape");
   await sheet.waitFor({ state: "detached" });

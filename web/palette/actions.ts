@@ -1,22 +1,14 @@
 import type { LucideIcon } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { t } from "../language/text.ts";
 import { createStore } from "../sync/store.ts";
-
-/** The headings that actions stand under, in order. */
-export const GROUPS = [
-  { id: undefined, name: t("Actions") },
-  { id: "places", name: t("Go to") },
-  { id: "panels", name: t("Panels") },
-  { id: "view", name: t("Window") },
-] as const;
 
 /** Something that a person can do now. The palette lists it, and the shortcut sheet too if it has keys. */
 export type Action = {
   id: string;
   title: string;
   icon?: LucideIcon;
-  group?: (typeof GROUPS)[number]["id"];
+  /** The heading that it stands under, if not "Actions". */
+  group?: "places" | "panels" | "view" | undefined;
   /**
    * Such as `Mod+Shift+F`, where Mod is ⌘ on a Mac and Ctrl elsewhere, or one key after another, as in `G I`.
    * Keys that would type something do not count in a text field.
@@ -41,7 +33,7 @@ export function keysOf({ keys, otherKeys }: Action): string[] {
 export function currentActions(): Action[] {
   return offers
     .get()
-    .toReversed()
+
     .flatMap((offer) => offer());
 }
 

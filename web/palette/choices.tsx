@@ -17,7 +17,8 @@ import { statusOfTask } from "../tasks/status.ts";
 import { Keycaps } from "../ui/keycaps.tsx";
 import { StatusIcon } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
-import { type Action, currentActions, GROUPS } from "./actions.ts";
+import { type Action, currentActions } from "./actions.ts";
+import { grouped } from "./groups.ts";
 import { matching } from "./matching.ts";
 import { overlay, paletteTask } from "./overlay.ts";
 
@@ -123,7 +124,6 @@ export function useChoices(mode: "commands" | "files", text: string): Choices {
 
   // An action's id is English, so it can be found from any keyboard.
   const found = matching(actions, query, ({ title, id }) => `${title} ${id}`);
-  const ofGroup = (group: Action["group"]): Choice[] => found.filter((action) => action.group === group).map(ofAction);
   const others = recent.filter(({ id }) => query !== "" || id !== task?.id);
   const tasks = matching(others, query, ({ title }) => title)
     .slice(0, FEW)
@@ -140,7 +140,10 @@ export function useChoices(mode: "commands" | "files", text: string): Choices {
     stays: true,
     run: () => overlay.set("files"),
   };
-  const commands = GROUPS.map(({ id, name }) => ({ name, choices: query === "" ? ofGroup(id) : [] }));
+  const commands = grouped(query === "" ? actions : []).map((group) => ({
+    ...group,
+    choices: group.actions.map(ofAction),
+  }));
   const groups = [
     { name: t("Commands"), choices: query === "" ? [] : found.map(ofAction) },
     { name: query === "" ? t("Recent tasks") : t("Tasks"), choices: tasks },

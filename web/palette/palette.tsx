@@ -18,7 +18,7 @@ const MODES = {
 };
 
 const HINTS = [
-  { keys: "ArrowUp ArrowDown", name: t("Move @palette") },
+  { keys: "ArrowUp+ArrowDown", name: t("Move @palette") },
   { keys: "Enter", name: t("Choose @palette") },
   { keys: "Escape", name: t("Close") },
 ];

@@ -3,7 +3,8 @@ import { Fragment, type ReactNode, useState } from "react";
 import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Keycaps } from "../ui/keycaps.tsx";
-import { currentActions, GROUPS, keysOf } from "./actions.ts";
+import { currentActions, keysOf } from "./actions.ts";
+import { grouped } from "./groups.ts";
 import { overlay } from "./overlay.ts";
 
 type Part = { name: string; rows: { title: string; keys: string[] }[] };
@@ -33,10 +34,9 @@ const FIXED: Part[] = [
 ];
 
 function currentParts(): Part[] {
-  const actions = currentActions().filter(({ keys }) => keys);
-  const offered = GROUPS.map(({ id, name }) => ({
+  const offered = grouped(currentActions().filter(({ keys }) => keys)).map(({ name, actions }) => ({
     name,
-    rows: actions.filter(({ group }) => group === id).map((action) => ({ title: action.title, keys: keysOf(action) })),
+    rows: actions.map((action) => ({ title: action.title, keys: keysOf(action) })),
   }));
   return [...offered, ...FIXED].filter(({ rows }) => rows.length > 0);
 }
@@ -57,7 +57,7 @@ export default function ShortcutSheet(): ReactNode {
               <h3 className="mb-1 text-xs font-medium text-soft">{name}</h3>
               <dl>
                 {rows.map(({ title, keys }) => (
-                  <div key={title} className="flex items-center justify-between gap-3 py-1">
+                  <div key={title} className="flex items-center justify-between gap-3 py-0.75">
                     <dt>{title}</dt>
                     <dd className="flex shrink-0 items-center gap-1.5 text-xs text-soft">
                       {keys.map((way, index) => (

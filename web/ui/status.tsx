@@ -54,7 +54,7 @@ export function Badge({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-const COUNT_TONES = { quiet: "bg-selected text-ink", accent: "bg-action text-on-action", warn: "bg-warn text-surface" };
+const COUNT_TONES = { quiet: "bg-edge text-ink", accent: "bg-action text-on-action", warn: "bg-warn text-surface" };
 
 export type CountProps = { count: number; tone?: keyof typeof COUNT_TONES; className?: string };
 
