@@ -20,7 +20,11 @@ export function view<Message>(connection: Connection, onMessage: (message: Messa
   return { ...socket, send };
 }
 
-export type Follower = Omit<Socket, "send"> & { loadOlder(): void };
+export type Follower = Omit<Socket, "send"> & {
+  loadOlder(): void;
+  /** Holds changes back until the transcript has this position, also across a reconnect. */
+  loadBackTo(position: number): void;
+};
 
 export type FollowOptions<Head> = Connection & {
   /** Holds changes back, and pages, until the transcript reaches this far back. */
@@ -31,24 +35,29 @@ export type FollowOptions<Head> = Connection & {
 /** Keeps a transcript equal to a journal. After a reconnect it reports nothing until it covers what it had before. */
 export function followJournal<Head>({ reachesBack, onChange, ...connection }: FollowOptions<Head>): Follower {
   let transcript: Transcript<Head> | undefined;
-  let oldestReported = Number.POSITIVE_INFINITY;
+  let reach = Number.POSITIVE_INFINITY;
   let paging = false;
   const oldest = (): number => transcript?.entries[0]?.position ?? 1;
 
   function loadOlder(): void {
     if (paging || oldest() === 1) return;
     paging = true;
-    viewer.send({ type: "older", before: oldest() });
+    viewer.send({ type: "older", before: oldest(), from: reach < oldest() ? reach : undefined });
+  }
+
+  function loadBackTo(position: number): void {
+    reach = Math.min(reach, Math.max(position, 1));
+    if (reach < oldest()) loadOlder();
   }
 
   const viewer = view<JournalMessage<Head>>(connection, (message) => {
     if (message.type === "snapshot" || message.type === "older") paging = false;
     transcript = reduce(transcript, message);
     if (!transcript) return;
-    const isShort = oldest() > oldestReported || reachesBack?.(transcript) === false;
+    const isShort = oldest() > reach || reachesBack?.(transcript) === false;
     if (oldest() > 1 && isShort) return loadOlder();
-    oldestReported = oldest();
+    reach = oldest();
     onChange(transcript);
   });
-  return { loadOlder, probe: viewer.probe, close: viewer.close };
+  return { loadOlder, loadBackTo, probe: viewer.probe, close: viewer.close };
 }

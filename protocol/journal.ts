@@ -69,6 +69,7 @@ export type JournalMessage<Head> =
 /** What a viewer sends on any socket, besides `ping`. */
 export const ViewerMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ack"), at: Count }),
-  z.object({ type: z.literal("older"), before: Count }),
+  /** With `from`, the answer is not one page, but reaches as far towards that position as one large frame can. */
+  z.object({ type: z.literal("older"), before: Count, from: Count.optional() }),
 ]);
 export type ViewerMessage = z.infer<typeof ViewerMessage>;

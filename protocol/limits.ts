@@ -44,6 +44,7 @@ export const limits = {
   entryCharacters: 32_000,
   pageEntries: 100,
   pageCharacters: 64_000,
+  stretchCharacters: MB,
   viewerBacklogCharacters: 4 * MB,
   blobBytes: 100 * MB,
   buildLogCharacters: 16 * MB,

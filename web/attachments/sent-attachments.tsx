@@ -1,10 +1,11 @@
 import { Download } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Attachment } from "../../protocol/messages.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
 import { Chevron } from "../ui/disclosure.tsx";
+import { useKept } from "../ui/kept.ts";
 import { AttachmentLabel, CHIP } from "./chips.tsx";
 
 /** A larger image costs a phone enough to be worth asking for. */
@@ -13,7 +14,7 @@ const UNASKED_BYTES = 200_000;
 const ACTIVE_CHIP = `${CHIP} pr-2 hover:bg-hover`;
 
 function Picture({ attachment, url }: { attachment: Attachment; url: string }): ReactNode {
-  const [open, setOpen] = useState(attachment.bytes <= UNASKED_BYTES);
+  const [open, setOpen] = useKept(attachment.id, attachment.bytes <= UNASKED_BYTES);
   return (
     <div className="flex max-w-full flex-col items-end gap-1">
       <button type="button" aria-expanded={open} className={ACTIVE_CHIP} onClick={() => setOpen(!open)}>

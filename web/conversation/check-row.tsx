@@ -1,28 +1,29 @@
 import type { ReactNode } from "react";
 import type { Check } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { duration } from "../ui/quantities.ts";
 import { type Status, StatusIcon } from "../ui/status.tsx";
 import { Output } from "./items/item.tsx";
 
 const STATUSES: Record<Check["status"], Status> = {
-  running: { tone: "active", label: "Running" },
-  passed: { tone: "good", label: "Passed" },
-  failed: { tone: "bad", label: "Failed" },
-  skipped: { tone: "pending", label: "Skipped" },
-  stale: { tone: "attention", label: "Stale" },
+  running: { tone: "active", label: t("Running") },
+  passed: { tone: "good", label: t("Passed") },
+  failed: { tone: "bad", label: t("Failed") },
+  skipped: { tone: "pending", label: t("Skipped") },
+  stale: { tone: "attention", label: t("Stale") },
 };
 
 export function CheckRow({ check, output, cut }: { check: Check; output?: string; cut?: ReactNode }): ReactNode {
   const status = STATUSES[check.status];
   const facts = [
     status.label,
-    check.exitCode && `exit ${check.exitCode}`,
+    check.exitCode && t("exit {code}", { code: String(check.exitCode) }),
     check.durationMs && duration(check.durationMs),
   ];
   const summary = (
     <>
-      <StatusIcon tone={status.tone} label="Check" />
+      <StatusIcon tone={status.tone} label={t("Check")} />
       <span className="flex-1 truncate font-mono text-xs text-ink">{check.command}</span>
       <span className={`shrink-0 text-xs ${check.status === "failed" ? "text-bad" : ""}`}>
         {facts.filter(Boolean).join(" · ")}
@@ -34,7 +35,7 @@ export function CheckRow({ check, output, cut }: { check: Check; output?: string
       {output && (
         <div className="px-3 pt-1 pb-2">
           <div className="overflow-hidden rounded-md border bg-sunken">
-            <Output label={`Output of ${check.command}`} text={output} />
+            <Output label={t("Output of {command}", { command: check.command })} text={output} />
           </div>
           {cut}
         </div>

@@ -2,20 +2,26 @@ import { Info, Scissors, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Entry, EntryContent } from "../../protocol/journal.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
+import { t } from "../language/text.ts";
+import type { Workspace } from "../markdown/workspace.ts";
 import { RequestRow } from "../requests/request-row.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
+import { Kept, useKept } from "../ui/kept.ts";
 import { ErrorNote } from "../ui/problem.tsx";
 import { byteSize } from "../ui/quantities.ts";
 import { CheckRow } from "./check-row.tsx";
 import { viewOfItem } from "./items/views.ts";
 import { PromptBubble } from "./prompt-bubble.tsx";
+import { type Scene, useEntry } from "./scene.ts";
 
-function Content({ task, body, text, cut }: EntryContent & { task: string; cut?: ReactNode }): ReactNode {
+type ContentProps = EntryContent & { task: Workspace; position: number; cut: ReactNode };
+
+function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
   switch (body.kind) {
     case "message":
-      return <PromptBubble task={task} message={body} text={text} cut={cut} />;
+      return <PromptBubble task={task.id} position={position} message={body} text={text} cut={cut} />;
     case "request":
       // While it waits, its card is pinned above the composer.
       return body.state.status !== "pending" && <RequestRow request={body.request} state={body.state} cut={cut} />;
@@ -38,37 +44,36 @@ function Content({ task, body, text, cut }: EntryContent & { task: string; cut?:
   }
 }
 
-type EntryProps = { task: string; entry: Entry };
-
-function useWhole({ task, entry }: EntryProps): { content: EntryContent; cut: ReactNode } {
-  const address = { team: useTeam(), task, position: String(entry.position) };
+/** An entry, and the means to load the rest of it if it was cut. */
+function Whole({ task, entry }: { task: Workspace; entry: Entry }): ReactNode {
+  const [wanted, setWanted] = useKept("whole");
+  const address = { team: useTeam(), task: task.id, position: String(entry.position) };
   const whole = useRead("GET /teams/:team/tasks/:task/entries/:position", address, {
-    enabled: false,
+    enabled: wanted && entry.whole !== undefined,
     version: entry.whole?.blob,
   });
-  if (!entry.whole) return { content: entry, cut: null };
-  if (whole.data) return { content: whole.data, cut: null };
-  const cut = (
+  const { body, text } = (entry.whole && whole.data) || entry;
+  const cut = entry.whole && !whole.data && (
     <div>
       <p className="flex items-center gap-1.5 text-xs text-soft">
         <Scissors className="size-3.5" />
-        Cut for length.
-        <Button look="quiet" busy={whole.isFetching} onClick={() => whole.refetch()}>
-          Load all {byteSize(entry.whole.bytes)}
+        {t("Cut for length.")}
+        <Button look="quiet" busy={whole.isFetching} onClick={() => (wanted ? whole.refetch() : setWanted(true))}>
+          {t("Load all {size}", { size: byteSize(entry.whole.bytes) })}
         </Button>
       </p>
       <ErrorNote error={whole.error} />
     </div>
   );
-  return { content: entry, cut };
+  return <Content task={task} position={entry.position} body={body} text={text} cut={cut} />;
 }
 
-export const EntryView = memo(function EntryView(props: EntryProps): ReactNode {
-  const { content, cut } = useWhole(props);
+export const EntryView = memo(function EntryView({ scene, position }: { scene: Scene; position: number }): ReactNode {
+  const entry = useEntry(scene, position);
   // An item comes from the sandbox, and may not have the shape that its type promises.
   return (
     <CrashBoundary>
-      <Content task={props.task} body={content.body} text={content.text} cut={cut} />
+      <Kept value={scene.reading.keptAt(position)}>{entry && <Whole task={scene.task} entry={entry} />}</Kept>
     </CrashBoundary>
   );
 });

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Changes } from "../../protocol/changes.ts";
+import type { Check } from "../../protocol/tasks.ts";
 import { FileLabel } from "../changes/file-label.tsx";
+import { t } from "../language/text.ts";
 import { taskHref } from "../tasks/addresses.ts";
 import { buttonClass } from "../ui/button.tsx";
-import { count } from "../ui/quantities.ts";
 import { DiffStat } from "../ui/status.tsx";
+import { CheckRow } from "./check-row.tsx";
 
 type CardProps = { title: string; aside: ReactNode; children: ReactNode };
 
@@ -28,12 +30,12 @@ export function ChangedFiles({ task, turn, changes }: { task: string; turn: numb
     <>
       <DiffStat {...changes} />
       <Link href={taskHref(task, { panel: "changes", turn })} className={`${buttonClass("quiet")} ml-auto`}>
-        View diff
+        {t("View diff")}
       </Link>
     </>
   );
   return (
-    <EvidenceCard title={`${count(changes.files, "file")} changed`} aside={aside}>
+    <EvidenceCard title={t("{count} file changed|{count} files changed", { count: changes.files })} aside={aside}>
       {changes.preview.map((file) => (
         <Link key={file.path} href={taskHref(task, { panel: "changes", turn, file: file.path })} className={row}>
           <FileLabel file={file} />
@@ -41,9 +43,22 @@ export function ChangedFiles({ task, turn, changes }: { task: string; turn: numb
       ))}
       {unlisted > 0 && (
         <Link href={taskHref(task, { panel: "changes", turn })} className={`${row} text-soft`}>
-          and {count(unlisted, "more file")}
+          {t("and {count} more file|and {count} more files", { count: unlisted })}
         </Link>
       )}
+    </EvidenceCard>
+  );
+}
+
+/** `recorded` checks are known only from the turn's end, and have no output. */
+export function Checks({ recorded, children }: { recorded: Check[]; children: ReactNode }): ReactNode {
+  const aside = <span className="text-xs text-soft">{t("Run by Slipway, not by the agent")}</span>;
+  return (
+    <EvidenceCard title={t("Checks")} aside={aside}>
+      {children}
+      {recorded.map((check) => (
+        <CheckRow key={check.command} check={check} />
+      ))}
     </EvidenceCard>
   );
 }

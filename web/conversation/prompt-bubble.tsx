@@ -1,9 +1,14 @@
-import { CornerDownRight, FoldVertical, Target } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { CornerDownRight, FoldVertical, Link2, Target } from "lucide-react";
+import type { ReactNode } from "react";
 import type { EntryBody } from "../../protocol/journal.ts";
 import { SentAttachments } from "../attachments/sent-attachments.tsx";
+import { SentReferences } from "../attachments/sent-references.tsx";
+import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { useKept } from "../ui/kept.ts";
 import { Ago } from "../ui/time.tsx";
+import { linkTo } from "./sharing.ts";
 
 /** As much of a long prompt as shows at first. */
 const OPENING = /^(?:[^\n]{0,200}\n?){0,12}/u;
@@ -12,25 +17,26 @@ type MessageBody = Extract<EntryBody, { kind: "message" }>;
 
 const ACTIONS: Record<MessageBody["action"], { icon: ReactNode; words: string } | null> = {
   prompt: null,
-  steer: { icon: <CornerDownRight />, words: "Steered" },
-  goal: { icon: <Target />, words: "Goal" },
-  compact: { icon: <FoldVertical />, words: "Compact the context" },
+  steer: { icon: <CornerDownRight />, words: t("Steered") },
+  goal: { icon: <Target />, words: t("Goal") },
+  compact: { icon: <FoldVertical />, words: t("Compact the context") },
 };
 
-type PromptProps = { task: string; message: MessageBody; text: string; cut: ReactNode };
+type PromptProps = { task: string; position: number; message: MessageBody; text: string; cut: ReactNode };
 
 export function PromptBubble({
   task,
-  message: { action, attachments, author, at },
+  position,
+  message: { action, attachments, references, author, at },
   text,
   cut,
 }: PromptProps): ReactNode {
   const kind = ACTIONS[action];
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useKept("open");
   const opening = text.match(OPENING)?.[0] ?? text;
   const isLong = opening.length < text.trimEnd().length;
   return (
-    <div className={`flex flex-col items-end gap-1 ${action === "steer" ? "py-2" : ""}`}>
+    <div className={`flex flex-col items-end gap-1 ${action === "steer" ? "pt-2" : ""}`}>
       <div className="max-w-[88%] rounded-xl rounded-br-sm bg-selected px-3.5 py-2">
         {kind && (
           <p className="flex items-center gap-1.5 py-0.5 text-xs font-medium text-soft *:size-3.5">
@@ -44,14 +50,18 @@ export function PromptBubble({
         {(open || !isLong) && cut}
         {isLong && (
           <Button look="quiet" aria-expanded={open} className="-ml-2.5" onClick={() => setOpen(!open)}>
-            {open ? "Show less" : "Show more"}
+            {open ? t("Show less") : t("Show more")}
           </Button>
         )}
       </div>
       <SentAttachments task={task} attachments={attachments} />
-      <p className="text-xs text-soft">
-        {author.name} · <Ago time={at} />
-      </p>
+      <SentReferences task={task} references={references} />
+      <div className="-mt-1 -mr-2 flex items-center text-xs text-soft touch:-mr-3.5 [&_svg]:size-3.5">
+        <p>
+          {author.name} · <Ago time={at} />
+        </p>
+        <CopyButton text={linkTo(task, position)} label={t("Copy a link to this message")} icon={Link2} />
+      </div>
     </div>
   );
 }

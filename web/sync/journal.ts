@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { type Follower, followJournal } from "../../protocol/follow.ts";
 import type { Entry } from "../../protocol/journal.ts";
+import { createPacer } from "./pacer.ts";
 import { watchSocket } from "./sockets.ts";
 import { createStore, type Store } from "./store.ts";
 
@@ -11,6 +12,7 @@ export type Journal<Head> = {
   /** The socket was refused or lost. It keeps trying. */
   dropped: Store<boolean>;
   loadOlder(): void;
+  loadBackTo(position: number): void;
   /** The returned function disconnects. */
   connect(): () => void;
 };
@@ -22,16 +24,25 @@ export function createJournal<Head>(url: string): Journal<Head> {
     entries: createStore<readonly Entry[]>([]),
     dropped: createStore(false),
     loadOlder: () => follower?.loadOlder(),
+    loadBackTo: (position) => follower?.loadBackTo(position),
     connect() {
+      const pacer = createPacer();
       follower = followJournal<Head>({
         url,
         onChange({ head, entries }) {
-          journal.entries.set(entries);
-          journal.head.set(head);
+          const isUrgent = head !== journal.head.get() || entries[0]?.position !== journal.entries.get()[0]?.position;
+          pacer.show(isUrgent, () => {
+            journal.entries.set(entries);
+            if (head !== journal.head.get()) journal.head.set(head);
+          });
         },
         onStatus: (connected) => journal.dropped.set(!connected),
       });
-      return watchSocket(follower);
+      const close = watchSocket(follower);
+      return () => {
+        close();
+        pacer.stop();
+      };
     },
   };
   return journal;

@@ -25,12 +25,12 @@ export function useFork(task: string): UseMutationResult<unknown, Error, { turn?
 export function ForkButton({ task, turn }: { task: string; turn: number }): ReactNode {
   const fork = useFork(task);
   return (
-    <div className="-mt-1 -mb-4 text-xs">
+    <div className="min-w-0 text-xs">
       <Button
         look="quiet"
         icon={GitFork}
         busy={fork.isPending}
-        className="-ml-2.5 font-normal! *:size-3.5 touch:-ml-3.5"
+        className="font-normal! *:size-3.5"
         onClick={() => fork.mutate({ turn })}
       >
         {t("Fork from here")}

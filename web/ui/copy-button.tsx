@@ -1,10 +1,12 @@
-import { Check, Copy } from "lucide-react";
+import { Check, Copy, type LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { t } from "../language/text.ts";
 import { Button } from "./button.tsx";
 import { copy } from "./clipboard.ts";
 
-export function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
+type CopyProps = { text: string | (() => Promise<string>); label: string; icon?: LucideIcon };
+
+export function CopyButton({ text, label, icon = Copy }: CopyProps): ReactNode {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     if (!copied) return undefined;
@@ -14,9 +16,9 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
   return (
     <Button
       look="quiet"
-      icon={copied ? Check : Copy}
+      icon={copied ? Check : icon}
       label={copied ? t("Copied") : label}
-      onClick={async () => setCopied(await copy(text))}
+      onClick={async () => setCopied(await copy(typeof text === "string" ? text : text()).catch(() => false))}
     />
   );
 }

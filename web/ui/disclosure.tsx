@@ -1,5 +1,6 @@
 import { ChevronRight } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { useKept } from "./kept.ts";
 
 export function Chevron({ open }: { open: boolean }): ReactNode {
   return <ChevronRight className={`size-3.5 text-soft transition-transform ${open ? "rotate-90" : ""}`} />;
@@ -33,7 +34,7 @@ type DisclosureProps = {
 
 /** One quiet line that expands. */
 export function Disclosure({ summary, children, initiallyOpen = false, className = "" }: DisclosureProps): ReactNode {
-  const [open, setOpen] = useState(initiallyOpen);
+  const [open, setOpen] = useKept("open", initiallyOpen);
   if (!children) return <div className={`${LINE} ${className}`}>{summary}</div>;
   return (
     <div className="min-w-0">

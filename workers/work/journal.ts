@@ -68,6 +68,19 @@ export class Journal {
     return page.reverse();
   }
 
+  /** Pages from `before` back to `from`, or the newest of them that fit a stretch, oldest first. */
+  stretch(before: number, from = before - 1): Entry[] {
+    const pages: Entry[][] = [];
+    let [oldest, characters] = [before, 0];
+    while (oldest > from && characters < limits.stretchCharacters) {
+      const page = this.page(oldest);
+      pages.unshift(page);
+      oldest = page[0]?.position ?? from;
+      characters += JSON.stringify(page).length;
+    }
+    return pages.flat();
+  }
+
   /** The next few entries that belong to turns up to `turn`, oldest first. */
   after(position: number, turn: number): Entry[] {
     return this.#oldest(and(gt(entries.position, position), lte(entries.turn, turn)), limits.pageEntries);

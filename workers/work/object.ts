@@ -186,7 +186,8 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     if (connection.tags.includes("viewer")) {
       const message = ViewerMessage.parse(json);
       if (message.type === "ack") this.#viewers.acknowledge(connection, message.at);
-      else this.#viewers.send(connection, { type: "older", entries: this.journal.page(message.before) });
+      else
+        this.#viewers.send(connection, { type: "older", entries: this.journal.stretch(message.before, message.from) });
     } else {
       this.link.hear(connection, LinkFrame.parse(json));
     }

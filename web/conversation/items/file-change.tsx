@@ -2,21 +2,22 @@ import { FilePen } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileUpdateChange } from "../../../protocol/codex/v2/FileUpdateChange.ts";
 import { isItem } from "../../../protocol/items.ts";
+import { shortPath } from "../../../protocol/paths.ts";
 import { type Hunk, parseHunks, wholeFileHunk } from "../../changes/hunks.ts";
 import { Patch } from "../../changes/patch.tsx";
-import { count } from "../../ui/quantities.ts";
+import { t } from "../../language/text.ts";
+import { FileLink } from "../../markdown/links.tsx";
 import { DiffStat } from "../../ui/status.tsx";
-import { Failure, type ItemProps, Step } from "./item.tsx";
+import { failureOf, type ItemProps, Step } from "./item.tsx";
 
-const VERBS = { add: "Created", delete: "Deleted", update: "Edited" };
+const VERBS = { add: t("Created @file"), delete: t("Deleted @file"), update: t("Edited @file") };
 
-function inRepository(path: string): string {
-  return path.replace(/^\/workspace\/[^/]+\//, "");
-}
-
-function nameOf({ path, kind }: FileUpdateChange): string {
-  const moved = kind.type === "update" && kind.move_path;
-  return moved ? `${inRepository(path)} → ${inRepository(moved)}` : inRepository(path);
+/** `file` is where it is now, unless it is gone. */
+function namesOf(repository: string, { path, kind }: FileUpdateChange): { name: string; file: string | undefined } {
+  const before = shortPath(repository, path);
+  const moved = kind.type === "update" && kind.move_path && shortPath(repository, kind.move_path);
+  if (moved) return { name: `${before} → ${moved}`, file: moved };
+  return { name: before, file: kind.type === "delete" ? undefined : before };
 }
 
 /** For a new or deleted file, Codex gives the content instead of a diff. */
@@ -26,15 +27,18 @@ function hunksOf({ kind, diff }: FileUpdateChange): Hunk[] {
   return parseHunks(diff);
 }
 
-export function FileChangeItem({ item, state, cut }: ItemProps): ReactNode {
+export function FileChangeItem({ task, item, state, cut }: ItemProps): ReactNode {
   if (!isItem(item, "fileChange")) return null;
-  const files = (item.changes ?? []).map((change) => ({ change, name: nameOf(change), hunks: hunksOf(change) }));
+  const files = (item.changes ?? []).map((change) => ({
+    change,
+    ...namesOf(task.repository, change),
+    hunks: hunksOf(change),
+  }));
   const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   const additions = lines.filter((line) => line.kind === "added").length;
   const deletions = lines.filter((line) => line.kind === "removed").length;
   const only = files.length === 1 ? files[0] : undefined;
-  const several = `Edited ${files.length > 0 ? count(files.length, "file") : "files"}`;
-  const refused = item.status === "failed" || item.status === "declined";
+  const several = files.length > 0 ? t("Edited {count} files", { count: files.length }) : t("Edited files");
   const stat = files.length > 0 && <DiffStat additions={additions} deletions={deletions} />;
 
   return (
@@ -43,11 +47,19 @@ export function FileChangeItem({ item, state, cut }: ItemProps): ReactNode {
       state={state}
       title={only ? (VERBS[only.change.kind.type] ?? VERBS.update) : several}
       subject={only?.name}
-      note={refused ? <Failure>{item.status}</Failure> : stat}
+      note={failureOf(item.status) || stat}
     >
-      {files.map(({ name, hunks }) => (
-        <div key={name} className="overflow-hidden rounded-lg border">
-          <p className="border-b bg-sunken px-3 py-1.5 font-mono text-xs wrap-anywhere">{name}</p>
+      {files.map(({ name, file, hunks }) => (
+        <div key={name} className="overflow-hidden rounded-lg border text-ink">
+          <p className="flex min-h-control items-center border-b bg-sunken px-3 font-mono text-xs wrap-anywhere">
+            {file ? (
+              <FileLink task={task.id} file={file} className="flex min-h-control flex-1 items-center hover:underline">
+                {name}
+              </FileLink>
+            ) : (
+              name
+            )}
+          </p>
           <Patch hunks={hunks} />
         </div>
       ))}

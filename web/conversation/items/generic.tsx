@@ -14,7 +14,10 @@ function inWords(name: string): string {
 function leaves(name: string, value: unknown): [string, string][] {
   if (value === null || value === undefined || value === "") return [];
   if (typeof value !== "object") return [[name, String(value)]];
-  return Object.entries(value).flatMap(([key, inner]) => leaves(name ? `${name} › ${key}` : inWords(key), inner));
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const part = Array.isArray(value) ? String(Number(key) + 1) : inWords(key);
+    return leaves(name ? `${name} › ${part}` : part, inner);
+  });
 }
 
 export function Fields({ values }: { values: object }): ReactNode {
@@ -23,7 +26,7 @@ export function Fields({ values }: { values: object }): ReactNode {
       {leaves("", values).map(([name, value]) => (
         <Fragment key={name}>
           <dt className="text-soft">{name}</dt>
-          <dd className="font-mono whitespace-pre-wrap">{value}</dd>
+          <dd className="font-mono whitespace-pre-wrap text-ink">{value}</dd>
         </Fragment>
       ))}
     </dl>

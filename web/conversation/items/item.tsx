@@ -1,13 +1,15 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EntryBody } from "../../../protocol/journal.ts";
+import { t } from "../../language/text.ts";
+import type { Workspace } from "../../markdown/workspace.ts";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Spinner } from "../../ui/status.tsx";
 import { Tail } from "../../ui/tail.tsx";
 import { TerminalText } from "../../ui/terminal-text.tsx";
 
 export type ItemProps = Omit<Extract<EntryBody, { kind: "item" }>, "kind"> & {
-  task: string;
+  task: Workspace;
   text: string;
   /** The label of a cut entry. It belongs below the content. */
   cut: ReactNode;
@@ -29,7 +31,7 @@ export function Step({ icon: Icon, state, title, subject, note, children }: Step
       {state === "open" ? <Spinner className="size-3.5" /> : <Icon className="size-3.5" />}
       <span className={subject ? "shrink-0" : "truncate"}>{title}</span>
       {subject && <span className="truncate font-mono text-xs text-ink/85">{subject}</span>}
-      <span className="flex shrink-0 text-xs empty:hidden">{state === "abandoned" ? "did not finish" : note}</span>
+      <span className="flex shrink-0 text-xs empty:hidden">{state === "abandoned" ? t("did not finish") : note}</span>
     </>
   );
   return (
@@ -39,14 +41,17 @@ export function Step({ icon: Icon, state, title, subject, note, children }: Step
   );
 }
 
-export function Failure({ children }: { children: ReactNode }): ReactNode {
-  return <span className="text-bad">{children}</span>;
+/** The note of a step that went wrong, if it did. */
+export function failureOf(status: string | undefined, exitCode?: number | null): ReactNode {
+  const words = status === "declined" ? t("declined") : status === "failed" && t("failed");
+  const failure = exitCode ? t("exit {code}", { code: String(exitCode) }) : words;
+  return failure && <span className="text-bad">{failure}</span>;
 }
 
 export function Output({ label, text }: { label: string; text: string }): ReactNode {
   return (
     <Tail label={label} className="max-h-80">
-      <div className="px-3 py-2">
+      <div className="px-3 py-2 text-ink">
         <TerminalText text={text} />
       </div>
     </Tail>

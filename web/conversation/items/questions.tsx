@@ -2,6 +2,7 @@ import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AsyncUserInputQuestion } from "../../../protocol/codex/v2/AsyncUserInputQuestion.ts";
 import { problemOf, SlipwayError } from "../../../protocol/errors.ts";
+import { t } from "../../language/text.ts";
 import { client } from "../../sync/client.ts";
 import { useCommand } from "../../sync/commands.ts";
 import { Button } from "../../ui/button.tsx";
@@ -17,7 +18,11 @@ export function Question({ task, id, title, options }: QuestionProps): ReactNode
     const input = { ...envelope, idempotencyKey: `question-${id}`, body };
     return client.call("POST /teams/:team/tasks/:task/messages", input).catch((error: unknown) => {
       if (problemOf(error).code !== "idempotency_conflict") throw error;
-      throw new SlipwayError("request_closed", "You have already answered this.", "Send a message to correct it.");
+      throw new SlipwayError(
+        "request_closed",
+        t("You have already answered this."),
+        t("Send a message to correct it."),
+      );
     });
   });
   return (
@@ -30,13 +35,13 @@ export function Question({ task, id, title, options }: QuestionProps): ReactNode
             wraps
             icon={answer.isSuccess && answer.variables === option ? Check : undefined}
             busy={answer.isPending && answer.variables === option}
-            refusal={answer.isSuccess ? "You have answered." : undefined}
+            refusal={answer.isSuccess ? t("You have answered.") : undefined}
             onClick={() => answer.mutate(option)}
           >
             {option}
           </Button>
         ))}
-        {!options?.length && <p className="text-soft">Answer with a message.</p>}
+        {!options?.length && <p className="text-soft">{t("Answer with a message.")}</p>}
       </div>
       <ErrorNote error={answer.error} />
     </fieldset>

@@ -1,5 +1,6 @@
 import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../../language/text.ts";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { type Status, StatusIcon } from "../../ui/status.tsx";
 import type { ItemProps } from "./item.tsx";
@@ -11,8 +12,10 @@ function isPlanStep(value: unknown): value is PlanStep {
 }
 
 function statusOf({ status }: PlanStep): Status {
-  if (status === "completed") return { tone: "good", label: "Done" };
-  return status === "inProgress" ? { tone: "current", label: "In progress" } : { tone: "pending", label: "To do" };
+  if (status === "completed") return { tone: "good", label: t("Done") };
+  return status === "inProgress"
+    ? { tone: "current", label: t("In progress") }
+    : { tone: "pending", label: t("To do") };
 }
 
 export function PlanSteps({ steps }: { steps: PlanStep[] }): ReactNode {
@@ -22,7 +25,7 @@ export function PlanSteps({ steps }: { steps: PlanStep[] }): ReactNode {
         // biome-ignore lint/suspicious/noArrayIndexKey: two steps may read the same
         <li key={index} className="flex gap-2 wrap-anywhere *:first:mt-0.5">
           <StatusIcon {...statusOf(step)} />
-          <span className={step.status === "inProgress" ? "" : "text-soft"}>{step.step}</span>
+          <span className={step.status === "inProgress" ? "text-ink" : "text-soft"}>{step.step}</span>
         </li>
       ))}
     </ol>
@@ -35,10 +38,8 @@ export function TodoListItem({ item, cut }: ItemProps): ReactNode {
   const summary = (
     <>
       <ListChecks className="size-3.5" />
-      Plan
-      <span className="text-xs tabular-nums">
-        {done} of {steps.length} done
-      </span>
+      {t("Plan")}
+      <span className="text-xs tabular-nums">{t("{done} of {count} done", { done, count: steps.length })}</span>
     </>
   );
   return (

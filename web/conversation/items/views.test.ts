@@ -8,7 +8,13 @@ import { viewOfItem } from "./views.ts";
 vi.hoisted(() => vi.stubGlobal("location", new URL("http://localhost")));
 
 function textOf(type: string, state: ItemProps["state"] = "done"): string {
-  const view = createElement(viewOfItem(type), { task: "t", item: { type, id: "1" }, state, text: "", cut: null });
+  const view = createElement(viewOfItem(type), {
+    task: { id: "t", repository: "/workspace/shop" },
+    item: { type, id: "1" },
+    state,
+    text: "",
+    cut: null,
+  });
   return renderToStaticMarkup(view).replace(/<[^>]+>/g, "");
 }
 

@@ -2,11 +2,13 @@ import type { ComponentType } from "react";
 import { CommandItem } from "./command.tsx";
 import { FileChangeItem } from "./file-change.tsx";
 import { GenericItem } from "./generic.tsx";
+import { ImageItem } from "./image.tsx";
+import { CompactionItem, SleepItem } from "./interludes.tsx";
 import type { ItemProps } from "./item.tsx";
 import { MessageItem } from "./message.tsx";
 import { PlanItem } from "./plan.tsx";
 import { ReasoningItem } from "./reasoning.tsx";
-import { SubAgentItem } from "./sub-agent.tsx";
+import { SubAgentCallItem, SubAgentItem } from "./sub-agent.tsx";
 import { TodoListItem } from "./todo-list.tsx";
 import { ToolCallItem } from "./tool-call.tsx";
 import { WebSearchItem } from "./web-search.tsx";
@@ -19,6 +21,12 @@ const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["fileChange", FileChangeItem],
   ["todoList", TodoListItem],
   ["mcpToolCall", ToolCallItem],
+  ["dynamicToolCall", ToolCallItem],
+  ["imageView", ImageItem],
+  ["imageGeneration", ImageItem],
+  ["contextCompaction", CompactionItem],
+  ["sleep", SleepItem],
+  ["collabAgentToolCall", SubAgentCallItem],
   ["subAgentActivity", SubAgentItem],
   ["webSearch", WebSearchItem],
 ]);

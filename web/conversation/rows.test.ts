@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Entry, EntryBody } from "../../protocol/journal.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
-import { layOutTurn } from "./turns.ts";
+import { layOut as layOutRows } from "./rows.ts";
 
 const entry = (text: string, body: EntryBody): Entry => ({ id: text, turn: 1, position: 1, text, body });
 
@@ -24,13 +24,20 @@ const end = entry("", {
   },
 });
 
+const numbered = (entries: Entry[], from = 1): Entry[] =>
+  entries.map((each, index) => ({ ...each, position: from + index }));
+
 function layOut(...entries: Entry[]): { progress: string[]; result: string[] } {
-  const { progress, result } = layOutTurn(entries);
-  return { progress: progress.map(({ text }) => text), result: result.map(({ text }) => text) };
+  const rows = layOutRows(numbered(entries), new Map([[1, "open"]]), undefined);
+  const texts = (role: string) => rows.filter(({ kind }) => kind === role).map((row) => entries[row.position - 1].text);
+  return { progress: texts("step"), result: texts("result") };
 }
 
-test("a running turn is all progress", () => {
-  expect(layOut(item("hello", "agentMessage"))).toEqual({ progress: ["hello"], result: [] });
+test("in a running turn, a message reads as the answer until work follows it, unless it is commentary", () => {
+  const hello = item("hello", "agentMessage");
+  expect(layOut(hello)).toEqual({ progress: [], result: ["hello"] });
+  expect(layOut(hello, item("ls", "commandExecution"))).toEqual({ progress: ["hello", "ls"], result: [] });
+  expect(layOut(item("aside", "agentMessage", "commentary"))).toEqual({ progress: ["aside"], result: [] });
 });
 
 test("a finished turn keeps its warnings and its last message in view, and folds the rest", () => {
@@ -62,4 +69,13 @@ test("steers, plans and people's decisions stay in view, and the automatic revie
     progress: ["codex"],
     result: ["steer", "owner", "plan"],
   });
+});
+
+test("a turn that is asked to unfold waits for its start, and one that is being read does not", () => {
+  const turn = [item("ls", "commandExecution"), item("done", "agentMessage"), end];
+  const kinds = (from: number, fold: "open" | "wanted") =>
+    layOutRows(numbered(turn, from), new Map([[1, fold]]), undefined).map(({ kind }) => kind);
+  expect(kinds(500, "wanted")).toEqual(["fold", "result", "footer"]);
+  expect(kinds(1, "wanted")).toEqual(["fold", "step", "result", "footer"]);
+  expect(kinds(500, "open")).toEqual(["step", "result", "footer"]);
 });

@@ -1,0 +1,90 @@
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
+import { EntryView } from "./entry-view.tsx";
+import { ChangedFiles, Checks } from "./evidence.tsx";
+import type { Row } from "./rows.ts";
+import type { Scene } from "./scene.ts";
+import { Activity, FoldLine, Footer, TurnProblem } from "./turn-parts.tsx";
+
+/** The line beside progress lies in the margin, so a message does not move when it turns out not to be the answer. */
+const RAIL = "text-soft before:absolute before:inset-y-0 before:-left-2.5 before:border-l before:border-edge";
+const MARK =
+  "after:pointer-events-none after:absolute after:-inset-x-1.5 after:inset-y-0 after:rounded-lg after:bg-accent/6 after:ring-1 after:ring-accent/50";
+
+const LOOKS: Partial<Record<Row["kind"], string>> = {
+  step: RAIL,
+  changes: "pt-2.5",
+  checks: "pt-2.5",
+  problem: "pt-2.5",
+  footer: "pt-1 pb-5",
+  activity: "pb-5",
+};
+
+const Content = memo(function Content({ scene, row }: { scene: Scene; row: Row }): ReactNode {
+  switch (row.kind) {
+    case "prompt":
+    case "step":
+    case "result":
+      return <EntryView scene={scene} position={row.position} />;
+    case "fold":
+      return <FoldLine scene={scene} end={row.end} steps={row.steps} open={row.open} />;
+    case "changes":
+      return row.end.changes && <ChangedFiles task={scene.task.id} turn={row.turn} changes={row.end.changes} />;
+    case "checks":
+      return (
+        <Checks recorded={row.positions.length > 0 ? [] : (row.end?.checks ?? [])}>
+          {row.positions.map((position) => (
+            <EntryView key={position} scene={scene} position={position} />
+          ))}
+        </Checks>
+      );
+    case "problem":
+      return <TurnProblem scene={scene} end={row.end} />;
+    case "footer":
+      return <Footer scene={scene} turn={row.turn} answer={row.answer} />;
+    case "activity":
+      return <Activity scene={scene} />;
+  }
+});
+
+type RowProps = {
+  scene: Scene;
+  row: Row;
+  index: number;
+  /** The height of the rows before it that are not drawn. */
+  gap: number;
+  marked: boolean;
+  measure(row: Element | null): void;
+  onFocus(key: string): void;
+};
+
+export const RowView = memo(function RowView({
+  scene,
+  row,
+  index,
+  gap,
+  marked,
+  measure,
+  onFocus,
+}: RowProps): ReactNode {
+  const content = useRef<HTMLDivElement>(null);
+  const [wasLinked, setWasLinked] = useState(marked);
+  if (marked && !wasLinked) setWasLinked(true);
+  useEffect(() => {
+    if (marked) content.current?.focus({ preventScroll: true });
+  }, [marked]);
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only notes where the focus is
+    <div ref={measure} data-index={index} style={{ marginTop: gap }} onFocus={() => onFocus(row.key)}>
+      <div
+        // A marked entry is drawn afresh, since the link has opened it.
+        key={String(wasLinked)}
+        ref={content}
+        tabIndex={marked ? -1 : undefined}
+        aria-current={marked ? "location" : undefined}
+        className={`relative flow-root outline-none ${LOOKS[row.kind] ?? ""} ${marked ? MARK : ""}`}
+      >
+        <Content scene={scene} row={row} />
+      </div>
+    </div>
+  );
+});

@@ -1,0 +1,91 @@
+import { Link2 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Turn } from "../../protocol/tasks.ts";
+import { t } from "../language/text.ts";
+import { client } from "../sync/client.ts";
+import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
+import { ForkButton, ForkedFrom } from "../tasks/fork.tsx";
+import { statusOfTask } from "../tasks/status.ts";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { ToggleLine } from "../ui/disclosure.tsx";
+import { ProblemNote } from "../ui/problem.tsx";
+import { duration } from "../ui/quantities.ts";
+import { Spinner, StatusText } from "../ui/status.tsx";
+import { Elapsed } from "../ui/time.tsx";
+import { Remedies } from "./remedies.tsx";
+import { type Scene, useEntry } from "./scene.ts";
+import { linkTo } from "./sharing.ts";
+
+type FoldProps = { scene: Scene; end: Turn; steps: number | undefined; open: boolean };
+
+export function FoldLine({ scene: { reading }, end, steps, open }: FoldProps): ReactNode {
+  const { number, startedAt, endedAt } = end;
+  const isWanted = useStore(reading.folds).has(number);
+  return (
+    <ToggleLine open={open} onToggle={() => reading.setFold(number, isWanted ? undefined : "wanted")}>
+      {endedAt === null ? t("Worked") : t("Worked for {duration}", { duration: duration(endedAt - startedAt) })}
+      {steps !== undefined && ` · ${t("{count} step|{count} steps", { count: steps })}`}
+      {isWanted && !open && <Spinner className="size-3.5" />}
+    </ToggleLine>
+  );
+}
+
+export function Activity({ scene }: { scene: Scene }): ReactNode {
+  const task = useStore(scene.journal.head);
+  if (!task) return null;
+  return (
+    <div className="py-1.25 text-soft">
+      <div className="flex items-center gap-2 [&_svg]:mr-0.5 [&_svg]:size-3.5">
+        <span role="status" className="flex">
+          <StatusText {...statusOfTask(task)} />
+        </span>
+        <span className="text-xs">
+          <Elapsed since={task.turn.startedAt} />
+        </span>
+      </div>
+      {task.waitingFor && <p className="ml-5.5">{task.waitingFor}</p>}
+    </div>
+  );
+}
+
+export function TurnProblem({ scene: { journal }, end }: { scene: Scene; end: Turn }): ReactNode {
+  const task = useStore(journal.head);
+  const canGoOn = task?.turn.number === end.number && task.status === "idle" && !task.archived;
+  if (!end.problem) return null;
+  return (
+    <ProblemNote problem={end.problem}>
+      {canGoOn && <Remedies task={task} entries={journal.entries.get()} />}
+    </ProblemNote>
+  );
+}
+
+function AnswerActions({ scene, position }: { scene: Scene; position: number }): ReactNode {
+  const entry = useEntry(scene, position);
+  const address = { team: useTeam(), task: scene.task.id, position: String(position) };
+  const readWhole = async (): Promise<string> =>
+    (await client.call("GET /teams/:team/tasks/:task/entries/:position", address)).text;
+  return (
+    <>
+      <CopyButton text={entry && !entry.whole ? entry.text : readWhole} label={t("Copy the answer")} />
+      <CopyButton text={linkTo(scene.task.id, position)} label={t("Copy a link to the answer")} icon={Link2} />
+    </>
+  );
+}
+
+export function Footer({ scene, turn, answer }: { scene: Scene; turn: number; answer: number | undefined }): ReactNode {
+  const task = useStore(scene.journal.head);
+  return (
+    <>
+      <div className="-ml-2 flex items-start touch:-ml-3.5 [&_svg]:size-3.5">
+        {answer !== undefined && <AnswerActions scene={scene} position={answer} />}
+        {task?.base && <ForkButton task={task.id} turn={turn} />}
+      </div>
+      {task?.forkedFrom?.turn === turn && (
+        <div className="mt-3 flex items-center gap-3 text-xs text-soft before:flex-1 before:border-t before:border-line after:flex-1 after:border-t after:border-line">
+          <ForkedFrom {...task.forkedFrom} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import { Marked, type Token, type TokenizerExtension, type Tokens } from "marked";
+
+export type MathsToken = { type: "maths" | "mathsBlock"; raw: string; text: string; display: boolean };
+
+/** Marked asks where an extension may start before every paragraph, so looking to the end would be quadratic. */
+const LOOK_AHEAD = 4000;
+
+const BLOCK = /^ {0,3}(?:\$\$((?:(?!\$\$)[^`])+)\$\$|\\\[((?:(?!\\\])[^`])+)\\\]) *(?:\n+|$)/;
+const DISPLAY = /^(?:\$\$([^`$]{1,2000})\$\$|\\\[([^`]{1,2000}?)\\\])/;
+const PARENTHESES = /^\\\(([^`]{1,2000}?)\\\)/;
+/** No space inside the dollars, and no name or number after them: that leaves out `$5 or $6` and `$HOME/$USER`. */
+const DOLLARS = /^\$(?![\s$]|[\d.,]+ [a-z]{2})((?:\\.|[^\\$`\n]){1,500})(?<![\s/:=,(-])\$(?![\w{($])/;
+const OPERATOR = /[\\^_=+<>{]/;
+
+function maths(match: RegExpMatchArray, type: MathsToken["type"], display: boolean): MathsToken {
+  return { type, raw: match[0], text: (match[1] ?? match[2] ?? "").trim(), display };
+}
+
+const blockMaths: TokenizerExtension = {
+  name: "mathsBlock",
+  level: "block",
+  start(source) {
+    const start = source.slice(0, LOOK_AHEAD).search(/(?<=\n) {0,3}(\$\$|\\\[)/);
+    return start >= 0 && BLOCK.test(source.slice(start)) ? start : undefined;
+  },
+  tokenizer(source) {
+    const match = source.match(BLOCK);
+    return match ? maths(match, "mathsBlock", true) : undefined;
+  },
+};
+
+const inlineMaths: TokenizerExtension = {
+  name: "maths",
+  level: "inline",
+  start: (source) => source.slice(0, LOOK_AHEAD).match(/\$|\\[([]/)?.index,
+  tokenizer(source, before) {
+    const display = source.match(DISPLAY);
+    // Without an operator, these are a shell's process id or Markdown's escaped brackets.
+    if (display && OPERATOR.test(display[0].slice(2, -2))) return maths(display, "maths", true);
+    const followsWord = source.startsWith("$") && /[\w$]$/.test(before.at(-1)?.raw ?? "");
+    const match = source.match(PARENTHESES) ?? source.match(DOLLARS);
+    return match && !followsWord ? maths(match, "maths", false) : undefined;
+  },
+};
+
+const SPACED_LINK = /^(!?)\[([^\]\n]{0,500})\]\(((?:[^()<>"\n]|\([^()\n]*\)){1,1000})\)/;
+const PATH = /^(?:\.{0,2}\/|file:\/\/).*[^\s']$|^[^:]*\.\w+(?:[:#][\w:-]+)?$/;
+
+/** Models leave the spaces of a path as they are, which CommonMark does not take for a link. */
+const spacedLink: TokenizerExtension = {
+  name: "spacedLink",
+  level: "inline",
+  tokenizer(source): Tokens.Link | Tokens.Image | undefined {
+    const [raw, bang, text = "", href = ""] = source.match(SPACED_LINK) ?? [];
+    if (!raw || !href.includes(" ") || !PATH.test(href)) return undefined;
+    const link = { raw, href, title: null, text, tokens: this.lexer.inlineTokens(text) };
+    return bang ? { ...link, type: "image" } : { ...link, type: "link" };
+  },
+};
+
+const marked = new Marked({ gfm: true, extensions: [blockMaths, inlineMaths, spacedLink] });
+
+/** The blocks of a text. With `breaks`, the end of a line is a line break, as in a chat. */
+export function lex(text: string, breaks: boolean): Token[] {
+  try {
+    return marked.lexer(text, { ...marked.defaults, breaks });
+  } catch {
+    // Thousands of nested quotes overflow the lexer's stack.
+    return [{ type: "html", block: true, pre: false, raw: text, text }];
+  }
+}
