@@ -1,47 +1,55 @@
-import type { Locator } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
-import { gate, run, say } from "../../runner/scripted/steps.ts";
+import { gate, run, say, think } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
-import { App, button, expectStatus, expectText, field, turn } from "./app.ts";
+import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, turn } from "./app.ts";
+import { distanceToEnd, scrollTo, topOf } from "./places.ts";
 
 const app = new App();
 let environment: string;
 
-const numbered = (count: number, line: (number: number) => string): string[] =>
+const numbered = <Line>(count: number, line: (number: number) => Line): Line[] =>
   Array.from({ length: count }, (_, index) => line(index + 1));
 
-const distanceToEnd = (box: Locator): Promise<number> =>
-  box.evaluate(({ scrollHeight, scrollTop, clientHeight }) => scrollHeight - scrollTop - clientHeight);
+const DEVICES = Object.entries({ desktop: DESKTOP, phone: PHONE });
 
 beforeAll(async () => {
   const story = numbered(40, (number) => `line ${number}\n`).join("");
   environment = await app.install.publish(new Remote({ "story.md": story, "old.txt": "old\n" }));
 });
 
-test("hostile Markdown, output and file names stay text", async () => {
+test.for(DEVICES)("on a %s, hostile Markdown, output and file names stay text", async ([, device]) => {
   const image = "<img src=x onerror=alert(1)>";
   const markdown = [
     "<script>document.title = 'ran'</script>",
     `Inline ${image} &lt;b&gt; &copy;`,
-    "![tracker](https://tracker.test/pixel.png)",
+    "![tracker](https://tracker.test/pixel.png) ![twin](//tracker.test/twin.png) ![page](data:text/html,x)",
     "[script](javascript:alert(1)) [encoded](&#106;avascript:alert(1)) [docs](https://docs.test/page)",
+    `\`\`\`html\n${image}\n\`\`\``,
+    String.raw`$\href{javascript:alert(1)}{x}$ $\includegraphics{https://tracker.test/m.png}$ $\text{<b>b</b>}$`,
+    `| ${image} |\n| - |\n| [outside](/etc/passwd) |`,
   ].join("\n\n");
-  const { id } = await app.install.runTask(environment, [run(`echo '${image}' | tee '${image}'`), say(markdown)]);
-  const page = await app.open(`/tasks/${id}?panel=changes`);
+  const output = String.raw`printf '\033]8;;https://tracker.test\033\\link\033]0;ran\a\n'`;
+  const steps = [think(`**${image}**`), run(`echo '${image}' | tee '${image}'; ${output}`), say(markdown)];
+  const { id } = await app.install.runTask(environment, steps);
+  const page = await app.open(`/tasks/${id}`, device);
   await button(page, /^Worked for/).click();
   await button(page, /^Ran echo/).click();
 
-  await expectText(field(page, "Command output"), image);
+  await expectText(field(page, "Command output"), `${image}\nlink\n`);
   await expectText(turn(page, 1), `<script>document.title = 'ran'</script>Inline ${image} <b> ©`);
-  await expectText(page.getByRole("complementary"), `+${image}`);
-  expect(await page.getByRole("main").locator("img, script, b").count()).toBe(0);
+  await expectText(page.locator("math"), "<b>b</b>");
+  await expectText(page.locator(".hljs-tag"), image);
   const links = await page
-    .locator(".markdown a")
+    .locator(".markdown [href]")
     .evaluateAll((anchors) => anchors.map((link) => ["href", "target", "rel"].map((name) => link.getAttribute(name))));
   expect(links).toEqual([
     ["https://tracker.test/pixel.png", "_blank", "noopener noreferrer"],
+    ["https://tracker.test/twin.png", "_blank", "noopener noreferrer"],
     ["https://docs.test/page", "_blank", "noopener noreferrer"],
   ]);
+  await page.getByRole("link", { name: image }).click();
+  await expectText(page.getByRole("tabpanel", { name: "Changes" }), `+${image}`);
+  expect(await page.locator("body").locator("img, script, b").count()).toBe(0);
 });
 
 test("huge output is cut with a label, and loads whole on request", async () => {
@@ -56,43 +64,64 @@ test("huge output is cut with a label, and loads whole on request", async () => 
   await expectText(field(page, "Command output"), "\n15000\n");
 });
 
-test("the view follows a stream, lets go when one scrolls up, and holds its place as older pages load", async () => {
-  const [first, second] = [gate(), gate()];
-  const notes = numbered(150, (number) => `Note ${number}.`).map((text) => say(text));
-  const more = (name: string) => say(numbered(30, (number) => `${name} ${number}.`).join("\n\n"), { deltas: 20 });
-  const { id } = await app.install.startTask(environment, [
-    ...notes,
-    first,
-    more("Early"),
-    second,
-    more("Late"),
-    gate(),
-  ]);
-  const journal = app.install.followTask(id);
-  await journal.until(({ entries }) => entries.some(({ text }) => text === "Note 150."));
+test.for(DEVICES)(
+  "on a %s, the view follows a stream, and once scrolled up holds its place",
+  async ([name, device]) => {
+    const [first, second, third] = [gate(), gate(), gate()];
+    const notes = numbered(150, (number) => `Note ${number}.`).map((text) => say(text));
+    const long = (word: string) =>
+      numbered(30, (number) => `${word} ${number}. ${"It goes on. ".repeat(20)}`).join("\n\n");
+    const more = (word: string) => say(long(word), { deltas: 40, delayMs: 5 });
+    const { id } = await app.install.startTask(environment, [
+      ...notes,
+      first,
+      more("Early"),
+      second,
+      more("Late"),
+      third,
+    ]);
+    await app.install.followTask(id).until(({ entries }) => entries.some(({ text }) => text === "Note 150."));
+    const page = await app.open(`/tasks/${id}`, device);
+    await page.getByText("Note 150.").waitFor();
+
+    first.release();
+    await page.getByText("Early 30.").waitFor();
+    await expect.poll(() => distanceToEnd(page)).toBeLessThan(2);
+
+    const paragraph = page.getByText("Early 20.");
+    const before = await scrollTo(paragraph);
+    const expectHeld = async () => expect(Math.abs((await topOf(paragraph)) - before)).toBeLessThan(2);
+    second.release();
+    await page.getByText("Late 30.").waitFor();
+    await expectHeld();
+
+    if (name === "desktop") await button(page, /^Changes/).click();
+    else await page.setViewportSize({ width: 700, height: 500 });
+    await expectHeld();
+    await page.setViewportSize({ width: device.viewport.width - 60, height: 800 });
+    await expectHeld();
+
+    // The turn ends, but what is being read does not fold away.
+    third.release();
+    await expectStatus(page, "Completed");
+    await expectHeld();
+    await button(page, "Go to the end").click();
+    await expect.poll(() => distanceToEnd(page)).toBeLessThan(2);
+  },
+);
+
+test("a turn folds above its answer without moving it", async () => {
+  const held = gate();
+  const notes = numbered(20, (number) => say(`Note ${number}.`));
+  const answer = numbered(80, (number) => `Part ${number}.`).join("\n\n");
+  const { id } = await app.install.startTask(environment, [...notes, say(answer, { pauseAt: held })]);
   const page = await app.open(`/tasks/${id}`);
-  const conversation = field(page, "Conversation");
-  await page.getByText("Note 150.").waitFor();
-  expect(await page.getByText("Note 1.").count()).toBe(0);
-
-  first.release();
-  await page.getByText("Early 30.").waitFor();
-  await expect.poll(() => distanceToEnd(conversation)).toBeLessThan(2);
-
-  const before = await page.getByText("Note 60.").evaluate((note) => {
-    note.closest("section")?.scrollTo({ top: 100 });
-    return note.getBoundingClientRect().top;
-  });
-  await page.getByText("Note 1.").waitFor();
-  second.release();
-  await page.getByText("Late 30.").waitFor();
-  const after = await page.getByText("Note 60.").evaluate((note) => note.getBoundingClientRect().top);
-  expect(Math.abs(after - before)).toBeLessThan(2);
-
-  await button(page, "Go to the end").click();
-  await expect.poll(() => distanceToEnd(conversation)).toBeLessThan(2);
-  await button(page, "Stop").click();
-  await expectStatus(page, "Interrupted");
+  const part = page.getByText("Part 10.");
+  const before = await scrollTo(part);
+  held.release();
+  await button(page, /^Worked for.*20 steps/).waitFor();
+  expect(await page.getByText("Note 20.").count()).toBe(0);
+  expect(Math.abs((await topOf(part)) - before)).toBeLessThan(2);
 });
 
 test("the diff shows renames and binaries, and loads a file only when it is seen or asked for", async () => {

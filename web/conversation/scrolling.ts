@@ -71,6 +71,8 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => ESTIMATES[rows[index]?.kind ?? "step"],
+    // Its own measure is rounded, and over many rows in the flow that adds up to a jump.
+    measureElement: (row, entry) => entry?.borderBoxSize[0]?.blockSize ?? row.getBoundingClientRect().height,
     rangeExtractor,
     overscan: OVERSCAN,
     paddingStart: ROOM_ABOVE_PX,
