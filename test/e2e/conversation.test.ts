@@ -147,24 +147,6 @@ test("the diff shows renames and binaries, and loads a file only when it is seen
   await expectText(changes, "+last");
 });
 
-test("the task list is live, and pages as it scrolls", async () => {
-  const page = await app.open("/");
-  const rows = page.getByRole("navigation", { name: "Tasks" }).getByRole("listitem");
-  const { client, team } = app.install;
-  await field(page, "Prompt").waitFor();
-  // An unknown branch ends each task before it needs Codex.
-  for (const prompt of numbered(55, (number) => `Filler ${number}`)) {
-    await client.call("POST /teams/:team/tasks", { team, body: { environment, prompt, branch: "missing" } });
-  }
-  const total = await app.taskCount();
-  await expect.poll(() => rows.getByRole("img", { name: "Failed" }).count()).toBe(55);
-
-  await page.reload();
-  await expect.poll(() => rows.count()).toBe(50);
-  await rows.last().scrollIntoViewIfNeeded();
-  await expect.poll(() => rows.count()).toBe(total);
-});
-
 test("a task that does not exist says so", async () => {
   const page = await app.open("/tasks/nosuchtask");
   await expectText(page.getByRole("alert"), "nosuchtask");

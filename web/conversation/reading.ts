@@ -11,6 +11,7 @@ export type Reading = {
   folds: Store<Folds>;
   /** What is open within the row of the entry at `position`. */
   keptAt(position: number): Map<string, boolean>;
+  isOpenAt(position: number): boolean;
   setFold(turn: number, fold: "open" | "wanted" | undefined): void;
 };
 
@@ -25,6 +26,7 @@ function createReading(): Reading {
       kept.set(position, flags);
       return flags;
     },
+    isOpenAt: (position) => kept.get(position)?.get("open") === true,
     setFold(turn, fold) {
       if (folds.get().get(turn) === fold) return;
       const next = new Map(folds.get());

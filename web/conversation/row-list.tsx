@@ -51,12 +51,13 @@ export function RowList({ scene, task }: { scene: Scene; task: Task }): ReactNod
   const { seeking, marked } = useArrival({ journal, entries, rows, reading, scrolling, linked });
   const isNearStart = (): boolean => (scroller.current?.scrollTop ?? 0) < NEAR_START_PX;
 
-  // This hears of a turn's end before it is drawn. Steps that somebody is reading do not fold away.
+  // This hears of a turn's end before it is drawn. Steps that somebody is reading, or has opened, do not fold away.
   const spareWhatIsRead = useEffectEvent(() => {
-    const step = scrolling.beingRead().findLast(({ kind }) => kind === "step");
-    if (!step || folds.has(step.turn)) return;
-    const end = journal.entries.get().findLast(({ body }) => body.kind === "turnEnd");
-    if (end && end.turn >= step.turn) reading.setFold(step.turn, "open");
+    for (const { body, turn } of journal.entries.get().slice(entries.length)) {
+      if (body.kind !== "turnEnd") continue;
+      const read = [...scrolling.beingRead(), ...rows.filter(({ position }) => reading.isOpenAt(position))];
+      if (read.some((row) => row.kind === "step" && row.turn === turn)) reading.setFold(turn, "open");
+    }
   });
   useEffect(() => journal.entries.subscribe(spareWhatIsRead), [journal]);
 

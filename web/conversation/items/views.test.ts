@@ -4,8 +4,11 @@ import { expect, test, vi } from "vitest";
 import type { ItemProps } from "./item.tsx";
 import { viewOfItem } from "./views.ts";
 
-// The API client, which some views import, reads the page's address as it loads.
-vi.hoisted(() => vi.stubGlobal("location", new URL("http://localhost")));
+// As they load, the API client reads the page's address, and the choice of language listens to other tabs.
+vi.hoisted(() => {
+  vi.stubGlobal("location", new URL("http://localhost"));
+  vi.stubGlobal("addEventListener", () => {});
+});
 
 function textOf(type: string, state: ItemProps["state"] = "done"): string {
   const view = createElement(viewOfItem(type), {
