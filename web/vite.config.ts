@@ -2,7 +2,23 @@ import { createHash } from "node:crypto";
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { buildSync } from "esbuild";
-import { defineConfig, type Plugin } from "vite";
+import { defineConfig, type Plugin, type Rolldown } from "vite";
+
+/** The lazy parts without which an offline start shows a blank page, or no task. */
+const ESSENTIAL_PARTS = ["conversation/task-page.tsx", "language/zh/catalogue.ts"];
+
+/** The file of a lazy part, and all that it imports. */
+function filesOfPart(bundle: Rolldown.OutputBundle, source: string): string[] {
+  const chunks = Object.values(bundle).filter((output) => output.type === "chunk");
+  const part = chunks.find(({ moduleIds }) => moduleIds.includes(`${import.meta.dirname}/${source}`));
+  if (!part) throw new Error(`No file of the build holds ${source}.`);
+  const files = new Set([part.fileName]);
+  for (const file of files) {
+    const chunk = chunks.find(({ fileName }) => fileName === file);
+    for (const needed of [...(chunk?.imports ?? []), ...(chunk?.viteMetadata?.importedCss ?? [])]) files.add(needed);
+  }
+  return [...files].map((file) => `/${file}`);
+}
 
 /** Builds the service worker, and tells it the files that index.html names. So each release has a worker of its own. */
 const serviceWorker: Plugin = {
@@ -15,10 +31,12 @@ const serviceWorker: Plugin = {
     const release = {
       id: createHash("sha256").update(html).digest("hex").slice(0, 16),
       shell: ["/icon.svg", ...(html.match(/\/assets\/[^"]+/g) ?? [])],
+      essentials: ESSENTIAL_PARTS.flatMap((source) => filesOfPart(bundle, source)),
     };
     const { outputFiles } = buildSync({
       entryPoints: [`${import.meta.dirname}/service-worker/main.ts`],
       define: { RELEASE: JSON.stringify(release) },
+      loader: { ".png": "dataurl" },
       bundle: true,
       minify: true,
       write: false,

@@ -4,6 +4,7 @@ import { t } from "../language/text.ts";
 import { Outbox } from "../outbox/waiting.tsx";
 import { useActions } from "../palette/actions.ts";
 import { Overlays } from "../palette/overlays.tsx";
+import { ReleaseNotice } from "../phone/release-notice.tsx";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { followTeam, offline } from "../sync/team.ts";
@@ -64,6 +65,7 @@ export function Frame(): ReactNode {
         className="flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-card"
       >
         <OfflineBanner />
+        <ReleaseNotice />
         <Outbox />
         <PlacesKeeper />
         <Routes />

@@ -1,5 +1,7 @@
 import { Client } from "../../protocol/client.ts";
 import type { Alert } from "../../protocol/push.ts";
+import icon from "../public/icons/192.png";
+import badge from "./badge.png";
 import type { OpenAddress } from "./messages.ts";
 import { describeSubscription } from "./subscription.ts";
 
@@ -15,8 +17,8 @@ export async function showAlert(alert: Alert): Promise<void> {
     lang: language,
     data: alert,
     timestamp: since,
-    icon: "/icons/192.png",
-    badge: "/icons/badge.png",
+    icon,
+    badge,
     // A message that was delivered twice makes its sound once.
     renotify: shown?.data.since !== since,
   };

@@ -1,5 +1,5 @@
 /** Given by the build. `shell` is the app's page and the files that it cannot start without. */
-declare const RELEASE: { id: string; shell: string[] };
+declare const RELEASE: { id: string; shell: string[]; essentials: string[] };
 
 const CACHE = `release-${RELEASE.id}`;
 const PAGE = "/";
@@ -29,7 +29,10 @@ async function keep(url: string, response: Response): Promise<void> {
 
 /** Fails unless all of it arrives, which leaves the previous worker and its release in place. */
 export async function keepShell(): Promise<void> {
-  await Promise.all([PAGE, ...RELEASE.shell].map(async (url) => keep(url, await fetch(url))));
+  // The parts that have been used go with their release, and the new one's first start may be offline.
+  const replacesRelease = (await caches.keys()).some((name) => name !== CACHE);
+  const urls = new Set([PAGE, ...RELEASE.shell, ...(replacesRelease ? RELEASE.essentials : [])]);
+  await Promise.all([...urls].map(async (url) => keep(url, await fetch(url))));
 }
 
 export async function keepFiles(urls: string[]): Promise<void> {

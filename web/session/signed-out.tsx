@@ -1,11 +1,15 @@
 import type { ReactNode } from "react";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
+import { isInstalledApp } from "../phone/install-offer.ts";
 import { useStore } from "../sync/store.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
 import { linkProblem } from "./sign-in-link.ts";
 
 const COMMAND = "npx slipway link";
+
+const PasteLink = deferred(() => import("../phone/paste-link.tsx"));
 
 /** A page outside the frame. */
 export function Doorstep({ title, children }: { title?: string; children: ReactNode }): ReactNode {
@@ -37,6 +41,7 @@ export function SignedOut(): ReactNode {
         <CopyButton text={COMMAND} label={t("Copy the command")} />
       </div>
       <p className="text-xs text-soft">{t("A device that is signed in can also make a link, in Settings.")}</p>
+      {isInstalledApp && <PasteLink />}
     </Doorstep>
   );
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
+import { rememberedAccount } from "../session/remembered-account.ts";
 import { client } from "../sync/client.ts";
 import { useSession } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -62,8 +63,11 @@ export function SignOutRow(): ReactNode {
   const { account, team } = useSession();
   const signOut = useMutation({
     mutationFn: () => client.call("DELETE /session", {}),
-    // A fresh page keeps nothing of the team in memory.
-    onSuccess: () => location.assign("/"),
+    onSuccess() {
+      rememberedAccount.set({});
+      // A fresh page keeps nothing of the team in memory.
+      location.assign("/");
+    },
   });
   const control = (
     <Button busy={signOut.isPending} onClick={() => signOut.mutate()}>
