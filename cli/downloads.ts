@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
@@ -24,6 +23,8 @@ export async function printDownload(response: Response): Promise<void> {
 
 /** Gives the SHA-256 of the bytes, which is a file's version. */
 export async function digestDownload(response: Response, each?: (chunk: Uint8Array) => void): Promise<string> {
+  // Loading this module would add to the start of every command.
+  const { createHash } = await import("node:crypto");
   const hash = createHash("sha256");
   for await (const chunk of chunksOf(response)) {
     hash.update(chunk);

@@ -22,24 +22,25 @@ import { exit, progress } from "./terminal.ts";
 const FAILED = 1;
 const WRONG_USAGE = 2;
 
-const subjects = [
-  addHostCommands,
-  addEnvCommands,
-  addExecCommand,
-  addTaskCommands,
-  addInboxCommands,
-  addSearchCommand,
-  addProjectCommands,
-  addGroupCommands,
-  addQueueCommands,
-  addRequestCommands,
-  addSettingsCommands,
-  addGoalCommands,
-  addBackgroundCommands,
-  addFileCommands,
-  addSkillCommands,
-  addTerminalCommands,
-];
+/** By the name of the command that each adds. */
+const subjects = new Map([
+  ["up", addHostCommands],
+  ["env", addEnvCommands],
+  ["exec", addExecCommand],
+  ["task", addTaskCommands],
+  ["inbox", addInboxCommands],
+  ["search", addSearchCommand],
+  ["project", addProjectCommands],
+  ["group", addGroupCommands],
+  ["queue", addQueueCommands],
+  ["request", addRequestCommands],
+  ["settings", addSettingsCommands],
+  ["goal", addGoalCommands],
+  ["background", addBackgroundCommands],
+  ["file", addFileCommands],
+  ["skill", addSkillCommands],
+  ["terminal", addTerminalCommands],
+]);
 
 function statusOf(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
@@ -61,7 +62,9 @@ export async function main(args: string[]): Promise<never> {
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  for (const add of subjects) add(program);
+  // Describing every command takes milliseconds, which one that is named here need not wait for.
+  const named = subjects.get(args[0] ?? "");
+  for (const add of named ? [named] : subjects.values()) add(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return exit(Number(process.exitCode ?? 0));

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { FileMatches } from "../../protocol/files.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
 import { Connection } from "../connection.ts";
-import { notEmpty, taskCommand } from "../flags.ts";
+import { notEmpty, taskCommand, wrongUsage } from "../flags.ts";
 import { type Workspace, workspaceOf } from "../references.ts";
 import { print, printJson, progress, shownPath } from "../terminal.ts";
 import { addTransferCommands, PATH_ARGUMENT } from "./file-transfer.ts";
@@ -26,6 +26,8 @@ function findFiles(edge: Connection, workspace: Workspace, text: string): Promis
 }
 
 async function find(first: string, second: string | undefined, flags: { env?: string; json?: boolean }): Promise<void> {
+  if (!second && !flags.env)
+    throw wrongUsage("This takes a task and some text.", "Give both, or --env NAME and the text.");
   const workspace = workspaceOf(second && first, flags.env);
   const { matches } = await findFiles(new Connection(), workspace, second ?? first);
   if (flags.json) return printJson({ matches });

@@ -38,7 +38,8 @@ async function move(task: string, flags: PlaceFlags & OrderFlags & { directory?:
     throw wrongUsage("No place is named.", "Give --project, --group, --directory, --after or --first.");
   }
   const moved = await change(task, body);
-  print(`Moved ${task}: it is in ${placeOf(outline, moved)}, and works in ${moved.directory || "."}`);
+  const directory = moved.directory === "." ? "the repository" : `"${moved.directory}"`;
+  print(`Moved ${task}. It is in ${placeOf(outline, moved)}, and works in ${directory}.`);
 }
 
 async function setArchived(task: string, archived: boolean): Promise<void> {

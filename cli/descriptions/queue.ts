@@ -2,11 +2,15 @@ import type { QueuedMessage } from "../../protocol/messages.ts";
 import { oneLine, table } from "../terminal.ts";
 
 export function queueTable(queue: QueuedMessage[]): string {
-  const rows = queue.map(({ id, steer, author, prompt, attachments }, index) => [
+  const rows = queue.map(({ id, steer, author, prompt, attachments, references = [] }, index) => [
     steer ? `${index + 1} (steering)` : String(index + 1),
     id,
     author.name,
-    [oneLine(prompt, 60), ...attachments.map(({ name }) => `[${name}]`)].join(" "),
+    [
+      oneLine(prompt, 60),
+      ...attachments.map(({ name }) => `[${name}]`),
+      ...references.map((to) => (to.kind === "skill" ? `$${to.name}` : `@${to.path}`)),
+    ].join(" "),
   ]);
   return table([["PLACE", "ID", "FROM", "MESSAGE"], ...rows]);
 }

@@ -15,7 +15,8 @@ export type Ending = TerminalExit | "detached" | "unread";
 type Send = (bytes: Bytes) => Promise<void>;
 
 const CTRL_D = 0x04;
-const CTRL_BRACKET = 0x1d;
+/** As a terminal sends it by default, and under the two keyboard protocols that editors and shells switch on. */
+const CTRL_BRACKET = ["\x1d", "\x1b[93;5u", "\x1b[27;5;93~"];
 const LINE_FEED = 0x0a;
 const END_OF_INPUT_MS = 250;
 const STOPPED: TerminalExit = { reason: "stopped", status: null };
@@ -23,7 +24,7 @@ const STOPPED: TerminalExit = { reason: "stopped", status: null };
 /** Resolves at Ctrl-], or when the keyboard is gone. It does not wait for a program that has stopped reading. */
 async function sendKeys(send: Send): Promise<void> {
   for await (const keys of process.stdin.iterator({ destroyOnReturn: false })) {
-    const detach = keys.indexOf(CTRL_BRACKET);
+    const detach = Math.max(...CTRL_BRACKET.map((spelling) => keys.indexOf(spelling)));
     void send(detach < 0 ? keys : keys.subarray(0, detach));
     if (detach >= 0) return;
   }

@@ -1,7 +1,7 @@
 import { Ban, Check, Hand, TimerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RequestRecord, RequestState } from "../../protocol/requests.ts";
-import { unwrapShell } from "../conversation/items/shell.ts";
+import { unwrapShell } from "../../protocol/shell.ts";
 import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Ago } from "../ui/time.tsx";

@@ -2,6 +2,7 @@ import type { FileUpdateChange } from "../../protocol/codex/v2/FileUpdateChange.
 import { type ItemOf, isItem } from "../../protocol/items.ts";
 import type { CodexItem, EntryBody, EntryContent } from "../../protocol/journal.ts";
 import type { Request, RequestState } from "../../protocol/requests.ts";
+import { unwrapShell } from "../../protocol/shell.ts";
 import type { Check } from "../../protocol/tasks.ts";
 import { code, contained, fenced, output, plain, quoted } from "./transcript-text.ts";
 
@@ -68,11 +69,11 @@ function check({ command, status, exitCode, durationMs }: Check, text: string): 
 
 function command(item: Partial<ItemOf<"commandExecution">>, text: string): Blocks {
   const [only, ...others] = item.commandActions ?? [];
-  // Codex wraps a command in a call of the shell; a lone action that it did not recognise has it as it was written.
-  const written = only?.type === "unknown" && others.length === 0 ? only.command : item.command;
+  // A lone action that Codex did not recognise has the command as it was written, whatever its quoting.
+  const written = only?.type === "unknown" && others.length === 0 ? only.command : unwrapShell(item.command ?? "");
   return [
     item.status === "declined" ? "**Command, declined**" : "**Command**",
-    fenced(written ?? "", "sh"),
+    fenced(written, "sh"),
     output(text),
     ending(item.exitCode, item.durationMs),
   ];

@@ -3,13 +3,13 @@ import type { ReactNode } from "react";
 import type { CommandAction } from "../../../protocol/codex/v2/CommandAction.ts";
 import { isItem } from "../../../protocol/items.ts";
 import { isInWorkspace, resolvePath, shortPath } from "../../../protocol/paths.ts";
+import { unwrapShell } from "../../../protocol/shell.ts";
 import { t } from "../../language/text.ts";
 import { FileLink } from "../../markdown/links.tsx";
 import { buttonClass } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { duration } from "../../ui/quantities.ts";
 import { failureOf, type ItemProps, Output, Step } from "./item.tsx";
-import { unwrapShell } from "./shell.ts";
 
 type Headline = { icon: LucideIcon; title: string; subject: string };
 
