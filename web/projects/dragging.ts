@@ -70,7 +70,11 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
             container.append(Object.assign(document.createElement("div"), { className: PREVIEW, textContent: name })),
         });
       },
-      onDragStart: () => element.style.setProperty("opacity", "0.4"),
+      onDragStart() {
+        element.style.opacity = "0.4";
+        // Otherwise the row where the drag began keeps its hover.
+        list.style.pointerEvents = "none";
+      },
       onDrop: () => element.style.removeProperty("opacity"),
     });
   }
@@ -90,6 +94,7 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
   function finish(location: DragLocation): void {
     const drop = dropAt(location);
     dragged = undefined;
+    list.style.removeProperty("pointer-events");
     indicator.remove();
     if (!drop || refusalOf(drop.move)) return;
     if (drop.edge === "around") setOpen(errands.team, drop.at, true);

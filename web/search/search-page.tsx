@@ -6,6 +6,7 @@ import { t } from "../language/text.ts";
 import { stepFocus } from "../ui/arrow-keys.ts";
 import { Button } from "../ui/button.tsx";
 import { isPlainKey } from "../ui/keys.ts";
+import { useTouch } from "../ui/media.ts";
 import { Empty, Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { useInView } from "../ui/use-in-view.ts";
@@ -31,12 +32,19 @@ export default function SearchPage(): ReactNode {
   const [{ query, task }, setFields] = useAddressFields({ query: "", task: "" });
   const { hits, searching, error, retry, more } = useHits(query, task || undefined);
   const [, navigate] = useLocation();
+  const touch = useTouch();
   const isAsked = query.trim() !== "";
 
   function onKeyDown(event: KeyboardEvent): void {
     const field = event.target instanceof HTMLInputElement ? event.target : undefined;
-    if (!field || event.key === "ArrowDown") stepFocus(event, "input, li a");
-    else if (isPlainKey(event, "Enter") && hits[0] && !searching && field.value === query) navigate(hitHref(hits[0]));
+    if (!field || event.key === "ArrowDown") {
+      stepFocus(event, "input, li a");
+      return;
+    }
+    if (!isPlainKey(event, "Enter")) return;
+    // A phone's Search key is how its keyboard is put away, to see the hits.
+    if (touch) field.blur();
+    else if (hits[0] && !searching && field.value === query) navigate(hitHref(hits[0]));
   }
 
   return (
