@@ -15,7 +15,7 @@ function capsOf(chord: string): string[] {
 /** A tooltip that names its shortcut. */
 export function withKeys(title: string, keys: string): string {
   const chords = keys.split(" ").map((chord) => capsOf(chord).join(IS_APPLE ? "" : "+"));
-  return `${title} (${chords.join(` ${t("then")} `)})`;
+  return `${title} (${chords.join(` ${t("then @keys")} `)})`;
 }
 
 /** Draws keys such as `Mod+Shift+F` or `G I` as this keyboard names them. */
@@ -24,7 +24,7 @@ export function Keycaps({ keys, className = "" }: { keys: string; className?: st
     <span className={`inline-flex shrink-0 items-center gap-1 text-xs font-normal text-soft ${className}`}>
       {keys.split(" ").map((chord, index) => (
         <Fragment key={chord}>
-          {index > 0 && t("then")}
+          {index > 0 && t("then @keys")}
           {capsOf(chord).map((cap) => (
             <kbd key={cap} className="grid h-5 min-w-5 place-items-center rounded-sm border border-edge px-1 font-sans">
               {cap}

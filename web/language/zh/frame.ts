@@ -307,5 +307,5 @@ export const frame = {
   admin: "管理员",
   member: "成员",
   viewer: "访客",
-  then: "然后",
+  "then @keys": "然后",
 } as const;
