@@ -36,7 +36,9 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   await expectStatus(page, "Completed");
   const address = new URL(page.url()).pathname;
   await visit(app, "task", address, shows("Passed"));
-  await visit(app, "changes", `${address}?panel=changes`, shows("index < leftover"));
+  await visit(app, "changes", `${address}?panel=changes`, (page) =>
+    page.getByRole("tabpanel").locator(".hljs-keyword").first().waitFor(),
+  );
   await visit(app, "new-task", "/", shows("To work on your own code"));
 
   const cold = await app.open("/icon.svg");

@@ -42,7 +42,7 @@ function TextDiff({ source: { address, blob }, file }: BodyProps): ReactNode {
     staleTime: Number.POSITIVE_INFINITY,
   });
 
-  if (patch.data) return <Patch hunks={patch.data} />;
+  if (patch.data) return <Patch hunks={patch.data} path={file.path} />;
   if (!wanted) {
     return (
       <Remark>

@@ -1,6 +1,7 @@
 import { memo, type ReactNode, useState } from "react";
 import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
+import { type Piece, slicePieces, useColours } from "./colours.ts";
 import type { Hunk, Line } from "./hunks.ts";
 
 const LINES_AT_ONCE = 2000;
@@ -14,21 +15,35 @@ const LOOKS = {
 
 const NUMBER = "pr-2 text-right text-soft select-none";
 
-function LineText({ line: { kind, text, changed } }: { line: Line }): ReactNode {
-  if (!changed) return text.replace(/\r$/, "");
+type LineProps = { line: Line; pieces: Piece[] | undefined };
+
+function LineText({ line: { kind, text, changed }, pieces = [{ text }] }: LineProps): ReactNode {
   // A carriage return shows only where it is what changed.
+  const end = text.replace(/\r$/, "").length;
+  const coloured = (from: number, to: number): ReactNode =>
+    slicePieces(pieces, from, to).map(({ text: part, className }, index) =>
+      className ? (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a piece has no identity but its place
+        <span key={index} className={className}>
+          {part}
+        </span>
+      ) : (
+        part
+      ),
+    );
+  if (!changed) return coloured(0, end);
   return (
     <>
-      {text.slice(0, changed.start)}
+      {coloured(0, changed.start)}
       <span className={`rounded-xs ${LOOKS[kind].mark}`}>
         {text.slice(changed.start, changed.end).replace(/\r$/, "␍")}
       </span>
-      {text.slice(changed.end).replace(/\r$/, "")}
+      {coloured(changed.end, end)}
     </>
   );
 }
 
-function LineRow({ line }: { line: Line }): ReactNode {
+function LineRow({ line, pieces }: LineProps): ReactNode {
   const { row, sign, signColor } = LOOKS[line.kind];
   return (
     <div className={`grid grid-cols-[var(--gutter)_var(--gutter)_2.5ch_minmax(0,1fr)] ${row}`}>
@@ -36,13 +51,15 @@ function LineRow({ line }: { line: Line }): ReactNode {
       <span className={NUMBER}>{line.newNumber}</span>
       <span className={`text-center select-none ${signColor}`}>{sign}</span>
       <span className="pr-3 pl-[4ch] -indent-[4ch] wrap-anywhere whitespace-pre-wrap [tab-size:4]">
-        <LineText line={line} />
+        <LineText line={line} pieces={pieces} />
       </span>
     </div>
   );
 }
 
-export const Patch = memo(function Patch({ hunks }: { hunks: Hunk[] }): ReactNode {
+/** With a `path`, the code is coloured by its ending. */
+export const Patch = memo(function Patch({ hunks, path }: { hunks: Hunk[]; path?: string }): ReactNode {
+  const colours = useColours(hunks, path);
   const [shown, setShown] = useState(LINES_AT_ONCE);
   const rows = hunks.flatMap(({ header, lines }) => (header ? [header, ...lines] : lines));
   const highest = hunks
@@ -59,7 +76,7 @@ export const Patch = memo(function Patch({ hunks }: { hunks: Hunk[] }): ReactNod
             </div>
           ) : (
             // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
-            <LineRow key={index} line={row} />
+            <LineRow key={index} line={row} pieces={colours?.get(row)} />
           ),
         )}
       </div>

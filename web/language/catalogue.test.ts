@@ -3,15 +3,15 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { chinese } from "./zh/catalogue.ts";
 
-const web = path.dirname(import.meta.dirname);
+const root = path.join(import.meta.dirname, "../..");
 const zh = path.join(import.meta.dirname, "zh");
 
 const blanksOf = (form: string): string[] => [...new Set(form.match(/\{\w+\}/g))].sort();
 
 test("every text in the catalogue is used", () => {
   const source = fs
-    .globSync("**/*.{ts,tsx}", { cwd: web, exclude: ["language/zh/**", "**/*.test.ts"] })
-    .map((file) => fs.readFileSync(path.join(web, file), "utf8"))
+    .globSync(["web/**/*.{ts,tsx}", "protocol/*.ts"], { cwd: root, exclude: ["web/language/zh/**", "**/*.test.ts"] })
+    .map((file) => fs.readFileSync(path.join(root, file), "utf8"))
     .join("\n");
   const isUsed = (text: string): boolean => source.includes(JSON.stringify(text)) || source.includes(`'${text}'`);
   expect(Object.keys(chinese).filter((text) => !isUsed(text))).toEqual([]);

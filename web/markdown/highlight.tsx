@@ -2,11 +2,11 @@ import { createLowlight } from "lowlight";
 import type { ReactNode } from "react";
 import { loadGrammar } from "./grammars.ts";
 
-type Part = ReturnType<typeof lowlight.highlight>["children"][number];
+export type Syntax = ReturnType<typeof lowlight.highlight>["children"];
 
 const lowlight = createLowlight();
 
-function draw(part: Part, index: number): ReactNode {
+function draw(part: Syntax[number], index: number): ReactNode {
   if (part.type === "text") return part.value;
   if (part.type !== "element") return null;
   return (
@@ -18,9 +18,14 @@ function draw(part: Part, index: number): ReactNode {
 
 export type Highlight = (code: string) => ReactNode;
 
-export async function highlighterOf(language: string): Promise<Highlight | undefined> {
+export async function parserOf(language: string): Promise<((code: string) => Syntax) | undefined> {
   const grammar = await loadGrammar(language);
   if (!grammar) return undefined;
   lowlight.register(language, grammar);
-  return (code) => lowlight.highlight(language, code).children.map(draw);
+  return (code) => lowlight.highlight(language, code).children;
+}
+
+export async function highlighterOf(language: string): Promise<Highlight | undefined> {
+  const parse = await parserOf(language);
+  return parse && ((code) => parse(code).map(draw));
 }

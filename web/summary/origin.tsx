@@ -16,7 +16,7 @@ export function Origin({ task, className }: { task: Task; className: string }): 
       <Link
         href={environmentHref(environment)}
         title={t("Build {build} of {environment}", { build, environment })}
-        className={`${FACT} rounded-sm hover:text-ink hover:underline touch:h-control touch:min-w-control`}
+        className={`${FACT} rounded-sm hover:text-ink hover:underline touch:-my-2.5 touch:h-control touch:min-w-control`}
       >
         <Box />
         <span className="truncate">{environment}</span>

@@ -1,7 +1,4 @@
 import { t } from "../language/text.ts";
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-}
 
 export function tokensOf(used: number, total: number | null): string {
   return total === null

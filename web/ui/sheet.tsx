@@ -18,13 +18,21 @@ function show(dialog: HTMLDialogElement | null): () => void {
   return () => dialog?.close();
 }
 
+/** A pane takes the focus itself: its first control may be a tab that is not the current one. */
+function showAsPane(dialog: HTMLDialogElement | null): () => void {
+  const close = show(dialog);
+  dialog?.focus();
+  return close;
+}
+
 /** A dialog, and what a pane becomes on a narrow screen. The browser traps the focus and closes it on Escape. */
 export function Sheet({ label, side, onClose, children }: SheetProps): ReactNode {
   const isPane = side === "bottom" || side === "right";
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard's way to dismiss a dialog is Escape
     <dialog
-      ref={show}
+      ref={isPane ? showAsPane : show}
+      tabIndex={-1}
       aria-label={label}
       data-own-keys={isPane ? undefined : ""}
       onClose={(event) => event.currentTarget.open || onClose()}
