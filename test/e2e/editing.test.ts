@@ -76,6 +76,19 @@ test("unsaved edits outlast a reload and a failed save, and are dropped only whe
   await expectText(editor(page), /^first draft$/);
 });
 
+test("the browser asks before leaving a draft that did not fit into its storage", async () => {
+  const page = await app.open(files.href("win.txt"));
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("The storage is full.", "QuotaExceededError");
+    };
+  });
+  await append(page, "line 1", "!");
+  const [question] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
+  expect(question.type()).toBe("beforeunload");
+  await question.accept();
+});
+
 test("a clean tab and the tree follow what the agent does", async () => {
   const page = await app.open(files.href("src/a.txt"));
   await expectText(editor(page), /^a$/);

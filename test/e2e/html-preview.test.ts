@@ -60,9 +60,8 @@ function requests(): Record<string, string> {
     webrtc: `{
       const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:${stun.address().port}" }] });
       peer.createDataChannel("");
-      peer.setLocalDescription().then(() => new Promise((done) => {
-        peer.onicecandidate = peer.oniceconnectionstatechange = done;
-      }));
+      peer.oniceconnectionstatechange = () => console.log(peer.iceConnectionState);
+      peer.setLocalDescription();
     }`,
   };
 }
@@ -81,14 +80,14 @@ function pageOf(scripts: Record<string, string>): string {
 
 async function preview(name: string, html: string) {
   await files.write(name, html);
-  const page = await browser.newPage({ ...DESKTOP, baseURL: install.url });
+  const page = await (await browser.newContext({ ...DESKTOP, baseURL: install.url })).newPage();
   await page.request.post("/api/v1/session", { data: { code: new URL(await install.newSignInUrl()).hash.slice(1) } });
   await page.goto(files.href(name));
   return { page, inside: page.frameLocator("iframe").frameLocator("iframe") };
 }
 
-function refusalOf(page: Page, directive: string): Promise<unknown> {
-  return page.waitForEvent("console", (message) => message.text().includes(directive));
+function logged(page: Page, text: string): Promise<unknown> {
+  return page.waitForEvent("console", (message) => message.text().includes(text));
 }
 
 test("a page's scripts run, but reach neither the network, the API, cookies, storage nor the app", async () => {
@@ -108,10 +107,18 @@ test("a page's scripts run, but reach neither the network, the API, cookies, sto
     `<script>location = "${mockUrl}/location"</script>`,
     `<meta http-equiv="refresh" content="0; url=${mockUrl}/refresh">`,
   ]) {
-    await Promise.all([refusalOf(page, "frame-src"), files.write("curious.html", way)]);
+    await Promise.all([logged(page, "frame-src"), files.write("curious.html", way)]);
   }
+
+  // A frame of its own gives the page WebRTC back. Chromium then ends the process, or else fails the connection.
+  const nested = `<script>${requests().webrtc}</script>`;
+  const stopped = Promise.any([page.waitForEvent("crash"), logged(page, "failed")]);
+  await Promise.all([stopped, files.write("curious.html", `<iframe srcdoc='${nested}'></iframe>`)]);
+  const reopened = await page.context().newPage();
+  await reopened.goto(files.href());
+  await button(reopened, "Run the page").waitFor();
   expect([...heard]).toEqual([]);
-  await page.close();
+  await page.context().close();
 
   // Outside the frame, the same page does reach the mock in every one of those ways.
   const unguarded = await browser.newPage();
@@ -129,6 +136,8 @@ test("a page is interactive, keeps its own links, follows the disk and has its s
   await expectText(inside.getByRole("button"), "2");
   expect(await inside.locator(":target").evaluate((end) => getComputedStyle(end).color)).toBe("rgb(1, 2, 3)");
   await files.write("report.html", "<p>Rewritten</p>");
+  await inside.getByText("Rewritten").waitFor();
+  await page.reload();
   await inside.getByText("Rewritten").waitFor();
   await button(page, "Source").click();
   await page.getByText("<p>Rewritten</p>").waitFor();

@@ -1,4 +1,4 @@
-import type { Locator, Page } from "playwright-core";
+import type { Locator, Page, WebSocketRoute } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { hang, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
@@ -73,6 +73,28 @@ test("output and process survive a reload, and a query in the replay is not answ
   await shows(page, "got [typed]");
 });
 
+test("a lost connection is said, and the output comes back once", async () => {
+  const { page } = await openShell();
+  const sockets: WebSocketRoute[] = [];
+  let isAway = false;
+  await page.routeWebSocket(/terminals/, (socket) =>
+    isAway ? socket.close() : sockets.push(socket, socket.connectToServer()),
+  );
+  await page.reload();
+  await tabs(page).click();
+  await page.keyboard.type("echo once-$?\n");
+  await shows(page, "once-0");
+  isAway = true;
+  await Promise.all(sockets.map((socket) => socket.close()));
+  const notice = page.getByText("What you type now is not sent.");
+  await notice.waitFor();
+  isAway = false;
+  await notice.waitFor({ state: "detached" });
+  await page.keyboard.type("echo again-$?\n");
+  await shows(page, "again-0");
+  expect(await rows(page).filter({ hasText: "once-0" }).count()).toBe(1);
+});
+
 test("`yes` leaves the page responsive, and Ctrl-C ends it", async () => {
   const { page } = await openShell();
   await page.keyboard.type("yes\n");
@@ -138,9 +160,30 @@ test("on a phone a row of keys gives Esc, Tab, Ctrl and the arrows, and a finger
   await page.keyboard.type("c");
   await prompted(page);
   await inspect(page, "terminal");
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate(() => navigator.clipboard.writeText("echo 粘贴-$((2 * 4))"));
+  await choose(page, "Terminal actions", "Paste");
+  await shows(page, "echo 粘贴");
+  await page.keyboard.press("Enter");
+  await shows(page, "粘贴-8");
 
   const finger = await page.context().newCDPSession(page);
   await finger.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 200, y: 200 }] });
   await finger.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: 200, y: 600 }] });
   await expectText(rows(page).last(), /^1\d\d/);
+});
+
+test("the files and a terminal's options fit a desktop and a phone in Chinese", async () => {
+  const { id } = await app.install.runTask(environment, [say("Ready.")]);
+  for (const device of [DESKTOP, PHONE]) {
+    const page = await app.open(`/tasks/${id}?panel=files&file=src/a.txt`, { ...device, locale: "zh-CN" });
+    await page.getByText("in src").waitFor();
+    await button(page, "文件操作").click();
+    await inspect(page, "files-chinese");
+    await page.goto(`/tasks/${id}`);
+    await button(page, "终端").click();
+    await prompted(page);
+    await choose(page, "终端操作", "新建自定义终端");
+    await inspect(page, "terminal-chinese");
+  }
 });

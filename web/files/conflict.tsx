@@ -60,7 +60,7 @@ export function Conflict({ editing, draft, readOnly, onClose }: ConflictProps): 
       <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto">
         <Patch hunks={hunks} />
       </div>
-      <div className="flex shrink-0 flex-wrap gap-2 border-t p-2">
+      <div className="grid shrink-0 grid-cols-2 gap-2 border-t p-2">
         {stored && (
           <Button look="primary" refusal={collision} onClick={choose(() => merged !== undefined && rebase(merged))}>
             {t("Merge both")}
@@ -72,9 +72,7 @@ export function Conflict({ editing, draft, readOnly, onClose }: ConflictProps): 
           </Button>
         )}
         <Button onClick={choose(discard)}>{t("Discard mine")}</Button>
-        <Button look="quiet" onClick={onClose}>
-          {t("Keep editing")}
-        </Button>
+        <Button onClick={onClose}>{t("Keep editing")}</Button>
       </div>
     </section>
   );

@@ -9,8 +9,9 @@ import { byteSize } from "../ui/quantities.ts";
 import { contentUrl, type Disk } from "./disk.ts";
 import type { Editing } from "./editing.ts";
 import { download } from "./file-actions.tsx";
+import { HtmlPreview } from "./html-preview.tsx";
 import { previewKindOf } from "./paths.ts";
-import { HtmlPreview, ImagePreview, MarkdownPreview } from "./previews.tsx";
+import { ImagePreview, MarkdownPreview } from "./previews.tsx";
 import { Waiting } from "./waiting.tsx";
 
 type FileBodyProps = { task: Task; disk: Disk; path: string; editing: Editing };
@@ -19,7 +20,7 @@ type FileBodyProps = { task: Task; disk: Disk; path: string; editing: Editing };
 export function FileBody({ task, disk, path, editing: { query, text, isGone } }: FileBodyProps): ReactNode {
   const kind = previewKindOf(path);
   if (text !== undefined && kind === "markdown") return <MarkdownPreview task={task} path={path} text={text} />;
-  if (text !== undefined && kind === "html") return <HtmlPreview path={path} text={text} />;
+  if (text !== undefined && kind === "html") return <HtmlPreview task={task.id} path={path} text={text} />;
   if (isGone) {
     return (
       <Empty icon={FileX} title={t("This file does not exist")}>

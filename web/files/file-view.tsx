@@ -124,10 +124,10 @@ export function FileView({ task, disk, path, line, actions, onLine, onSettled }:
           <bdi className="truncate text-soft">{path.slice(0, -name.length)}</bdi>
           <bdi className="max-w-full shrink-0 truncate">{name}</bdi>
         </p>
-        {draft && (
+        {draft && !conflict && (
           <Button
             look="primary"
-            className="mr-1"
+            className="mr-1 touch:mr-0 touch:bg-transparent touch:text-accent touch:shadow-none"
             busy={saving.isPending}
             refusal={actions.readOnly}
             title={actions.readOnly ?? withKeys(t("Save"), "Mod+S")}

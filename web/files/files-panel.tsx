@@ -1,5 +1,5 @@
 import { useQueries } from "@tanstack/react-query";
-import { Files, FolderOpen, FolderTree } from "lucide-react";
+import { Files, FolderOpen, FolderTree, Plus } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { shortPath } from "../../protocol/paths.ts";
 import type { Task } from "../../protocol/tasks.ts";
@@ -67,7 +67,9 @@ function Workspace({ task }: { task: Task }): ReactNode {
   const show = (file: string | undefined, line?: number): void =>
     setView({ panel: "files", file, line }, { replace: true });
   const showTree = (is: boolean): void => (isWide ? amend(preferences, { hidesTree: !is }) : setBrowses(is));
-  const focusFile = (): void => void requestAnimationFrame(() => document.getElementById(viewId)?.focus());
+  const focusSoon = (selector: string): void =>
+    void requestAnimationFrame(() => panel.current?.querySelector<HTMLElement>(selector)?.focus());
+  const focusFile = (): void => focusSoon("[role=tabpanel]");
 
   function openFile(path: string): void {
     show(path);
@@ -88,7 +90,10 @@ function Workspace({ task }: { task: Task }): ReactNode {
 
   function close(closes: (tab: string) => boolean): void {
     closeTabs(task.id, closes);
-    if (shown !== undefined && closes(shown)) show(deskOf(task.id).get().current ?? undefined);
+    if (shown === undefined || !closes(shown)) return;
+    const { current } = deskOf(task.id).get();
+    show(current ?? undefined);
+    if (current === null) focusSoon("[role=tree]");
   }
 
   const actions = useFileActions(task, disk, {
@@ -168,7 +173,7 @@ function Workspace({ task }: { task: Task }): ReactNode {
               disk={disk}
               awake={task.awake}
               onChoose={goTo}
-              menu={<Menu label={t("New file or folder")} items={creations} />}
+              menu={<Menu label={t("New file or folder")} icon={Plus} items={creations} />}
             >
               {tree()}
             </FileSearch>

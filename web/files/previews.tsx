@@ -48,30 +48,7 @@ export function MarkdownPreview({ task, path, text }: { task: Task; path: string
   );
 }
 
-/** public/frame.html isolates the page. Its origin is opaque, so a message cannot be addressed to it by name. */
-export function HtmlPreview({ path, text }: { path: string; text: string }): ReactNode {
-  const frame = useRef<HTMLIFrameElement>(null);
-  const [loaded, setLoaded] = useState(false);
-  const title = t("Preview of {name}", { name: nameOf(path) });
-  useEffect(() => {
-    if (loaded) frame.current?.contentWindow?.postMessage({ title, html: text }, "*");
-  }, [loaded, title, text]);
-  return (
-    <>
-      <iframe
-        ref={frame}
-        src="/frame.html"
-        sandbox="allow-scripts"
-        title={title}
-        className="min-h-0 w-full flex-1"
-        onLoad={() => setLoaded(true)}
-      />
-      <Caption>{t("Runs in isolation, without the network or other files.")}</Caption>
-    </>
-  );
-}
-
-function Caption({ children }: { children: ReactNode }): ReactNode {
+export function Caption({ children }: { children: ReactNode }): ReactNode {
   return <p className="shrink-0 border-t px-3 py-1.5 text-xs text-soft tabular-nums">{children}</p>;
 }
 

@@ -24,10 +24,23 @@ const NO_PLACE: Place = { anchor: 0, head: 0, top: 0, offset: 0, left: 0, previe
 export type Draft = { text: string; base: string; version: string | undefined };
 
 const places = savedStores("file-place", NO_PLACE);
-const drafts = savedStores<{ draft?: Draft }>("file-draft", {});
+const readDrafts = (): ((id: string) => Store<{ draft?: Draft }>) => savedStores("file-draft", {});
+const drafts = readDrafts();
+const draftIds = new Set<string>();
+
+// Storage can be full. A draft that did not fit is in this page alone, so the browser asks before leaving it.
+addEventListener("beforeunload", (event) => {
+  const stored = readDrafts();
+  if ([...draftIds].some((id) => drafts(id).get().draft?.text !== stored(id).get().draft?.text)) event.preventDefault();
+});
 
 export const placeOf = (task: string, path: string): Store<Place> => places(`${task}:${path}`);
-export const draftOf = (task: string, path: string): Store<{ draft?: Draft }> => drafts(`${task}:${path}`);
+
+export function draftOf(task: string, path: string): Store<{ draft?: Draft }> {
+  const id = `${task}:${path}`;
+  draftIds.add(id);
+  return drafts(id);
+}
 
 export function amend<Value>(store: Store<Value>, change: Partial<Value>): void {
   store.set({ ...store.get(), ...change });

@@ -20,7 +20,7 @@ export function directoriesToList(expanded: string[]): string[] {
 }
 
 export function rowsOf(listings: Map<string, Listing>, directory = "", level = 1): Row[] {
-  const entries = listings.get(directory)?.data?.entries ?? [];
+  const entries = listings.get(directory)?.data?.entries.filter(({ name }) => name !== ".git") ?? [];
   return entries.flatMap(({ name, kind }, index) => {
     const path = childOf(directory, name);
     const listing = kind === "directory" ? listings.get(path) : undefined;

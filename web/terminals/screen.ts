@@ -149,6 +149,12 @@ export class Screen {
     this.#terminal.input(data);
   }
 
+  /** A finger has no other way to paste. */
+  async paste(): Promise<void> {
+    this.#terminal.paste(await navigator.clipboard.readText());
+    this.focus();
+  }
+
   typeArrow(arrow: Parameters<typeof arrowSequence>[0]): void {
     this.type(arrowSequence(arrow, this.#terminal.modes.applicationCursorKeysMode));
   }

@@ -38,7 +38,16 @@ export function TerminalDialog({ task, start, onClose }: TerminalDialogProps): R
         placeholder="npm run dev"
         {...bind("command")}
       />
-      <Field label={t("Directory")} placeholder={task.workingDirectory} {...bind("directory")} />
+      <div className="grid grid-cols-[1fr_auto] gap-3">
+        <Field label={t("Directory")} placeholder={task.workingDirectory} {...bind("directory")} />
+        <Field
+          label={t("Time limit in minutes")}
+          inputMode="decimal"
+          placeholder={t("No limit")}
+          className="w-36!"
+          {...bind("minutes")}
+        />
+      </div>
       <Field
         label={t("Variables")}
         hint={t("One NAME=value a line, besides the environment's own.")}
@@ -46,7 +55,6 @@ export function TerminalDialog({ task, start, onClose }: TerminalDialogProps): R
         placeholder="PORT=3000"
         {...bind("variables")}
       />
-      <Field label={t("Time limit in minutes")} inputMode="decimal" placeholder={t("No limit")} {...bind("minutes")} />
       <div>
         <div className="flex items-center justify-between gap-2">
           <span className="font-medium">{t("Permissions")}</span>

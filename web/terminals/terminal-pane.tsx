@@ -1,8 +1,18 @@
-import { Accessibility, ClipboardCopy, Plus, SlidersHorizontal, Square, SquareTerminal, X } from "lucide-react";
+import {
+  Accessibility,
+  CircleStop,
+  ClipboardCopy,
+  ClipboardPaste,
+  Plus,
+  SlidersHorizontal,
+  SquareTerminal,
+  X,
+} from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import type { Terminal } from "../../protocol/terminals.ts";
+import { copyOrThrow } from "../conversation/sharing.ts";
 import { Waiting } from "../files/waiting.tsx";
 import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
@@ -12,10 +22,10 @@ import { useCommand } from "../sync/commands.ts";
 import { savedStores } from "../sync/saved.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
+import { type Errands, useErrands } from "../tasks/errands.tsx";
 import { Button } from "../ui/button.tsx";
-import { copy } from "../ui/clipboard.ts";
 import { Keycaps } from "../ui/keycaps.tsx";
-import { Menu } from "../ui/menu.tsx";
+import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { Badge, StatusIcon } from "../ui/status.tsx";
 import { type Tab, Tabs } from "../ui/tabs.tsx";
@@ -45,9 +55,18 @@ function tabOf(terminal: Terminal, _: number, all: Terminal[]): Tab<string> {
   return { id, name, badge, icon: SquareTerminal, title: [name, directory, createdBy.name].join(" · ") };
 }
 
+function clipboardItems(screen: Screen, { run }: Errands): MenuItem[] {
+  const refusal = navigator.clipboard ? undefined : t("The browser allows this only over https.");
+  return [
+    { label: t("Copy the output"), icon: ClipboardCopy, act: () => run(copyOrThrow(screen.text()), t("Copied")) },
+    { label: t("Paste"), icon: ClipboardPaste, refusal, act: () => run(screen.paste()) },
+  ];
+}
+
 function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
   const team = useTeam();
   const id = useId();
+  const [errands, notices] = useErrands();
   const bar = useRef<HTMLDivElement>(null);
   const choice = choiceOf(task.id);
   const chosen = useStore(choice).id;
@@ -154,7 +173,7 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
         {current?.exit === null && (
           <Button
             look="quiet"
-            icon={Square}
+            icon={CircleStop}
             label={t("Stop the terminal")}
             busy={stopping.isPending}
             onClick={() => stopping.mutate(current.id)}
@@ -164,7 +183,7 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
           label={t("Terminal actions")}
           items={[
             { ...custom, act: () => customise(true) },
-            ...(screen ? [{ label: t("Copy the output"), icon: ClipboardCopy, act: () => copy(screen.text()) }] : []),
+            ...(screen ? clipboardItems(screen, errands) : []),
             {
               label: readsAloud ? t("Turn screen reader mode off") : t("Turn screen reader mode on"),
               icon: Accessibility,
@@ -206,6 +225,7 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
             </div>
           ))}
       </div>
+      {notices}
       {customises && <TerminalDialog task={task} start={starting.mutateAsync} onClose={() => customise(false)} />}
     </div>
   );

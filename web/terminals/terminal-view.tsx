@@ -63,7 +63,7 @@ export default function TerminalView({ url, terminal, readsAloud, ...events }: T
       <div
         ref={host}
         data-own-keys
-        className="isolate mt-1.5 ml-3 min-h-0 flex-1 touch-pinch-zoom contain-strict [&_.xterm-viewport]:bg-transparent! [&_textarea]:text-[1rem]"
+        className="isolate mt-1.5 ml-3 min-h-0 flex-1 touch-pinch-zoom contain-strict [&_.xterm-viewport]:bg-transparent! [&_.slider]:left-1.5! [&_.slider]:w-1.5! [&_.slider]:rounded-full [&_textarea]:text-[1rem]"
       />
       {screen && <Footer screen={screen} terminal={terminal} />}
     </>

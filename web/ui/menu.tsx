@@ -80,15 +80,17 @@ export function MenuPopover({ id, anchor, items, onClose }: PopoverProps): React
   );
 }
 
+type MenuProps = { label: string; items: MenuItem[]; busy?: boolean; icon?: LucideIcon };
+
 /** Less common actions behind one button. */
-export function Menu({ label, items, busy }: { label: string; items: MenuItem[]; busy?: boolean }): ReactNode {
+export function Menu({ label, items, busy, icon = Ellipsis }: MenuProps): ReactNode {
   const id = useId();
   const [anchor, setAnchor] = useState<HTMLElement>();
   return (
     <>
       <Button
         look="quiet"
-        icon={Ellipsis}
+        icon={icon}
         label={label}
         busy={busy}
         popoverTarget={id}

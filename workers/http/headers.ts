@@ -20,7 +20,7 @@ const FRAME_HEADERS = {
     "form-action 'none'",
     "frame-ancestors 'self'",
   ].join("; "),
-  // The policy covers neither WebRTC nor connections that are opened ahead of use.
+  // The policy covers neither WebRTC nor the connection that a browser opens before it refuses a navigation.
   "connection-allowlist": "()",
   "x-dns-prefetch-control": "off",
 };

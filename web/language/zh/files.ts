@@ -39,6 +39,10 @@ export const files = {
   Source: "源码",
   "Preview of {name}": "{name} 的预览",
   "Runs in isolation, without the network or other files.": "在隔离环境中运行，不能访问网络或其他文件。",
+  "This page is not running": "此页面未在运行",
+  "It is open in another window, or the browser stopped while it ran.":
+    "它已在另一个窗口中打开，或上次运行时浏览器意外停止。",
+  "Run the page": "运行页面",
   "This file does not exist": "此文件不存在",
   "It may have been moved or deleted. If it comes back, it shows here.":
     "它可能已被移动或删除。再次出现时会显示在这里。",
@@ -97,6 +101,8 @@ export const files = {
   "Leave the terminal": "离开终端",
   "Press Shift+Esc to leave the terminal.": "按 Shift+Esc 离开终端。",
   "Terminal input": "终端输入",
+  Paste: "粘贴",
+  "The browser allows this only over https.": "浏览器只允许在 https 下使用。",
   "Copy the output": "复制输出",
   "Turn screen reader mode on": "开启屏幕阅读器模式",
   "Turn screen reader mode off": "关闭屏幕阅读器模式",
