@@ -10,18 +10,17 @@ import { t } from "../language/text.ts";
 import { watchSocket } from "../sync/sockets.ts";
 import { createStore } from "../sync/store.ts";
 import { copy } from "../ui/clipboard.ts";
+import { loadCodeFont } from "../ui/code-font.ts";
 import { allowSpanStyles, withStyleSheets } from "../ui/library-styles.ts";
 import { arrowSequence, withControl } from "./keys.ts";
 import { currentTheme, onThemeChange } from "./theme.ts";
 
 const FONT_PX = 12;
 const SCROLLBACK_LINES = 10_000;
-const fontFamily = getComputedStyle(document.body).getPropertyValue("--font-mono");
+const fontFamily = await loadCodeFont();
 
 allowSpanStyles();
 Terminal.strings.promptLabel = t("Terminal input");
-// xterm measures its cells once. Without the font, as when offline, it measures the fallback.
-await document.fonts.load(`${FONT_PX}px ${fontFamily}`).catch(console.warn);
 
 export type Connection = { state: "connecting" | "live" | "lost" } | { state: "ended"; problem: Problem | undefined };
 

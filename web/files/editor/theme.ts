@@ -2,6 +2,7 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { loadCodeFont } from "../../ui/code-font.ts";
 
 const color = (name: string): string => `var(--color-${name})`;
 const tint = (name: string, percent: number): string => `color-mix(in srgb, ${color(name)} ${percent}%, transparent)`;
@@ -29,7 +30,7 @@ const highlights = HighlightStyle.define([
 const layout = EditorView.theme({
   "&": { height: "100%", fontSize: "var(--text-xs)", color: color("ink") },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--font-mono)", fontVariantLigatures: "none", lineHeight: "1.25rem" },
+  ".cm-scroller": { fontFamily: await loadCodeFont(), fontVariantLigatures: "none", lineHeight: "1.25rem" },
   ".cm-content": { padding: "0.5rem 0", caretColor: color("ink") },
   ".cm-line": { padding: "0 0.75rem 0 0.25rem" },
   ".cm-gutters": { backgroundColor: color("surface"), color: color("soft"), border: "none" },
