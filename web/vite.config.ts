@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { buildSync } from "esbuild";
@@ -28,9 +29,13 @@ const serviceWorker: Plugin = {
     const page = bundle["index.html"];
     if (page?.type !== "asset") return this.error("The build has no index.html.");
     const html = String(page.source);
+    const shell = html.match(/(?<=")\/[^"]+\.(js|css|svg)(?=")/g) ?? [];
+    // Files from public/ keep their names when they change.
+    const unhashed = shell.filter((file) => !file.startsWith("/assets/"));
+    const contents = [html, ...unhashed.map((file) => readFileSync(`${import.meta.dirname}/public${file}`, "utf8"))];
     const release = {
-      id: createHash("sha256").update(html).digest("hex").slice(0, 16),
-      shell: ["/icon.svg", ...(html.match(/\/assets\/[^"]+/g) ?? [])],
+      id: createHash("sha256").update(contents.join()).digest("hex").slice(0, 16),
+      shell,
       essentials: ESSENTIAL_PARTS.flatMap((source) => filesOfPart(bundle, source)),
     };
     const { outputFiles } = buildSync({

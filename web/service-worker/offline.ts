@@ -12,7 +12,7 @@ function isWhatWasAsked(url: string, response: Response): boolean {
   return response.status === 200 && !response.redirected && isPage === (url === PAGE);
 }
 
-/** Files that are named by their content, and the icon. Nothing under /api is ever among them. */
+/** Files that are named by their content, and the rest of the shell. Nothing under /api is ever among them. */
 function isKept(url: string): boolean {
   const { origin, pathname } = new URL(url, location.href);
   return origin === location.origin && (pathname.startsWith("/assets/") || RELEASE.shell.includes(pathname));
