@@ -1,9 +1,10 @@
 import fs from "node:fs";
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { limits } from "../../protocol/limits.ts";
 import { run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
+import { setVisible } from "../support/pocket.ts";
 import { App, button, choose, DESKTOP, expectText, field, openPanel, PHONE, region } from "./app.ts";
 import { inspect, visit } from "./inspection.ts";
 import { noisePicture } from "./pictures.ts";
@@ -44,6 +45,13 @@ beforeAll(async () => {
 const activeLine = (page: Page) => page.locator(".cm-activeLine");
 const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
 
+function scrollDown(scroller: Locator, pixels: number): Promise<unknown> {
+  return scroller.evaluate((box, top) => {
+    box.scrollBy({ top });
+    return new Promise((resolve) => box.addEventListener("scroll", resolve));
+  }, pixels);
+}
+
 async function untilAsleep(id: string): Promise<void> {
   await app.install.followTask(id).until(({ head }) => !head.awake);
 }
@@ -57,15 +65,10 @@ test("a sleeping task says that it wakes, and a hidden page lets it sleep again 
   await openPanel(page, "Files");
   await treeItem(page, "src").waitFor();
 
-  const setHidden = (value: boolean) =>
-    page.evaluate((hidden) => {
-      Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
-  await setHidden(true);
+  await setVisible(page, false);
   await untilAsleep(own.id);
   await own.write("meanwhile.txt", "");
-  await setHidden(false);
+  await setVisible(page, true);
   await treeItem(page, "meanwhile.txt").waitFor();
 });
 
@@ -127,10 +130,7 @@ test("a tab is reused, and keeps its place across tabs, a closed panel and a rel
   await expect.poll(() => page.url()).not.toContain("line=");
   const top = async () => Math.round((await activeLine(page).boundingBox())?.y ?? 0);
   const centred = await top();
-  await page.locator(".cm-scroller").evaluate((box) => {
-    box.scrollBy(0, 207);
-    return new Promise((resolve) => box.addEventListener("scroll", resolve));
-  });
+  await scrollDown(page.locator(".cm-scroller"), 207);
 
   async function expectPlace(): Promise<void> {
     await expectText(activeLine(page), /^line 1200$/);
@@ -160,14 +160,10 @@ test("Markdown has a preview with relative images and links, and its source", as
     await expect.poll(() => logo.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(40);
     await preview.getByRole("link", { name: "the sum" }).click();
     await expectText(activeLine(page), "return Math.round");
-    await fileTabs(page)
-      .first()
-      .click({ position: { x: 10, y: 10 } });
+    await fileTabs(page).getByText("guide.md").click();
     await preview.getByRole("link", { name: "the rest" }).click();
     await treeItem(page, ODD_NAMES[0]).waitFor();
-    await fileTabs(page)
-      .first()
-      .click({ position: { x: 10, y: 10 } });
+    await fileTabs(page).getByText("guide.md").click();
     await button(page, "Source").click();
     await expectText(editor(page), "# Guide");
     await button(page, "Preview").click();
@@ -176,9 +172,20 @@ test("Markdown has a preview with relative images and links, and its source", as
   });
 });
 
+test("a Markdown preview keeps its place too", async () => {
+  await files.write("docs/long.md", numbered(300, "\n\n"));
+  const page = await app.open(files.href("docs/long.md"));
+  const preview = region(page, "Preview of long.md");
+  await preview.getByText("line 300").waitFor();
+  await scrollDown(preview, 2500);
+  await page.reload();
+  await expect.poll(() => preview.evaluate((box) => box.scrollTop)).toBe(2500);
+});
+
 test("pictures are shown, and binary and huge files are offered as downloads instead of text", async () => {
   const page = await app.open(files.href("docs/logo.png"));
   await page.getByText("40 × 40").waitFor();
+  await inspect(page, "files-picture");
   await treeItem(page, "mark.svg").click();
   await page.getByText("30 × 20").waitFor();
   await treeItem(page, "huge.log").click();
@@ -186,6 +193,7 @@ test("pictures are shown, and binary and huge files are offered as downloads ins
   await treeItem(page, "out.bin").click();
   await page.getByText("Cannot be shown").waitFor();
   expect(await editor(page).count()).toBe(0);
+  await inspect(page, "files-binary");
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
   expect(fs.readFileSync(await download.path())).toEqual(BINARY);
 });

@@ -114,7 +114,8 @@ function Workspace({ task }: { task: Task }): ReactNode {
   const linkedFolder = rows.find(({ path, kind }) => path === addressed && kind === "directory");
   useEffect(() => {
     if (!linkedFolder) return;
-    close((tab) => tab === linkedFolder.path);
+    closeTabs(task.id, (tab) => tab === linkedFolder.path);
+    show(undefined);
     goTo(linkedFolder);
   });
 
