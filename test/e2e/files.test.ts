@@ -213,7 +213,7 @@ test("on a phone, names with spaces, signs, markup and any script open, reload a
     await button(page, "File tree").tap();
   }
   await field(page, "Search files").fill("说明");
-  await page.getByRole("option", { name: `odd/${ODD_NAMES[2]}` }).waitFor();
+  await page.getByRole("option", { name: ODD_NAMES[2] }).waitFor();
   await inspect(page, "files-search");
 });
 

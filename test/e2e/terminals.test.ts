@@ -1,5 +1,6 @@
 import type { Locator, Page, WebSocketRoute } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
+import { WINDOW_BYTES } from "../../protocol/channel.ts";
 import { hang, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { App, button, choose, DESKTOP, expectStatus, expectText, field, PHONE } from "./app.ts";
@@ -105,6 +106,34 @@ test("`yes` leaves the page responsive, and Ctrl-C ends it", async () => {
   await prompted(page);
   await page.keyboard.type("echo status-$?\n");
   await shows(page, "status-130");
+});
+
+test("output that xterm has not parsed is not acknowledged, so the program waits", async () => {
+  const { page } = await openShell();
+  let unacknowledged = 0;
+  page.on("websocket", (socket) => {
+    if (!socket.url().includes("/terminals/")) return;
+    socket.on("framereceived", ({ payload }) => {
+      if (typeof payload !== "string") unacknowledged += payload.length;
+    });
+    socket.on("framesent", ({ payload }) => {
+      unacknowledged -= Number(String(payload).match(/"ack","bytes":(\d+)/)?.[1] ?? 0);
+    });
+  });
+  await page.clock.install();
+  await page.reload();
+  await prompted(page);
+  await tabs(page).click();
+  await page.keyboard.type("yes | head -c 2000000; echo end-$?");
+  await shows(page, "echo end");
+  // xterm parses on timers.
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 4000);
+  await page.keyboard.press("Enter");
+  await expect.poll(() => unacknowledged).toBeGreaterThanOrEqual(WINDOW_BYTES);
+  await page.evaluate(() => fetch("/api/v1/account"));
+  expect(unacknowledged).toBeGreaterThanOrEqual(WINDOW_BYTES);
+  await page.clock.resume();
+  await shows(page, "end-0");
 });
 
 test("the dialog chooses directory, program, variables, time limit and permissions; each tab says how it ended", async () => {

@@ -113,7 +113,6 @@ export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearch
             key={match.path}
             id={`${id}-${at}`}
             role="option"
-            aria-label={match.path}
             aria-selected={at === index}
             title={match.path}
             className="flex h-7 cursor-pointer items-center gap-1.5 rounded-md px-1.5 hover:bg-hover aria-selected:bg-selected touch:h-control"

@@ -8,7 +8,7 @@ import { Spinner } from "../ui/status.tsx";
 import { iconOf } from "./file-icon.ts";
 import { type Entry, type Row, rowAfterKey, rowStartingWith } from "./tree-rows.ts";
 
-const INDENT_PX = 12;
+const INDENT_PX = 14;
 const TYPING_PAUSE_MS = 700;
 
 function RowIcon({ row }: { row: Row }): ReactNode {
@@ -111,8 +111,7 @@ export function FileTree(props: FileTreeProps): ReactNode {
               key={row.path}
               id={`${id}-${item.index}`}
               role="treeitem"
-              aria-label={row.name}
-              aria-description={remark}
+              aria-label={remark ? `${row.name} ${remark}` : row.name}
               aria-level={row.level}
               aria-posinset={row.position}
               aria-setsize={row.siblings}

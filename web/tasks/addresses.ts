@@ -1,10 +1,12 @@
-import { useLocation, useSearchParams } from "wouter";
+import { useLocation } from "wouter";
+import { useSearch } from "wouter/use-browser-location";
 import { PANELS, type TaskView, taskHref } from "../../protocol/addresses.ts";
 
 export * from "../../protocol/addresses.ts";
 
 export function useTaskView(task: string): [TaskView, (next: TaskView, options?: { replace: boolean }) => void] {
-  const [search] = useSearchParams();
+  // The router's own hooks decode a value twice, which turns a file named `%20` into a space.
+  const search = new URLSearchParams(useSearch());
   const [, navigate] = useLocation();
   const whole = (name: string): number | undefined =>
     /^[1-9]\d*$/.test(search.get(name) ?? "") ? Number(search.get(name)) : undefined;
