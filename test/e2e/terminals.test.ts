@@ -65,7 +65,7 @@ test("one click gives a shell in colour that follows the pane's size and the the
 
 test("output and process survive a reload, and a query in the replay is not answered again", async () => {
   const { page } = await openShell();
-  await page.keyboard.type("printf '\\e[6n'; read -sd R; echo answered-$?; read -r; echo \"got [$REPLY]\"\n");
+  await page.keyboard.type("printf '\\e[6n'; read -sd R; echo answered-$?; read -r; printf 'got [%q]' \"$REPLY\"\n");
   await shows(page, "answered-0");
   await page.reload();
   await shows(page, "answered-0");
