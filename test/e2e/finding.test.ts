@@ -48,8 +48,9 @@ test.for([DESKTOP, PHONE])(
     const hit = page.getByRole("article").getByText("which rounded twice");
     await expect.poll(async () => (await hit.boundingBox())?.y).toSatisfy((y) => y > 0 && y < device.viewport.height);
     await page.goBack();
-    await field(page, SEARCH).fill("voice zebra");
+    await field(page, SEARCH).fill("voice %20 a+b");
     await page.getByText("Nothing found").waitFor();
+    expect(await field(page, SEARCH).inputValue()).toBe("voice %20 a+b");
   },
 );
 

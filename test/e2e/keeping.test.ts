@@ -107,6 +107,7 @@ test("renaming, archiving, restoring and deleting on one device show on the othe
 
   await row.click();
   await choose(desk, "Task actions", "Delete");
+  await desk.getByRole("dialog").waitFor();
   await desk.keyboard.press("Enter");
   await desk.getByRole("dialog").waitFor({ state: "detached" });
   await choose(desk, "Task actions", "Delete");

@@ -1,4 +1,5 @@
 import { useSearchParams } from "wouter";
+import { useSearch } from "wouter/use-browser-location";
 
 type Fields<Name extends string> = Record<Name, string>;
 
@@ -6,7 +7,9 @@ type Fields<Name extends string> = Record<Name, string>;
 export function useAddressFields<Name extends string>(
   empty: Fields<Name>,
 ): [Fields<Name>, (change: Partial<Fields<Name>>) => void] {
-  const [search, setSearch] = useSearchParams();
+  const [, setSearch] = useSearchParams();
+  // The router's own values are decoded twice, which would turn a search for `%20` into one for a space.
+  const search = new URLSearchParams(useSearch());
   const fields = { ...empty };
   for (const name in fields) fields[name] = search.get(name) ?? "";
 
