@@ -120,6 +120,7 @@ test("commands change settings and act on the task, and one that is unavailable 
   await field(page, "Title").fill("Renamed by command");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Renamed by command" }).waitFor();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   const [download] = await Promise.all([page.waitForEvent("download"), text.pressSequentially("/export\n")]);
   expect(download.suggestedFilename()).toMatch(/\.md$/);
   await page.keyboard.type("/diff\n");
