@@ -121,7 +121,7 @@ test("commands change settings and act on the task, and one that is unavailable 
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Renamed by command" }).waitFor();
   await page.getByRole("dialog").waitFor({ state: "detached" });
-  const [download] = await Promise.all([page.waitForEvent("download"), text.pressSequentially("/export\n")]);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.type("/export\n")]);
   expect(download.suggestedFilename()).toMatch(/\.md$/);
   await page.keyboard.type("/diff\n");
   await page.waitForURL(/panel=changes/);

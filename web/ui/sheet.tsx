@@ -12,10 +12,21 @@ const SIDES = {
 
 type SheetProps = { label: string; side: keyof typeof SIDES; onClose(): void; children: ReactNode };
 
+/** Chromium can hand the focus back to a text field without its caret, and the field then ignores all typing. */
+function restoreCaret(): void {
+  const field = document.activeElement;
+  if (!(field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement)) return;
+  field.blur();
+  field.focus({ preventScroll: true });
+}
+
 /** Closing the dialog before it goes hands the focus back to what opened it. */
 function show(dialog: HTMLDialogElement | null): () => void {
   dialog?.showModal();
-  return () => dialog?.close();
+  return () => {
+    dialog?.close();
+    restoreCaret();
+  };
 }
 
 /** A pane takes the focus itself: its first control may be a tab that is not the current one. */
