@@ -1,5 +1,6 @@
 import { unlessAborted } from "../../runner/failures.ts";
 import { type Install, startInstall } from "../support/install.ts";
+import { catchUp } from "./benchmarks/catch-up.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { followUp } from "./benchmarks/follow-up.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
@@ -21,6 +22,7 @@ const benchmarks: Record<string, Benchmark> = {
   interfaces,
   workbench,
   "workbench-list": workbenchList,
+  "catch-up": catchUp,
 };
 
 /** A benchmark that takes this long is waiting for something that will not come. */
