@@ -182,6 +182,13 @@ test("a Markdown preview keeps its place too", async () => {
   await expect.poll(() => preview.evaluate((box) => box.scrollTop)).toBe(2500);
 });
 
+test("an HTML page runs in the panel", async () => {
+  await files.write("page.html", '<main><h1></h1></main><script>document.querySelector("h1").append(6 * 7)</script>');
+  await visit(app, "files-html", files.href("page.html"), (page) =>
+    page.frameLocator("iframe").frameLocator("iframe").getByRole("heading", { name: "42" }).waitFor(),
+  );
+});
+
 test("pictures are shown, and binary and huge files are offered as downloads instead of text", async () => {
   const page = await app.open(files.href("docs/logo.png"));
   await page.getByText("40 × 40").waitFor();

@@ -2,9 +2,11 @@ import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "
 import type { FileMatches } from "../../protocol/files.ts";
 import { limits } from "../../protocol/limits.ts";
 import { t } from "../language/text.ts";
+import { useSettled } from "../search/use-search.ts";
 import { useRead } from "../sync/queries.ts";
 import { Input } from "../ui/field.tsx";
 import { isPlainKey } from "../ui/keys.ts";
+import { matchedLetters } from "../ui/matched-letters.tsx";
 import type { Disk } from "./disk.ts";
 import { iconOf } from "./file-icon.ts";
 import { nameOf, parentOf } from "./paths.ts";
@@ -13,30 +15,17 @@ import { Waiting } from "./waiting.tsx";
 
 type Match = FileMatches["matches"][number];
 
-/** A piece of the path, which begins at its code point `start`, with the letters that matched in relief. */
-function marked(piece: string, start: number, { indices }: Match): ReactNode {
-  return [...piece].map((letter, offset) =>
-    indices.includes(start + offset) ? (
-      // biome-ignore lint/suspicious/noArrayIndexKey: a letter has no identity but its place
-      <span key={offset} className="font-semibold text-accent">
-        {letter}
-      </span>
-    ) : (
-      letter
-    ),
-  );
-}
-
 function MatchLabel({ match }: { match: Match }): ReactNode {
   const Icon = iconOf(match);
-  const name = nameOf(match.path);
+  const { path, indices } = match;
+  const name = [...nameOf(path)];
   return (
     <>
       <Icon className="text-soft" />
       <bdi className="max-w-[calc(100%-1.5rem)] shrink-0 truncate">
-        {marked(name, [...match.path].length - [...name].length, match)}
+        {matchedLetters(name, indices, [...path].length - name.length)}
       </bdi>
-      <bdi className="truncate text-xs text-soft">{marked(parentOf(match.path), 0, match)}</bdi>
+      <bdi className="truncate text-xs text-soft">{matchedLetters([...parentOf(path)], indices)}</bdi>
     </>
   );
 }
@@ -57,19 +46,20 @@ export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearch
   const [index, setIndex] = useState(0);
   /** Enter was pressed before the matches for the last letters had arrived. */
   const [isDecided, setDecided] = useState(false);
-  const query = typed.trim();
+  const words = typed.trim();
+  const query = useSettled(words);
   const search = useRead(
     "GET /teams/:team/tasks/:task/files/search",
     { ...disk, query: { query } },
     { enabled: query !== "", keepsPrevious: true },
   );
-  const matches = (query !== "" && search.data?.matches) || [];
+  const matches = (words !== "" && search.data?.matches) || [];
 
   useEffect(() => {
     document.getElementById(`${id}-${index}`)?.scrollIntoView({ block: "nearest" });
   }, [id, index]);
   useEffect(() => {
-    if (!isDecided || search.isFetching) return;
+    if (!isDecided || query !== words || search.isFetching) return;
     setDecided(false);
     choose(matches[index]);
   });
@@ -144,7 +134,7 @@ export function FileSearch({ disk, awake, onChoose, menu, children }: FileSearch
         />
         {menu}
       </div>
-      {query === "" ? children : results()}
+      {words === "" ? children : results()}
     </>
   );
 }

@@ -15,6 +15,7 @@ import { taskList } from "../sync/team.ts";
 import { taskHref } from "../tasks/addresses.ts";
 import { statusOfTask } from "../tasks/status.ts";
 import { Keycaps } from "../ui/keycaps.tsx";
+import { matchedLetters } from "../ui/matched-letters.tsx";
 import { StatusIcon } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
 import { type Action, currentActions } from "./actions.ts";
@@ -75,16 +76,7 @@ function ofHit(hit: SearchHit): Choice {
 }
 
 function ofFile(task: string, { path, indices }: FileMatches["matches"][number]): Choice {
-  const letters = Array.from(path, (letter, index) =>
-    indices.includes(index) ? (
-      // biome-ignore lint/suspicious/noArrayIndexKey: a letter has no identity but its place
-      <b key={index} className="font-semibold text-ink">
-        {letter}
-      </b>
-    ) : (
-      letter
-    ),
-  );
+  const letters = matchedLetters([...path], indices);
   const view = (
     <>
       <File className="text-soft" />

@@ -1,6 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FileCode, Folder, Sparkles } from "lucide-react";
-import type { ReactNode } from "react";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { FileMatches, Skills } from "../../../protocol/files.ts";
 import { t } from "../../language/text.ts";
@@ -8,6 +7,7 @@ import { useSettled } from "../../search/use-search.ts";
 import { client } from "../../sync/client.ts";
 import { isConnectionFailure, withDeadline } from "../../sync/commands.ts";
 import { useTeam } from "../../sync/session.ts";
+import { matchedLetters } from "../../ui/matched-letters.tsx";
 import type { Offer, Subject, Suggestion } from "./suggestion.ts";
 
 type Workspace = NonNullable<Subject["workspace"]>;
@@ -29,19 +29,6 @@ function failure(error: Error): Offer {
   return { suggestions: [], note: isConnectionFailure(error) ? t("Slipway is out of reach.") : messageOf(error) };
 }
 
-/** `indices` count code points from `offset`. */
-function marked(characters: string[], indices: number[], offset: number): ReactNode {
-  return characters.map((character, index) => {
-    const place = index + offset;
-    if (!indices.includes(place)) return character;
-    return (
-      <span key={place} className="font-semibold text-accent">
-        {character}
-      </span>
-    );
-  });
-}
-
 function fileSuggestion({ path, kind, indices }: FileMatches["matches"][number]): Suggestion {
   const characters = [...path];
   const nameStart = characters.lastIndexOf("/") + 1;
@@ -49,8 +36,8 @@ function fileSuggestion({ path, kind, indices }: FileMatches["matches"][number])
   return {
     id: path,
     icon: isDirectory ? Folder : FileCode,
-    label: marked(characters.slice(nameStart), indices, nameStart),
-    detail: marked(characters.slice(0, nameStart), indices, 0),
+    label: matchedLetters(characters.slice(nameStart), indices, nameStart),
+    detail: matchedLetters(characters.slice(0, nameStart), indices, 0),
     outcome: { type: "refer", reference: { kind: "file", path: isDirectory ? `${path}/` : path } },
   };
 }
