@@ -18,10 +18,11 @@ const LIST: Sight = { path: "/", selector: 'nav a[href^="/tasks/"]', text: "Fix 
 /** Runs in the page. */
 function awaitSight({ selector, text, button }: Sight): void {
   let pressed: HTMLElement | undefined;
-  globalThis.seenAt = new Promise((seen) => {
+  globalThis.seenAt = new Promise((seen, fail) => {
+    setTimeout(() => fail(new Error(`No ${selector} shows "${text}".`)), 30_000);
     const look = (): void => {
       if (button && !pressed) {
-        pressed = [...document.querySelectorAll("nav button")].find((each) => each.textContent === button);
+        pressed = [...document.querySelectorAll("nav button")].find((each) => each.textContent.trim() === button);
         pressed?.click();
       }
       const matches = [...document.querySelectorAll(selector)].filter((each) => each.textContent.includes(text));
