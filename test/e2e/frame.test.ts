@@ -157,6 +157,14 @@ test("neither the conversation nor the composer waits for the task list, nor the
   await page.getByRole("navigation", { name: "Tasks" }).getByRole("status", { name: "Loading" }).waitFor();
 });
 
+test("a tablet and a small laptop fit the panel", async () => {
+  for (const width of [800, 1120]) {
+    const page = await app.open(`${address}?panel=changes`, { viewport: { width, height: 700 } });
+    await expectText(page.getByRole("tabpanel"), "bee");
+    await inspect(page, "panel");
+  }
+});
+
 test("on a phone, every place and panel is reached from the bottom of the screen", async () => {
   const page = await app.open(address, PHONE);
   async function thumb(control: Locator): Promise<void> {
@@ -184,9 +192,23 @@ test("on a phone, every place and panel is reached from the bottom of the screen
   await page.getByRole("heading", { name: "Environments" }).waitFor();
 
   await page.goto(address);
+  await field(page, "Follow-up").waitFor();
+  await thumb(button(page, "Menu"));
+  await thumb(button(page.getByRole("dialog"), "Search"));
+  await page.getByRole("option", { name: "Rename" }).tap();
+  await thumb(button(page, "Cancel"));
   await thumb(button(page, "Terminal"));
   await page.getByRole("dialog", { name: "Terminal" }).waitFor();
   expect(await region(page, "Terminal").count()).toBe(0);
+});
+
+test("the guide keeps Send above a phone's keyboard", async () => {
+  const page = await app.open("/guide", PHONE);
+  await button(page, /Start your first task/).tap();
+  await field(page, "Prompt").tap();
+  await page.setViewportSize({ width: 390, height: 450 });
+  const start = button(page, "Send");
+  await expect.poll(() => start.evaluate((shown) => shown.getBoundingClientRect().bottom)).toBeLessThan(450);
 });
 
 test("a chosen theme holds before the app's code has come", async () => {

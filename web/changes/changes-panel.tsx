@@ -38,7 +38,7 @@ export default function ChangesPanel({ task }: { task: Task }): ReactNode {
 
   return (
     <>
-      <div className="flex shrink-0 items-center gap-1 border-b px-2 py-1">
+      <div className="flex shrink-0 items-center gap-1 px-2 max-md:order-last max-md:border-t md:border-b md:py-1">
         <h2 className="sr-only">{t("Changes")}</h2>
         <span className="mr-auto flex">
           <Select

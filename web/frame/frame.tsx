@@ -48,7 +48,7 @@ export function Frame(): ReactNode {
   useActions(() => FRAME_ACTIONS);
 
   return (
-    <div className="flex h-full pt-[env(safe-area-inset-top)] pr-[env(safe-area-inset-right)] pl-[env(safe-area-inset-left)] max-md:flex-col">
+    <div className="flex h-full pt-[env(safe-area-inset-top)] pr-[env(safe-area-inset-right)] pl-[env(safe-area-inset-left)] max-md:flex-col md:pb-[env(safe-area-inset-bottom)]">
       <SkipLink />
       {wide ? (
         <>

@@ -107,6 +107,10 @@ function leadsAway(target: EventTarget): boolean {
 export function NavigationSheet(): ReactNode {
   const hasThumbBar = useThumbBar();
   const close = (): void => sheetOpen.set(false);
+  function search(): void {
+    close();
+    openPalette();
+  }
   if (!useStore(sheetOpen)) return null;
   return (
     <Sheet label={t("Menu")} side="bottom" onClose={close}>
@@ -121,7 +125,7 @@ export function NavigationSheet(): ReactNode {
         </nav>
         <nav aria-label={t("Sections")} className={`${BOTTOM_ROW} mt-auto`}>
           {!hasThumbBar && <InboxLink look="thumb" />}
-          <PlaceLink look="thumb" place={PLACES.search} />
+          <PlaceButton look="thumb" icon={Search} name={t("Search")} onClick={search} />
           <PlaceLink look="thumb" place={PLACES.history} />
           <PlaceLink look="thumb" place={PLACES.environments} />
           <PlaceLink look="thumb" place={PLACES.settings} />

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import type { ModelConnection } from "../../protocol/models.ts";
 import { BuildLog } from "../environments/build-log.tsx";
@@ -7,6 +7,7 @@ import { NewEnvironmentForm } from "../environments/new-environment-form.tsx";
 import { PublishControl } from "../environments/publishing.tsx";
 import { isScripted, statusOfStandby } from "../environments/status.ts";
 import { Page } from "../frame/page.tsx";
+import { useThumbBar } from "../frame/viewport.ts";
 import { t } from "../language/text.ts";
 import { describeConnection } from "../model/connection.ts";
 import { ModelSetup } from "../model/model-setup.tsx";
@@ -33,6 +34,20 @@ function FirstEnvironment({ environment }: { environment: Environment }): ReactN
         <DraftEditor environment={environment} />
       </Disclosure>
     </>
+  );
+}
+
+/** A phone's keyboard brings only the field into view, and would cover Send. */
+function FirstTask({ environments }: { environments: Environment[] }): ReactNode {
+  const form = useRef<HTMLDivElement>(null);
+  const hasRoom = useThumbBar();
+  useEffect(() => {
+    if (!hasRoom && form.current?.contains(document.activeElement)) form.current.scrollIntoView({ block: "nearest" });
+  }, [hasRoom]);
+  return (
+    <div ref={form} className="flex scroll-mb-2 flex-col gap-3">
+      <NewTaskForm environments={environments} />
+    </div>
   );
 }
 
@@ -70,7 +85,7 @@ function Steps({ connection, environments }: StepsProps): ReactNode {
         title={t("Start your first task")}
         summary={t("It keeps working when you close this page.")}
       >
-        <NewTaskForm environments={published} />
+        <FirstTask environments={published} />
       </GuideStep>
     </ol>
   );

@@ -60,7 +60,7 @@ export function FileChangeItem({ task, item, state, cut }: ItemProps): ReactNode
               name
             )}
           </p>
-          <Patch hunks={hunks} />
+          <Patch hunks={hunks} path={name} />
         </div>
       ))}
       {cut}
