@@ -126,15 +126,15 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
       : super.getConnectionTags(connection, context);
   }
 
-  override async onConnect(
+  override onConnect(
     connection: ViewerConnection & RunnerConnection & ChannelConnection,
     context: ConnectionContext,
-  ): Promise<void> {
+  ): void | Promise<void> {
     const peer = peerOf(context);
     if (connection.tags.includes("runner")) this.#channels.cutAll();
     if (peer.role !== "channel") return super.onConnect(connection, context);
-    await this.#channels.join(connection, peer.channel, peer.request);
     this.commit(() => this.agenda.schedule("visitors", SILENCE_CHECK_MS));
+    return this.#channels.join(connection, peer.channel, peer.request);
   }
 
   override onMessage(connection: ViewerConnection & ChannelConnection, data: WSMessage): void {

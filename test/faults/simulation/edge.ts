@@ -132,7 +132,7 @@ export class SimulatedEdge {
     };
     return new TaskObject(ctx, {
       DB: { prepare: () => ({ bind: () => ({ run: async () => {} }) }) },
-      TEAMS: { getByName: () => ({ indexTask() {} }) },
+      TEAMS: { getByName: () => ({ indexTask() {}, indexPassages: () => Number.MAX_SAFE_INTEGER }) },
       POOLS: { getByName: () => pool },
       modelAccess: async () => {
         if (!this.failsToLookUp) return { kind: "scripted" };
