@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import { DatabaseSync } from "node:sqlite";
+import { expect, test } from "vitest";
+import { inCheckout } from "../../cli/checkout.ts";
+
+/** Puts rows into an object's first schema, and then applies every later migration. */
+function upgraded(object: string, fill: (database: DatabaseSync) => void): DatabaseSync {
+  const files = fs.globSync(inCheckout("drizzle", object, "*.sql")).sort();
+  const database = new DatabaseSync(":memory:");
+  for (const [index, file] of files.entries()) {
+    database.exec(fs.readFileSync(file, "utf8"));
+    if (index === 0) fill(database);
+  }
+  return database;
+}
+
+const task = { id: "t1", title: "Fix It", createdAt: 1798000000000, createdBy: { id: "p1" } };
+const unfiled = { project: null, group: null, rank: "m1798000000000" };
+
+test("a task from before projects is in none, and works in its repository", () => {
+  const stateAfter = (state) => {
+    const database = upgraded("work", (old) =>
+      old.prepare("INSERT INTO records VALUES ('state', ?)").run(JSON.stringify(state)),
+    );
+    return JSON.parse(database.prepare("SELECT value FROM records").get().value);
+  };
+  expect(stateAfter({ task })).toEqual({
+    followers: ["p1"],
+    task: { ...task, ...unfiled, directory: ".", terminals: [] },
+  });
+  expect(stateAfter({ build: { id: "b1" } })).toEqual({ build: { id: "b1" } });
+});
+
+test("its row in the team's index can be listed and found", () => {
+  const database = upgraded("team", (old) =>
+    old.prepare("INSERT INTO task_index VALUES ('t1', 0, 1, ?)").run(JSON.stringify(task)),
+  );
+  const { summary, ...row } = database.prepare("SELECT summary, place, rank, title FROM task_index").get();
+  expect(row).toEqual({ place: "none", rank: unfiled.rank, title: "fix it" });
+  expect(JSON.parse(summary)).toEqual({ ...task, ...unfiled, attention: null });
+});
