@@ -84,7 +84,7 @@ export type TurnOrder = {
 };
 
 /** What should be running now. The edge repeats it on every change and connection; the runner makes it so. */
-export type Orders = { turn: TurnOrder | null; endTerminals: string[] };
+export type Orders = { turn: TurnOrder | null; endTerminals: string[]; isArchived?: boolean };
 
 export type LinkMessage =
   { type: "stored"; through: number } | { type: "orders"; orders: Orders } | { type: "released" };

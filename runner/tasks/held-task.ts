@@ -91,7 +91,7 @@ export class HeldTask implements Held {
     this.#writingSince = Date.now();
   }
 
-  #obey({ turn: order, endTerminals }: Orders): void {
+  #obey({ turn: order, endTerminals, isArchived }: Orders): void {
     if (this.#isEnding) return;
     this.#newestTurn ??= this.#pickUp(order?.number);
     if (order && order.number > this.#newestTurn) {
@@ -101,6 +101,7 @@ export class HeldTask implements Held {
     for (const [number, turn] of this.#turns) if (number !== order?.number || order.stop) turn.interrupt(stopped);
     if (order) this.#turns.get(order.number)?.obey(order);
     for (const terminal of endTerminals) this.#sandbox.endTerminal(terminal);
+    if (isArchived) void this.#visits.terminals.stopAll();
     this.#reconsider();
   }
 

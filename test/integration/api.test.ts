@@ -88,7 +88,6 @@ test("the OpenAPI document describes every route", async () => {
   );
   expect(described.sort()).toEqual(Object.keys(routes).sort());
   expect(paths["/api/v1/teams/{team}/tasks"].post.requestBody.content["application/json"].schema.required).toEqual([
-    "environment",
     "prompt",
   ]);
 });

@@ -141,10 +141,15 @@ test("`yes` with nobody attached keeps only the end of its output, and Ctrl-C en
   expect((await untilExit(viewer)).messages.at(-1).exit.reason).toBe("exited");
 });
 
-test("terminals are limited, and they end with their task", async () => {
+test("terminals are limited, and they end when their task is archived or deleted", async () => {
   const own = await finished();
   for (let count = 0; count < limits.terminals; count++) await start(own, { command: "sleep 605" });
   await expect(start(own)).rejects.toMatchObject({ code: "line_full" });
+  await own.call("PATCH", { body: { archived: true } });
+  await own.until(({ terminals }) => terminals.every(({ exit }) => exit));
+  await own.call("PATCH", { body: { archived: false } });
+  await start(own, { command: "sleep 605" });
+  await expect.poll(() => isRunning("sleep 605")).toBe(true);
   await own.call("DELETE");
   await expect.poll(() => isRunning("sleep 605")).toBe(false);
 });

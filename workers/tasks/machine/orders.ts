@@ -9,7 +9,8 @@ import { openingId, openingOf, type TaskState } from "./state.ts";
 export function ordersFor(state: TaskState, entry: Facts["entry"], model: ModelAccess | undefined): Orders {
   const { task, answers, goalRevision, endTerminals } = state;
   const opening = openingOf(entry(openingId(task.turn.number)));
-  if (taskMachine.phase(state) !== "active" || !opening || !model) return { turn: null, endTerminals };
+  if (taskMachine.phase(state) !== "active" || !opening || !model)
+    return { turn: null, endTerminals, isArchived: task.archived };
   const turn = {
     ...opening,
     unheard: state.unheard.flatMap((number) => openingOf(entry(openingId(number)))?.message ?? []),
