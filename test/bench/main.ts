@@ -6,6 +6,7 @@ import { followUp } from "./benchmarks/follow-up.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
 import { journal } from "./benchmarks/journal.ts";
 import { start } from "./benchmarks/start.ts";
+import { typing } from "./benchmarks/typing.ts";
 import { workbench } from "./benchmarks/workbench.ts";
 import { workbenchList } from "./benchmarks/workbench-list.ts";
 import { describeMachine } from "./machine.ts";
@@ -23,6 +24,7 @@ const benchmarks: Record<string, Benchmark> = {
   workbench,
   "workbench-list": workbenchList,
   "catch-up": catchUp,
+  typing,
 };
 
 /** A benchmark that takes this long is waiting for something that will not come. */

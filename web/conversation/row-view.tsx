@@ -6,7 +6,8 @@ import type { Scene } from "./scene.ts";
 import { Activity, FoldLine, Footer, TurnProblem } from "./turn-parts.tsx";
 
 /** The line beside progress lies in the margin, so a message does not move when it turns out not to be the answer. */
-const RAIL = "text-soft before:absolute before:inset-y-0 before:-left-2.5 before:border-l before:border-edge";
+const RAIL =
+  "text-soft before:absolute before:inset-y-0 before:-left-2 md:before:-left-3.5 before:border-l before:border-edge";
 const MARK =
   "after:pointer-events-none after:absolute after:-inset-x-1.5 after:inset-y-0 after:rounded-lg after:bg-accent/6 after:ring-1 after:ring-accent/50";
 

@@ -63,7 +63,8 @@ export function WorkspaceImage({ task, awake, file, name }: WorkspaceImageProps)
     <button type="button" aria-busy={isFetching} className="stand-in hover:bg-hover" onClick={() => refetch()}>
       {isFetching ? <Spinner /> : error ? <ImageOff /> : <ImageIcon />}
       <span>
-        <span className="text-ink">{t("Show {name}", { name })}</span> {note}
+        <span className="block text-ink">{t("Show {name}", { name })}</span>
+        <span className="block text-xs">{note}</span>
       </span>
     </button>
   );

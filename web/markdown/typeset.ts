@@ -16,7 +16,7 @@ function moveStyles(tree: Tree): void {
 export function typeset(tex: string, displayMode: boolean): Node | undefined {
   try {
     const options = { displayMode, throwOnError: true, trust: false };
-    const tree: Tree = temml.__renderToMathMLTree(tex, { ...options, maxSize: [20, 200] });
+    const tree: Tree = temml.__renderToMathMLTree(tex, { ...options, wrap: "tex", maxSize: [20, 200] });
     moveStyles(tree);
     return tree.toNode();
   } catch {
