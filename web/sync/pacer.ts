@@ -1,9 +1,9 @@
 /** Text is drawn at most this often. A reader cannot tell, and the page is idle for most of the time. */
-const FRAME_MS = 50;
+const FRAME_MS = 60;
 /** A person is typing for this long after a key. */
-const TYPING_MS = 350;
+const TYPING_MS = 500;
 /** While they are, text is drawn at most this often. */
-const TYPING_FRAME_MS = 200;
+const TYPING_FRAME_MS = 400;
 
 export type Pacer = {
   /** Runs `draw` now or soon, in place of any that still waits. */

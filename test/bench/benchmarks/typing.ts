@@ -104,7 +104,7 @@ async function* measure(install: Install, environment: string, name: string, siz
     const rate = (answer.sent() * 1000) / (performance.now() - startedAt);
     answer.stop();
     assert(rate > DELTAS_PER_SECOND * 0.95, `The model sent only ${rate} deltas a second.`);
-    assert(burst.redraws >= TYPED.length / 4, `The answer was drawn only ${burst.redraws} times while typing.`);
+    assert(burst.redraws >= TYPED.length / 6, `The answer was drawn only ${burst.redraws} times while typing.`);
     await task.ended(turn, script);
     await page.locator("main header").getByRole("img", { name: "Completed" }).waitFor();
     return burst;
