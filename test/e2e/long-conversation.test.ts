@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
-import { positionOf, seedLongTask } from "../bench/fixtures/long-task.ts";
 import { App, button, DESKTOP, expectText, field, PHONE, turn } from "./app.ts";
+import { positionOf, seedLongTurns } from "./long-turns.ts";
 import { conversationOf, distanceToEnd, scrollTo, topOf } from "./places.ts";
 
 const app = new App();
@@ -12,7 +12,7 @@ const drawnRows = (page: Page): Promise<number> => conversationOf(page).locator(
 const marked = (page: Page) => conversationOf(page).locator("[aria-current=location]");
 
 beforeAll(async () => {
-  id = await seedLongTask(app.install);
+  id = await seedLongTurns(app.install);
 });
 
 test("a phone opens the latest of 60,000 events without a runner, types, and gets older turns as it scrolls", async () => {
@@ -66,12 +66,21 @@ test.for(DEVICES)("on a %s, a huge turn holds its place and what is open in it",
 
   // Every frame on the way up moves the text by just what was scrolled, also while pages arrive.
   const jumps = await conversation.evaluate(async (scroller) => {
+    // The newest observer is the last thing to run before a frame is painted.
+    const painting = () =>
+      new Promise((resolve) => {
+        requestAnimationFrame(() => {
+          const observer = new ResizeObserver(() => resolve(observer.disconnect()));
+          observer.observe(scroller);
+        });
+      });
     const found = [];
+    await painting();
     while (!scroller.textContent.includes("Note 11.2701.")) {
       const row = [...scroller.querySelectorAll("[data-index]")].find((each) => each.getBoundingClientRect().top > 150);
       const expected = row.getBoundingClientRect().top + Math.min(400, scroller.scrollTop);
       scroller.scrollBy(0, -400);
-      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+      await painting();
       const jump = row.getBoundingClientRect().top - expected;
       if (Math.abs(jump) > 2) found.push(jump);
     }
