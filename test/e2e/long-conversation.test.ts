@@ -79,7 +79,9 @@ test.for(DEVICES)("on a %s, a huge turn holds its place and what is open in it",
     while (!scroller.textContent.includes("Note 11.2701.")) {
       const row = [...scroller.querySelectorAll("[data-index]")].find((each) => each.getBoundingClientRect().top > 150);
       const expected = row.getBoundingClientRect().top + Math.min(400, scroller.scrollTop);
+      // When a finger scrolls, the page learns of the position and gets the event at once.
       scroller.scrollBy(0, -400);
+      scroller.dispatchEvent(new Event("scroll"));
       await painting();
       const jump = row.getBoundingClientRect().top - expected;
       if (Math.abs(jump) > 2) found.push(jump);

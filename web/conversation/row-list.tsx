@@ -121,6 +121,7 @@ export function RowList({ scene, task }: { scene: Scene; task: Task }): ReactNod
                       row={row}
                       index={item.index}
                       gap={Math.round(gap * 64) / 64}
+                      height={item.index < scrolling.firstFree ? item.size : undefined}
                       marked={row.key === marked}
                       measure={scrolling.measure}
                       onFocus={setFocused}

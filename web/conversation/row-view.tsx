@@ -53,38 +53,37 @@ type RowProps = {
   index: number;
   /** The height of the rows before it that are not drawn. */
   gap: number;
+  height: number | undefined;
   marked: boolean;
   measure(row: Element | null): void;
   onFocus(key: string): void;
 };
 
-export const RowView = memo(function RowView({
-  scene,
-  row,
-  index,
-  gap,
-  marked,
-  measure,
-  onFocus,
-}: RowProps): ReactNode {
-  const content = useRef<HTMLDivElement>(null);
+export const RowView = memo(function RowView(props: RowProps): ReactNode {
+  const { scene, row, index, gap, height, marked, measure, onFocus } = props;
+  const frame = useRef<HTMLDivElement>(null);
   const [wasLinked, setWasLinked] = useState(marked);
   if (marked && !wasLinked) setWasLinked(true);
   useEffect(() => {
-    if (marked) content.current?.focus({ preventScroll: true });
+    if (marked) frame.current?.focus({ preventScroll: true });
   }, [marked]);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only notes where the focus is
-    <div ref={measure} data-index={index} style={{ marginTop: gap }} onFocus={() => onFocus(row.key)}>
+    <div
+      ref={frame}
+      tabIndex={marked ? -1 : undefined}
+      aria-current={marked ? "location" : undefined}
+      className="outline-none"
+      style={{ marginTop: gap, height }}
+      onFocus={() => onFocus(row.key)}
+    >
       <div
-        // A marked entry is drawn afresh, since the link has opened it.
-        key={String(wasLinked)}
-        ref={content}
-        tabIndex={marked ? -1 : undefined}
-        aria-current={marked ? "location" : undefined}
-        className={`relative flow-root outline-none ${LOOKS[row.kind] ?? ""} ${marked ? MARK : ""}`}
+        ref={measure}
+        data-index={index}
+        className={`relative flow-root ${LOOKS[row.kind] ?? ""} ${marked ? MARK : ""}`}
       >
-        <Content scene={scene} row={row} />
+        {/* A linked entry is drawn afresh, since the link has opened it. */}
+        <Content key={String(wasLinked)} scene={scene} row={row} />
       </div>
     </div>
   );

@@ -31,6 +31,8 @@ export type Scrolling = {
   /** The rows to draw, and the height of those that follow them. */
   items: VirtualItem[];
   roomBelow: number;
+  /** Rows before this index take the height that the list believes, so one that is yet to be measured pushes nothing. */
+  firstFree: number;
   measure(row: Element | null): void;
   /** Whether the view keeps to the end. Otherwise it keeps to what it shows. */
   following: boolean;
@@ -143,6 +145,7 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
     list,
     items,
     roomBelow: virtualizer.getTotalSize() - (items.at(-1)?.end ?? 0),
+    firstFree: following ? 0 : (virtualizer.range?.startIndex ?? 0),
     measure: virtualizer.measureElement,
     following,
     follow() {
