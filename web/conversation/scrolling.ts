@@ -83,7 +83,13 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
     // Its own way of following would carry off what a person expands near the end.
     scrollEndThreshold: -1,
   });
-  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = following ? () => false : undefined;
+  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ key, index, start, end }) => {
+    const top = virtualizer.scrollOffset ?? 0;
+    if (following) return false;
+    if (virtualizer.itemSizeCache.has(key)) return end <= top;
+    // An older page also fills the room above the first row. What a fold line opens there belongs below it.
+    return start < top + (rows[index - 1]?.kind === "fold" ? 0 : ROOM_ABOVE_PX);
+  };
 
   const choose = useCallback(
     (follows: boolean): void => {

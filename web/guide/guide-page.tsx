@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import type { ModelConnection } from "../../protocol/models.ts";
+import { newTaskDraft } from "../composer/draft.ts";
 import { BuildLog } from "../environments/build-log.tsx";
 import { DraftEditor } from "../environments/draft-editor.tsx";
 import { NewEnvironmentForm } from "../environments/new-environment-form.tsx";
@@ -15,7 +16,7 @@ import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { taskList } from "../sync/team.ts";
-import { NewTaskForm } from "../tasks/new-task-form.tsx";
+import { NewTaskForm, useOpeningWhenCreated } from "../tasks/new-task-form.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Pending } from "../ui/placeholder.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
@@ -61,6 +62,8 @@ type StepsProps = { connection: ModelConnection | null; environments: Environmen
 
 /** Nothing about the guide is stored: each step is done when the thing that it makes exists. */
 function Steps({ connection, environments }: StepsProps): ReactNode {
+  // The last step closes, form and all, as soon as the list has the task, which can be before the edge has answered.
+  useOpeningWhenCreated(newTaskDraft(useTeam()));
   const hasTask = useStore(taskList)?.tasks.some((task) => !task.scriptedModel) ?? false;
   const own = environments.filter((environment) => !isScripted(environment));
   const published = own.filter((environment) => environment.published);

@@ -20,13 +20,14 @@ import { resolveStart, usePlaces } from "./new-task-places.ts";
 import { NewTaskWhere } from "./new-task-where.tsx";
 
 /** Opens the task that was last sent from here once it exists, unless another is being written by then. */
-function useOpeningWhenCreated(draft: Store<Draft>): void {
+export function useOpeningWhenCreated(draft: Store<Draft>): void {
   const [, navigate] = useLocation();
   useEffect(
     () =>
       created.subscribe(() => {
         const made = created.get();
-        if (made && made.letter === posted.get()?.id && !draft.get().prompt.trim()) navigate(taskHref(made.task));
+        if (!made || made.letter !== posted.get()?.id || draft.get().prompt.trim()) return;
+        if (location.pathname !== taskHref(made.task)) navigate(taskHref(made.task));
       }),
     [draft, navigate],
   );
