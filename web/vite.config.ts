@@ -5,8 +5,9 @@ import react from "@vitejs/plugin-react";
 import { buildSync } from "esbuild";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
 
+const TASK_PAGE = "conversation/task-page.tsx";
 /** The lazy parts without which an offline start shows a blank page, or no task. */
-const ESSENTIAL_PARTS = ["conversation/task-page.tsx", "language/zh/catalogue.ts"];
+const ESSENTIAL_PARTS = [TASK_PAGE, "language/zh/catalogue.ts"];
 
 /** The file of a lazy part, and all that it imports. */
 function filesOfPart(bundle: Rolldown.OutputBundle, source: string): string[] {
@@ -58,7 +59,17 @@ export default defineConfig({
     emptyOutDir: true,
     // The Content-Security-Policy allows data: addresses for images only.
     assetsInlineLimit: 0,
-    // Otherwise what the start shares with lazy parts comes as dozens of files, each with a round trip of its own.
-    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } } },
+    rolldownOptions: {
+      output: {
+        // Each group takes in all that it imports. Otherwise what these two share with other parts comes as dozens of
+        // files, which compress badly and each cost a request.
+        codeSplitting: {
+          groups: [
+            { name: "start", tags: ["$initial"], priority: 1 },
+            { name: "task-page", test: (id) => id.endsWith(TASK_PAGE) },
+          ],
+        },
+      },
+    },
   },
 });
