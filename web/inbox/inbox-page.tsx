@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { CheckCheck, Inbox as InboxIcon, Mail, MailOpen } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
+import { Link } from "wouter";
 import type { Inbox, InboxMark } from "../../protocol/inbox.ts";
 import type { Attention } from "../../protocol/tasks.ts";
 import { Page } from "../frame/page.tsx";
@@ -9,13 +10,13 @@ import { useActions } from "../palette/actions.ts";
 import { client } from "../sync/client.ts";
 import { useErrands } from "../tasks/errands.tsx";
 import { stepFocus } from "../ui/arrow-keys.ts";
-import { Button } from "../ui/button.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { Keycaps } from "../ui/keycaps.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { type Status, StatusText } from "../ui/status.tsx";
-import { InboxRow, type Item } from "./inbox-row.tsx";
+import { InboxRow, type Item, itemHref } from "./inbox-row.tsx";
 import { markAll, markTask } from "./marks.ts";
 import { useUnreadCount } from "./unread.ts";
 
@@ -145,6 +146,12 @@ export default function InboxPage(): ReactNode {
             ))}
           </p>
         </div>
+      )}
+      {/* The most urgent row is the one that is furthest from a thumb. */}
+      {items[0] && (
+        <Link href={itemHref(items[0])} className={`${buttonClass("primary")} sticky bottom-3 mt-auto -mb-3 md:hidden`}>
+          {t("Open the first")}
+        </Link>
       )}
       {shown}
     </Page>

@@ -20,6 +20,10 @@ export type Item = { task: TaskSummary; attention: Attention; unread: boolean };
 
 type Props = Item & { onMark(mark: InboxMark["mark"]): void };
 
+export function itemHref({ task, attention }: Omit<Item, "unread">): string {
+  return taskHref(task.id, { request: attention.request ?? undefined });
+}
+
 /** The link that has the focus next, once this row is gone. */
 function heirOf(row: Element): HTMLElement | undefined {
   const links = [...document.querySelectorAll<HTMLElement>("[data-inbox-link]")];
@@ -54,7 +58,7 @@ export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode 
     >
       <Link
         data-inbox-link
-        href={taskHref(task.id, { request: attention.request ?? undefined })}
+        href={itemHref({ task, attention })}
         className="grid min-w-0 flex-1 grid-cols-[0.375rem_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 py-2.5 pr-1 pl-2.5 outline-none md:pr-2"
       >
         <span className="flex">{unread && <UnreadDot />}</span>

@@ -5,6 +5,7 @@ export const phone = {
   "Paste a sign-in link": "粘贴登录链接",
   "Paste the whole link first.": "请先粘贴完整的链接。",
   "Sign in": "登录",
+  "Open the first": "打开第一项",
 
   "Slipway has been updated.": "Slipway 已更新。",
   Reload: "重新加载",
