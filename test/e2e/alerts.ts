@@ -43,7 +43,16 @@ export async function deliver(page: Page, alert: Alert): Promise<void> {
   );
   await session.send("ServiceWorker.enable");
   const message = { origin: new URL(page.url()).origin, registrationId: await registered, data: JSON.stringify(alert) };
+  // Chromium can lose a notification that is listed while it is being shown, so this waits for the worker first.
+  const worker = await workerOf(page);
+  await worker.evaluate(() => {
+    self.shown = new Promise((resolve) => {
+      self.registration.showNotification = (...what) =>
+        ServiceWorkerRegistration.prototype.showNotification.apply(self.registration, what).then(resolve);
+    });
+  });
   await session.send("ServiceWorker.deliverPushMessage", message);
+  await worker.evaluate(() => self.shown);
   await expect.poll(() => notifications(page)).toContainEqual({ title: alert.title, body: alert.body });
   await session.detach();
 }
@@ -61,6 +70,7 @@ export function clickNotification(worker: Worker): Promise<string | undefined> {
       opened = href;
     };
     const [notification] = await self.registration.getNotifications();
+    if (!notification) throw new Error("There is no notification to click.");
     const click = new NotificationEvent("notificationclick", { notification });
     click.waitUntil = (work) => {
       handled = work;
