@@ -4,7 +4,6 @@ import { GoalChange, NewGoal } from "./activity.ts";
 import { ChangedFile } from "./changes.ts";
 import { Build, DraftChange, Environment, EnvironmentName, EnvironmentSpec } from "./environments.ts";
 import { Directory, FileContent, FileMatches, FilePath, FileVersion, SavedFile, Skills } from "./files.ts";
-import { Enrolment, Runner } from "./fleet.ts";
 import { Inbox, InboxMark } from "./inbox.ts";
 import { Entry, EntryContent } from "./journal.ts";
 import { limits } from "./limits.ts";
@@ -13,6 +12,16 @@ import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } fro
 import { Group, GroupChange, NewProject, Outline, Project, ProjectChange } from "./projects.ts";
 import { NewSubscription, PushKey } from "./push.ts";
 import { Answer, RequestRecord } from "./requests.ts";
+import {
+  Enrolment,
+  EnrolmentToken,
+  Labels,
+  NewEnrolmentToken,
+  Pool,
+  Runner,
+  RunnerChange,
+  RunnerName,
+} from "./runners.ts";
 import { SearchPage } from "./search.ts";
 import { ModelChoice } from "./settings.ts";
 import { NewTask, Task, TaskChange, TaskDetail, TaskFilter, TaskPage } from "./tasks.ts";
@@ -90,9 +99,32 @@ export const routes = {
 
   "GET /teams/:team/socket": { summary: "Follow the task list", permission: "read", response: "socket" },
   "GET /teams/:team/runners": {
-    summary: "List runners",
+    summary: "List the team's runners and the shared ones",
     permission: "read",
     response: z.object({ runners: z.array(Runner) }),
+  },
+  "PATCH /teams/:team/runners/:runner": {
+    summary: "Label or drain a runner; a shared one only as the operator",
+    permission: "manage",
+    body: RunnerChange,
+    response: Runner,
+  },
+  "DELETE /teams/:team/runners/:runner": {
+    summary: "Shut a runner out for good; its tasks go on elsewhere from what is saved",
+    permission: "manage",
+    response: Done,
+  },
+  "POST /teams/:team/enrolment-tokens": {
+    summary: "Make a token that enrols a runner",
+    permission: "manage",
+    body: NewEnrolmentToken,
+    response: EnrolmentToken,
+  },
+  "DELETE /teams/:team/enrolment-tokens": {
+    summary: "Withdraw all of a pool's enrolment tokens",
+    permission: "manage",
+    query: z.object({ pool: Pool.default("team") }),
+    response: Done,
   },
 
   "GET /teams/:team/model": {
@@ -466,28 +498,42 @@ export const routes = {
   "POST /runners": {
     summary: "Enrol a runner",
     permission: "public",
-    body: z.strictObject({ token: z.string().max(200), name: z.string().min(1).max(100) }),
+    body: z.strictObject({ token: z.string().max(200), name: RunnerName, labels: Labels.default([]) }),
     response: Enrolment,
   },
+  "GET /runner": { summary: "Whether a runner's token still holds", permission: "runner", response: Done },
   "GET /runner/socket": { summary: "A runner's control socket", permission: "runner", response: "socket" },
-  "GET /runner/work/:kind/:id/socket": {
+  "GET /runner/teams/:team/work/:kind/:id/socket": {
     summary: "A runner's link to a task or build",
     permission: "runner",
     query: Lease,
     response: "socket",
   },
-  "GET /runner/tasks/:task/blobs/:blob": {
+  "GET /runner/teams/:team/tasks/:task/blobs/:blob": {
     summary: "Bytes that are stored for a task",
     permission: "runner",
     query: Lease,
     response: "bytes",
   },
-  "PUT /runner/tasks/:task/blobs/:blob": {
+  "PUT /runner/teams/:team/tasks/:task/blobs/:blob": {
     summary: "Store the request's bytes for a task",
     permission: "runner",
     query: Lease,
     response: Done,
   },
+  "GET /runner/teams/:team/tasks/:task/parts/:part": {
+    summary: "A part of a task's save",
+    permission: "runner",
+    query: Lease,
+    response: "bytes",
+  },
+  "PUT /runner/teams/:team/work/:kind/:id/parts/:part": {
+    summary: "Store the request's bytes as a part of a task's save, or of a build's snapshot",
+    permission: "runner",
+    query: Lease,
+    response: Done,
+  },
+  "GET /runner/teams/:team/parts/:part": { summary: "A part of a snapshot", permission: "runner", response: "bytes" },
 } as const satisfies Record<string, RouteSpec>;
 
 export type Routes = typeof routes;

@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { parseHostRule } from "./hosts.ts";
+import { parseImage } from "./images.ts";
+import { Snapshot } from "./layers.ts";
 import { limits } from "./limits.ts";
 import { repositoryUrlFault } from "./repositories.ts";
+import { Labels, Pool, Resources } from "./runners.ts";
 import { ModelChoice } from "./settings.ts";
 import { Branch, Commit, Count, Id, ProblemSchema, Time, textWithoutNul } from "./values.ts";
 
@@ -68,6 +71,16 @@ const fields = {
     .max(limits.longestTurnSeconds)
     .describe("How long a turn may work. Waiting for a person does not count."),
   scriptedModel: z.boolean().describe("Tasks talk to the scripted model instead of the team's connection."),
+  image: z
+    .string()
+    .trim()
+    .max(500)
+    .refine(parseImage, "must name an OCI image, such as debian:bookworm or ghcr.io/acme/tools:3")
+    .nullable()
+    .describe("The base of its sandboxes. It needs a container runner, which has a default."),
+  resources: Resources.partial().describe("Limits for each task, check and build. They need a container runner."),
+  pool: Pool.nullable().describe("The default is the team's own runners if it has any, and otherwise the shared ones."),
+  runnerLabels: Labels.describe("Only runners with all of these labels get its work."),
 };
 
 /** What an environment consists of. The draft is one; each build freezes one. */
@@ -79,6 +92,10 @@ export const EnvironmentSpec = z.strictObject({
   allowedHosts: fields.allowedHosts.default([]),
   turnSeconds: fields.turnSeconds.default(limits.defaultTurnSeconds),
   scriptedModel: fields.scriptedModel.default(false),
+  image: fields.image.optional(),
+  resources: fields.resources.optional(),
+  pool: fields.pool.optional(),
+  runnerLabels: fields.runnerLabels.optional(),
 });
 export type EnvironmentSpec = z.infer<typeof EnvironmentSpec>;
 
@@ -95,6 +112,7 @@ export const Build = z.object({
   status: z.enum(["queued", "running", "succeeded", "failed"]),
   problem: ProblemSchema.nullable(),
   base: Base.nullable(),
+  snapshot: Snapshot.nullish().describe("Once it has succeeded."),
   createdAt: Time,
   endedAt: Time.nullable(),
 });

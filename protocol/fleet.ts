@@ -1,24 +1,37 @@
 import { z } from "zod";
 import { type EnvironmentSpec, Standby } from "./environments.ts";
+import type { Problem } from "./errors.ts";
 import type { Lookup } from "./files.ts";
+import { type Save, type Snapshot, Version } from "./layers.ts";
 import type { Provider } from "./models.ts";
+import { Profile } from "./runners.ts";
 import { Count, Id, ProblemSchema } from "./values.ts";
 
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
-export const Runner = z.object({ id: Id, name: z.string(), connected: z.boolean() });
-export type Runner = z.infer<typeof Runner>;
+/** Grows with every change to this socket or to the link that the other side could not follow. */
+export const PROTOCOL = 1;
 
-export const Enrolment = z.object({ id: Id, team: Id, token: z.string() });
-export type Enrolment = z.infer<typeof Enrolment>;
-
-/** A build, with all that a runner needs to make it or to start sandboxes on its snapshot. */
-export type BuildOrder = { id: string; environment: string; spec: EnvironmentSpec };
+/** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
+export type BuildOrder = { team: string; id: string; environment: string; spec: EnvironmentSpec; snapshot?: Snapshot };
 
 export const WorkKind = z.enum(["task", "build"]);
 export type WorkKind = z.infer<typeof WorkKind>;
 
-export type Work = { kind: "build"; build: BuildOrder } | { kind: "task"; build: BuildOrder; branch: string | null };
+/** The runner that had a task last. Unless `isSaved`, it has files that the edge lacks. */
+export type Home = { runner: string; isSaved: boolean };
+
+export type Work =
+  | { kind: "build"; build: BuildOrder }
+  | {
+      kind: "task";
+      build: BuildOrder;
+      branch: string | null;
+      home?: Home;
+      save?: Save;
+      /** In a fork that has no save of its own: the turn of its parent's from which it goes on. */
+      forkedAt?: number;
+    };
 
 /** The right to run one task or build. Only the holder of the newest epoch is heard. */
 export type Assignment = Work & { id: string; epoch: number };
@@ -31,25 +44,39 @@ export type Question =
   | { ask: "describeLocalCodex" }
   | { ask: "readLocalCodex" }
   /** Answered from the environment's standby. */
-  | { ask: "lookUp"; environment: string; lookup: Lookup }
-  /** Gives task `to` what it needs to go on from a turn of task `from`. */
-  | { ask: "fork"; from: string; turn: number; to: string };
+  | { ask: "lookUp"; served: Served; lookup: Lookup };
 
 export type PoolMessage =
+  /** Ends the answer to a hello, behind all that the runner holds and serves. */
+  | { type: "welcome" }
+  /** The other answer to a hello. Its shape never changes, so that any version can read it. */
+  | { type: "refused"; problem: Problem }
   | { type: "assign"; assignment: Assignment }
   | { type: "serve"; served: Served }
   /** Others are waiting: idle tasks should sleep until `count` places are free. */
   | { type: "makeRoom"; count: number }
-  /** Removes all that the runner has of a deleted task. Repeated until it answers `erased`. */
-  | { type: "erase"; task: string }
+  /** Every task should be saved and given back, and turns interrupted after this long. Null calls that off. */
+  | { type: "drain"; withinMs: number | null }
+  /** Removes the runner's copy of a task, unless a lease from `before` on has used it. Repeated until `erased`. */
+  | { type: "erase"; task: string; before: number }
   | { type: "question"; id: string; question: Question };
 
+/** The part of a hello that never changes, so that any version can read it. */
+export const Greeting = z.object({
+  type: z.literal("hello"),
+  protocol: Count.default(0),
+  version: Version.default("0.1.0"),
+});
+
+/** Tasks that wait for a person do not count against the capacity, so it changes. A runner that is stopping takes no work. */
+const Room = z.object({ capacity: Count, isStopping: z.boolean() });
+
 export const RunnerMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("hello"), capacity: Count }),
-  /** Tasks that wait for a person do not count against the capacity, so it changes. */
-  z.object({ type: z.literal("capacity"), capacity: Count }),
-  z.object({ type: z.literal("erased"), task: Id }),
-  z.object({ type: z.literal("standbys"), standbys: z.array(Standby).max(100) }),
+  Greeting.extend({ profile: Profile, ...Room.shape }),
+  Room.extend({ type: z.literal("room") }),
+  z.object({ type: z.literal("erased"), task: Id, before: Count }),
+  /** What it has ready: standbys, and the builds whose snapshots are on its disk. */
+  z.object({ type: z.literal("stock"), standbys: z.array(Standby).max(100), snapshots: z.array(Id).max(1000) }),
   z.object({ type: z.literal("answer"), id: Id, value: z.unknown().optional(), problem: ProblemSchema.optional() }),
 ]);
 export type RunnerMessage = z.infer<typeof RunnerMessage>;

@@ -53,6 +53,10 @@ export const limits = {
   spoolBytes: 64 * MB,
   proxyConnections: 512,
 
+  partBytes: 8 * MB,
+  labels: 20,
+  drainSeconds: 10 * 60,
+  enrolmentTokenMs: 60 * MINUTE,
   waitingLine: 10_000,
   standbys: 8,
   standbyIdleMs: 30 * MINUTE,

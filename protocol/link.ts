@@ -3,6 +3,7 @@ import { Activity, Goal } from "./activity.ts";
 import { Changes } from "./changes.ts";
 import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
+import { Save, Snapshot } from "./layers.ts";
 import type { Message } from "./messages.ts";
 import type { ModelAccess } from "./models.ts";
 import { type Answer, Request } from "./requests.ts";
@@ -40,10 +41,13 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("filesChanged"), changes: Changes.nullable() }),
   /** Without a revision, only the usage counts. */
   z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
+  /** The edge has all parts of this save, which replaces the one before. */
+  z.object({ type: z.literal("saved"), save: Save }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
   z.object({
     type: z.literal("buildEnded"),
     base: Base.nullable(),
+    snapshot: Snapshot.nullable(),
     models: z.array(ModelChoice).max(100),
     problem: ProblemSchema.nullable(),
   }),
@@ -56,8 +60,10 @@ export type Milestone = Exclude<Report, { type: "put" | "append" }>;
 export const LinkFrame = z.discriminatedUnion("type", [
   /** Numbered from 1 within a lease, and sent again until the edge has stored it. */
   z.object({ type: z.literal("reports"), number: Count, reports: z.array(Report) }),
-  /** The runner has nothing to do and offers the lease back. */
-  z.object({ type: z.literal("idle") }),
+  /** The runner has nothing to do and offers the lease back. `isSaved` says that it has nothing that the edge lacks. */
+  z.object({ type: z.literal("idle"), isSaved: z.boolean() }),
+  /** The runner is draining, so the next turn should wait for another lease. It holds until the socket ends. */
+  z.object({ type: z.literal("leaving"), isLeaving: z.boolean() }),
 ]);
 export type LinkFrame = z.infer<typeof LinkFrame>;
 
@@ -65,7 +71,7 @@ export type TurnOrder = {
   number: number;
   action: "prompt" | "goal" | "compact";
   message: Message;
-  /** Earlier prompts that, as far as the edge knows, never reached Codex. */
+  /** Earlier prompts that may be missing from the thread. */
   unheard: Message[];
   /** With the defaults filled in. */
   settings: TaskSettings & { model: string };
@@ -79,7 +85,7 @@ export type TurnOrder = {
   goal: Goal | null;
   /** Grows whenever a person changes the goal, so that older progress cannot undo the change. */
   goalRevision: number;
-  /** The settings have changed, so the goal should go on in a turn that has the new ones. */
+  /** The settings have changed or the runner is leaving, so the goal should go on in another turn. */
   isLastRound: boolean;
 };
 

@@ -1,9 +1,25 @@
+import type { Resources } from "../protocol/runners.ts";
+
+export type ContainerOptions = {
+  /** The OCI runtime: a path, or a name on PATH. */
+  runtime: string;
+  /** The base of an environment that names none. */
+  defaultImage: string;
+  /** The most that an environment may ask for. Those that are left out follow from the machine. */
+  ceilings?: Partial<Resources>;
+};
+
 export type RunnerOptions = {
   /** The edge's origin. */
   url: string;
-  /** Spent at the first start; later ones use the identity in the data directory. */
-  enrolmentToken: string;
+  /** Needed until the data directory has an identity that the edge knows. */
+  enrolmentToken?: string;
+  /** With `labels`, what it enrols as. The default is the host's name. */
+  name?: string;
+  labels?: string[];
   dataDirectory: string;
+  /** Without this, it has the embedded launcher. */
+  container?: ContainerOptions;
   /** Directories that no sandbox may see, even inside a toolchain's. */
   hiddenPaths: string[];
   /** `HOST[:PORT]` rules for private addresses that may be reached. */
@@ -18,10 +34,20 @@ export type RunnerOptions = {
   capacity?: number;
   /** How long an idle task stays awake. */
   idleMs?: number;
+  /** How much it keeps of the snapshots and sleeping tasks that the edge has too. The default is half of the disk. */
+  cacheBytes?: number;
+  /** Where it answers `/live` and `/ready`, on every address. */
+  healthPort?: number;
 };
 
 /** The first line of the runner process's standard input. `privileged` is real root, as opposed to root in a user namespace. */
 export type Invocation = { privileged: boolean } & (
   | { mode: "run"; options: RunnerOptions }
-  | { mode: "probe"; dataDirectory: string }
+  | { mode: "probe"; dataDirectory: string; container?: ContainerOptions }
 );
+
+/** A later line. The runner saves every task, gives it back and exits; turns are interrupted after `withinMs`. */
+export type Instruction = { mode: "drain"; withinMs: number };
+
+/** The exit status of a runner that the edge does not know, which no restart can mend. */
+export const SHUT_OUT = 3;

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { WORKSPACE } from "../../protocol/paths.ts";
+import type { Resources } from "../../protocol/runners.ts";
 import type { Door } from "../egress/proxy.ts";
 
 /** Where things are inside every sandbox. */
@@ -29,6 +30,20 @@ export type SandboxDescription = {
   variables?: Record<string, string>;
   /** Loopback ports inside the sandbox, and who answers on them. There is no other way out. */
   doors?: Record<number, Door>;
+  /** A directory that is its writable root. Without one it has the runner's own system, read-only. */
+  system?: string;
+  /** The limits that it shares with others. Without one it has the launcher's default limits to itself. */
+  enclosure?: Enclosure;
+  /** For Slipway's own jobs that pack and unpack: files' modes and owners do not keep it out of its mounts. */
+  overridesModes?: boolean;
+};
+
+/** Limits on memory, processor time and processes, which hold for all of a task's sandboxes together. */
+export type Enclosure = {
+  /** How often a process has been ended for memory, and how often one could not start. The counts only grow. */
+  breaches(): { memory: number; processes: number };
+  /** For when its sandboxes have ended. */
+  close(): Promise<void>;
 };
 
 export type Sandbox = {
@@ -48,4 +63,6 @@ export type Launcher = {
   launch(description: SandboxDescription): Sandbox;
   /** Creates a directory that a sandbox can write to. */
   makeWritable(directory: string): void;
+  /** Only the container launcher has this, and takes a `system`. */
+  enclose?(resources: Resources): Enclosure;
 };
