@@ -3,6 +3,8 @@ import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf, SlipwayError } from "../protocol/errors.ts";
 import { parseHostRule } from "../protocol/hosts.ts";
+import { parseImage } from "../protocol/images.ts";
+import { parseSize } from "../protocol/sizes.ts";
 
 // Parsers of flag values. What they throw is wrong usage.
 
@@ -20,13 +22,32 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
 
-export function seconds(most: number): (text: string) => number {
+export function seconds(most: number, least = 1): (text: string) => number {
   return (text) => {
     const [, count, unit = ""] = text.match(/^(\d+)([smh]?)$/) ?? [];
     const total = Number(count) * (SECONDS_IN[unit] ?? 1);
-    if (total >= 1 && total <= most) return total;
-    throw new InvalidArgumentError(`Give a time such as 90s, 30m or 2h, from 1s to ${most / 3600}h.`);
+    if (total >= least && total <= most) return total;
+    throw new InvalidArgumentError(`Give a time such as 90s, 30m or 2h, from ${least}s to ${most / 3600}h.`);
   };
+}
+
+/** In bytes. */
+export function size(text: string): number {
+  const bytes = parseSize(text);
+  if (bytes === "noUnit")
+    throw new InvalidArgumentError(`It needs a unit, such as ${text.trim()}M or ${text.trim()}G.`);
+  if (bytes === "unreadable") throw new InvalidArgumentError("Give a size such as 512M, 4G or 1.5GiB.");
+  return bytes;
+}
+
+export function cpuCount(text: string): number {
+  if (/^\d*\.?\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a number of processors, such as 2 or 0.5.");
+}
+
+export function imageName(text: string): string {
+  if (parseImage(text.trim())) return text.trim();
+  throw new InvalidArgumentError("Give an OCI image, such as debian:bookworm or ghcr.io/acme/tools:3.");
 }
 
 /** A time ago, or an ISO date. A date without a zone is local, which `Date` would not assume of a day alone. */
@@ -47,10 +68,19 @@ export function repeatable<Value>(
   return (text, earlier) => [...(earlier || []), parse(text)];
 }
 
+/** Like `repeatable`, and one value may list several, as a variable has to. */
+export function commaList<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[] | false) => Value[] {
+  return (text, earlier) => [...(earlier || []), ...text.split(",").map((part) => parse(part.trim()))];
+}
+
 /** An unset shell variable must not come to mean the current directory, or every address. */
 export function notEmpty(text: string): string {
   if (text.trim() !== "") return text;
   throw new InvalidArgumentError("It is empty.");
+}
+
+export function absolutePath(text: string): string {
+  return path.resolve(notEmpty(text));
 }
 
 export function hostRule(text: string): string {

@@ -12,6 +12,7 @@ import { addInboxCommands } from "./commands/inbox.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRequestCommands } from "./commands/request.ts";
+import { addRunnerCommands } from "./commands/runner.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addSettingsCommands } from "./commands/settings.ts";
 import { addSkillCommands } from "./commands/skill.ts";
@@ -26,6 +27,7 @@ const WRONG_USAGE = 2;
 const subjects = new Map([
   ["up", addHostCommands],
   ["env", addEnvCommands],
+  ["runner", addRunnerCommands],
   ["exec", addExecCommand],
   ["task", addTaskCommands],
   ["inbox", addInboxCommands],

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import { SlipwayError } from "../protocol/errors.ts";
 import type { Group, Outline, Project } from "../protocol/projects.ts";
 import type { Connection } from "./connection.ts";
-import { notEmpty, wrongUsage } from "./flags.ts";
+import { notEmpty } from "./flags.ts";
+import { findNamed } from "./names.ts";
 
 /** Names or ids. False is the `--no-` form of a flag. */
 export type PlaceFlags = { project?: string | false; group?: string | false };
@@ -13,25 +13,8 @@ export function readOutline(edge: Connection): Promise<Outline> {
   return edge.call("GET /teams/:team/projects", { team: edge.team });
 }
 
-const folded = (name: string): string => name.trim().normalize().toLowerCase();
-
-/** By id, else by name as it is written, else by name in any case. */
-function find<Named extends Group>(kind: "project" | "group", all: Named[], given: string): Named {
-  const [match, ...others] =
-    [
-      all.filter(({ id }) => id === given),
-      all.filter(({ name }) => name === given),
-      all.filter(({ name }) => folded(name) === folded(given)),
-    ].find((matches) => matches.length > 0) ?? [];
-  if (!match)
-    throw new SlipwayError("not_found", `There is no ${kind} "${given}".`, `\`slipway ${kind} list\` shows them.`);
-  if (others.length === 0) return match;
-  const ids = [match, ...others].map(({ id }) => id);
-  throw wrongUsage(`${ids.length} ${kind}s are named "${given}".`, `Name one by its id: ${ids.join(" or ")}.`);
-}
-
-export const findProject = (outline: Outline, given: string): Project => find("project", outline.projects, given);
-export const findGroup = (outline: Outline, given: string): Group => find("group", outline.groups, given);
+export const findProject = (outline: Outline, given: string): Project => findNamed("project", outline.projects, given);
+export const findGroup = (outline: Outline, given: string): Group => findNamed("group", outline.groups, given);
 
 export function findPlaces(outline: Outline, { project, group }: PlaceFlags): Places {
   return {

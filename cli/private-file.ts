@@ -1,12 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 
-/** Replaces a JSON file that only its owner may read. A crash leaves the old one or the new one, never a part. */
-export function writePrivateJson(file: string, value: unknown): void {
+/** Replaces a file that only its owner may read. A crash leaves the old one or the new one, never a part. */
+export function writePrivateFile(file: string, text: string): void {
   const next = `${file}.${process.pid}`;
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  fs.writeFileSync(next, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: true });
+  fs.writeFileSync(next, text, { mode: 0o600, flush: true });
   fs.renameSync(next, file);
+}
+
+export function writePrivateJson(file: string, value: unknown): void {
+  writePrivateFile(file, `${JSON.stringify(value, null, 2)}\n`);
 }
 
 /** Nothing if the file is missing, unreadable or not JSON. */

@@ -1,14 +1,29 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Build, EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
+import type { Pool, Resources } from "../../protocol/runners.ts";
 import { Connection } from "../connection.ts";
 import { describeBase, environmentTable, labelled } from "../descriptions/environments.ts";
-import { assignment, hostRule, notEmpty, repeatable, repository, seconds, textFile } from "../flags.ts";
+import {
+  assignment,
+  commaList,
+  cpuCount,
+  hostRule,
+  imageName,
+  notEmpty,
+  repeatable,
+  repository,
+  seconds,
+  size,
+  textFile,
+  wholeNumber,
+} from "../flags.ts";
+import type { ResourceFlags } from "../resources.ts";
 import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
 
 /** False is the `--no-` form of a flag. */
-type DraftFlags = {
+type DraftFlags = ResourceFlags & {
   repo?: string;
   setup?: string | false;
   check?: string[] | false;
@@ -17,10 +32,14 @@ type DraftFlags = {
   unset?: string[];
   turnLimit?: number;
   scriptedModel?: boolean;
+  image?: string | false;
+  pool?: Pool | false;
+  runnerLabel?: string[] | false;
 };
 
 /** The parts that the flags replace outright. One that they do not name is undefined, and JSON leaves it out. */
-function replacedParts({ repo, setup, check, allow, turnLimit, scriptedModel }: DraftFlags): Partial<EnvironmentSpec> {
+function replacedParts(flags: DraftFlags): Partial<EnvironmentSpec> {
+  const { repo, setup, check, allow, turnLimit, scriptedModel, image, pool, runnerLabel } = flags;
   return {
     repositories: repo === undefined ? undefined : [{ url: repo }],
     setup: setup === false ? "" : setup,
@@ -28,13 +47,26 @@ function replacedParts({ repo, setup, check, allow, turnLimit, scriptedModel }: 
     allowedHosts: allow === false ? [] : allow,
     turnSeconds: turnLimit,
     scriptedModel,
+    image: image === false ? null : image,
+    pool: pool === false ? null : pool,
+    runnerLabels: runnerLabel === false ? [] : runnerLabel,
   };
+}
+
+function namesLimits({ memory, cpus, processes, disk }: ResourceFlags): boolean {
+  return [memory, cpus, processes, disk].some((given) => given !== undefined);
+}
+
+async function limitsAfter(flags: ResourceFlags, earlier?: Partial<Resources>): Promise<Partial<Resources>> {
+  const { checkedResources } = await import("../resources.ts");
+  return checkedResources(flags, "", earlier);
 }
 
 async function create(name: string, flags: DraftFlags & { repo: string }): Promise<void> {
   const edge = new Connection();
   const variables = Object.fromEntries(flags.var ?? []);
-  const body = { name, draft: { ...replacedParts(flags), repositories: [{ url: flags.repo }], variables } };
+  const resources = namesLimits(flags) ? await limitsAfter(flags) : undefined;
+  const body = { name, draft: { ...replacedParts(flags), repositories: [{ url: flags.repo }], variables, resources } };
   const { draft } = await edge.call("POST /teams/:team/environments", { team: edge.team, body });
   print(`Created ${labelled(name, draft.scriptedModel)}.`);
   progress(`Next: slipway env build ${name}`);
@@ -45,9 +77,11 @@ async function update(environment: string, flags: DraftFlags, command: Command):
   const edge = new Connection();
   const address = { team: edge.team, environment };
   const body = replacedParts(flags);
+  const readDraft = async (): Promise<EnvironmentSpec> =>
+    (await edge.call("GET /teams/:team/environments/:environment", address)).draft;
+  if (namesLimits(flags)) body.resources = await limitsAfter(flags, (await readDraft()).resources);
   if (flags.var || flags.unset) {
-    const { draft } = await edge.call("GET /teams/:team/environments/:environment", address);
-    const variables = new Map(Object.entries(draft.variables));
+    const variables = new Map(Object.entries((await readDraft()).variables));
     for (const name of flags.unset ?? []) {
       if (!variables.delete(name)) progress(`${environment} has no variable ${name}.`);
     }
@@ -120,7 +154,14 @@ function withDraftFlags(command: Command): Command {
       "how long a turn may work, such as 90s, 30m or 2h",
       seconds(limits.longestTurnSeconds),
     )
-    .option("--scripted-model", "use the scripted model, which only solves the sample, instead of the team's");
+    .option("--scripted-model", "use the scripted model, which only solves the sample, instead of the team's")
+    .option("--image <ref>", "the OCI image that its sandboxes start from", imageName)
+    .option("--memory <size>", "the memory of each task, check and build, such as 4G", size)
+    .option("--cpus <n>", "their processors, such as 2 or 0.5", cpuCount)
+    .option("--processes <n>", "their processes and threads", wholeNumber(1))
+    .option("--disk <size>", "what they may write on top of the snapshot", size)
+    .addOption(new Option("--pool <pool>", "whose runners get its work").choices(["team", "shared"]))
+    .option("--runner-label <label>", "a label that its runners must have (repeatable)", commaList(notEmpty));
 }
 
 export function addEnvCommands(program: Command): void {
@@ -130,12 +171,21 @@ export function addEnvCommands(program: Command): void {
     .action(create);
   withDraftFlags(env.command("update").option(...REPO_FLAG))
     .summary("change the named parts of a draft")
-    .description("Change the named parts of a draft. --check and --allow replace their list; --var keeps the others.")
+    .description(
+      "Change the named parts of a draft. --check, --allow and --runner-label replace their list; --var keeps the others.",
+    )
     .option("--unset <key>", "remove a variable (repeatable)", repeatable(notEmpty))
     .option("--no-setup", "remove the setup script")
     .option("--no-check", "remove every check")
     .option("--no-allow", "remove every allowed host")
     .option("--no-scripted-model", "use the team's model")
+    .option("--no-image", "use the runner's default image")
+    .option("--no-memory", "use the runner's default memory")
+    .option("--no-cpus", "use the runner's default processors")
+    .option("--no-processes", "use the runner's default number of processes")
+    .option("--no-disk", "use the runner's default disk")
+    .option("--no-pool", "use the team's runners if it has any, else the shared ones")
+    .option("--no-runner-label", "ask for no label")
     .action(update);
   env
     .command("build")

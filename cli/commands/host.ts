@@ -1,18 +1,16 @@
-import path from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { findConfig } from "../config.ts";
 import { Connection } from "../connection.ts";
-import { hostRule, notEmpty, repeatable, webOrigin, wholeNumber } from "../flags.ts";
+import { absolutePath, hostRule, notEmpty, repeatable, seconds, webOrigin, wholeNumber } from "../flags.ts";
+import { capacityFlags } from "../host/capacity-flags.ts";
 import type { UpOptions } from "../host/up.ts";
 import { defaultDataDirectory, localInstall } from "../installs.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
 const DEFAULT_PORT = 7547;
-const WEEK_SECONDS = 7 * 24 * 60 * 60;
+const DAY_SECONDS = 24 * 60 * 60;
 
 type Flags = { data?: string; json?: boolean };
-
-const directory = (text: string): string => path.resolve(notEmpty(text));
 
 async function doctor({ data, json }: Flags): Promise<void> {
   const { examine } = await import("../host/doctor.ts");
@@ -32,10 +30,10 @@ async function link({ data }: Flags): Promise<void> {
 }
 
 export function addHostCommands(program: Command): void {
-  program
+  const up = program
     .command("up")
     .description("run the embedded edge and one runner in the foreground")
-    .option("--data <dir>", "where everything is kept", directory, defaultDataDirectory())
+    .option("--data <dir>", "where everything is kept", absolutePath, defaultDataDirectory())
     .option("--port <n>", "the port to listen on; 0 takes a free one", wholeNumber(0, 65535), DEFAULT_PORT)
     .option("--host <address>", "the address to listen on; 0.0.0.0 lets a phone connect", notEmpty, "127.0.0.1")
     .option("--public-url <url>", "the address that browsers use, such as a reverse proxy's", webOrigin)
@@ -44,18 +42,24 @@ export function addHostCommands(program: Command): void {
       "a private host that sandboxes and the edge may reach (repeatable)",
       repeatable(hostRule),
     )
-    .option("--max-tasks <n>", "how many tasks and builds may be awake at once", wholeNumber(1))
-    .option("--sleep-after <seconds>", "how long an idle task keeps its sandbox", wholeNumber(0, WEEK_SECONDS))
+    .option(
+      "--runner-silence <time>",
+      "how long a runner may be out of contact before its work moves",
+      seconds(DAY_SECONDS),
+    )
+    .option("--enrolment-file <file>", "where to write a token that enrols one runner, at each start", absolutePath)
+    .addOption(new Option("--no-runner", "run the edge alone").conflicts(["maxTasks", "sleepAfter", "cache"]))
     .action(async (options: UpOptions) => (await import("../host/up.ts")).up(options));
+  for (const option of capacityFlags()) up.addOption(option);
   program
     .command("doctor")
     .description("try the sandbox, and say how to cure what fails")
-    .option("--data <dir>", "the data directory to examine", directory)
+    .option("--data <dir>", "the data directory to examine", absolutePath)
     .option("--json", "print JSON")
     .action(doctor);
   program
     .command("link")
     .description("print a new one-time sign-in link")
-    .option("--data <dir>", "the data directory of the install", directory)
+    .option("--data <dir>", "the data directory of the install", absolutePath)
     .action(link);
 }

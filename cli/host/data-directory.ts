@@ -27,6 +27,12 @@ export function prepareDataDirectory(directory: string): string {
   }
 }
 
+export function runnerDirectoryIn(data: string): string {
+  const directory = path.join(data, "runner");
+  fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
+  return directory;
+}
+
 /**
  * Takes the directory for this process, and gives the function that lets it go. flock(1) locks a descriptor that
  * stays open here, so the kernel releases the lock however this process ends.
@@ -39,7 +45,9 @@ export function lockDataDirectory(data: string): () => void {
     throw new SlipwayError(
       "start_failed",
       `Another Slipway${pid ? ` (process ${pid})` : ""} is already running on the data directory ${data}.`,
-      `Use that one${url ? ` at ${url}` : ""} (\`slipway link\` signs you in), stop it, or choose another --data.`,
+      url
+        ? `Use that one at ${url} (\`slipway link\` signs you in), stop it, or choose another --data.`
+        : "Stop it, or choose another --data.",
     );
   }
   if (flock.status !== 0) {

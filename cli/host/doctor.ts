@@ -1,16 +1,19 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import { Client } from "../../protocol/client.ts";
-import { problemOf } from "../../protocol/errors.ts";
+import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { diagnose, type Finding } from "../../runner/index.ts";
 import { inCheckout } from "../checkout.ts";
 import { readConfig } from "../config.ts";
 import { findOnPath } from "../executables.ts";
 import { configFileIn, processOf } from "../installs.ts";
-import { prepareDataDirectory } from "./data-directory.ts";
+import { prepareDataDirectory, runnerDirectoryIn } from "./data-directory.ts";
 
 const ANSWER_MS = 5000;
+
+/** The folders of dist/ that each half of Slipway runs from. */
+const PARTS = { edge: ["worker", "web"], runner: ["runner"] };
+type Half = keyof typeof PARTS;
 
 function failure(name: string, error: unknown): Finding {
   const { message, hint } = problemOf(error);
@@ -35,9 +38,9 @@ function systemFinding(): Finding {
   return { name, ok: false, detail: `Not on PATH: ${missing.join(", ")}.`, cure };
 }
 
-function buildFinding(): Finding {
+function buildFinding(halves: Half[]): Finding {
   const name = "Build";
-  const missing = ["worker", "web", "runner"].filter((part) => !fs.existsSync(inCheckout("dist", part)));
+  const missing = halves.flatMap((half) => PARTS[half]).filter((part) => !fs.existsSync(inCheckout("dist", part)));
   if (missing.length === 0) return { name, ok: true, detail: inCheckout("dist") };
   return {
     name,
@@ -47,10 +50,19 @@ function buildFinding(): Finding {
   };
 }
 
-/** What the embedded host needs of the machine, apart from the sandbox. */
-export function hostFindings(): Finding[] {
+/** What these halves need of the machine, apart from the sandbox. */
+export function hostFindings(halves: Half[]): Finding[] {
   const node = { name: "Node", ok: true, detail: `${process.version} at ${process.execPath}` };
-  return [systemFinding(), node, gitFinding(), buildFinding()];
+  return [systemFinding(), node, ...(halves.includes("runner") ? [gitFinding()] : []), buildFinding(halves)];
+}
+
+/** Stops a start with every failure and its cure. `alternative` is a way round them all. */
+export function requireAll(findings: Finding[], alternative?: string): void {
+  const failed = findings.filter((finding) => !finding.ok);
+  if (failed.length === 0) return;
+  const message = failed.map(({ name, detail }) => `${name}: ${detail}`).join("\n");
+  const cures = [...failed.map((finding) => finding.cure), alternative].filter(Boolean).join("\n");
+  throw new SlipwayError("start_failed", message, cures || "Run `slipway doctor` for the whole picture.");
 }
 
 async function dataAndSandboxFindings(directory: string): Promise<Finding[]> {
@@ -62,10 +74,8 @@ async function dataAndSandboxFindings(directory: string): Promise<Finding[]> {
     return [failure(name, error)];
   }
   const { bavail, bsize } = fs.statfsSync(data);
-  const runnerDirectory = path.join(data, "runner");
-  fs.mkdirSync(runnerDirectory, { recursive: true, mode: 0o700 });
   const detail = `${data}, with ${((bavail * bsize) / 2 ** 30).toFixed(1)} GiB free`;
-  return [{ name, ok: true, detail }, ...(await diagnose(runnerDirectory))];
+  return [{ name, ok: true, detail }, ...(await diagnose(runnerDirectoryIn(data)))];
 }
 
 /** A stopped install is no fault: people run `doctor` before the first start. */
@@ -76,16 +86,16 @@ async function installFinding(data: string): Promise<Finding> {
   try {
     const signal = AbortSignal.timeout(ANSWER_MS);
     const { runners } = await new Client(config).call("GET /teams/:team/runners", { team: config.team, signal });
-    if (runners.some(({ connected }) => connected)) {
-      return { name, ok: true, detail: `answers at ${config.url}, and its runner is connected` };
+    if (runners.some(({ status }) => status === "ready")) {
+      return { name, ok: true, detail: `answers at ${config.url}, and a runner is ready` };
     }
-    const detail = `It answers at ${config.url}, but no runner is connected.`;
-    return { name, ok: false, detail, cure: "Read the output of `npm start`." };
+    const detail = `It answers at ${config.url}, but no runner is ready.`;
+    return { name, ok: false, detail, cure: "Read the output of `npm start`, and `slipway runner list`." };
   } catch (error) {
     return failure(name, error);
   }
 }
 
 export async function examine(data: string): Promise<Finding[]> {
-  return [...hostFindings(), ...(await dataAndSandboxFindings(data)), await installFinding(data)];
+  return [...hostFindings(["edge", "runner"]), ...(await dataAndSandboxFindings(data)), await installFinding(data)];
 }

@@ -1,50 +1,69 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { drainRunner, SHUT_OUT } from "../../runner/index.ts";
 import { progress } from "../terminal.ts";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
 const GRACE_MS = 15_000;
 
+/** Only a runner that has `drained` is known to hold nothing that the edge lacks. */
+export type Ending = "drained" | "stopped" | "shutOut";
+
 export type Supervisor = {
+  /** Settles once no runner runs, and none will be started. */
+  ended: Promise<Ending>;
   /** How often the runner has ended by itself. */
   deaths(): number;
+  /** Has the runner give its tasks back and end. A later call replaces the time. */
+  drain(withinMs: number): void;
   stop(): Promise<void>;
 };
 
-function ending(child: ChildProcess): Promise<string> {
+/** The exit status, or else what ended it. */
+function ending(child: ChildProcess): Promise<number | string> {
   return new Promise((resolve) => {
     child.on("error", (error) => resolve(error.message));
-    child.on("exit", (status, signal) => resolve(signal ?? `status ${status}`));
+    child.on("exit", (status, signal) => resolve(status ?? String(signal)));
   });
 }
 
 /** Keeps one runner alive. The pause before a restart grows for as long as it keeps dying young. */
 export function superviseRunner(spawn: () => ChildProcess): Supervisor {
-  const stopping = new AbortController();
+  const leaving = new AbortController();
   let child: ChildProcess | undefined;
   let deaths = 0;
+  let isStopped = false;
 
-  async function keepAlive(): Promise<void> {
+  async function keepAlive(): Promise<Ending> {
     let pause = FIRST_PAUSE_MS;
-    while (!stopping.signal.aborted) {
+    while (!leaving.signal.aborted) {
       const started = performance.now();
       child = spawn();
       const cause = await ending(child);
-      if (stopping.signal.aborted) return;
+      child = undefined;
+      if (cause === SHUT_OUT) return "shutOut";
+      if (leaving.signal.aborted) return cause === 0 && !isStopped ? "drained" : "stopped";
       deaths += 1;
       if (performance.now() - started > LONGEST_PAUSE_MS) pause = FIRST_PAUSE_MS;
-      progress(`The runner ended (${cause}). Starting it again.`);
-      await sleep(pause, undefined, { signal: stopping.signal }).catch(() => {});
+      progress(`The runner ended (${typeof cause === "number" ? `status ${cause}` : cause}). Starting it again.`);
+      await sleep(pause, undefined, { signal: leaving.signal }).catch(() => {});
       pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
     }
+    return "stopped";
   }
 
   const ended = keepAlive();
   return {
+    ended,
     deaths: () => deaths,
+    drain(withinMs) {
+      leaving.abort();
+      if (child) drainRunner(child, withinMs);
+    },
     async stop() {
-      stopping.abort();
+      isStopped = true;
+      leaving.abort();
       child?.kill("SIGTERM");
       const deadline = setTimeout(() => child?.kill("SIGKILL"), GRACE_MS);
       await ended;

@@ -1,0 +1,148 @@
+import fs from "node:fs";
+import path from "node:path";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Launcher } from "../../protocol/layers.ts";
+import { Labels, RunnerName } from "../../protocol/runners.ts";
+import { diagnose, type RunnerOptions, spawnRunner } from "../../runner/index.ts";
+import { wrongUsage } from "../flags.ts";
+import { checkedResources } from "../resources.ts";
+import { duration, progress } from "../terminal.ts";
+import { type CapacityFlags, capacityOptions } from "./capacity-flags.ts";
+import { lockDataDirectory, prepareDataDirectory, runnerDirectoryIn } from "./data-directory.ts";
+import { hostFindings, requireAll } from "./doctor.ts";
+import { onEndingSignal } from "./signals.ts";
+import { type Supervisor, superviseRunner } from "./supervisor.ts";
+import { awaitTokenFile, readTokenFile } from "./token-file.ts";
+
+export type NodeFlags = CapacityFlags & {
+  url: string;
+  token?: string;
+  tokenFile?: string;
+  data: string;
+  name?: string;
+  label?: string[];
+  launcher: Launcher;
+  runtime: string;
+  defaultImage: string;
+  maxMemory?: number;
+  maxCpus?: number;
+  maxProcesses?: number;
+  maxDisk?: number;
+  drainTime: number;
+  allowPrivate?: string[];
+  healthPort?: number;
+};
+
+/** How long after the drain time a runner may go on saving. Without the edge it would never finish. */
+const SAVING_MS = 5 * 60_000;
+
+const EMBEDDED_WOULD_DO =
+  "Or add --launcher embedded, which works here. It has no images or limits, and is for a team's own pool.";
+
+function containerOptions(flags: NodeFlags): RunnerOptions["container"] {
+  const { runtime, defaultImage, maxMemory, maxCpus, maxProcesses, maxDisk } = flags;
+  const ceilings = checkedResources(
+    { memory: maxMemory, cpus: maxCpus, processes: maxProcesses, disk: maxDisk },
+    "max-",
+  );
+  if (flags.launcher === "container") return { runtime, defaultImage, ceilings };
+  if (Object.keys(ceilings).length === 0) return undefined;
+  const hint = "Leave out --max-memory, --max-cpus, --max-processes and --max-disk, or use --launcher container.";
+  throw wrongUsage("The embedded launcher cannot limit what a task uses.", hint);
+}
+
+/** Refused here, a name or a label does not cost the token. */
+function identityOptions({ name, label }: NodeFlags): Pick<RunnerOptions, "name" | "labels"> {
+  const [names, labels] = [RunnerName.optional().safeParse(name), Labels.optional().safeParse(label)];
+  const [flag, issue] = names.error ? ["--name", names.error.issues[0]] : ["--label", labels.error?.issues[0]];
+  if (issue) throw wrongUsage(`${flag}: ${issue.message}.`, "Correct it, or leave it out.");
+  return { name: names.data, labels: labels.data };
+}
+
+async function requireSandbox(directory: string, container: RunnerOptions["container"]): Promise<void> {
+  const findings = await diagnose(directory, container);
+  const hasFailed = findings.some(({ ok }) => !ok);
+  const embeddedWouldDo = hasFailed && container && (await diagnose(directory)).every(({ ok }) => ok);
+  requireAll(findings, embeddedWouldDo ? EMBEDDED_WOULD_DO : undefined);
+}
+
+/** A runner that has enrolled waits for no token, since people delete one that is spent. */
+async function enrolmentToken(flags: NodeFlags, directory: string, signal: AbortSignal): Promise<string | undefined> {
+  const isEnrolled = fs.existsSync(path.join(directory, "identity.json"));
+  if (flags.tokenFile) return isEnrolled ? readTokenFile(flags.tokenFile) : awaitTokenFile(flags.tokenFile, signal);
+  if (flags.token || isEnrolled) return flags.token;
+  const hint = "Give --token or --token-file. `slipway runner enrol`, or the Runners page, makes a token.";
+  throw wrongUsage(`No runner has enrolled on the data directory ${flags.data} yet.`, hint);
+}
+
+/** The steps that can refuse at once come first. */
+async function start(flags: NodeFlags, started: AsyncDisposableStack, signal: AbortSignal): Promise<RunnerOptions> {
+  const [container, identity] = [containerOptions(flags), identityOptions(flags)];
+  requireAll(hostFindings(["runner"]));
+  const data = prepareDataDirectory(flags.data);
+  started.defer(lockDataDirectory(data));
+  const dataDirectory = runnerDirectoryIn(data);
+  const { url, allowPrivate = [], healthPort } = flags;
+
+  progress(`Starting a runner for ${url} on the data directory ${data}, with the ${flags.launcher} launcher.`);
+  await requireSandbox(dataDirectory, container);
+  return {
+    url,
+    enrolmentToken: await enrolmentToken(flags, dataDirectory, signal),
+    ...identity,
+    dataDirectory,
+    container,
+    hiddenPaths: [data],
+    allowPrivate,
+    localRepositories: false,
+    healthPort,
+    ...capacityOptions(flags),
+  };
+}
+
+/** Each request to end is more pressing than the one before. */
+function windDown(runner: Supervisor, count: number, drainMs: number): void {
+  if (count > 2) return void runner.stop();
+  const withinMs = count === 1 ? drainMs : 0;
+  progress(
+    count === 1
+      ? `Draining: running turns have ${duration(withinMs)} to end. A second Ctrl-C interrupts them now.`
+      : "Draining at once. A third Ctrl-C stops the runner before its tasks are saved.",
+  );
+  runner.drain(withinMs);
+  setTimeout(runner.stop, withinMs + SAVING_MS).unref();
+}
+
+/** Runs one runner for an edge elsewhere, until a signal has drained it or the edge has shut it out. */
+export async function runNode(flags: NodeFlags): Promise<void> {
+  const stopping = new AbortController();
+  let runner: Supervisor | undefined;
+  onEndingSignal((count) => (runner ? windDown(runner, count, flags.drainTime * 1000) : stopping.abort()));
+
+  await using started = new AsyncDisposableStack();
+  try {
+    const options = await start(flags, started, stopping.signal);
+    stopping.signal.throwIfAborted();
+    runner = superviseRunner(() => spawnRunner(options));
+  } catch (error) {
+    if (stopping.signal.aborted) return;
+    throw error;
+  }
+
+  switch (await runner.ended) {
+    case "drained":
+      return progress("The runner has drained, and has stopped.");
+    case "stopped":
+      throw new SlipwayError(
+        "stopped",
+        "The runner stopped before it had drained.",
+        `What it had not saved is still in ${flags.data}. Start it again on that directory to lose nothing.`,
+      );
+    case "shutOut":
+      throw new SlipwayError(
+        "unauthenticated",
+        `${flags.url} does not admit this runner.`,
+        "Start it with a new token from `slipway runner enrol`, or from the Runners page.",
+      );
+  }
+}
