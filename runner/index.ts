@@ -1,5 +1,5 @@
 export type { NetworkOptions } from "./egress/network.ts";
 export { createRelay } from "./egress/relay.ts";
-export type { RunnerOptions } from "./options.ts";
-export { spawnRunner } from "./process.ts";
+export { type ContainerOptions, type RunnerOptions, SHUT_OUT } from "./options.ts";
+export { drainRunner, spawnRunner } from "./process.ts";
 export { diagnose, type Finding } from "./sandbox/diagnose.ts";

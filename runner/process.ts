@@ -1,18 +1,46 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import path from "node:path";
-import type { Invocation, RunnerOptions } from "./options.ts";
+import type { Instruction, Invocation, RunnerOptions } from "./options.ts";
 import { packageRoot } from "./paths.ts";
+import { Cgroup } from "./sandbox/cgroup.ts";
+import { vacateOwnCgroup } from "./sandbox/hierarchies.ts";
 
 export const isPrivileged = (): boolean => process.geteuid?.() === 0;
+
+/** Runs the words after it, passes requests to end on to them, reaps orphans, and ends with their status. */
+const FORWARD = [
+  "bash",
+  "-c",
+  `"$@" <&0 & child=$!
+  trap 'woken=1; kill -TERM $child' TERM INT
+  while woken=; wait $child; status=$?; [[ $woken ]]; do :; done 2>/dev/null
+  exit $status`,
+  "slipway-runner",
+];
+
+/**
+ * Containers outlive their runtime, but not the process namespace that they are in. The first shell stays outside
+ * it, and the second is its first process, which dies with the first shell.
+ */
+const OWN_PROCESSES = ["--pid", ...FORWARD, "setpriv", "--pdeathsig", "KILL", "unshare", "--mount-proc", ...FORWARD];
 
 /**
  * Starts the runner in a mount namespace of its own, so that its overlays vanish with it however it ends. Without
  * root a user namespace comes too, which lets it open listeners in its sandboxes' networks.
  */
 export function spawnInNamespace(invocation: Invocation, stdio: StdioOptions): ChildProcess {
-  const namespaces = invocation.privileged ? ["--mount"] : ["--user", "--map-root-user", "--mount"];
+  const { container, dataDirectory } = invocation.mode === "run" ? invocation.options : invocation;
+  const hasContainers = invocation.privileged && container !== undefined;
+  const withoutContainers = invocation.privileged ? ["--mount"] : ["--user", "--map-root-user", "--mount"];
   const program = [process.execPath, path.join(packageRoot, "dist/runner/main.js")];
-  const child = spawn("unshare", [...namespaces, ...program], { stdio, detached: true });
+  if (hasContainers) attempt(vacateOwnCgroup);
+  const child = spawn("unshare", [...(hasContainers ? OWN_PROCESSES : withoutContainers), ...program], {
+    stdio,
+    detached: true,
+  });
+  if (hasContainers && invocation.mode === "run") {
+    child.once("exit", () => attempt(() => Cgroup.of(dataDirectory).removeNow()));
+  }
   // The pipe stays open: its end tells the runner that this process is gone. If the runner goes first, its exit says why.
   child.stdin?.on("error", () => {}).write(`${JSON.stringify(invocation)}\n`);
   return child;
@@ -20,4 +48,17 @@ export function spawnInNamespace(invocation: Invocation, stdio: StdioOptions): C
 
 export function spawnRunner(options: RunnerOptions): ChildProcess {
   return spawnInNamespace({ mode: "run", options, privileged: isPrivileged() }, ["pipe", "inherit", "inherit"]);
+}
+
+/** Has a runner save its tasks, give them back and exit. Turns that still run after `withinMs` are interrupted. */
+export function drainRunner(child: ChildProcess, withinMs: number): void {
+  child.stdin?.write(`${JSON.stringify({ mode: "drain", withinMs } satisfies Instruction)}\n`);
+}
+
+function attempt(arrangeCgroups: () => void): void {
+  try {
+    arrangeCgroups();
+  } catch {
+    // A runner checks and sweeps its cgroup when it starts, and says what is wrong.
+  }
 }

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { codexDirectory } from "../paths.ts";
-import { type Launcher, SANDBOX_USER, type Sandbox, type SandboxDescription } from "./description.ts";
+import { type Launcher, type Mount, SANDBOX_USER, type Sandbox, type SandboxDescription } from "./description.ts";
+import { exitStatus, killFirstProcess } from "./ending.ts";
 import { HOST_NAME, type HostView } from "./host-view.ts";
 import { Loopback } from "./loopback.ts";
 
@@ -25,60 +25,66 @@ const ISOLATION = [
 const KERNEL_FILES = ["--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm"];
 const TEMPORARY_FILES = ["/tmp", "/var/tmp"].flatMap((directory) => ["--perms", "1777", "--tmpfs", directory]);
 
+const OVER_MODES = ["dac_override", "fowner"];
+
+type Identity = { options: string[]; prefix: string[] };
+
+const granting = (capabilities: string[]): string[] =>
+  capabilities.flatMap((name) => ["--cap-add", `CAP_${name.toUpperCase()}`]);
+
 /** Mapping root into a user namespace would leave the sandbox owner of root's files, so it really becomes another user. */
-const AS_ROOT = {
-  options: ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"],
-  prefix: [
-    "/usr/bin/setpriv",
-    "--reuid",
-    USER,
-    "--regid",
-    USER,
-    "--clear-groups",
-    "--inh-caps",
-    "-all",
-    "--ambient-caps",
-    "-all",
-  ],
-};
-const WITHOUT_ROOT = { options: ["--unshare-user", "--uid", USER, "--gid", USER], prefix: [] };
+function asRoot(capabilities: string[]): Identity {
+  const kept = ["-all", ...capabilities.map((name) => `+${name}`)].join(",");
+  const user = ["--reuid", USER, "--regid", USER, "--clear-groups"];
+  return {
+    options: granting(["setuid", "setgid", ...capabilities]),
+    prefix: ["/usr/bin/setpriv", ...user, "--inh-caps", kept, "--ambient-caps", kept],
+  };
+}
+
+function withoutRoot(capabilities: string[]): Identity {
+  return { options: ["--unshare-user", "--uid", USER, "--gid", USER, ...granting(capabilities)], prefix: [] };
+}
+
+function bind({ source, target, writable }: Mount): string[] {
+  return ["--dir", path.dirname(target), writable ? "--bind" : "--ro-bind", source, target];
+}
 
 /** The embedded launcher: the bubblewrap that ships with Codex. */
 export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
   const resources = path.join(codexDirectory(), "codex-resources");
-  const identity = privileged ? AS_ROOT : WITHOUT_ROOT;
+  const shared = [
+    ...view.system.mounts.flatMap(bind),
+    ...view.system.links.flatMap(({ source, target }) => ["--symlink", source, target]),
+    ...view.system.hidden.flatMap((entry) => ["--tmpfs", entry, "--remount-ro", entry]),
+    ...view.own.flatMap(bind),
+  ];
 
-  function launch({ command, mounts, variables, doors }: SandboxDescription, joined?: Loopback): Sandbox {
+  function launch(description: SandboxDescription, joined?: Loopback): Sandbox {
+    const { command, mounts, variables, doors, system, overridesModes } = description;
+    if (system) throw new Error("Only the container launcher can give a sandbox a system of its own.");
+    const identity = (privileged ? asRoot : withoutRoot)(overridesModes ? OVER_MODES : []);
     const options = [
       ...ISOLATION,
       ...(joined ? [] : ["--unshare-net"]),
       ...identity.options,
       ...KERNEL_FILES,
       ...TEMPORARY_FILES,
-      ...view.mountArguments,
-      ...mounts.flatMap(({ source, target, writable }) => [
-        "--dir",
-        path.dirname(target),
-        writable ? "--bind" : "--ro-bind",
-        source,
-        target,
-      ]),
+      ...shared,
+      ...mounts.flatMap(bind),
       ...["--remount-ro", "/", "--chdir", "/", "--info-fd", "4"],
     ];
     // A tenant's variables are set only after privileges are gone: LD_PRELOAD would otherwise run inside setpriv.
     const assignments = Object.entries({ ...view.variables, ...variables }).map(([name, value]) => `${name}=${value}`);
     // Options go through a pipe, because the sandbox can read its first process's command line and they name host paths.
     const bwrap = ["./bwrap", "--args", "3", ...identity.prefix, "/usr/bin/env", ...assignments, ...command];
-    const [program = "", ...args] = joined ? ["nsenter", `--net=${joined.namespace}`, ...bwrap] : bwrap;
+    const [program = "", ...args] = joined ? ["nsenter", `--net=${joined.namespaces?.net}`, ...bwrap] : bwrap;
     const child = spawn(program, args, {
       cwd: resources,
       env: {},
       stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
     });
-    const exited = new Promise<number>((resolve) => {
-      child.on("error", () => resolve(127));
-      child.on("close", (status, signal) => resolve(status ?? 128 + (signal ? os.constants.signals[signal] : 0)));
-    });
+    const exited = exitStatus(child);
     const [stdin, stdout, stderr, optionsPipe, infoPipe] = child.stdio;
     if (!(optionsPipe instanceof Duplex && infoPipe instanceof Duplex)) throw new Error("bwrap could not be started.");
     // A sandbox that ends early breaks its pipes; its exit status tells the story.
@@ -90,21 +96,15 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     );
     const loopback = joined ?? new Loopback(firstProcess, exited, doors);
     joined?.keepUntil(exited);
-
-    async function launchBeside(description: SandboxDescription): Promise<Sandbox | undefined> {
-      const isOpen = await loopback.ready.then(() => true).catch(() => false);
-      return isOpen && loopback.namespace ? launch(description, loopback) : undefined;
-    }
-
-    function kill(): void {
-      // Ending the first process ends its whole namespace, also before it has arranged to die with bwrap.
-      void firstProcess
-        .then((pid) => {
-          if (pid && child.exitCode === null && child.signalCode === null) process.kill(pid, "SIGKILL");
-        })
-        .catch(() => child.kill("SIGKILL"));
-    }
-    return { stdin, stdout, stderr, ready: loopback.ready, exited, kill, launchBeside };
+    return {
+      stdin,
+      stdout,
+      stderr,
+      ready: loopback.ready,
+      exited,
+      kill: () => killFirstProcess(child, firstProcess),
+      launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
+    };
   }
 
   function makeWritable(directory: string): void {

@@ -17,9 +17,19 @@ export function cureFor({ platform, complaint, inContainer, privileged, sysctl }
   if (platform !== "linux") {
     return 'Sandboxes need Linux. Start Slipway in a Linux container, from this folder:\n  docker run --rm -it --privileged -p 127.0.0.1:7547:7547 -v "$PWD":/source:ro -v slipway:/data node:24 \\\n    sh -c "git clone /source /slipway && cd /slipway && npm start -- --data /data --host 0.0.0.0 --public-url http://localhost:7547"';
   }
+  if (/spawn mkfs\.ext4 ENOENT/.test(complaint))
+    return "Install e2fsprogs, which makes the tasks' volumes:\n  sudo apt-get install e2fsprogs";
+  if (/loop device/.test(complaint) && !inContainer) return "Volumes need loop devices. Run:\n  sudo modprobe loop";
+  if (/cannot set limits in its cgroup/.test(complaint) && !inContainer) {
+    return "Give the runner a cgroup of its own. In a systemd unit set Delegate=yes; by hand, start it with:\n  sudo systemd-run --scope --property Delegate=yes ...";
+  }
   if (/spawn \w+ ENOENT|setpriv: No such file/.test(complaint)) {
     return "Install util-linux, which has unshare, nsenter and setpriv:\n  sudo apt-get install util-linux";
   }
+  if (/container launcher needs root/.test(complaint))
+    return "Start the runner with sudo, or in its container with --privileged.";
+  if (/container runtime .* is not installed/.test(complaint))
+    return "Install runc 1.1 or later:\n  sudo apt-get install runc";
   if (/git: (command )?not found/.test(complaint))
     return "Install Git for the whole system:\n  sudo apt-get install git";
   if (/Cannot find module '@openai/.test(complaint))

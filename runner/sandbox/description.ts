@@ -11,6 +11,8 @@ export const guest = {
   /** Files that the runner writes for one sandbox, which can only read them. */
   given: "/slipway/given",
   scripts: "/slipway/scripts",
+  /** The `profile` and `gitconfig` that a system of its own needs in its /etc. */
+  etc: "/slipway/etc",
   codex: "/slipway/codex",
   node: "/slipway/node",
   caBundle: "/slipway/ca.pem",
@@ -19,8 +21,11 @@ export const guest = {
   proxyPort: 912,
 } as const;
 
-/** The id of the one user in a sandbox. Under a root runner it is also the real owner of the sandbox's files. */
+/** The id of the one user in an embedded sandbox. Under a root runner it is also the real owner of the sandbox's files. */
 export const SANDBOX_USER = 60700;
+
+/** The real ids of a container's users and groups, from its root on. They lie above those that systems hand out. */
+export const CONTAINER_IDS = { first: 0x7000_0000, count: 65_536 } as const;
 
 export type Mount = { source: string; target: string; writable?: boolean };
 

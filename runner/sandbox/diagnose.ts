@@ -2,6 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../../protocol/errors.ts";
+import type { ContainerOptions } from "../options.ts";
 import { isPrivileged, spawnInNamespace } from "../process.ts";
 import { cureFor } from "./cures.ts";
 import type { ProbeResult } from "./probe.ts";
@@ -9,13 +10,14 @@ import type { ProbeResult } from "./probe.ts";
 export type Finding = { name: string; ok: boolean; detail: string; cure?: string };
 
 /** Starts a real sandbox the way a runner would, and says what is in the way if that fails. */
-export async function diagnose(dataDirectory: string): Promise<Finding[]> {
+export async function diagnose(dataDirectory: string, container?: ContainerOptions): Promise<Finding[]> {
   const privileged = isPrivileged();
   try {
-    const { codex, overlays } = await runProbe(dataDirectory, privileged);
+    const { codex, overlays } = await runProbe(dataDirectory, privileged, container);
     const why = privileged ? "this file system cannot hold an overlay" : "overlays need root";
+    const how = container ? `under ${container.runtime}, with limits` : `${privileged ? "with" : "without"} root`;
     return [
-      { name: "Sandbox", ok: true, detail: `${codex} runs in one, ${privileged ? "with" : "without"} root` },
+      { name: "Sandbox", ok: true, detail: `${codex} runs in one, ${how}` },
       { name: "Workspaces", ok: true, detail: overlays ? "copy-on-write overlays" : `copies of the snapshot (${why})` },
     ];
   } catch (error) {
@@ -26,9 +28,13 @@ export async function diagnose(dataDirectory: string): Promise<Finding[]> {
   }
 }
 
-async function runProbe(dataDirectory: string, privileged: boolean): Promise<ProbeResult> {
+async function runProbe(
+  dataDirectory: string,
+  privileged: boolean,
+  container?: ContainerOptions,
+): Promise<ProbeResult> {
   if (process.platform !== "linux") throw new Error(`this system is ${process.platform}, not Linux`);
-  const child = spawnInNamespace({ mode: "probe", dataDirectory, privileged }, "pipe");
+  const child = spawnInNamespace({ mode: "probe", dataDirectory, privileged, container }, "pipe");
   const [[status], stdout, stderr] = await Promise.all([
     once(child, "close"),
     child.stdout && text(child.stdout),

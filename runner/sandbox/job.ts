@@ -37,7 +37,7 @@ export async function runJob(
     sandbox.kill();
     await sandbox.exited;
     signal?.throwIfAborted();
-    throw output.stderr ? new Error(output.stderr.trim()) : error;
+    throw output.stderr && !(error instanceof SlipwayError) ? new Error(output.stderr.trim()) : error;
   }
   const status = await sandbox.exited;
   signal?.removeEventListener("abort", sandbox.kill);

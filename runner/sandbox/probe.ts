@@ -1,20 +1,30 @@
 import fs from "node:fs/promises";
 import path from "node:path";
+import type { ContainerOptions } from "../options.ts";
 import { Disk } from "../snapshots/disk.ts";
-import { bwrapLauncher } from "./bwrap.ts";
+import { Volume } from "../snapshots/volume.ts";
+import { Cgroup } from "./cgroup.ts";
 import { guest } from "./description.ts";
-import { prepareHostView } from "./host-view.ts";
 import { runJob } from "./job.ts";
+import { createLauncher } from "./launchers.ts";
 
 export type ProbeResult = { codex: string; overlays: boolean };
 
+const TRIAL_VOLUME_MIB = 64;
+
 /** Tries all that a task needs of the system, apart from a runner that may be live in the same directory. Gives JSON. */
-export async function probe(dataDirectory: string, privileged: boolean): Promise<string> {
+export async function probe(dataDirectory: string, privileged: boolean, container?: ContainerOptions): Promise<string> {
   const directory = await fs.mkdtemp(path.join(dataDirectory, "probe-"));
   try {
-    const launcher = bwrapLauncher(prepareHostView(path.join(directory, "guest"), [], ""), privileged);
+    const { launcher, root } = await createLauncher({
+      directory,
+      hiddenPaths: [],
+      caBundle: "",
+      privileged,
+      container,
+    });
     const [disk, { status, stdout, stderr }] = await Promise.all([
-      Disk.open(directory, privileged),
+      Disk.open(root, privileged),
       runJob(launcher, {
         script: ["probe.sh", guest.codex, String(guest.proxyPort)],
         mounts: [],
@@ -22,8 +32,10 @@ export async function probe(dataDirectory: string, privileged: boolean): Promise
       }),
     ]);
     if (status !== 0) throw new Error(stderr.trim());
+    if (container) await (await Volume.open(root, TRIAL_VOLUME_MIB)).close();
     return JSON.stringify({ codex: stdout.trim(), overlays: disk.hasOverlays } satisfies ProbeResult);
   } finally {
     await fs.rm(directory, { recursive: true, force: true });
+    if (container) await Cgroup.of(directory).remove();
   }
 }

@@ -1,0 +1,124 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Resources } from "../../protocol/runners.ts";
+import { writeBundle } from "./bundle.ts";
+import type { Cgroup } from "./cgroup.ts";
+import { CONTAINER_IDS, type Launcher, type Sandbox, type SandboxDescription } from "./description.ts";
+import { CgroupEnclosure } from "./enclosure.ts";
+import { exitStatus, killFirstProcess } from "./ending.ts";
+import type { HostView } from "./host-view.ts";
+import { Loopback } from "./loopback.ts";
+
+const START_POLL_MS = 2;
+
+export type ContainerSetup = {
+  runtime: string;
+  view: HostView;
+  /** Where each running container has a directory. */
+  bundles: string;
+  cgroup: Cgroup;
+  defaults: Resources;
+};
+
+/** The container launcher: an OCI bundle for each sandbox, under a runtime with runc's command line. */
+export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: ContainerSetup): Launcher {
+  const { cpus } = cgroup.available;
+
+  // Under cgroup version 1, the kernel refuses a share of the processors that is larger than the runner's own.
+  const enclose = (resources: Resources): CgroupEnclosure =>
+    new CgroupEnclosure(cgroup, { ...resources, cpus: Math.min(resources.cpus, cpus) });
+
+  function launch(description: SandboxDescription, joined?: Loopback): Sandbox {
+    const enclosure = description.enclosure ?? enclose(defaults);
+    if (!(enclosure instanceof CgroupEnclosure)) throw new Error("The enclosure is another launcher's.");
+    const id = randomUUID();
+    const bundle = path.join(bundles, id);
+    const member = enclosure.admit(id);
+    const placement = { cgroupsPath: member.ociPath, resources: enclosure.resources, joined: joined?.namespaces };
+    writeBundle(bundle, view, description, placement);
+
+    // With --keep, the container's cgroup stays to be read. All else that the runtime keeps is in the bundle.
+    const settings = ["--root", path.join(bundle, "state"), "--log", "log", "--log-format", "json"];
+    const child = spawn(runtime, [...settings, "run", "--keep", "--no-new-keyring", "--pid-file", "pid", id], {
+      cwd: bundle,
+      env: { PATH: process.env.PATH },
+    });
+    // A sandbox that ends early breaks its pipe; its exit status tells the story.
+    child.stdin.on("error", () => {});
+    const firstProcess = awaitFirstProcess(child, bundle);
+
+    async function clearAway(): Promise<void> {
+      // A runtime that was itself ended has left its container running.
+      const pid = await firstProcess.catch(() => undefined);
+      if (pid && child.signalCode) member.endProcess(pid);
+      fs.rmSync(bundle, { recursive: true, force: true });
+      await release();
+    }
+    const release = (): Promise<void> => (description.enclosure ? enclosure.release(member) : enclosure.close());
+    const exited = exitStatus(child).then(async (status) => {
+      await clearAway().catch((error) => console.error("Runner: a container was not cleared away:", error));
+      return status;
+    });
+
+    const loopback = joined ?? new Loopback(firstProcess, exited, description.doors);
+    joined?.keepUntil(exited);
+    const ready = Promise.all([firstProcess, loopback.ready]).then(() => {});
+    return {
+      stdin: child.stdin,
+      stdout: child.stdout,
+      stderr: child.stderr,
+      ready,
+      exited,
+      kill: () => killFirstProcess(child, firstProcess),
+      launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
+    };
+  }
+
+  function makeWritable(directory: string): void {
+    fs.mkdirSync(directory, { recursive: true });
+    fs.chownSync(directory, CONTAINER_IDS.first, CONTAINER_IDS.first);
+  }
+
+  return { launch: (description) => launch(description), makeWritable, enclose };
+}
+
+/** The runtime's absolute path. */
+export function findRuntime(name: string): string {
+  const directories = name.includes("/") ? ["."] : (process.env.PATH ?? "").split(":");
+  const found = directories
+    .map((directory) => path.resolve(directory, name))
+    .find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+  if (!found) throw new Error(`The container runtime ${name} is not installed.`);
+  return found;
+}
+
+/** Polls, because sandboxes can use up the machine's file watches. */
+async function awaitFirstProcess(runtime: ChildProcess, bundle: string): Promise<number> {
+  const file = path.join(bundle, "pid");
+  while (!fs.existsSync(file)) {
+    if (runtime.exitCode !== null || runtime.signalCode !== null) throw startFailure(path.join(bundle, "log"));
+    await sleep(START_POLL_MS);
+  }
+  return Number(fs.readFileSync(file, "utf8"));
+}
+
+function startFailure(log: string): Error {
+  const lastLine = fs.existsSync(log) ? fs.readFileSync(log, "utf8").trim().split("\n").at(-1) : undefined;
+  const cause: string = lastLine ? JSON.parse(lastLine).msg : "the runtime ended without a word";
+  if (cause.includes('"/bin/bash"')) {
+    return new SlipwayError(
+      "sandbox_failed",
+      "The environment's system has no /bin/bash that can be run.",
+      "Name an image that has Bash and Git, and keep them in setup and in tasks.",
+    );
+  }
+  return new SlipwayError(
+    "sandbox_failed",
+    `The container could not be started: ${cause}`,
+    "Try again. If it persists, run `npx slipway doctor` on the runner.",
+  );
+}
