@@ -71,12 +71,14 @@ export const Greeting = z.object({
 /** Tasks that wait for a person do not count against the capacity, so it changes. A runner that is stopping takes no work. */
 const Room = z.object({ capacity: Count, isStopping: z.boolean() });
 
+/** What it has ready: standbys, and the builds whose snapshots are on its disk. */
+const Stock = z.object({ standbys: z.array(Standby).max(100), snapshots: z.array(Id).max(1000) });
+
 export const RunnerMessage = z.discriminatedUnion("type", [
-  Greeting.extend({ profile: Profile, ...Room.shape }),
+  Greeting.extend({ profile: Profile, ...Room.shape, ...Stock.shape }),
   Room.extend({ type: z.literal("room") }),
   z.object({ type: z.literal("erased"), task: Id, before: Count }),
-  /** What it has ready: standbys, and the builds whose snapshots are on its disk. */
-  z.object({ type: z.literal("stock"), standbys: z.array(Standby).max(100), snapshots: z.array(Id).max(1000) }),
+  Stock.extend({ type: z.literal("stock") }),
   z.object({ type: z.literal("answer"), id: Id, value: z.unknown().optional(), problem: ProblemSchema.optional() }),
 ]);
 export type RunnerMessage = z.infer<typeof RunnerMessage>;

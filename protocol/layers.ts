@@ -40,5 +40,6 @@ export const Save = z.object({
 });
 export type Save = z.infer<typeof Save>;
 
-/** The edge's view of a task's manifest: enough to copy a save, and to delete what no save needs. */
-export const PartList = z.object({ parts: Archive });
+/** The edge's view of a task's manifest: enough to copy a save for a fork, and to delete what no save needs. */
+export const PartList = z.object({ turnParts: Archive, sleepParts: Archive });
+export type PartList = z.infer<typeof PartList>;

@@ -46,6 +46,14 @@ export const Resources = z.strictObject({
 });
 export type Resources = z.infer<typeof Resources>;
 
+export const RESOURCES = Resources.keyof().options;
+
+export function describeResource(resource: keyof Resources, amount: number): string {
+  if (resource === "cpus" || resource === "processes") return `${amount} ${resource === "cpus" ? "CPUs" : resource}`;
+  const size = amount % 1024 === 0 ? `${amount / 1024} GiB` : `${amount} MiB`;
+  return `${size} of ${resource === "memoryMib" ? "memory" : "disk"}`;
+}
+
 /** What a runner says of itself. */
 export const Profile = z.object({
   launcher: Launcher,

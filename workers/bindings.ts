@@ -1,4 +1,5 @@
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import { limits } from "../protocol/limits.ts";
 import type { BuildObject } from "./builds/object.ts";
 import type { PoolObject } from "./fleet/object.ts";
 import type { TaskObject } from "./tasks/object.ts";
@@ -17,8 +18,14 @@ export type Bindings = {
   VAULT_KEY: string;
   INSTALLER_TOKEN: string;
   PUBLIC_URL?: string;
+  RUNNER_SILENCE_MS?: string;
 };
 
 export function database(env: Bindings): DrizzleD1Database {
   return drizzle(env.DB);
+}
+
+/** How long a runner may be out of contact before its work is interrupted, and may move. */
+export function runnerPatienceMs(env: Bindings): number {
+  return Number(env.RUNNER_SILENCE_MS) || limits.runnerSilenceMs;
 }

@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import type { Role } from "../../protocol/accounts.ts";
 import type { Permission } from "../../protocol/api.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { Pool } from "../../protocol/runners.ts";
 import type { Person } from "../../protocol/values.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { runners } from "../fleet/tables.ts";
@@ -13,7 +14,7 @@ import { credentials, members, users } from "./tables.ts";
 type Http = Context<{ Bindings: Bindings }>;
 
 export type Member = { person: Person; operator: boolean };
-export type RunnerIdentity = { runner: string; team: string };
+export type RunnerIdentity = { runner: string; team: string; pool: Pool };
 
 export type CallerWith<Granted extends Permission> = Granted extends "public" | "installer"
   ? undefined
@@ -47,11 +48,13 @@ export async function authorise(
     const runner =
       token &&
       (await database(http.env)
-        .select({ runner: runners.id, team: runners.team })
+        .select({ runner: runners.id, team: runners.team, pool: runners.pool })
         .from(runners)
         .where(eq(runners.tokenHash, await digest(token)))
         .get());
     if (!runner) throw unauthenticated();
+    if (runner.pool === "team" && team !== undefined && team !== runner.team)
+      throw new SlipwayError("forbidden", "This runner serves another team.", "Enrol it in this one.");
     return runner;
   }
 
@@ -68,9 +71,13 @@ export async function authorise(
     );
   if (!ROLES_WITH[permission].includes(role))
     throw new SlipwayError("forbidden", `A team's ${role} may not do this.`, "Ask an admin of the team.");
-  if (permission === "operate" && !operator)
-    throw new SlipwayError("forbidden", "Only the operator may do this.", "Ask the person who runs this deployment.");
+  if (permission === "operate") requireOperator(found);
   return { person, operator };
+}
+
+export function requireOperator({ operator }: Member): void {
+  if (!operator)
+    throw new SlipwayError("forbidden", "Only the operator may do this.", "Ask the person who runs this deployment.");
 }
 
 async function findPerson(

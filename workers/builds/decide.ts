@@ -12,13 +12,13 @@ function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<B
   if (build.endedAt !== null) return { state };
   const end = (
     problem: Problem | null,
-    base: Build["base"] = null,
+    left?: Pick<Build, "base" | "snapshot">,
     models: ModelChoice[] = [],
   ): Decision<BuildState> => ({
     state: {
       ...state,
       models,
-      build: { ...build, status: problem ? "failed" : "succeeded", problem, base, endedAt: now },
+      build: { ...build, ...left, status: problem ? "failed" : "succeeded", problem, endedAt: now },
     },
   });
 
@@ -37,7 +37,7 @@ function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<B
     case "refused":
       return end(event.problem);
     case "buildEnded":
-      return end(event.problem, event.base, event.models);
+      return end(event.problem, { base: event.base, snapshot: event.snapshot }, event.models);
     default:
       return { state };
   }
@@ -51,5 +51,5 @@ export const buildMachine: Machine<BuildState, never, Build> = {
   published: ({ build }) => build,
   phase: ({ build }) => PHASES[build.status],
   deadline: () => null,
-  work: ({ order }) => ({ work: { kind: "build", build: order }, runner: null }),
+  work: ({ order }) => ({ work: { kind: "build", build: order } }),
 };

@@ -19,10 +19,10 @@ export class BuildObject extends WorkObject<BuildState, never, Build> {
   }
 
   protected async publish({ build, runner, models }: BuildState): Promise<void> {
-    const { status, problem, base, endedAt } = build;
+    const { status, problem, base, snapshot, endedAt } = build;
     await database(this.env)
       .update(builds)
-      .set({ status, problem, base, endedAt, runner, models })
+      .set({ status, problem, base, snapshot, endedAt, runner, models })
       .where(and(eq(builds.team, this.team), eq(builds.id, build.id)));
     await teamObject(this.env, this.team).environmentsChanged();
   }

@@ -8,14 +8,14 @@ import { buildObject } from "../objects/names.ts";
 import { type BuildRow, builds } from "./tables.ts";
 
 export function describeBuild(
-  { id, number, status, problem, base, createdAt, endedAt }: BuildRow,
+  { id, number, status, problem, base, snapshot, createdAt, endedAt }: BuildRow,
   environment: string,
 ): Build {
-  return { id, environment, number, status, problem, base, createdAt, endedAt };
+  return { id, environment, number, status, problem, base, snapshot, createdAt, endedAt };
 }
 
-export function buildOrder({ id, environment, spec }: BuildRow): BuildOrder {
-  return { id, environment, spec };
+export function buildOrder({ team, id, environment, spec, snapshot }: BuildRow): BuildOrder {
+  return { team, id, environment, spec, snapshot: snapshot ?? undefined };
 }
 
 /** Brings an unfinished row up to date from its object. That also starts a build whose request died half-way. */
@@ -28,6 +28,7 @@ export async function current(env: Bindings, row: BuildRow, environment: string)
     status: build.status,
     problem: build.problem,
     base: build.base,
+    snapshot: build.snapshot ?? null,
     endedAt: build.endedAt,
     runner,
     models,

@@ -1,6 +1,7 @@
 import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
 import type { Base, Build, EnvironmentSpec } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
+import type { Snapshot } from "../../protocol/layers.ts";
 import type { ModelChoice } from "../../protocol/settings.ts";
 import { teamColumn } from "../teams/tables.ts";
 
@@ -17,6 +18,7 @@ export const builds = sqliteTable(
     status: text().$type<Build["status"]>().notNull(),
     problem: text({ mode: "json" }).$type<Problem>(),
     base: text({ mode: "json" }).$type<Base>(),
+    snapshot: text({ mode: "json" }).$type<Snapshot>(),
     runner: text(),
     models: text({ mode: "json" }).$type<ModelChoice[]>().notNull().default([]),
     endedAt: integer(),

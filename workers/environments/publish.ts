@@ -1,15 +1,17 @@
 import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { Served } from "../../protocol/fleet.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { buildOrder, newestBuilds } from "../builds/store.ts";
-import { builds } from "../builds/tables.ts";
+import { type BuildRow, builds } from "../builds/tables.ts";
+import { choosePool } from "../fleet/pools.ts";
 import { findConnection } from "../models/connections.ts";
 import { poolObject } from "../objects/names.ts";
 import { defaultModel } from "../tasks/machine/settings.ts";
 import { named } from "./store.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
 
-/** Makes the newest build the one that new tasks use, and has its runner start a standby on it. */
+/** Makes the newest build the one that new tasks use, and has a runner start a standby on it. */
 export async function publishNewest(env: Bindings, environment: EnvironmentRow): Promise<void> {
   const { team, name } = environment;
   const [build] = await newestBuilds(env, environment, 1);
@@ -39,7 +41,11 @@ export async function publishNewest(env: Bindings, environment: EnvironmentRow):
       .where(and(eq(builds.team, team), eq(builds.id, build.id))),
     db.update(environments).set({ publishedBuild: build.id }).where(named(team, name)),
   ]);
-  const connection = build.spec.scriptedModel ? undefined : await findConnection(env, team);
-  const model = defaultModel(build.models, connection?.model ?? null);
-  await poolObject(env, team).serve(build.runner, { build: buildOrder(build), model, usedAt: Date.now() });
+  const [pool, served] = await Promise.all([choosePool(env, team, build.spec), servedBuild(env, build)]);
+  await poolObject(env, team, pool).serve(served);
+}
+
+export async function servedBuild(env: Bindings, build: BuildRow): Promise<Served> {
+  const connection = build.spec.scriptedModel ? undefined : await findConnection(env, build.team);
+  return { build: buildOrder(build), model: defaultModel(build.models, connection?.model ?? null), usedAt: Date.now() };
 }

@@ -5,6 +5,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { current, describeBuild } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
+import { servesTeam } from "../fleet/pools.ts";
 import { runners } from "../fleet/tables.ts";
 import { poolObject } from "../objects/names.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
@@ -62,13 +63,14 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
   const isNewest = and(eq(builds.team, team), eq(builds.environment, environments.id), eq(builds.number, newestNumber));
   const buildsWhere = (condition: SQL | undefined): Promise<{ build: BuildRow }[]> =>
     db.select({ build: builds }).from(environments).innerJoin(builds, condition).where(where);
-  const [rows, newestRows, publishedRows, standbys, runnerRows] = await Promise.all([
+  const [rows, newestRows, publishedRows, runnerRows] = await Promise.all([
     db.select().from(environments).where(where).orderBy(environments.name),
     buildsWhere(isNewest),
     buildsWhere(isPublished),
-    poolObject(env, team).standbys(),
-    db.select({ id: runners.id, name: runners.name }).from(runners).where(eq(runners.team, team)),
+    db.select({ id: runners.id, name: runners.name, pool: runners.pool }).from(runners).where(servesTeam(team)),
   ]);
+  const pools = [...new Set(runnerRows.map(({ pool }) => pool))];
+  const standbys = (await Promise.all(pools.map(async (pool) => poolObject(env, team, pool).standbys()))).flat();
 
   return Promise.all(
     rows.map(async (row) => {

@@ -3,8 +3,9 @@ import { z } from "zod";
 import { Directory, FileContent, FileMatches, type Lookup, SavedFile, Skills } from "../../protocol/files.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Bindings } from "../bindings.ts";
+import { servedBuild } from "../environments/publish.ts";
 import { publishedBuild } from "../environments/store.ts";
-import { askRunner } from "../fleet/ask.ts";
+import { askRunner } from "../fleet/pools.ts";
 import { contentDisposition } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
@@ -18,8 +19,8 @@ const Done = z.object({});
 const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 async function lookUp(env: Bindings, params: { team: string; environment: string }, lookup: Lookup): Promise<unknown> {
-  const { environment, runner } = await publishedBuild(env, params.team, params.environment);
-  return askRunner(env, params.team, { ask: "lookUp", environment, lookup }, runner);
+  const served = await servedBuild(env, await publishedBuild(env, params.team, params.environment));
+  return askRunner(env, params.team, { ask: "lookUp", served, lookup });
 }
 
 export const fileHandlers = {

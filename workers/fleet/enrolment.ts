@@ -1,43 +1,62 @@
-import { and, eq, gt, lt } from "drizzle-orm";
+import { and, eq, gt, isNull, lt, or } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { Enrolment } from "../../protocol/fleet.ts";
 import { newId, randomHex } from "../../protocol/ids.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Enrolment, EnrolmentToken, Pool } from "../../protocol/runners.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { digest } from "../ids.ts";
-import { enrolmentTokens, runners } from "./tables.ts";
+import { poolObject } from "../objects/names.ts";
+import { runners, enrolmentTokens as tokens } from "./tables.ts";
 
-const ENROLMENT_MS = 60 * 60_000;
+const ofPool = (team: string, pool: Pool) =>
+  and(eq(tokens.pool, pool), pool === "team" ? eq(tokens.team, team) : undefined);
 
-export async function issueEnrolmentToken(env: Bindings, team: string): Promise<string> {
+/** A pool has one reusable token at a time, so that none is forgotten. */
+export async function issueEnrolmentToken(
+  env: Bindings,
+  team: string,
+  { pool, reusable }: { pool: Pool; reusable: boolean },
+): Promise<Omit<EnrolmentToken, "url">> {
   const db = database(env);
   const token = `slipway_enrol_${randomHex(48)}`;
+  const expiresAt = reusable ? null : Date.now() + limits.enrolmentTokenMs;
+  const isReplaced = reusable ? and(ofPool(team, pool), isNull(tokens.expiresAt)) : undefined;
   await db.batch([
-    db.delete(enrolmentTokens).where(lt(enrolmentTokens.expiresAt, Date.now())),
-    db.insert(enrolmentTokens).values({ team, hash: await digest(token), expiresAt: Date.now() + ENROLMENT_MS }),
+    db.delete(tokens).where(or(lt(tokens.expiresAt, Date.now()), isReplaced)),
+    db.insert(tokens).values({ team, pool, hash: await digest(token), expiresAt }),
   ]);
-  return token;
+  return { token, expiresAt };
 }
 
-/** Spends an enrolment token on a runner's own, lasting one. */
-export async function enrol(env: Bindings, enrolmentToken: string, name: string): Promise<Enrolment> {
+export async function withdrawEnrolmentTokens(env: Bindings, team: string, pool: Pool): Promise<void> {
+  await database(env).delete(tokens).where(ofPool(team, pool));
+}
+
+/** Exchanges an enrolment token for a runner's own, lasting one. */
+export async function enrol(env: Bindings, enrolmentToken: string, name: string, labels: string[]): Promise<Enrolment> {
   const db = database(env);
-  const [spent] = await db
-    .delete(enrolmentTokens)
-    .where(and(eq(enrolmentTokens.hash, await digest(enrolmentToken)), gt(enrolmentTokens.expiresAt, Date.now())))
-    .returning();
-  if (!spent)
+  const isGiven = eq(tokens.hash, await digest(enrolmentToken));
+  const [[spent], [reused]] = await db.batch([
+    db
+      .delete(tokens)
+      .where(and(isGiven, gt(tokens.expiresAt, Date.now())))
+      .returning(),
+    db
+      .select()
+      .from(tokens)
+      .where(and(isGiven, isNull(tokens.expiresAt))),
+  ]);
+  const valid = spent ?? reused;
+  if (!valid)
     throw new SlipwayError(
       "unauthenticated",
-      "This enrolment token has been used or has expired.",
-      "Ask for a new one.",
+      "This enrolment token has been used or withdrawn, or has expired.",
+      "Get a new one with `slipway runner enrol`.",
     );
-  const enrolment = { id: newId(), team: spent.team, token: `slipway_runner_${randomHex(48)}` };
-  await db.insert(runners).values({
-    team: spent.team,
-    id: enrolment.id,
-    name,
-    tokenHash: await digest(enrolment.token),
-    createdAt: Date.now(),
-  });
-  return enrolment;
+  const { team, pool } = valid;
+  const [id, token] = [newId(), `slipway_runner_${randomHex(48)}`];
+  await db.insert(runners).values({ team, pool, id, name, tokenHash: await digest(token), createdAt: Date.now() });
+  await poolObject(env, team, pool).change(id, team, { labels });
+  if (pool === "team") await poolObject(env, team, "shared").reconsider(team);
+  return { id, pool, token };
 }

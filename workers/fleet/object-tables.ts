@@ -1,30 +1,58 @@
-import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Standby } from "../../protocol/environments.ts";
+import type { Problem } from "../../protocol/errors.ts";
 import type { Assignment, Served } from "../../protocol/fleet.ts";
+import type { Profile } from "../../protocol/runners.ts";
+import type { Needs } from "./needs.ts";
 
 export { agenda } from "../objects/agenda-table.ts";
 
-/** Leases that are granted, and in order of arrival those that wait. */
-export const leases = sqliteTable("leases", {
-  arrival: integer().primaryKey(),
-  /** `task/ID` or `build/ID`. */
-  work: text().notNull().unique(),
-  epoch: integer().notNull(),
-  assignment: text({ mode: "json" }).$type<Assignment>().notNull(),
-  /** The only runner that can do the work, if any. */
-  needs: text(),
-  holder: text(),
-  /** The reason for waiting that the work's object last heard. */
-  told: text(),
+/** What the pool knows of each runner, beyond its row in D1. */
+export const roster = sqliteTable("roster", {
+  id: text().primaryKey(),
+  /** The team that enrolled it, whose pages are told of changes. */
+  team: text().notNull(),
+  labels: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+  drainBy: integer(),
+  version: text(),
+  profile: text({ mode: "json" }).$type<Profile>(),
+  problem: text({ mode: "json" }).$type<Problem>(),
+  capacity: integer().notNull().default(0),
+  isStopping: integer({ mode: "boolean" }).notNull().default(false),
+  standbys: text({ mode: "json" }).$type<Standby[]>().notNull().default([]),
+  snapshots: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+  /** When it was first found missing. */
+  absentSince: integer(),
 });
 
-/** Published environments, and the runner that has each one's snapshot. */
+/** Leases that are granted, and in order of arrival those that wait. */
+export const leases = sqliteTable(
+  "leases",
+  {
+    arrival: integer().primaryKey(),
+    /** `TEAM/task/ID` or `TEAM/build/ID`. */
+    work: text().notNull().unique(),
+    epoch: integer().notNull(),
+    assignment: text({ mode: "json" }).$type<Assignment>().notNull(),
+    needs: text({ mode: "json" }).$type<Needs>().notNull(),
+    holder: text(),
+    /** What the work's object last heard: its reason for waiting, or that its holder is lost. */
+    told: text(),
+  },
+  (table) => [index("leases_by_holder").on(table.holder)],
+);
+
+/** Published environments. */
 export const served = sqliteTable("served", {
   environment: text().primaryKey(),
-  runner: text().notNull(),
   build: text({ mode: "json" }).$type<Served["build"]>().notNull(),
   model: text().notNull(),
   usedAt: integer().notNull(),
 });
 
-/** Deleted tasks whose files a runner may still have. */
-export const erasures = sqliteTable("erasures", { task: text().primaryKey(), runner: text().notNull() });
+/** Copies of tasks that a runner may still have, though the task is deleted or has gone on elsewhere. */
+export const erasures = sqliteTable(
+  "erasures",
+  { task: text().notNull(), runner: text().notNull(), before: integer().notNull() },
+  (table) => [primaryKey({ columns: [table.runner, table.task] })],
+);

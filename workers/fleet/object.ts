@@ -1,115 +1,132 @@
-import { and, count, eq, isNull, lt, lte } from "drizzle-orm";
-import type { Connection, ConnectionContext, WSMessage } from "partyserver";
+import { and, eq, lte, sql } from "drizzle-orm";
+import type { ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/pool/migrations.js";
 import type { Standby } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
-import { type Assignment, type PoolMessage, type Question, RunnerMessage, type Served } from "../../protocol/fleet.ts";
+import { type Assignment, Greeting, type Question, RunnerMessage, type Served } from "../../protocol/fleet.ts";
 import { newId } from "../../protocol/ids.ts";
-import { limits } from "../../protocol/limits.ts";
-import type { Bindings } from "../bindings.ts";
+import type { RunnerChange } from "../../protocol/runners.ts";
+import { type Bindings, runnerPatienceMs } from "../bindings.ts";
 import { Agenda } from "../objects/agenda.ts";
-import { parseName, teamObject, workObject } from "../objects/names.ts";
+import { poolOfName, teamObject, workObject } from "../objects/names.ts";
 import type { Outcome } from "../objects/outcome.ts";
-import { peerOf } from "../objects/peers.ts";
+import { peerOf, WATCH_MS } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
-import { erasures, leases, served } from "./object-tables.ts";
-import { type Placement, place } from "./placement.ts";
+import { launcherFault, versionFault } from "./admission.ts";
+import { type LeaseName, Line } from "./line.ts";
+import { needsOfBuild } from "./needs.ts";
+import { erasures } from "./object-tables.ts";
+import { fitting, place } from "./placement.ts";
+import { Roster, type RosterRow, type RunnerConnection, type RunnerState } from "./roster.ts";
+import { Serving } from "./serving.ts";
 
 const ANSWER_MS = 30_000;
-
-/** `capacity` is absent until the runner has said hello. */
-type RunnerState = { id: string; capacity?: number };
-type RunnerConnection = Connection<RunnerState>;
-type LeaseName = Pick<Assignment, "kind" | "id" | "epoch">;
-
-const workKey = ({ kind, id }: LeaseName): string => `${kind}/${id}`;
+const STRANDED = "stranded";
 
 /** A pool of runners: their control sockets, who holds which work, and the waiting line. */
 export class PoolObject extends StoredObject {
-  readonly #agenda = new Agenda(this.ctx.storage, this.db, { tellWaiting: () => this.#tellWaiting() });
-  readonly #questions = new Map<string, (answer: Outcome<string>) => void>();
+  readonly #patienceMs = runnerPatienceMs(this.env);
+  readonly #roster = new Roster(this.ctx, this.db, () => this.getConnections(), this.#patienceMs);
+  readonly #line = new Line(this.db);
+  readonly #serving = new Serving(this.db, this.#roster);
+  readonly #agenda = new Agenda(this.ctx.storage, this.db, {
+    tellWaiting: () => this.#tellWaiting(),
+    inspect: () => this.#inspect(),
+  });
+  readonly #questions = new Map<string, { runner: string; resolve(answer: Outcome<string>): void }>();
 
   constructor(ctx: DurableObjectState, env: Bindings) {
     super(ctx, env, migrations);
   }
 
-  /** Puts work in line, replacing an older lease of it. Gives a problem if the line is full. */
-  request(assignment: Assignment, needs: string | null): Problem | undefined {
-    const { epoch, build } = assignment;
-    const work = workKey(assignment);
-    const waiting = this.db.select({ count: count() }).from(leases).where(isNull(leases.holder)).get()?.count ?? 0;
-    if (waiting >= limits.waitingLine) {
-      return {
-        code: "line_full",
-        message: `${waiting} tasks and builds are already waiting for a runner.`,
-        hint: "Try again when fewer are.",
-      };
-    }
-    this.db
-      .delete(leases)
-      .where(and(eq(leases.work, work), lt(leases.epoch, epoch)))
-      .run();
-    this.db.insert(leases).values({ work, epoch, assignment, needs }).onConflictDoNothing().run();
-    this.db.update(served).set({ usedAt: Date.now() }).where(eq(served.environment, build.environment)).run();
+  /** Puts work in line. `published` comes with a task's first lease. */
+  request(assignment: Assignment, published: Served | undefined): Problem | undefined {
+    const problem = this.#line.join(assignment);
+    if (problem) return problem;
+    this.#serving.noteUse(assignment.build, published);
     this.#advance();
     return undefined;
   }
 
-  release(lease: LeaseName): void {
-    this.db
-      .delete(leases)
-      .where(and(eq(leases.work, workKey(lease)), lte(leases.epoch, lease.epoch)))
-      .run();
+  async release(lease: LeaseName): Promise<void> {
+    const holder = this.#line.leave(lease);
     this.#advance();
-  }
-
-  /** Takes a deleted task's lease, and has its runner remove its files now or when it next connects. */
-  erase(task: string, runner: string): void {
-    this.db.insert(erasures).values({ task, runner }).onConflictDoNothing().run();
-    this.#tell(runner, { type: "erase", task });
-    this.release({ kind: "task", id: task, epoch: Number.MAX_SAFE_INTEGER });
+    const runner = holder === undefined ? undefined : this.#roster.get(holder);
+    if (runner && (runner.drainBy !== null || runner.isStopping)) await this.#announce(runner);
   }
 
   holds(runner: string, lease: LeaseName): boolean {
-    const row = this.db
-      .select({ holder: leases.holder, epoch: leases.epoch })
-      .from(leases)
-      .where(eq(leases.work, workKey(lease)))
-      .get();
-    return row?.holder === runner && row.epoch === lease.epoch;
+    return this.#line.holds(runner, lease);
   }
 
-  serve(runner: string, environment: Served): void {
-    const row = { environment: environment.build.environment, runner, ...environment };
-    this.db.insert(served).values(row).onConflictDoUpdate({ target: served.environment, set: row }).run();
-    this.#tell(runner, { type: "serve", served: environment });
+  /** Has runners remove what leases before an epoch left of a task, now or when they next connect. */
+  erase(task: string, runners: string[], before: number): void {
+    for (const runner of runners) {
+      const set = { before: sql`max(${erasures.before}, ${before})` };
+      const target = [erasures.runner, erasures.task];
+      this.db.insert(erasures).values({ task, runner, before }).onConflictDoUpdate({ target, set }).run();
+      this.#roster.tell(runner, { type: "erase", task, before });
+    }
   }
 
-  connectedRunners(): string[] {
-    return [...this.#capacities().keys()];
+  /** The team has gained its first runner or lost its last, so what it has waiting may belong in the other pool. */
+  async reconsider(team: string): Promise<void> {
+    for (const { work, holder } of this.#line.claims()) {
+      const lease = holder === null && work.startsWith(`${team}/`) && this.#line.nameOf(work);
+      if (lease) await workObject(this.env, team, lease).reconsiderPool();
+    }
+  }
+
+  serve(environment: Served): void {
+    this.#serving.publish(environment);
   }
 
   standbys(): (Standby & { runner: string })[] {
-    return this.connectedRunners().flatMap((runner) => {
-      const standbys = this.ctx.storage.kv.get<Standby[]>(`standbys:${runner}`) ?? [];
-      return standbys.map((standby) => ({ ...standby, runner }));
-    });
+    return this.#serving.standbys();
+  }
+
+  runners(): RunnerState[] {
+    const held = this.#line.heldByRunner();
+    return this.#roster.describe((runner) => held.get(runner) ?? 0);
+  }
+
+  async change(id: string, team: string, { labels, drain }: RunnerChange): Promise<void> {
+    this.#roster.add({ id, team });
+    this.#roster.update(id, { labels, drainBy: drain === false ? null : drain && Date.now() + drain.seconds * 1000 });
+    if (drain !== undefined) this.#tellDrain(id);
+    this.#advance();
+    await this.#announce(this.#roster.get(id));
+  }
+
+  async revoke(id: string): Promise<void> {
+    const runner = this.#roster.get(id);
+    this.#roster.remove(id);
+    this.db.delete(erasures).where(eq(erasures.runner, id)).run();
+    this.#agenda.schedule("inspect");
+    await Promise.all([this.#agenda.run(), this.#announce(runner)]);
   }
 
   /** The answer is JSON. */
-  async ask(question: Question, wanted: string | undefined): Promise<Outcome<string>> {
+  async ask(question: Question): Promise<Outcome<string>> {
     const unavailable = (message: string): Outcome<string> => ({
       ok: false,
       problem: { code: "runner_unavailable", message, hint: "Check that a runner is running, then try again." },
     });
-    const runner = this.connectedRunners().find((candidate) => candidate === (wanted ?? candidate));
-    if (!runner)
-      return unavailable(wanted ? "The runner that has the task's files is not connected." : "No runner is connected.");
+    // Only the install's own runner has the operator's Codex set-up.
+    const places = this.#roster.places().sort((a, b) => +b.profile.localRepositories - +a.profile.localRepositories);
+    const able =
+      question.ask === "lookUp"
+        ? fitting(places, needsOfBuild(question.served.build))
+        : places.filter(({ presence }) => presence === "open" || presence === "closing");
+    if (typeof able === "string") return unavailable(able);
+    const runner = able[0]?.id;
+    if (!runner) return unavailable("No runner is connected.");
+
     const id = newId();
     const { promise, resolve } = Promise.withResolvers<Outcome<string>>();
     const timer = setTimeout(() => resolve(unavailable("The runner did not answer.")), ANSWER_MS);
-    this.#questions.set(id, resolve);
-    this.#tell(runner, { type: "question", id, question });
+    this.#questions.set(id, { runner, resolve });
+    this.#roster.tell(runner, { type: "question", id, question });
     return promise.finally(() => {
       clearTimeout(timer);
       this.#questions.delete(id);
@@ -119,43 +136,61 @@ export class PoolObject extends StoredObject {
   override onConnect(connection: RunnerConnection, context: ConnectionContext): void {
     const peer = peerOf(context);
     if (peer.role !== "runner") return;
-    this.#connectionOf(peer.runner)?.close(4000, "Replaced");
-    connection.setState({ id: peer.runner });
+    this.#roster.connectionOf(peer.runner)?.close(4000, "Replaced");
+    this.#roster.add({ id: peer.runner, team: peer.team });
+    connection.setState({ id: peer.runner, connectedAt: Date.now(), isGreeted: false });
   }
 
   override async onMessage(connection: RunnerConnection, data: WSMessage): Promise<void> {
-    const message = RunnerMessage.parse(JSON.parse(String(data)));
-    const runner = connection.state?.id;
+    const json: unknown = JSON.parse(String(data));
+    const runner = connection.state ? this.#roster.get(connection.state.id) : undefined;
     if (!runner) return;
+    const greeting = Greeting.safeParse(json).data;
+    const mismatch = greeting && versionFault(greeting);
+    if (mismatch) return this.#greet(connection, runner, { version: greeting.version, problem: mismatch });
+    if (!greeting && runner.problem) return;
+
+    const message = RunnerMessage.parse(json);
     switch (message.type) {
-      case "hello":
-        connection.setState({ id: runner, capacity: message.capacity });
-        this.#brief(runner);
-        return this.#announce();
-      case "capacity":
-        connection.setState({ id: runner, capacity: message.capacity });
-        return this.#advance();
-      case "erased":
-        this.db
-          .delete(erasures)
-          .where(and(eq(erasures.task, message.task), eq(erasures.runner, runner)))
-          .run();
+      case "hello": {
+        const { version, profile, capacity, isStopping, standbys, snapshots } = message;
+        const problem = launcherFault(poolOfName(this.name), profile) ?? null;
+        return this.#greet(connection, runner, {
+          version,
+          profile,
+          capacity,
+          isStopping,
+          standbys,
+          snapshots,
+          problem,
+        });
+      }
+      case "room":
+        this.#roster.update(runner.id, { capacity: message.capacity, isStopping: message.isStopping });
+        this.#advance();
+        return message.isStopping === runner.isStopping ? undefined : this.#announce(runner);
+      case "stock":
+        this.#roster.update(runner.id, { standbys: message.standbys, snapshots: message.snapshots });
+        return this.#announce(runner, message.standbys);
+      case "erased": {
+        const { task, before } = erasures;
+        const isDone = and(eq(erasures.runner, runner.id), eq(task, message.task), lte(before, message.before));
+        this.db.delete(erasures).where(isDone).run();
         return;
-      case "standbys":
-        this.ctx.storage.kv.put(`standbys:${runner}`, message.standbys);
-        return this.#announce();
+      }
       case "answer": {
         const { problem, value = null } = message;
-        return this.#questions.get(message.id)?.(
-          problem ? { ok: false, problem } : { ok: true, value: JSON.stringify(value) },
-        );
+        const question = this.#questions.get(message.id);
+        if (question?.runner !== runner.id) return;
+        return question.resolve(problem ? { ok: false, problem } : { ok: true, value: JSON.stringify(value) });
       }
     }
   }
 
-  override onClose(): Promise<void> {
+  override onClose(connection: RunnerConnection): Promise<void> {
+    this.#roster.callRoll();
     this.#advance();
-    return this.#announce();
+    return this.#announce(connection.state ? this.#roster.get(connection.state.id) : undefined);
   }
 
   override onAlarm(): Promise<void> {
@@ -163,72 +198,84 @@ export class PoolObject extends StoredObject {
   }
 
   /** A runner that connects may have restarted, so it hears again all that it holds and serves. */
-  #brief(runner: string): void {
-    for (const { task } of this.db.select().from(erasures).where(eq(erasures.runner, runner)).all()) {
-      this.#tell(runner, { type: "erase", task });
-    }
-    for (const { build, model, usedAt } of this.db.select().from(served).where(eq(served.runner, runner)).all()) {
-      this.#tell(runner, { type: "serve", served: { build, model, usedAt } });
-    }
-    for (const { assignment } of this.db.select().from(leases).where(eq(leases.holder, runner)).all()) {
-      this.#tell(runner, { type: "assign", assignment });
+  #greet(connection: RunnerConnection, runner: RosterRow, said: Partial<RosterRow>): Promise<void> {
+    const { id } = runner;
+    connection.setState({ id, connectedAt: Date.now(), isGreeted: true });
+    if (said.problem) {
+      // One that can do nothing counts as missing, so that what it holds can move.
+      this.#roster.update(id, { ...said, absentSince: runner.absentSince ?? Date.now() });
+      this.#roster.tell(id, { type: "refused", problem: said.problem });
+    } else {
+      this.#roster.update(id, { ...said, absentSince: null });
+      for (const { task, before } of this.db.select().from(erasures).where(eq(erasures.runner, id)).all())
+        this.#roster.tell(id, { type: "erase", task, before });
+      this.#tellDrain(id);
+      this.#serving.brief(id);
+      for (const assignment of this.#line.reclaim(id)) this.#roster.tell(id, { type: "assign", assignment });
+      this.#roster.tell(id, { type: "welcome" });
     }
     this.#advance();
+    return this.#announce(runner);
+  }
+
+  #tellDrain(id: string): void {
+    const drainBy = this.#roster.get(id)?.drainBy ?? null;
+    this.#roster.tell(id, { type: "drain", withinMs: drainBy === null ? null : Math.max(0, drainBy - Date.now()) });
   }
 
   #advance(): void {
-    const { grants, waits, shortages } = this.#place();
+    const [claims, places] = [this.#line.claims(), this.#roster.places()];
+    const { grants, waits, shortages } = place(claims, places);
     for (const [work, holder] of grants) {
-      const { assignment } = this.db.update(leases).set({ holder }).where(eq(leases.work, work)).returning().get();
-      this.#tell(holder, { type: "assign", assignment });
+      const assignment = this.#line.grant(work, holder);
+      this.#roster.tell(holder, { type: "assign", assignment });
+      if (assignment.kind === "task") this.#serving.follow(holder, assignment.build);
     }
-    for (const runner of this.connectedRunners())
-      this.#tell(runner, { type: "makeRoom", count: shortages.get(runner) ?? 0 });
-    if (waits.size === 0) return;
-    this.#agenda.schedule("tellWaiting");
+    for (const { id, presence } of places)
+      if (presence === "open") this.#roster.tell(id, { type: "makeRoom", count: shortages.get(id) ?? 0 });
+    if (claims.some(({ work, told }) => (waits.get(work)?.reason ?? told) !== told))
+      this.#agenda.schedule("tellWaiting");
+    if (claims.length > 0) this.#agenda.ensure("inspect", this.#inspectionMs);
     void this.#agenda.run();
   }
 
-  #place(): Placement {
-    const claims = this.db
-      .select({ work: leases.work, needs: leases.needs, holder: leases.holder })
-      .from(leases)
-      .orderBy(leases.arrival)
-      .all();
-    return place(claims, this.#capacities());
+  get #inspectionMs(): number {
+    return Math.min(WATCH_MS, this.#patienceMs / 2);
   }
 
   async #tellWaiting(): Promise<void> {
-    const { waits } = this.#place();
-    const heard = this.db
-      .select({ work: leases.work, told: leases.told })
-      .from(leases)
-      .where(isNull(leases.holder))
-      .all();
-    for (const { work, told } of heard) {
-      const reason = waits.get(work);
-      const row =
-        reason && reason !== told ? this.db.select().from(leases).where(eq(leases.work, work)).get() : undefined;
-      if (!reason || !row) continue;
-      await workObject(this.env, parseName(this.name).team, row.assignment).waiting(row.epoch, reason);
-      this.db.update(leases).set({ told: reason }).where(eq(leases.arrival, row.arrival)).run();
+    const claims = this.#line.claims();
+    const { waits } = place(claims, this.#roster.places());
+    for (const { work, told } of claims) {
+      const wait = waits.get(work);
+      const lease = wait && wait.reason !== told && this.#line.nameOf(work);
+      if (!wait || !lease) continue;
+      await workObject(this.env, lease.team, lease).waiting(lease.epoch, wait);
+      this.#line.noteTold(lease, wait.reason);
     }
   }
 
-  #capacities(): Map<string, number> {
-    const states = [...this.getConnections<RunnerState>()].map((connection) => connection.state);
-    return new Map(states.flatMap((state) => (state?.capacity === undefined ? [] : [[state.id, state.capacity]])));
+  /** Frees the work of revoked runners, and that of lost ones if another could do it. Otherwise it may as well wait. */
+  async #inspect(): Promise<void> {
+    this.#roster.callRoll();
+    const [claims, places] = [this.#line.claims(), this.#roster.places()];
+    for (const { work, needs, holder, told } of claims) {
+      if (holder === null) continue;
+      const presence = places.find(({ id }) => id === holder)?.presence;
+      const canMove = presence === "lost" && told !== STRANDED && typeof fitting(places, needs) !== "string";
+      const isRevoked = presence === undefined;
+      const lease = (canMove || isRevoked) && this.#line.nameOf(work);
+      if (!lease || !(await workObject(this.env, lease.team, lease).strand(lease.epoch, isRevoked))) continue;
+      if (isRevoked) this.#line.leave(lease);
+      else this.#line.noteTold(lease, STRANDED);
+    }
+    this.#advance();
+    if (claims.length > 0 && this.#roster.present().size > 0) this.#agenda.schedule("inspect", this.#inspectionMs);
   }
 
-  #connectionOf(runner: string): RunnerConnection | undefined {
-    return [...this.getConnections<RunnerState>()].find((connection) => connection.state?.id === runner);
-  }
-
-  #tell(runner: string, message: PoolMessage): void {
-    this.#connectionOf(runner)?.send(JSON.stringify(message));
-  }
-
-  #announce(): Promise<void> {
-    return teamObject(this.env, parseName(this.name).team).environmentsChanged();
+  async #announce(runner: RosterRow | undefined, newStandbys: Standby[] = []): Promise<void> {
+    if (!runner) return;
+    const teams = new Set([runner.team, ...this.#serving.teamsOf([...runner.standbys, ...newStandbys])]);
+    await Promise.all([...teams].map((team) => teamObject(this.env, team).environmentsChanged()));
   }
 }

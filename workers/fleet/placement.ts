@@ -1,10 +1,23 @@
-export type Claim = { work: string; needs: string | null; holder: string | null };
+import { type Candidate, lacks, type Needs } from "./needs.ts";
+
+export type Claim = { work: string; needs: Needs; holder: string | null };
+
+/** A runner, as placement sees it. One that is `away` may be back soon; one that is `lost` is no longer waited for. */
+export type Place = Candidate & {
+  presence: "open" | "closing" | "away" | "lost";
+  capacity: number;
+  /** The builds that it has a standby of, and those that it has the snapshot of. */
+  standbys: string[];
+  snapshots: string[];
+};
+
+/** A wait that `isBrief` ends as soon as a task has gone to sleep. */
+export type Wait = { reason: string; isBrief: boolean };
 
 export type Placement = {
   /** Work and the runner that gets it. */
   grants: Map<string, string>;
-  /** Work that goes on waiting, and why. */
-  waits: Map<string, string>;
+  waits: Map<string, Wait>;
   /** Runners, and how many places the line wants from each. */
   shortages: Map<string, number>;
 };
@@ -12,33 +25,59 @@ export type Placement = {
 /** Past this place, a reason does not change with every step of the line. */
 const EXACT_PLACES = 20;
 
-/** Grants waiting claims in order of arrival, each to the roomiest runner that can do it. */
-export function place(claims: readonly Claim[], capacities: ReadonlyMap<string, number>): Placement {
-  const room = new Map(capacities);
-  const take = (runner: string): void => void room.set(runner, (room.get(runner) ?? 0) - 1);
-  for (const { holder } of claims) if (holder !== null && room.has(holder)) take(holder);
+const inWords = new Intl.ListFormat("en");
+
+/** The runners that may have the work, the one with the least to fetch first; or else why there is none. */
+export function fitting(places: readonly Place[], needs: Needs): Place[] | string {
+  const home = places.find(({ id }) => id === needs.home?.runner);
+  const isBound = home !== undefined && !needs.home?.isSaved && home.presence !== "lost";
+  if (isBound && home.presence !== "open")
+    return `The runner that has its newest files is ${home.presence === "away" ? "not connected" : "draining"}.`;
+
+  const open = isBound ? [home] : places.filter(({ presence }) => presence === "open");
+  if (open.length === 0)
+    return places.some(({ presence }) => presence === "closing")
+      ? "Every runner is draining."
+      : "No runner is connected.";
+  const able = open.filter((runner) => lacks(runner, needs).length === 0);
+  if (able.length > 0) return able.sort((a, b) => readiness(b, needs) - readiness(a, needs));
+  const [closest = []] = open.map((runner) => lacks(runner, needs)).sort((a, b) => a.length - b.length);
+  return `No runner that is ready fits. It needs one with ${inWords.format(closest)}.`;
+}
+
+function readiness({ id, standbys, snapshots }: Place, { home, build }: Needs): number {
+  if (id === home?.runner) return 3;
+  if (!home && standbys.includes(build)) return 2;
+  return snapshots.includes(build) ? 1 : 0;
+}
+
+/** Grants waiting claims in order of arrival, each to the best runner with room; of equals, to the roomiest. */
+export function place(claims: readonly Claim[], places: readonly Place[]): Placement {
+  const room = new Map(places.map(({ id, capacity }) => [id, capacity]));
+  const roomOn = ({ id }: { id: string }): number => room.get(id) ?? 0;
+  const take = (id: string): void => void room.set(id, roomOn({ id }) - 1);
+  for (const { holder } of claims) if (holder !== null) take(holder);
 
   const placement: Placement = { grants: new Map(), waits: new Map(), shortages: new Map() };
   for (const { work, needs } of claims.filter((claim) => claim.holder === null)) {
-    const [best] = [...room].filter(([runner]) => needs === null || needs === runner).sort(([, a], [, b]) => b - a);
-    if (!best) {
-      placement.waits.set(
-        work,
-        needs === null ? "No runner is connected." : "The runner that has its files is not connected.",
-      );
+    const roomiestFirst = places.toSorted((a, b) => roomOn(b) - roomOn(a));
+    const able = fitting(roomiestFirst, needs);
+    if (typeof able === "string") {
+      placement.waits.set(work, { reason: able, isBrief: false });
       continue;
     }
-    const [runner, free] = best;
-    take(runner);
-    if (free > 0) {
-      placement.grants.set(work, runner);
-      continue;
+    const chosen = able.find((runner) => roomOn(runner) > 0) ?? able.reduce((a, b) => (roomOn(b) > roomOn(a) ? b : a));
+    if (roomOn(chosen) > 0) {
+      placement.grants.set(work, chosen.id);
+    } else {
+      const position = (placement.shortages.get(chosen.id) ?? 0) + 1;
+      placement.shortages.set(chosen.id, position);
+      const who = able.length > 1 ? "Every runner that fits" : "The runner";
+      const where =
+        position > EXACT_PLACES ? `More than ${EXACT_PLACES} are ahead in line.` : `Number ${position} in line.`;
+      placement.waits.set(work, { reason: `${who} is full. ${where}`, isBrief: true });
     }
-    const position = (placement.shortages.get(runner) ?? 0) + 1;
-    placement.shortages.set(runner, position);
-    const where =
-      position > EXACT_PLACES ? `More than ${EXACT_PLACES} are ahead in line.` : `Number ${position} in line.`;
-    placement.waits.set(work, `The runner is full. ${where}`);
+    take(chosen.id);
   }
   return placement;
 }

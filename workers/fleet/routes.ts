@@ -1,72 +1,92 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { WorkKind } from "../../protocol/fleet.ts";
-import { limits } from "../../protocol/limits.ts";
-import { BlobId } from "../../protocol/values.ts";
-import type { RunnerIdentity } from "../auth/access.ts";
+import type { Pool, Runner } from "../../protocol/runners.ts";
+import { type Member, requireOperator } from "../auth/access.ts";
+import { publicOrigin } from "../auth/sessions.ts";
 import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { parse } from "../http/input.ts";
-import { blobKey, poolObject, workObject } from "../objects/names.ts";
-import { connect } from "../objects/peers.ts";
-import { readBlob } from "../tasks/blobs.ts";
-import { taskExists } from "../tasks/lookup.ts";
-import { dismiss } from "../work/runner-link.ts";
-import { enrol } from "./enrolment.ts";
+import { poolObject } from "../objects/names.ts";
+import { enrol, issueEnrolmentToken, withdrawEnrolmentTokens } from "./enrolment.ts";
+import { servesTeam } from "./pools.ts";
 import { runners } from "./tables.ts";
 
+type RunnerAddress = { env: Bindings; caller: Member; params: { team: string; runner: string } };
+
+const NEVER_SEEN = {
+  labels: [],
+  connected: false,
+  status: "offline",
+  problem: null,
+  drainBy: null,
+  version: null,
+  profile: null,
+  held: 0,
+  capacity: 0,
+  lastSeenAt: null,
+} satisfies Partial<Runner>;
+
+async function listRunners(env: Bindings, team: string): Promise<Runner[]> {
+  const { id, name, pool, createdAt } = runners;
+  const rows = await database(env)
+    .select({ id, name, pool, createdAt })
+    .from(runners)
+    .where(servesTeam(team))
+    .orderBy(name, createdAt);
+  const pools = [...new Set(rows.map((row) => row.pool))];
+  const states = (await Promise.all(pools.map(async (each) => poolObject(env, team, each).runners()))).flat();
+  return rows.map((row) => ({ ...(states.find((state) => state.id === row.id) ?? NEVER_SEEN), ...row }));
+}
+
+const unknownRunner = (id: string): SlipwayError =>
+  new SlipwayError("not_found", `This team has no runner ${id}.`, "Look its id up in the list of runners.");
+
+function requireRightTo(pool: Pool, caller: Member): void {
+  if (pool === "shared") requireOperator(caller);
+}
+
+async function findManaged({ env, caller, params }: RunnerAddress): Promise<typeof runners.$inferSelect> {
+  const row = await database(env)
+    .select()
+    .from(runners)
+    .where(and(servesTeam(params.team), eq(runners.id, params.runner)))
+    .get();
+  if (!row) throw unknownRunner(params.runner);
+  requireRightTo(row.pool, caller);
+  return row;
+}
+
+/** What people do with runners. */
 export const fleetHandlers = {
-  "POST /runners": ({ env, body }) => enrol(env, body.token, body.name),
+  "POST /runners": ({ env, body }) => enrol(env, body.token, body.name, body.labels),
 
-  async "GET /teams/:team/runners"({ env, params }) {
-    const [rows, connected] = await Promise.all([
-      database(env).select({ id: runners.id, name: runners.name }).from(runners).where(eq(runners.team, params.team)),
-      poolObject(env, params.team).connectedRunners(),
-    ]);
-    return { runners: rows.map((row) => ({ ...row, connected: connected.includes(row.id) })) };
+  "GET /teams/:team/runners": async ({ env, params }) => ({ runners: await listRunners(env, params.team) }),
+
+  async "PATCH /teams/:team/runners/:runner"(request) {
+    const { env, params, body } = request;
+    const { id, team, pool } = await findManaged(request);
+    await poolObject(env, team, pool).change(id, team, body);
+    const changed = (await listRunners(env, params.team)).find((runner) => runner.id === id);
+    if (!changed) throw unknownRunner(id);
+    return changed;
   },
 
-  "GET /runner/socket": ({ env, caller: { team, runner } }) =>
-    connect(poolObject(env, team), { role: "runner", runner }),
-
-  async "GET /runner/work/:kind/:id/socket"({ env, params, query: { epoch }, caller: { team, runner } }) {
-    const lease = { kind: parse(WorkKind, params.kind), id: params.id, epoch };
-    if (await poolObject(env, team).holds(runner, lease))
-      return connect(workObject(env, team, lease), { role: "runner", runner, epoch });
-    // A refused upgrade looks like an outage, and the runner would go on dialling.
-    const { 0: client, 1: server } = new WebSocketPair();
-    server.accept();
-    dismiss(server);
-    return new Response(null, { status: 101, webSocket: client });
+  async "DELETE /teams/:team/runners/:runner"(request) {
+    const { env } = request;
+    const { id, team, pool } = await findManaged(request);
+    await database(env).delete(runners).where(eq(runners.id, id));
+    await poolObject(env, team, pool).revoke(id);
+    if (pool === "team") await poolObject(env, team, "team").reconsider(team);
+    return {};
   },
 
-  async "GET /runner/tasks/:task/blobs/:blob"({ env, params, query, caller }) {
-    await requireLease(env, caller, params.task, query.epoch);
-    return new Response((await readBlob(env, caller.team, params.task, params.blob)).body);
+  async "POST /teams/:team/enrolment-tokens"({ env, http, params, caller, body }) {
+    requireRightTo(body.pool, caller);
+    return { ...(await issueEnrolmentToken(env, params.team, body)), url: publicOrigin(http) };
   },
 
-  async "PUT /runner/tasks/:task/blobs/:blob"({ env, http, params, query, caller }) {
-    const sha256 = parse(BlobId, params.blob);
-    await requireLease(env, caller, params.task, query.epoch);
-    if (!(Number(http.req.header("content-length")) <= limits.blobBytes)) {
-      throw new SlipwayError(
-        "too_large",
-        `A blob needs a Content-Length of at most ${limits.blobBytes} bytes.`,
-        "Send less.",
-      );
-    }
-    const key = blobKey(caller.team, params.task, sha256);
-    await env.BLOBS.put(key, http.req.raw.body, { sha256 });
-    // The task may have been deleted while the bytes were on their way.
-    if (!(await taskExists(env, caller.team, params.task))) {
-      await env.BLOBS.delete(key);
-      throw new SlipwayError("not_found", `There is no task ${params.task}.`, "Stop working on it.");
-    }
+  async "DELETE /teams/:team/enrolment-tokens"({ env, params, caller, query: { pool } }) {
+    requireRightTo(pool, caller);
+    await withdrawEnrolmentTokens(env, params.team, pool);
     return {};
   },
 } satisfies Partial<Handlers>;
-
-async function requireLease(env: Bindings, { team, runner }: RunnerIdentity, id: string, epoch: number): Promise<void> {
-  if (await poolObject(env, team).holds(runner, { kind: "task", id, epoch })) return;
-  throw new SlipwayError("lease_lost", `This runner does not hold task ${id}.`, "Stop working on it.");
-}

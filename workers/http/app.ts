@@ -9,6 +9,7 @@ import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
+import { runnerHandlers } from "../fleet/runner-routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
 import { projectHandlers } from "../projects/routes.ts";
@@ -47,6 +48,7 @@ const handlers: Handlers = {
   ...fileHandlers,
   ...terminalHandlers,
   ...fleetHandlers,
+  ...runnerHandlers,
 };
 
 async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {

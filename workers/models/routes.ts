@@ -1,5 +1,5 @@
 import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "../../protocol/models.ts";
-import { askRunner } from "../fleet/ask.ts";
+import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { findConnection, saveConnection, teamProvider } from "./connections.ts";
 

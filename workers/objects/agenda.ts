@@ -32,6 +32,12 @@ export class Agenda<Job extends string> {
       .run();
   }
 
+  /** Like `schedule`, but it does not put off a job that is already on the agenda. */
+  ensure(job: Job, delayMs: number): void {
+    const row = { job, dueAt: Date.now() + delayMs, failures: 0, revision: 0 };
+    this.#db.insert(agenda).values(row).onConflictDoNothing().run();
+  }
+
   /** Starts what is due, and resolves when each such job has had one try. */
   async run(): Promise<void> {
     const now = Date.now();

@@ -1,4 +1,5 @@
 import type { WorkKind } from "../../protocol/fleet.ts";
+import type { Pool } from "../../protocol/runners.ts";
 import type { Bindings } from "../bindings.ts";
 import type { BuildObject } from "../builds/object.ts";
 import type { PoolObject } from "../fleet/object.ts";
@@ -11,9 +12,14 @@ export function teamObject(env: Bindings, team: string): DurableObjectStub<TeamO
   return env.TEAMS.getByName(team);
 }
 
-export function poolObject(env: Bindings, team: string): DurableObjectStub<PoolObject> {
-  return env.POOLS.getByName(`${team}/default`);
+/** The one object that serves every team. No id has an underscore. */
+const SHARED_POOL = "_shared";
+
+export function poolObject(env: Bindings, team: string, pool: Pool): DurableObjectStub<PoolObject> {
+  return env.POOLS.getByName(pool === "shared" ? SHARED_POOL : `${team}/default`);
 }
+
+export const poolOfName = (name: string): Pool => (name === SHARED_POOL ? "shared" : "team");
 
 export function taskObject(env: Bindings, team: string, id: string): DurableObjectStub<TaskObject> {
   return env.TASKS.getByName(`${team}/${id}`);
@@ -38,6 +44,14 @@ export function parseName(name: string): { team: string; id: string } {
 
 export function blobKey(team: string, task: string, blob: string): string {
   return `${team}/tasks/${task}/${blob}`;
+}
+
+export function taskPartKey(team: string, task: string, part: string): string {
+  return blobKey(team, task, `parts/${part}`);
+}
+
+export function snapshotPartKey(team: string, part: string): string {
+  return `${team}/snapshots/${part}`;
 }
 
 export function uploadKey(team: string, upload: string): string {

@@ -6,7 +6,12 @@ export type Peer =
   | { role: "viewer" }
   | { role: "member"; person: string }
   | { role: "channel"; channel: number; request: ChannelRequest }
-  | { role: "runner"; runner: string; epoch?: number };
+  | { role: "runner"; runner: string; team: string; epoch?: number };
+
+/** Runners ping every 10 s, so one that has been silent for this long is missing. */
+export const RUNNER_PING_MS = 30_000;
+/** How often an object looks for missing runners. */
+export const WATCH_MS = 15_000;
 
 const PEER_HEADER = "slipway-peer";
 

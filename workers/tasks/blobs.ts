@@ -22,10 +22,17 @@ export async function copyObject(env: Bindings, from: string, to: string): Promi
   );
 }
 
-export async function deleteBlobs(env: Bindings, team: string, task: string): Promise<void> {
-  for (;;) {
-    const { objects, truncated } = await env.BLOBS.list({ prefix: blobKey(team, task, "") });
-    if (objects.length > 0) await env.BLOBS.delete(objects.map(({ key }) => key));
-    if (!truncated) return;
-  }
+/** Deletes the objects under a prefix, or those of them whose remaining name is `isUnwanted`. */
+export async function deleteUnder(env: Bindings, prefix: string, isUnwanted = (_name: string) => true): Promise<void> {
+  let cursor: string | undefined;
+  do {
+    const page = await env.BLOBS.list({ prefix, cursor });
+    const keys = page.objects.map(({ key }) => key).filter((key) => isUnwanted(key.slice(prefix.length)));
+    if (keys.length > 0) await env.BLOBS.delete(keys);
+    cursor = page.truncated ? page.cursor : undefined;
+  } while (cursor);
+}
+
+export function deleteBlobs(env: Bindings, team: string, task: string): Promise<void> {
+  return deleteUnder(env, blobKey(team, task, ""));
 }

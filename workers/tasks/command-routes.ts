@@ -53,7 +53,7 @@ export const taskCommandHandlers = {
         build: buildOrder(build),
         buildNumber: build.number,
         models: build.models,
-        runner: build.runner,
+        runner: build.snapshot ? null : build.runner,
         requestedBranch: body.branch ?? null,
         message: {
           id: newId(),

@@ -1,13 +1,15 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
-import { askRunner } from "../fleet/ask.ts";
+import type { Save } from "../../protocol/layers.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
-import { blobKey, poolObject, taskObject } from "../objects/names.ts";
+import { blobKey, taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { copyObject, deleteBlobs } from "./blobs.ts";
 import { findEndedTurn, findTask, receiptOf, taskExists } from "./lookup.ts";
 import { forkTask } from "./machine/create.ts";
+import { type TaskState, wasDelivered } from "./machine/state.ts";
+import { copySave } from "./saves.ts";
 
 export const forkHandlers = {
   // A fork gets copies of everything, so that deleting either task leaves the other whole.
@@ -25,12 +27,7 @@ export const forkHandlers = {
       parent,
       body.turn ?? Math.max(1, newest.number - (newest.status === "running" ? 1 : 0)),
     );
-    if (!state.task.base)
-      throw new SlipwayError(
-        "wrong_state",
-        "This task never got its files, so there is nothing to fork.",
-        "Start a new task instead.",
-      );
+    const save = saveThrough(state, turn.number);
     const id = await idFor([team, from, caller.person.id], request.idempotencyKey);
     const fork = taskObject(env, team, id);
 
@@ -49,17 +46,37 @@ export const forkHandlers = {
     }
 
     if (!(await taskExists(env, team, id))) {
-      await askRunner(env, team, { ask: "fork", from, turn: turn.number, to: id }, state.runner);
-      await copyConversation().catch(async (error) => {
-        await Promise.all([deleteBlobs(env, team, id), poolObject(env, team).erase(id, state.runner)]);
-        throw error;
-      });
+      await copySave(env, team, from, id, save)
+        .then(copyConversation)
+        .catch(async (error) => {
+          await deleteBlobs(env, team, id);
+          throw error;
+        });
     }
     return unwrap(
-      await fork.createFork(forkTask(state, turn, id, caller.person, Date.now()), await receiptOf(request, body)),
+      await fork.createFork(forkTask(state, save, turn, id, caller.person, Date.now()), await receiptOf(request, body)),
     ).task;
   },
 } satisfies Partial<Handlers>;
+
+/** The task's save, if that has all that happened up to a turn's end. */
+function saveThrough(state: TaskState, turn: number): Save {
+  const newestBegun = Array.from({ length: turn }, (_, index) => index + 1).findLast((each) =>
+    wasDelivered(state, each),
+  );
+  if (!state.task.base || newestBegun === undefined)
+    throw new SlipwayError(
+      "wrong_state",
+      `The task had no files yet at turn ${turn}.`,
+      "Fork from a later turn, or start a new task.",
+    );
+  if (state.save && state.save.turn >= newestBegun) return state.save;
+  throw new SlipwayError(
+    "turn_running",
+    `The task's runner has not saved turn ${newestBegun} yet.`,
+    "Try again in a moment, or fork from an earlier turn.",
+  );
+}
 
 function blobsOf({ whole, body }: Entry): string[] {
   if (body.kind === "message") return body.attachments.map(({ id }) => id);

@@ -7,6 +7,7 @@ import type { Orders } from "../../protocol/link.ts";
 import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protocol/tasks.ts";
 import { type Bindings, database } from "../bindings.ts";
+import { eraseOn } from "../fleet/pools.ts";
 import { modelAccess } from "../models/connections.ts";
 import { poolObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
@@ -14,6 +15,7 @@ import { peerOf } from "../objects/peers.ts";
 import type { ViewerConnection } from "../objects/viewers.ts";
 import { isFinishedMessage, passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
 import type { Passage } from "../search/search-index.ts";
+import type { Decision } from "../work/machine.ts";
 import { WorkObject } from "../work/object.ts";
 import { StoredRecord } from "../work/records.ts";
 import type { RunnerConnection } from "../work/runner-link.ts";
@@ -24,6 +26,7 @@ import { taskMachine } from "./machine/decide.ts";
 import { ordersFor } from "./machine/orders.ts";
 import { type PlaceDeleted, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
+import { sweepParts } from "./saves.ts";
 import { tasks } from "./tables.ts";
 
 /** Long enough to keep the indexing out of the way of a turn's start. */
@@ -36,7 +39,9 @@ export type Receipt = { key: string; fingerprint: string };
 /** `id` names what the command created, and `turn` is the turn that it started. A repeat gets the first one's. */
 export type Reply = { task: Task; id: string; turn: number | null };
 
-export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted, Task, "search" | "visitors"> {
+type TaskJob = "search" | "visitors" | "sweep";
+
+export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted, Task, TaskJob> {
   readonly #channels = new Channels(this.ctx, {
     connections: (tag) => this.getConnections(tag),
     admit: (request) => this.#admitVisitor(request),
@@ -137,7 +142,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     return this.#channels.join(connection, peer.channel, peer.request);
   }
 
-  override onMessage(connection: ViewerConnection & ChannelConnection, data: WSMessage): void {
+  override onMessage(connection: ViewerConnection & RunnerConnection & ChannelConnection, data: WSMessage): void {
     const frame = data instanceof ArrayBuffer ? new Uint8Array(data) : String(data);
     if (connection.tags.includes(CHANNEL_TAG)) this.#channels.hearClient(connection, frame);
     else if (typeof frame === "string") super.onMessage(connection, frame);
@@ -149,12 +154,17 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     else if (connection.tags.includes("runner") && !this.link.runner) this.#channels.cutAll();
   }
 
-  protected jobs(): Record<"search" | "visitors", () => unknown> {
-    return { search: () => this.#indexMessages(), visitors: () => this.#checkVisitors() };
+  protected jobs(): Record<TaskJob, () => unknown> {
+    return { search: () => this.#indexMessages(), visitors: () => this.#checkVisitors(), sweep: () => this.#sweep() };
   }
 
   protected override isVisited(): boolean {
     return this.#channels.isInUse;
+  }
+
+  protected override apply(decision: Decision<TaskState>): void {
+    if (this.exists && !this.state.isSaved && decision.state.isSaved) this.agenda.schedule("sweep");
+    super.apply(decision);
   }
 
   protected override put(entry: NewEntry): void {
@@ -164,7 +174,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     this.agenda.schedule("search", SEARCH_DELAY_MS);
   }
 
-  protected async publish({ task, build, runner }: TaskState): Promise<void> {
+  protected async publish({ task, build, runner, formerRunners = [] }: TaskState): Promise<void> {
     const { team, env } = this;
     const { id } = task;
     if (task.deleted) {
@@ -172,7 +182,8 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
       await database(env)
         .delete(tasks)
         .where(and(eq(tasks.team, team), eq(tasks.id, id)));
-      await Promise.all([teamObject(env, team).forgetTask(id), poolObject(env, team).erase(id, runner)]);
+      await Promise.all([teamObject(env, team).forgetTask(id), this.leavePools(Number.MAX_SAFE_INTEGER)]);
+      await eraseOn(env, team, id, formerRunners.concat(runner ?? []), Number.MAX_SAFE_INTEGER);
       await deleteBlobs(env, team, id);
       return this.erase();
     }
@@ -189,19 +200,38 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   protected async orders(): Promise<Orders> {
     const isActive = taskMachine.phase(this.state) === "active";
     const model = isActive ? await modelAccess(this.env, this.team, this.state.build.spec) : undefined;
-    return ordersFor(this.state, this.facts.entry, model);
+    return ordersFor(this.state, this.facts.entry, model, this.link.isLeaving);
   }
 
   async #admitVisitor(request: ChannelRequest): Promise<void> {
     requireVisitable(this.state, request);
-    if (this.link.runner) return;
-    const isConnected = (await poolObject(this.env, this.team).connectedRunners()).includes(this.state.runner);
-    if (this.link.runner || (isConnected && (await this.link.summon()))) return;
+    if (this.link.runner && !this.link.isLeaving) return;
+    const isAway = await this.#isHolderAway();
+    if (this.link.runner && !this.link.isLeaving) return;
+    const refusal = isAway ? "The runner that has its files is not connected." : await this.link.summon();
+    if (!refusal) return;
     throw new SlipwayError(
       "runner_unavailable",
-      `The runner that has the task's files ${isConnected ? "has no room to wake it" : "is not connected"}.`,
+      `The task cannot be woken. ${refusal}`,
       "Try again later. The conversation and the changes can be read meanwhile.",
     );
+  }
+
+  async #isHolderAway(): Promise<boolean> {
+    const { status, isStranded, pool = "team" } = this.link.lease;
+    if (status !== "held" || isStranded) return false;
+    const runners = await poolObject(this.env, this.team, pool).runners();
+    return !runners.some(({ id, connected }) => connected && id === this.state.runner);
+  }
+
+  /** Once a task has been saved whole, its older saves and its copies on other runners are of no use. */
+  async #sweep(): Promise<void> {
+    if (this.isErased) return;
+    const { task, save, formerRunners = [] } = this.state;
+    const { epoch, status } = this.link.lease;
+    if (!save) return;
+    await sweepParts(this.env, this.team, task.id, save, status === "none" ? epoch + 1 : epoch);
+    await eraseOn(this.env, this.team, task.id, formerRunners, save.epoch);
   }
 
   #checkVisitors(): void {

@@ -24,7 +24,8 @@ export const teamHandlers = {
     const token = `slipway_${await digest(`owner:${env.INSTALLER_TOKEN}`)}`;
     const credential = { hash: await digest(token), kind: "token" as const, user, team, createdAt: Date.now() };
     await database(env).insert(credentials).values(credential).onConflictDoNothing();
-    return { team, token, enrolmentToken: await issueEnrolmentToken(env, team) };
+    const enrolment = await issueEnrolmentToken(env, team, { pool: "team", reusable: false });
+    return { team, token, enrolmentToken: enrolment.token };
   },
 } satisfies Partial<Handlers>;
 

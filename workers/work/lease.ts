@@ -1,3 +1,4 @@
+import type { Pool } from "../../protocol/runners.ts";
 import type { Phase } from "./machine.ts";
 
 /** An object's claim on a runner. Each new claim has a higher epoch, and frames under an older one are not heard. */
@@ -8,13 +9,21 @@ export type Lease = {
   stored: number;
   /** When the runner was first found missing during active work. */
   missingSince: number | null;
+  /** Its runner is lost. It keeps the lease in case it comes back, until someone needs the work. */
+  isStranded?: boolean;
+  /** Set once it has left the team's own pool. Both may then have a claim of it. */
+  pool?: Pool | undefined;
 };
 
 export const NO_LEASE: Lease = { epoch: 0, status: "none", stored: 0, missingSince: null };
 
-/** The lease that work in this phase needs. A held lease ends only when its runner offers it back. */
+export function nextLease({ epoch, pool }: Lease): Lease {
+  return { ...NO_LEASE, epoch: epoch + 1, status: "requested", pool };
+}
+
+/** The lease that work in this phase needs. A held lease ends only when its runner offers it back, or is lost. */
 export function leaseFor(lease: Lease, phase: Phase): Lease {
-  if (phase !== "rest" && lease.status === "none") return { ...NO_LEASE, epoch: lease.epoch + 1, status: "requested" };
+  if (phase !== "rest" && (lease.status === "none" || lease.isStranded)) return nextLease(lease);
   if (phase === "rest" && lease.status === "requested") return { ...lease, status: "none" };
   if (phase === "rest" && lease.missingSince !== null) return { ...lease, missingSince: null };
   return lease;

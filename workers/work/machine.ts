@@ -1,5 +1,5 @@
 import type { Problem } from "../../protocol/errors.ts";
-import type { Work } from "../../protocol/fleet.ts";
+import type { Served, Work } from "../../protocol/fleet.ts";
 import type { NewEntry } from "../../protocol/journal.ts";
 import type { Milestone } from "../../protocol/link.ts";
 
@@ -9,8 +9,8 @@ export type WorkEvent =
   | { type: "waiting"; reason: string }
   | { type: "runnerJoined"; runner: string }
   | { type: "runnerLost" }
-  /** The runner has given its lease back. */
-  | { type: "released" }
+  /** The runner has given its lease back, or is lost. `isSaved` says that it has nothing that the edge lacks. */
+  | { type: "released"; isSaved: boolean }
   /** The edge cannot give the runner what it needs. */
   | { type: "refused"; problem: Problem }
   /** The time that `deadline` named has come. */
@@ -37,6 +37,6 @@ export type Machine<State, Command, Head> = {
   published(state: State): unknown;
   phase(state: State): Phase;
   deadline(state: State): number | null;
-  /** What to ask the pool for, and the one runner that can do it, if only one can. */
-  work(state: State): { work: Work; runner: string | null };
+  /** What to ask the pool for, and the published build if the work is known to be on that. */
+  work(state: State): { work: Work; published?: Served | undefined };
 };

@@ -3,7 +3,10 @@ import migrations from "../../drizzle/work/migrations.js";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { type JournalEvent, type JournalMessage, type NewEntry, ViewerMessage } from "../../protocol/journal.ts";
 import { LinkFrame, type Orders, type Report } from "../../protocol/link.ts";
-import type { Bindings } from "../bindings.ts";
+import { Pool } from "../../protocol/runners.ts";
+import { type Bindings, runnerPatienceMs } from "../bindings.ts";
+import type { Wait } from "../fleet/placement.ts";
+import { choosePool } from "../fleet/pools.ts";
 import { Agenda } from "../objects/agenda.ts";
 import { parseName, poolObject } from "../objects/names.ts";
 import { peerOf } from "../objects/peers.ts";
@@ -35,6 +38,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     deadline: () => this.commit(() => this.decide({ type: "deadline" })),
   });
   protected readonly link: RunnerLink = new RunnerLink(this.ctx, this.db, {
+    patienceMs: runnerPatienceMs(this.env),
     runners: () => this.getConnections("runner"),
     phase: () => this.#machine.phase(this.state),
     isVisited: () => this.isVisited(),
@@ -154,8 +158,19 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   }
 
   /** The pool says why this lease cannot be granted yet. */
-  waiting(epoch: number, reason: string): void {
-    if (epoch === this.link.lease.epoch) this.commit(() => this.decide({ type: "waiting", reason }));
+  waiting(epoch: number, { reason, isBrief }: Wait): void {
+    if (epoch !== this.link.lease.epoch) return;
+    this.commit(() => this.decide({ type: "waiting", reason }));
+    if (!isBrief) this.link.refuseSummons(reason);
+  }
+
+  /** The pool has given up on this lease's runner. False if it is in contact here after all. */
+  strand(epoch: number, isRevoked: boolean): boolean {
+    return !this.exists || epoch !== this.link.lease.epoch || this.link.strand(isRevoked);
+  }
+
+  reconsiderPool(): void {
+    this.commit(() => this.agenda.schedule("lease"));
   }
 
   override getConnectionTags(_connection: Connection, context: ConnectionContext): string[] {
@@ -181,7 +196,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     }
   }
 
-  override onMessage(connection: ViewerConnection, data: WSMessage): void {
+  override onMessage(connection: ViewerConnection & RunnerConnection, data: WSMessage): void {
     const json: unknown = JSON.parse(String(data));
     if (connection.tags.includes("viewer")) {
       const message = ViewerMessage.parse(json);
@@ -230,13 +245,29 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
 
   async #syncLease(): Promise<void> {
     if (this.isErased) return;
-    const { epoch, status } = this.link.lease;
-    const { work, runner } = this.#machine.work(this.state);
-    const assignment = { ...work, id: parseName(this.name).id, epoch };
-    const pool = poolObject(this.env, this.team);
-    if (status === "none") return pool.release(assignment);
-    const problem = await pool.request(assignment, runner);
+    const { team, env } = this;
+    const { spec } = this.#machine.work(this.state).work.build;
+    const wanted = this.link.lease.status === "requested" && (await choosePool(env, team, spec));
+    const { epoch, status, isStranded, pool = "team" } = this.link.lease;
+    if (status === "none") return this.leavePools(epoch);
+    if (isStranded) return;
+    if (wanted && wanted !== pool && status === "requested") return this.link.moveTo(wanted);
+    const { work, published } = this.#machine.work(this.state);
+    const assignment = { ...work, build: { ...work.build, team }, id: parseName(this.name).id, epoch };
+    const problem = await poolObject(env, team, pool).request(
+      assignment,
+      published && { ...published, build: assignment.build },
+    );
     if (problem) this.commit(() => this.decide({ type: "refused", problem }));
+    if (this.link.lease.pool) await this.leavePools(epoch - 1);
+  }
+
+  /** Gives up every lease up to an epoch. */
+  protected async leavePools(epoch: number): Promise<void> {
+    const { team, id } = parseName(this.name);
+    const lease = { team, id, epoch, kind: this.#machine.work(this.state).work.kind };
+    const pools = this.link.lease.pool ? Pool.options : (["team"] as const);
+    await Promise.all(pools.map((pool) => poolObject(this.env, team, pool).release(lease)));
   }
 }
 

@@ -2,22 +2,21 @@ import type { Connection } from "partyserver";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
-import { silenceMs } from "../objects/peers.ts";
+import type { Pool } from "../../protocol/runners.ts";
+import { RUNNER_PING_MS, silenceMs, WATCH_MS } from "../objects/peers.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
-import { type Lease, leaseFor, NO_LEASE } from "./lease.ts";
+import { type Lease, leaseFor, NO_LEASE, nextLease } from "./lease.ts";
 import type { Phase, WorkEvent } from "./machine.ts";
 import { StoredRecord } from "./records.ts";
 
 const SAVE_MS = 1000;
-const WATCH_MS = 15_000;
 const ORDERS_RETRY_MS = 1000;
-/** Runners ping every 10 s. */
-const RUNNER_PING_MS = 30_000;
 
-export type RunnerConnection = Connection<{ connectedAt: number; runner: string }>;
+export type RunnerConnection = Connection<{ connectedAt: number; runner: string; isLeaving?: boolean }>;
 
 /** What a link needs of the task or build that it belongs to. */
 export type LinkOwner = {
+  patienceMs: number;
   runners(): Iterable<RunnerConnection>;
   phase(): Phase;
   /** Whether a person is using the sandbox, which keeps the lease at rest too. */
@@ -43,7 +42,7 @@ export class RunnerLink {
   #ordersSent = Promise.resolve();
   #lastOrders = "";
   /** Those who wait in `summon`. */
-  readonly #summoners = new Set<() => void>();
+  readonly #summoners = new Set<(refusal?: string) => void>();
 
   constructor(ctx: DurableObjectState, db: ObjectDatabase, owner: LinkOwner) {
     this.#ctx = ctx;
@@ -60,6 +59,15 @@ export class RunnerLink {
     return connection;
   }
 
+  /** Whether its runner is draining, and should be given nothing more. */
+  get isLeaving(): boolean {
+    return this.runner?.state?.isLeaving ?? false;
+  }
+
+  get #watchMs(): number {
+    return Math.min(WATCH_MS, this.#owner.patienceMs / 2);
+  }
+
   get #newestFrame(): number {
     return Math.max(this.#received, this.lease.stored);
   }
@@ -68,26 +76,49 @@ export class RunnerLink {
   follow(phase: Phase, before: Phase | undefined): void {
     this.#renewLease(phase);
     if (phase === before) return;
-    if (phase === "active") this.#owner.schedule("watch", WATCH_MS);
+    if (phase === "active") this.#owner.schedule("watch", this.#watchMs);
     if (phase !== "waiting") return;
     const runner = this.runner?.state?.runner;
-    if (runner) this.#owner.decide({ type: "runnerJoined", runner });
+    if (this.isLeaving) this.#owner.decide({ type: "waiting", reason: "Its runner is saving it, to hand it over." });
+    else if (runner) this.#owner.decide({ type: "runnerJoined", runner });
     else if (this.lease.status === "held")
       this.#owner.decide({ type: "waiting", reason: "Its runner is not connected." });
   }
 
-  /** Has the runner take the work up although it is at rest. Says whether it came in time. */
-  async summon(): Promise<boolean> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, limits.wakeMs);
+  /** Has a runner take the work up although it is at rest. Gives the reason if none does. */
+  async summon(): Promise<string | undefined> {
+    const { promise, resolve } = Promise.withResolvers<string | undefined>();
+    const timer = setTimeout(() => resolve("No runner had room for it in time."), limits.wakeMs);
     const renew = (): void => this.#owner.commit(() => this.#renewLease(this.#owner.phase()));
     this.#summoners.add(resolve);
     renew();
-    await promise;
+    const refusal = await promise;
     clearTimeout(timer);
     this.#summoners.delete(resolve);
-    if (!this.runner) renew();
-    return this.runner !== undefined;
+    if (refusal) renew();
+    return refusal;
+  }
+
+  refuseSummons(reason: string): void {
+    for (const resolve of this.#summoners) resolve(reason);
+  }
+
+  /** Lets the work go to another runner. Unless forced, it does not if its own still answers here. */
+  strand(isForced: boolean): boolean {
+    if (this.#isPresent && !isForced) return false;
+    for (const connection of this.#owner.runners()) connection.close(4000, "Lost");
+    this.#owner.commit(() => {
+      if (this.lease.status === "held") this.#owner.decide({ type: "released", isSaved: false });
+      if (this.#owner.phase() === "active") this.#owner.decide({ type: "runnerLost" });
+      if (this.lease.status !== "none") this.#lease.set({ ...this.lease, isStranded: true });
+      this.#renewLease(this.#owner.phase());
+    });
+    return true;
+  }
+
+  /** Under a new epoch, so that a runner which the old pool has just chosen is not heard. */
+  moveTo(pool: Pool): void {
+    this.#owner.commit(() => this.#setLease({ ...nextLease(this.lease), pool }));
   }
 
   admit(connection: RunnerConnection, runner: string): void {
@@ -95,16 +126,26 @@ export class RunnerLink {
     connection.setState({ connectedAt: Date.now(), runner });
     this.#owner.commit(() => {
       this.#save();
-      this.#lease.set({ ...this.lease, status: "held", missingSince: null });
+      this.#lease.set({ ...this.lease, status: "held", missingSince: null, isStranded: false });
       this.#owner.decide({ type: "runnerJoined", runner });
     });
     for (const resolve of this.#summoners) resolve();
   }
 
-  hear(connection: Connection, frame: LinkFrame): void {
-    if (connection.id !== this.runner?.id) return;
-    if (frame.type === "reports") this.#receive(frame.number, frame.reports);
-    else if (this.#owner.phase() === "rest" && !this.#owner.isVisited()) this.#release(connection);
+  hear(connection: RunnerConnection, frame: LinkFrame): void {
+    const { state } = connection;
+    if (connection.id !== this.runner?.id || !state) return;
+    const phase = this.#owner.phase();
+    if (frame.type === "reports") {
+      this.#receive(frame.number, frame.reports);
+    } else if (frame.type === "idle") {
+      const isUnwanted = phase === "rest" && !this.#owner.isVisited();
+      if (isUnwanted || (state.isLeaving && phase !== "active")) this.#release(connection, frame.isSaved);
+    } else {
+      connection.setState({ ...state, isLeaving: frame.isLeaving });
+      if (!frame.isLeaving) this.admit(connection, state.runner);
+      this.sendOrders();
+    }
   }
 
   sendOrders(): void {
@@ -121,15 +162,18 @@ export class RunnerLink {
 
   watch(): void {
     if (this.#owner.phase() !== "active") return;
-    const runner = this.runner;
-    const isPresent = runner !== undefined && silenceMs(this.#ctx, runner) < RUNNER_PING_MS;
-    const missingSince = isPresent ? null : (this.lease.missingSince ?? Date.now());
+    const missingSince = this.#isPresent ? null : (this.lease.missingSince ?? Date.now());
     this.#owner.commit(() => {
       if (missingSince !== this.lease.missingSince) this.#lease.set({ ...this.lease, missingSince });
-      if (missingSince !== null && Date.now() - missingSince >= limits.runnerSilenceMs)
+      if (missingSince !== null && Date.now() - missingSince >= this.#owner.patienceMs)
         this.#owner.decide({ type: "runnerLost" });
-      else this.#owner.schedule("watch", WATCH_MS);
+      else this.#owner.schedule("watch", this.#watchMs);
     });
+  }
+
+  get #isPresent(): boolean {
+    const { runner } = this;
+    return runner !== undefined && silenceMs(this.#ctx, runner) < RUNNER_PING_MS;
   }
 
   /** Only a refusal ends the work. Anything else, such as a database that is briefly away, must not disturb it. */
@@ -186,14 +230,15 @@ export class RunnerLink {
     if (lease === before) return;
     this.#lease.set(lease);
     if (lease.epoch !== before.epoch) this.#received = 0;
-    if (lease.status !== before.status) this.#owner.schedule("lease");
+    if (lease.status !== before.status || lease.epoch !== before.epoch) this.#owner.schedule("lease");
   }
 
-  #release(connection: Connection): void {
+  #release(connection: Connection, isSaved: boolean): void {
     dismiss(connection);
     this.#owner.commit(() => {
       this.#setLease({ ...this.lease, status: "none" });
-      this.#owner.decide({ type: "released" });
+      this.#owner.decide({ type: "released", isSaved });
+      this.#renewLease(this.#owner.phase());
     });
   }
 }

@@ -1,4 +1,5 @@
 import type { NewGoal } from "../../../protocol/activity.ts";
+import type { Save } from "../../../protocol/layers.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import { defaultSettings } from "../../../protocol/presets.ts";
 import type { SettingsChange } from "../../../protocol/settings.ts";
@@ -8,7 +9,7 @@ import { topRank } from "../../projects/placement.ts";
 import type { Decision, Facts } from "../../work/machine.ts";
 import { setGoal } from "./goals.ts";
 import { changeSettings } from "./settings.ts";
-import { NO_ACTIVITY, openingId, type TaskState } from "./state.ts";
+import { NO_ACTIVITY, openingId, type TaskState, wasDelivered } from "./state.ts";
 import { messageEntry, newTurn } from "./turns.ts";
 
 const TITLE_CHARACTERS = 80;
@@ -94,7 +95,14 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
 }
 
 /** An idle task as `parent` was at the end of `turn`, without its queue or goal. */
-export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: Person, now: number): TaskState {
+export function forkTask(
+  parent: TaskState,
+  save: Save,
+  turn: Turn,
+  id: string,
+  createdBy: Person,
+  now: number,
+): TaskState {
   const { environment, build, base, title, project, group, directory } = parent.task;
   const state = initialState(
     parent,
@@ -113,15 +121,17 @@ export function forkTask(parent: TaskState, turn: Turn, id: string, createdBy: P
     now,
   );
   const forkedFrom = { task: parent.task.id, turn: turn.number };
-  const delivered =
-    turn.number === parent.task.turn.number ? parent.delivered : !parent.undelivered.includes(turn.number);
+
   const [undelivered = [], unheard = []] = [parent.undelivered, parent.unheard].map((turns) =>
     turns.filter((number) => number < turn.number),
   );
   const planReady = turn.status === "completed" && turn.settings.plan;
   return {
     ...state,
-    delivered,
+    isSaved: true,
+    save: { ...save, epoch: 0, turn: turn.number },
+    forkedAt: turn.number,
+    delivered: wasDelivered(parent, turn.number),
     undelivered,
     unheard,
     task: { ...state.task, status: "idle", base, changes: turn.total, forkedFrom, planReady },

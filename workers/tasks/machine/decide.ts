@@ -8,7 +8,7 @@ import { attentionOf } from "./attention.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
 import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from "./queue.ts";
 import { answer, ask, settle } from "./requests.ts";
-import { changeSettings } from "./settings.ts";
+import { changeSettings, defaultModel } from "./settings.ts";
 import type { Amendment, Draft, PlaceDeleted, TaskCommand, TaskState } from "./state.ts";
 import {
   amendTurn,
@@ -22,6 +22,8 @@ import {
   stop,
 } from "./turns.ts";
 import { noteEdits } from "./visits.ts";
+
+const FORMER_RUNNERS = 50;
 
 type Input = TaskCommand | PlaceDeleted | WorkEvent;
 type Rules = { [Type in Input["type"]]: (draft: Draft, input: Extract<Input, { type: Type }>) => void };
@@ -77,12 +79,23 @@ const rules: Rules = {
   waiting({ task }, { reason }) {
     if (task.status === "queued") task.waitingFor = reason;
   },
-  runnerJoined({ task }) {
+  runnerJoined({ state, task }, { runner }) {
+    if (state.runner !== null && state.runner !== runner) {
+      const former = [...(state.formerRunners ?? []), state.runner].filter((other) => other !== runner);
+      state.formerRunners = former.slice(-FORMER_RUNNERS);
+    }
+    state.runner = runner;
+    state.isSaved = false;
     task.awake = true;
     task.waitingFor = null;
     if (task.status === "queued") task.status = "starting";
   },
-  released({ task }) {
+  saved({ state }, { save }) {
+    state.save = save;
+    state.forkedAt = undefined;
+  },
+  released({ state, task }, { isSaved }) {
+    state.isSaved = isSaved;
     task.awake = false;
     task.activity.terminals = [];
     task.terminals = [];
@@ -176,5 +189,11 @@ export const taskMachine: Machine<TaskState, TaskCommand | PlaceDeleted, Task> =
     return task.status === "queued" ? "waiting" : "active";
   },
   deadline: ({ stopBy, task }) => stopBy ?? task.pause?.until ?? null,
-  work: ({ build, requestedBranch, runner }) => ({ work: { kind: "task", build, branch: requestedBranch }, runner }),
+  work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt }) => ({
+    work: { kind: "task", build, branch, home: runner === null ? undefined : { runner, isSaved }, save, forkedAt },
+    published:
+      task.turn.number === 1 && !task.base
+        ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
+        : undefined,
+  }),
 };

@@ -1,6 +1,7 @@
 import type { Activity, GoalChange, NewGoal } from "../../../protocol/activity.ts";
 import type { BuildOrder } from "../../../protocol/fleet.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
+import type { Save } from "../../../protocol/layers.ts";
 import type { TurnOrder } from "../../../protocol/link.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import type { Answer } from "../../../protocol/requests.ts";
@@ -19,8 +20,14 @@ export type TaskState = {
   build: BuildOrder;
   /** What Codex listed when the build was made. */
   models: ModelChoice[];
-  /** The runner that has the build's snapshot, and so the task's files. */
-  runner: string;
+  /** The runner that had it last, and whether the edge has all that this one has. */
+  runner: string | null;
+  isSaved?: boolean;
+  /** Those before, which may still have a copy. */
+  formerRunners?: string[];
+  save?: Save;
+  /** In a fork, while `save` is a copy of its parent's: the turn from which it goes on. */
+  forkedAt?: number | undefined;
   /** The branch that was asked for; null for the remote's default. */
   requestedBranch: string | null;
   /** Whether Codex has the message that opened the newest turn. */
@@ -78,6 +85,10 @@ export const NO_ACTIVITY: Activity = { steps: [], agents: [], terminals: [], con
 export const TURN_END_PREFIX = "end-";
 export const turnEndId = (turn: number): string => `${TURN_END_PREFIX}${turn}`;
 export const openingId = (turn: number): string => `message-${turn}`;
+
+/** Whether Codex got the message that opened a turn. */
+export const wasDelivered = ({ task, delivered, undelivered }: TaskState, turn: number): boolean =>
+  turn === task.turn.number ? delivered : !undelivered.includes(turn);
 
 /** What opened a turn, from its first entry. */
 export function openingOf(entry: NewEntry | undefined): Opening | undefined {

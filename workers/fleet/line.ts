@@ -1,0 +1,97 @@
+import { and, count, eq, isNotNull, isNull, like, lt, lte } from "drizzle-orm";
+import type { Problem } from "../../protocol/errors.ts";
+import type { Assignment } from "../../protocol/fleet.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { ObjectDatabase } from "../objects/stored-object.ts";
+import { needsOf } from "./needs.ts";
+import { leases } from "./object-tables.ts";
+import type { Claim } from "./placement.ts";
+
+export type LeaseName = Pick<Assignment, "kind" | "id" | "epoch"> & { team: string };
+
+export const nameOf = ({ kind, id, epoch, build }: Assignment): LeaseName => ({ team: build.team, kind, id, epoch });
+
+const workKey = ({ team, kind, id }: LeaseName): string => `${team}/${kind}/${id}`;
+
+/** A pool's leases: those that are granted, and the line of those that wait. */
+export class Line {
+  readonly #db: ObjectDatabase;
+
+  constructor(db: ObjectDatabase) {
+    this.#db = db;
+  }
+
+  /** Replaces an older lease of the same work. Gives a problem if the team has too many waiting. */
+  join(assignment: Assignment): Problem | undefined {
+    const name = nameOf(assignment);
+    const [work, { epoch }] = [workKey(name), name];
+    const isWaiting = and(isNull(leases.holder), like(leases.work, `${name.team}/%`));
+    const waiting = this.#db.select({ count: count() }).from(leases).where(isWaiting).get()?.count ?? 0;
+    if (waiting >= limits.waitingLine) {
+      return {
+        code: "line_full",
+        message: `${waiting} tasks and builds are already waiting for a runner.`,
+        hint: "Try again when fewer are.",
+      };
+    }
+    this.#db
+      .delete(leases)
+      .where(and(eq(leases.work, work), lt(leases.epoch, epoch)))
+      .run();
+    this.#db
+      .insert(leases)
+      .values({ work, epoch, assignment, needs: needsOf(assignment) })
+      .onConflictDoNothing()
+      .run();
+    return undefined;
+  }
+
+  /** Gives the runner that held it. */
+  leave(name: LeaseName): string | undefined {
+    const isOver = and(eq(leases.work, workKey(name)), lte(leases.epoch, name.epoch));
+    return this.#db.delete(leases).where(isOver).returning({ holder: leases.holder }).get()?.holder ?? undefined;
+  }
+
+  grant(work: string, holder: string): Assignment {
+    return this.#db.update(leases).set({ holder, told: null }).where(eq(leases.work, work)).returning().get()
+      .assignment;
+  }
+
+  holds(runner: string, name: LeaseName): boolean {
+    const isHeld = and(eq(leases.work, workKey(name)), eq(leases.epoch, name.epoch), eq(leases.holder, runner));
+    return this.#db.select({ epoch: leases.epoch }).from(leases).where(isHeld).get() !== undefined;
+  }
+
+  claims(): (Claim & { told: string | null })[] {
+    const { work, needs, holder, told } = leases;
+    return this.#db.select({ work, needs, holder, told }).from(leases).orderBy(leases.arrival).all();
+  }
+
+  nameOf(work: string): LeaseName | undefined {
+    const row = this.#db.select().from(leases).where(eq(leases.work, work)).get();
+    return row && nameOf(row.assignment);
+  }
+
+  noteTold(name: LeaseName, told: string): void {
+    this.#db
+      .update(leases)
+      .set({ told })
+      .where(and(eq(leases.work, workKey(name)), eq(leases.epoch, name.epoch)))
+      .run();
+  }
+
+  /** What a runner holds, which is no longer lost now that it is back. */
+  reclaim(runner: string): Assignment[] {
+    const rows = this.#db.update(leases).set({ told: null }).where(eq(leases.holder, runner)).returning().all();
+    return rows.map(({ assignment }) => assignment);
+  }
+
+  heldByRunner(): Map<string | null, number> {
+    const rows = this.#db
+      .select({ holder: leases.holder, count: count() })
+      .from(leases)
+      .where(isNotNull(leases.holder))
+      .groupBy(leases.holder);
+    return new Map(rows.all().map((row) => [row.holder, row.count]));
+  }
+}
