@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { findOnPath } from "../executables.ts";
-import { runTool } from "./tools.ts";
+import { installWithApt, runTool } from "./tools.ts";
 
 /** The Chromium on PATH, else Playwright's own. Ubuntu has a stub by that name which only asks for a snap. */
 export async function findChromium(): Promise<string | undefined> {
@@ -14,20 +14,15 @@ export async function findChromium(): Promise<string | undefined> {
   return fs.existsSync(chromium.executablePath()) ? chromium.executablePath() : undefined;
 }
 
-function installWithApt(): void {
-  const env = { DEBIAN_FRONTEND: "noninteractive" };
-  runTool("apt-get", ["update", "-qq"], env);
-  runTool("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-liberation"], env);
-}
-
 export async function installChromium(): Promise<void> {
   if (await findChromium()) return;
   const hasApt = process.getuid?.() === 0 && findOnPath("apt-get") !== undefined;
+  const installFromDebian = (): void => installWithApt(["chromium", "fonts-liberation"]);
   const installWithPlaywright = (): void =>
     runTool("playwright-core", ["install", ...(hasApt ? ["--with-deps"] : []), "--no-shell", "chromium"]);
 
   console.error("The browser tests need Chromium. Installing it.");
-  for (const install of hasApt ? [installWithApt, installWithPlaywright] : [installWithPlaywright]) {
+  for (const install of hasApt ? [installFromDebian, installWithPlaywright] : [installWithPlaywright]) {
     try {
       install();
     } catch (error) {

@@ -31,6 +31,11 @@ const steps = {
     const { installChromium } = await import("./chromium.ts");
     await exclusively(installChromium);
   },
+  async system() {
+    const { installSystemTools } = await import("./system-tools.ts");
+    await exclusively(installSystemTools);
+    await steps.browser();
+  },
   async generate(flags) {
     const { generate } = await import("./generate.ts");
     generate({ check: flags.includes("--check") });

@@ -17,3 +17,9 @@ export const toolEnvironment: NodeJS.ProcessEnv = {
 export function runTool(command: string, args: string[], env: NodeJS.ProcessEnv = {}): void {
   execFileSync(command, args, { cwd: inCheckout(), env: { ...toolEnvironment, ...env }, stdio: ["ignore", 2, 2] });
 }
+
+export function installWithApt(packages: string[]): void {
+  const env = { DEBIAN_FRONTEND: "noninteractive" };
+  runTool("apt-get", ["update", "-qq"], env);
+  runTool("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...packages], env);
+}

@@ -1,0 +1,62 @@
+import { SlipwayError } from "../../protocol/errors.ts";
+import { inCheckout } from "../checkout.ts";
+import { findOnPath } from "../executables.ts";
+import { installWithApt, runTool } from "./tools.ts";
+
+/** Each program, and the package that has it. */
+const FROM_DEBIAN = {
+  runc: "runc",
+  podman: "podman",
+  debootstrap: "debootstrap",
+  ip: "iproute2",
+  nft: "nftables",
+  "mkfs.ext4": "e2fsprogs",
+};
+
+/** Debian 12 has no Kubernetes server, and only Compose 1. */
+const FROM_CONDA_FORGE = {
+  "docker-compose": "docker-compose=5",
+  "kube-apiserver": "kubernetes-server=1.34",
+  kubectl: "kubernetes-client=1.34",
+  etcd: "etcd",
+};
+
+const CONDA_PREFIX = inCheckout("dist/system-tools");
+
+/** A program that the system tests need: the one installed for them, else the one on PATH. */
+export function findSystemTool(name: string): string | undefined {
+  return findOnPath(`${CONDA_PREFIX}/bin/${name}`, name);
+}
+
+function packagesMissingFrom(packages: Record<string, string>): string[] {
+  return Object.entries(packages).flatMap(([program, name]) => (findSystemTool(program) ? [] : name));
+}
+
+export function installSystemTools(): void {
+  if (process.getuid?.() !== 0) {
+    const message = "The system tests start containers and make network namespaces, which needs root.";
+    throw new SlipwayError("forbidden", message, "Run them as root, in a virtual machine that you can spare.");
+  }
+
+  const fromDebian = packagesMissingFrom(FROM_DEBIAN);
+  if (fromDebian.length > 0 && findOnPath("apt-get")) {
+    console.error(`The system tests need ${fromDebian.join(", ")}. Installing with apt.`);
+    installWithApt(fromDebian);
+  }
+
+  const conda = findOnPath("micromamba", "mamba", "conda");
+  if (packagesMissingFrom(FROM_CONDA_FORGE).length > 0 && conda) {
+    const packages = Object.values(FROM_CONDA_FORGE);
+    console.error(`The system tests need ${packages.join(", ")}. Installing from conda-forge into ${CONDA_PREFIX}.`);
+    const flags = ["--yes", "--quiet", "--prefix", CONDA_PREFIX, "--override-channels", "--channel", "conda-forge"];
+    runTool(conda, ["create", ...flags, ...packages]);
+  }
+
+  const missing = Object.keys({ ...FROM_DEBIAN, ...FROM_CONDA_FORGE }).filter((name) => !findSystemTool(name));
+  if (missing.length === 0) return;
+  throw new SlipwayError(
+    "not_found",
+    `The system tests need ${missing.join(", ")}, which could not be installed.`,
+    "Put them on PATH, or run this on Debian with micromamba on PATH.",
+  );
+}

@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import http from "node:http";
+import path from "node:path";
+import { pipeline } from "node:stream";
+import zlib from "node:zlib";
+import type { Remote } from "./git.ts";
+
+const ROUTE = /^(.+)\/(info\/refs\?service=)?git-upload-pack$/;
+
+/** Serves remotes read-only over Git's smart HTTP protocol, for runners that may not read local paths. */
+export class GitServer {
+  readonly #remotes = new Map<string, Remote>();
+  readonly #server = http.createServer((request, response) => this.#answer(request, response));
+
+  async listen(host: string): Promise<void> {
+    await once(this.#server.listen(0, host), "listening");
+  }
+
+  /** `HOST:PORT` */
+  get host(): string {
+    const address = this.#server.address();
+    if (typeof address !== "object" || !address) throw new Error("The server has no port.");
+    return `${address.address}:${address.port}`;
+  }
+
+  /** The flags that let a runner reach this server. */
+  get flags(): string[] {
+    return ["--allow-private", this.host];
+  }
+
+  /** Gives the address at which `remote` is served from now on. */
+  serve(remote: Remote): string {
+    const route = `/${remote.url.split(path.sep).slice(-2).join("/")}`;
+    this.#remotes.set(route, remote);
+    return `http://${this.host}${route}`;
+  }
+
+  close(): void {
+    this.#server.close().closeAllConnections();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  #answer(request: http.IncomingMessage, response: http.ServerResponse): void {
+    const [, route = "", isGreeting] = request.url?.match(ROUTE) ?? [];
+    const remote = this.#remotes.get(route);
+    if (!remote) {
+      response.writeHead(404).end();
+      return;
+    }
+    const env = { PATH: process.env.PATH, GIT_PROTOCOL: String(request.headers["git-protocol"] ?? "") };
+    const args = ["upload-pack", "--stateless-rpc", ...(isGreeting ? ["--advertise-refs"] : []), remote.url];
+    const git = spawn("git", args, { env, stdio: ["pipe", "pipe", "ignore"] });
+    response.setHeader("content-type", `application/x-git-upload-pack-${isGreeting ? "advertisement" : "result"}`);
+    if (isGreeting) response.write("001e# service=git-upload-pack\n0000");
+    const isCompressed = request.headers["content-encoding"] === "gzip";
+    pipeline(isCompressed ? request.pipe(zlib.createGunzip()) : request, git.stdin, () => {});
+    pipeline(git.stdout, response, () => git.kill());
+  }
+}
+
+export async function startGitServer(host = "127.0.0.1"): Promise<GitServer> {
+  const server = new GitServer();
+  await server.listen(host);
+  return server;
+}
