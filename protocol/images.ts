@@ -22,3 +22,9 @@ export function parseImage(text: string): ImageReference | undefined {
   if (!name || !registry) return undefined;
   return { registry, repository: isHub && !name.includes("/") ? `library/${name}` : name, version: digest ?? tag };
 }
+
+/** The reference in full, as people write it. */
+export function nameOfImage({ registry, repository, version }: ImageReference): string {
+  const host = registry.replace(/^https:\/\//, "").replace(/^registry-1\.docker\.io$/, "docker.io");
+  return `${host}/${repository}${version.startsWith("sha256:") ? "@" : ":"}${version}`;
+}
