@@ -4,8 +4,10 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import { environmentHref } from "../environments/addresses.ts";
 import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
+import { RunnersLink } from "../runners/runners-link.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useTeam } from "../sync/session.ts";
@@ -52,6 +54,12 @@ export function Remedies({ task, entries }: { task: Task; entries: readonly Entr
       {task.turn.problem?.code.startsWith("model_") && (
         <Link href="/settings" className={buttonClass("plain")}>
           {t("Model connection")}
+        </Link>
+      )}
+      {task.turn.problem?.code.startsWith("runner_") && <RunnersLink />}
+      {task.turn.problem?.code === "limit_reached" && (
+        <Link href={`${environmentHref(task.environment)}?limits`} className={buttonClass("plain")}>
+          {t("Change the limits")}
         </Link>
       )}
       <div className="w-full empty:hidden">

@@ -2,6 +2,7 @@ import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Turn } from "../../protocol/tasks.ts";
 import { t } from "../language/text.ts";
+import { RunnersLink } from "../runners/runners-link.tsx";
 import { client } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
@@ -44,7 +45,12 @@ export function Activity({ scene }: { scene: Scene }): ReactNode {
           <Elapsed since={task.turn.startedAt} />
         </span>
       </div>
-      {task.waitingFor && <p className="ml-5.5">{task.waitingFor}</p>}
+      {task.waitingFor && (
+        <div className="ml-5.5">
+          <p className="mb-2">{task.waitingFor}</p>
+          <RunnersLink />
+        </div>
+      )}
     </div>
   );
 }

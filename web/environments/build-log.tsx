@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Build } from "../../protocol/environments.ts";
 import { t } from "../language/text.ts";
+import { RunnersLink } from "../runners/runners-link.tsx";
 import { client } from "../sync/client.ts";
 import { useJournal } from "../sync/journal.ts";
 import { useTeam } from "../sync/session.ts";
@@ -11,6 +12,7 @@ import { StatusIcon } from "../ui/status.tsx";
 import { Tail } from "../ui/tail.tsx";
 import { TerminalText } from "../ui/terminal-text.tsx";
 import { Elapsed } from "../ui/time.tsx";
+import { SnapshotFacts } from "./snapshot-facts.tsx";
 import { BUILD_STATUSES } from "./status.ts";
 
 /** The inside of a build's row. */
@@ -57,6 +59,12 @@ export function BuildLog({ build: listed, className }: { build: Build; className
             <TerminalText text={entries.map((entry) => entry.text).join("")} />
           </div>
         </Tail>
+        {build.snapshot && <SnapshotFacts snapshot={build.snapshot} />}
+        {build.status === "queued" && entries.length > 0 && (
+          <div className="border-t px-3 py-2">
+            <RunnersLink />
+          </div>
+        )}
       </div>
       {build.problem && <ProblemNote problem={build.problem} />}
     </>

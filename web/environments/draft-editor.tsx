@@ -27,7 +27,7 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
 
   async function saveEdits(): Promise<void> {
     if (!isEdited) return;
-    const input = { team, environment: environment.name, body: changeOf(edits) };
+    const input = { team, environment: environment.name, body: changeOf(edits, formOf(environment.draft)) };
     await client.call("PATCH /teams/:team/environments/:environment", input);
     await refreshEnvironments();
     // What was typed while the request was out is still unsaved.

@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { CodeArea, Field, Input } from "../ui/field.tsx";
 import type { DraftForm } from "./draft-form.ts";
+import { PlacementFields } from "./placement-fields.tsx";
 
 type RowsProps<Row> = {
   add: string;
@@ -139,6 +140,7 @@ export function DraftFields({ form, edit, children }: DraftFieldsProps): ReactNo
       <Disclosure summary={t("Checks, variables, hosts and time limit")} initiallyOpen={isUsed}>
         <FoldedFields form={form} edit={edit} />
       </Disclosure>
+      <PlacementFields form={form} edit={edit} />
     </>
   );
 }

@@ -2,9 +2,10 @@ import type { EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { t } from "../language/text.ts";
+import { type PlacementForm, placementChange, placementFormOf } from "./placement-form.ts";
 
 /** A draft as its form holds it: unfinished rows and blank lines are still there. */
-export type DraftForm = {
+export type DraftForm = PlacementForm & {
   url: string;
   setup: string;
   checks: string[];
@@ -14,7 +15,15 @@ export type DraftForm = {
   turnMinutes: string;
 };
 
-export const EMPTY_FORM: DraftForm = { url: "", setup: "", checks: [], variables: [], hosts: "", turnMinutes: "" };
+export const EMPTY_FORM: DraftForm = {
+  url: "",
+  setup: "",
+  checks: [],
+  variables: [],
+  hosts: "",
+  turnMinutes: "",
+  ...placementFormOf({}),
+};
 
 export function formOf(spec: EnvironmentSpec): DraftForm {
   return {
@@ -25,6 +34,7 @@ export function formOf(spec: EnvironmentSpec): DraftForm {
     hosts: spec.allowedHosts.join("\n"),
     turnMinutes:
       spec.turnSeconds === limits.defaultTurnSeconds ? "" : String(Number((spec.turnSeconds / 60).toFixed(2))),
+    ...placementFormOf(spec),
   };
 }
 
@@ -33,14 +43,8 @@ export function repositoriesOf(url: string): EnvironmentSpec["repositories"] {
 }
 
 /** Only the given parts, so that saving leaves alone what somebody else changed meanwhile. */
-export function changeOf({
-  url,
-  setup,
-  checks,
-  variables,
-  hosts,
-  turnMinutes,
-}: Partial<DraftForm>): Partial<EnvironmentSpec> {
+export function changeOf(edits: Partial<DraftForm>, stored: DraftForm): Partial<EnvironmentSpec> {
+  const { url, setup, checks, variables, hosts, turnMinutes } = edits;
   return {
     repositories: url === undefined ? undefined : repositoriesOf(url),
     setup,
@@ -48,6 +52,7 @@ export function changeOf({
     variables: variables && variablesOf(variables),
     allowedHosts: hosts?.split(/[\s,]+/).filter(Boolean),
     turnSeconds: turnMinutes === undefined ? undefined : turnSecondsOf(turnMinutes),
+    ...placementChange(edits, stored),
   };
 }
 

@@ -28,7 +28,7 @@ export function NewEnvironmentForm({ onCreated }: { onCreated?(environment: Envi
 
   const create = useMutation({
     async mutationFn() {
-      const draft = { ...changeOf(form), repositories: repositoriesOf(form.url) };
+      const draft = { ...changeOf(form, EMPTY_FORM), repositories: repositoriesOf(form.url) };
       const body = { name: form.name.trim() || suggestedName, draft };
       const environment = await client.call("POST /teams/:team/environments", { team, body });
       // The environment exists now. If its build does not start, its own Build button tries again and says why.

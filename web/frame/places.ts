@@ -1,4 +1,14 @@
-import { Box, History, Inbox, type LucideIcon, MessagesSquare, Search, Settings, SquarePen } from "lucide-react";
+import {
+  Box,
+  History,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  Search,
+  Server,
+  Settings,
+  SquarePen,
+} from "lucide-react";
 import { t } from "../language/text.ts";
 
 /** Somewhere to go. `paths` are the addresses that count as being there. */
@@ -10,6 +20,7 @@ export const PLACES = {
   history: { name: t("History"), href: "/history", paths: /^\/history/, icon: History, keys: "G H" },
   environments: { name: t("Environments"), href: "/environments", paths: /^\/environments/, icon: Box, keys: "G E" },
   settings: { name: t("Settings"), href: "/settings", paths: /^\/settings/, icon: Settings, keys: "G S" },
+  runners: { name: t("Runners"), href: "/settings/runners", paths: /^\/settings\/runners/, icon: Server, keys: "G R" },
   search: { name: t("Search"), href: "/search", paths: /^\/search/, icon: Search, keys: "Mod+Shift+F" },
   new: { name: t("New task"), href: "/new", paths: /^\/($|new)/, icon: SquarePen, keys: "Mod+Shift+O" },
 } satisfies Record<string, Place>;

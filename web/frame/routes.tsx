@@ -21,6 +21,7 @@ const EnvironmentsPage = deferred(() => import("../environments/environments-pag
 const NewEnvironmentPage = deferred(() => import("../environments/new-environment-page.tsx"));
 const EnvironmentPage = deferred(() => import("../environments/environment-page.tsx"));
 const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
+const RunnersPage = deferred(() => import("../runners/runners-page.tsx"));
 
 /** The composer does not wait for the task list, which only a new team finds empty. */
 function Home(): ReactNode {
@@ -65,6 +66,7 @@ export function Routes(): ReactNode {
         <Route path={NEW_ENVIRONMENT_HREF} component={NewEnvironmentPage} />
         <Route path="/environments/:name">{({ name }) => <EnvironmentPage name={name} />}</Route>
         <Route path="/settings" component={SettingsPage} />
+        <Route path="/settings/runners" component={RunnersPage} />
         <Route component={NotFound} />
       </Switch>
     </CrashBoundary>

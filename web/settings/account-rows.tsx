@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { isLoopback } from "../../protocol/start-command.ts";
 import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
 import { rememberedAccount } from "../session/remembered-account.ts";
@@ -13,8 +14,6 @@ import { dateAndTime } from "../ui/time.tsx";
 import { SettingRow } from "./setting-row.tsx";
 
 const ROLES = { owner: t("owner"), admin: t("admin"), member: t("member"), viewer: t("viewer") };
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function DeviceLinkRow(): ReactNode {
   const {
@@ -44,7 +43,7 @@ export function DeviceLinkRow(): ReactNode {
           </div>
           <p className="text-xs text-soft">
             {t("Valid until {time}.", { time: dateAndTime(link.expiresAt) })}
-            {LOOPBACK.test(new URL(link.url).hostname) && (
+            {isLoopback(link.url) && (
               <>
                 {" "}
                 {rich("This address works only on this computer. For a phone, start Slipway with {option}.", {

@@ -1,9 +1,9 @@
-import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Page, Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { ModelSetup } from "../model/model-setup.tsx";
 import { NotificationRows } from "../phone/notification-rows.tsx";
+import { RunnersLink } from "../runners/runners-link.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Pending } from "../ui/placeholder.tsx";
@@ -16,20 +16,27 @@ import { ThemePicker } from "./theme-picker.tsx";
 function Runners(): ReactNode {
   const query = useRead("GET /teams/:team/runners", { team: useTeam() });
   if (!query.data) return <Pending query={query} />;
-  if (query.data.runners.length === 0)
-    return <p className="p-4 text-soft">{t("None is enrolled, so tasks and builds wait.")}</p>;
+  const { runners } = query.data;
+  const connected = runners.filter((runner) => runner.connected);
+  const idle = connected.filter(({ status }) => status !== "ready").length;
+  const label =
+    runners.length === 0
+      ? t("None is enrolled, so tasks and builds wait.")
+      : t("Connected runners: {connected} of {count}", { connected: connected.length, count: runners.length });
   return (
-    <ul className="divide-y">
-      {query.data.runners.map(({ id, name, connected }) => (
-        <li key={id} className="flex items-center gap-2.5 px-4 py-3">
-          <Server className="text-soft" />
-          <span className="flex-1 truncate font-medium">{name}</span>
-          <span className="flex text-soft">
-            <StatusText tone={connected ? "good" : "bad"} label={connected ? t("Connected") : t("Disconnected")} />
-          </span>
-        </li>
-      ))}
-    </ul>
+    <div className="flex flex-wrap items-center gap-3 p-4">
+      <div className="min-w-0 flex-1 basis-44">
+        <p className="flex font-medium">
+          <StatusText tone={connected.length > idle ? "good" : "bad"} label={label} />
+        </p>
+        {idle > 0 && (
+          <p className="ml-5.5 text-soft">
+            {t("{count} takes no new work.|{count} take no new work.", { count: idle })}
+          </p>
+        )}
+      </div>
+      <RunnersLink />
+    </div>
   );
 }
 

@@ -4,8 +4,18 @@ import { files } from "./files.ts";
 import { finding } from "./finding.ts";
 import { frame } from "./frame.ts";
 import { phone } from "./phone.ts";
+import { runners } from "./runners.ts";
 import { shared } from "./shared.ts";
 
 export { problems } from "./problems.ts";
 
-export const chinese = { ...shared, ...frame, ...finding, ...composer, ...conversation, ...files, ...phone };
+export const chinese = {
+  ...shared,
+  ...frame,
+  ...finding,
+  ...composer,
+  ...conversation,
+  ...files,
+  ...phone,
+  ...runners,
+};

@@ -42,4 +42,10 @@ export const problems: Record<ErrorCode, string> = {
   runner_unavailable: "没有可用的运行器",
   push_failed: "推送通知发送失败",
   runner_lost: "与运行器的连接已断开",
+  runner_drained: "运行器已被排空",
+  version_mismatch: "版本不兼容",
+  image_refused: "无法使用该镜像",
+  limit_reached: "已达到资源限制",
+  layer_corrupt: "保存的文件层已损坏",
+  registry_unreachable: "无法连接镜像仓库",
 };

@@ -1,0 +1,85 @@
+import { KeyRound, Plus } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import type { Pool, Runner } from "../../protocol/runners.ts";
+import { Page, Section } from "../frame/page.tsx";
+import { PLACES } from "../frame/places.ts";
+import { t } from "../language/text.ts";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
+import { Button } from "../ui/button.tsx";
+import { Actions } from "../ui/form.tsx";
+import { Pending } from "../ui/placeholder.tsx";
+import { ADD_TITLES, AddRunnerDialog, WithdrawDialog } from "./enrolment-dialogs.tsx";
+import { POOL_NAMES, usePoolRefusal } from "./pools.ts";
+import { RunnerRow } from "./runner-row.tsx";
+
+/** The team's socket tells of every change but a runner's load, which each task's start would move. */
+const LOAD_REFRESH_MS = 3000;
+
+const DESCRIPTIONS: Record<Pool, string> = {
+  team: t("They take this team's tasks and builds, and no other's."),
+  shared: t("The operator's, for every team. A team with no runner of its own uses these."),
+};
+
+function PoolSection({ pool, all }: { pool: Pool; all: Runner[] }): ReactNode {
+  const refusal = usePoolRefusal(pool);
+  const [step, setStep] = useState<"adding" | "withdrawing" | "withdrawn">();
+  const close = (): void => setStep(undefined);
+  const runners = all.filter((runner) => runner.pool === pool);
+  const isNamesake = ({ id, name }: Runner): boolean => all.some((other) => other.name === name && other.id !== id);
+  return (
+    <Section title={POOL_NAMES[pool]} description={DESCRIPTIONS[pool]}>
+      {runners.length > 0 ? (
+        <ul aria-label={POOL_NAMES[pool]} className="card divide-y">
+          {runners.map((runner) => (
+            <RunnerRow key={runner.id} runner={runner} isNamesake={isNamesake(runner)} />
+          ))}
+        </ul>
+      ) : (
+        <p className="rounded-lg border border-dashed border-edge p-6 text-center text-soft">
+          {all.length === 0 && pool === "team"
+            ? t("None is enrolled, so tasks and builds wait.")
+            : t("None is enrolled.")}
+        </p>
+      )}
+      <Actions remark={refusal ?? (step === "withdrawn" && t("The tokens are withdrawn."))}>
+        <Button
+          look={all.length === 0 && pool === "team" ? "primary" : "plain"}
+          icon={Plus}
+          refusal={refusal}
+          onClick={() => setStep("adding")}
+        >
+          {ADD_TITLES[pool]}
+        </Button>
+        <Button look="quiet" icon={KeyRound} refusal={refusal} onClick={() => setStep("withdrawing")}>
+          {t("Withdraw tokens")}
+        </Button>
+      </Actions>
+      {step === "adding" && <AddRunnerDialog pool={pool} runners={runners} onClose={close} />}
+      {step === "withdrawing" && (
+        <WithdrawDialog pool={pool} onWithdrawn={() => setStep("withdrawn")} onClose={close} />
+      )}
+    </Section>
+  );
+}
+
+export default function RunnersPage(): ReactNode {
+  const query = useRead("GET /teams/:team/runners", { team: useTeam() });
+  const { refetch } = query;
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || refetch({ cancelRefetch: false }), LOAD_REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [refetch]);
+  return (
+    <Page title={t("Runners")} parent={PLACES.settings}>
+      {query.data ? (
+        <>
+          <PoolSection pool="team" all={query.data.runners} />
+          <PoolSection pool="shared" all={query.data.runners} />
+        </>
+      ) : (
+        <Pending query={query} />
+      )}
+    </Page>
+  );
+}
