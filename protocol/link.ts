@@ -60,8 +60,8 @@ export type Milestone = Exclude<Report, { type: "put" | "append" }>;
 export const LinkFrame = z.discriminatedUnion("type", [
   /** Numbered from 1 within a lease, and sent again until the edge has stored it. */
   z.object({ type: z.literal("reports"), number: Count, reports: z.array(Report) }),
-  /** The runner has nothing to do and offers the lease back. `isSaved` says that it has nothing that the edge lacks. */
-  z.object({ type: z.literal("idle"), isSaved: z.boolean() }),
+  /** The runner has nothing to do and nothing that the edge lacks, and offers the lease back. */
+  z.object({ type: z.literal("idle") }),
   /** The runner is draining, so the next turn should wait for another lease. It holds until the socket ends. */
   z.object({ type: z.literal("leaving"), isLeaving: z.boolean() }),
 ]);
@@ -93,4 +93,4 @@ export type TurnOrder = {
 export type Orders = { turn: TurnOrder | null; endTerminals: string[]; isArchived?: boolean };
 
 export type LinkMessage =
-  { type: "stored"; through: number } | { type: "orders"; orders: Orders } | { type: "released" };
+  { type: "stored"; through: number } | { type: "orders"; orders: Orders } | { type: "released"; isHandedBack?: true };

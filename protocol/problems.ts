@@ -8,8 +8,14 @@ export const stopped: Problem = {
   hint: "Its files are kept. Send a message to go on.",
 };
 
+export const runnerDrained: Problem = {
+  code: "runner_drained",
+  message: "The runner was drained before the work ended.",
+  hint: "A task's files are kept, and it goes on on another runner when you continue it.",
+};
+
 export const runnerLost: Problem = {
   code: "runner_lost",
   message: "The runner stopped or lost contact before the work ended.",
-  hint: "Nothing was run again by itself. Try again once the runner is back.",
+  hint: "Nothing was run again by itself. Try again: it waits for the runner, or goes on with another.",
 };

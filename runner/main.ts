@@ -1,22 +1,37 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../protocol/errors.ts";
+import { SlipwayError } from "../protocol/errors.ts";
+import { serveHealth } from "./health.ts";
 import { onLines } from "./lines.ts";
-import type { Invocation } from "./options.ts";
+import { type Instruction, type Invocation, type RunnerOptions, SHUT_OUT } from "./options.ts";
 import { Runner } from "./runner.ts";
 import { probe } from "./sandbox/probe.ts";
 
 /** Time to checkpoint running turns and report them. What is left over is recovered at the next start. */
 const SHUTDOWN_MS = 5000;
 
-async function main(invocation: Invocation): Promise<void> {
-  if (invocation.mode === "probe") {
-    process.stdout.write(await probe(invocation.dataDirectory, invocation.privileged), () => process.exit(0));
-    return;
-  }
-  const runner = await Runner.start(invocation.options, invocation.privileged);
+let runner: Runner | undefined;
+
+async function run(options: RunnerOptions, privileged: boolean): Promise<void> {
   const shutDown = (): void =>
-    void Promise.race([runner.shutDown(), sleep(SHUTDOWN_MS)]).finally(() => process.exit(0));
+    void Promise.race([runner?.shutDown(), sleep(SHUTDOWN_MS)]).finally(() => process.exit(0));
   process.on("SIGTERM", shutDown).on("SIGINT", shutDown);
+  if (options.healthPort)
+    await serveHealth(options.healthPort, () => (runner ? runner.whyNotReady : "It is starting."));
+  runner = await Runner.start(options, privileged);
+  await runner.failure;
+}
+
+async function obey(line: Invocation | Instruction): Promise<void> {
+  switch (line.mode) {
+    case "probe":
+      process.stdout.write(await probe(line.dataDirectory, line.privileged, line.container), () => process.exit(0));
+      return;
+    case "run":
+      return run(line.options, line.privileged);
+    case "drain":
+      await runner?.stop(line.withinMs);
+      process.exit(0);
+  }
 }
 
 // Sandboxes run as another user, who must be able to read what the runner writes for them.
@@ -25,8 +40,9 @@ process.umask(0o022);
 process.on("unhandledRejection", (error) => console.error("Runner:", error));
 process.stdin.on("end", () => process.exit(1));
 onLines(process.stdin, (line) => {
-  main(JSON.parse(line)).catch((error) => {
-    console.error(messageOf(error));
-    process.exit(1);
+  obey(JSON.parse(line)).catch((error) => {
+    const isKnown = error instanceof SlipwayError;
+    console.error(isKnown ? `${error.message} ${error.hint}` : (error.message ?? error));
+    process.exit(isKnown && error.code === "unauthenticated" ? SHUT_OUT : 1);
   });
 });

@@ -1,28 +1,30 @@
 import fs from "node:fs";
 import os from "node:os";
-import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { version } from "../package.json";
 import { type Problem, SlipwayError } from "../protocol/errors.ts";
-import type { Assignment, PoolMessage, Question, RunnerMessage } from "../protocol/fleet.ts";
+import { type Assignment, type PoolMessage, PROTOCOL, type Question, type RunnerMessage } from "../protocol/fleet.ts";
 import { limits } from "../protocol/limits.ts";
 import type { Socket } from "../protocol/socket.ts";
-import { Network } from "./egress/network.ts";
 import { explain } from "./failures.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
-import { Mirrors } from "./git/mirrors.ts";
+import { Leases } from "./leases.ts";
 import { Edge } from "./link/edge.ts";
-import type { Held } from "./link/link.ts";
+import { identify, shutOut } from "./link/identity.ts";
+import type { Drain, Held } from "./link/link.ts";
 import type { RunnerOptions } from "./options.ts";
-import { bwrapLauncher } from "./sandbox/bwrap.ts";
-import { prepareHostView } from "./sandbox/host-view.ts";
-import type { Site } from "./site.ts";
-import { Disk } from "./snapshots/disk.ts";
+import { openSite, type Site } from "./site.ts";
 import { HeldBuild } from "./snapshots/held-build.ts";
-import { forkTask } from "./tasks/fork.ts";
+import { snapshotsOnDisk } from "./snapshots/snapshots.ts";
 import { HeldTask } from "./tasks/held-task.ts";
+import { TaskRecord } from "./tasks/record.ts";
 import { Standbys } from "./tasks/standbys.ts";
 
 const MEMORY_PER_TASK = 512 * 1024 * 1024;
+/** Time for an assignment that crossed the news that the runner is stopping. */
+const CROSSING_MS = 300;
+const LISTED_SNAPSHOTS = 1000;
 
 const waitedLongest: Problem = {
   code: "timed_out",
@@ -30,54 +32,100 @@ const waitedLongest: Problem = {
   hint: "Continue it, and Codex will ask again.",
 };
 
+type Said<Type> = Omit<Extract<RunnerMessage, { type: Type }>, "type">;
+
 /** A runner's control socket, and the tasks and builds that it has been given over it. */
 export class Runner {
+  /** Rejects if the edge does not know it. */
+  readonly failure: Promise<never>;
   readonly #options: RunnerOptions;
   readonly #site: Site;
   readonly #edge: Edge;
   readonly #standbys: Standbys;
   readonly #socket: Socket;
-  /** By kind and id. `held` is absent while an older lease of the same work is still closing. */
-  readonly #leases = new Map<string, { epoch: number; held?: Held; closed: Promise<void> }>();
+  readonly #leases = new Leases(
+    (assignment) => this.#hold(assignment),
+    () => this.#onClosed(),
+  );
+  /** When turns are interrupted: for a drain that the pool has ordered, and for the runner's own stop. */
+  readonly #drainBy: { ordered?: number | undefined; stopping?: number } = {};
+  #drainTimer: NodeJS.Timeout | undefined;
+  #drain: Drain;
+  #onClosed: () => void = () => {};
   #roomWanted = 0;
-  #toldCapacity = 0;
+  #toldRoom = "";
+  #absence: string | undefined = "It is not connected to the edge.";
 
   private constructor(options: RunnerOptions, site: Site, edge: Edge) {
     this.#options = options;
     this.#site = site;
     this.#edge = edge;
-    this.#standbys = new Standbys(site, () => this.#reportStandbys());
+    this.failure = new Promise((_, reject) => {
+      edge.onShutOut = () => reject(shutOut());
+    });
+    const reportStock = (): void => this.#send({ type: "stock", ...this.#stock });
+    this.#standbys = new Standbys(site, reportStock);
+    site.cache.onSnapshotsChange = reportStock;
     this.#socket = edge.dialPool({
       onMessage: (data) => this.#receive(JSON.parse(data)),
       onStatus: (connected) => {
+        this.#absence = "It is not connected to the edge.";
         if (!connected) return;
-        this.#reportStandbys();
-        this.#toldCapacity = this.#capacity;
-        this.#send({ type: "hello", capacity: this.#toldCapacity });
+        this.#toldRoom = JSON.stringify(this.#room);
+        this.#send({
+          type: "hello",
+          protocol: PROTOCOL,
+          version,
+          profile: site.profile,
+          ...this.#room,
+          ...this.#stock,
+        });
       },
     });
   }
 
   static async start(options: RunnerOptions, privileged: boolean): Promise<Runner> {
-    const { dataDirectory: root, allowPrivate, closedPorts } = options;
-    fs.mkdirSync(root, { recursive: true, mode: 0o700 });
-    const [edge, disk] = await Promise.all([Edge.enrol(options), Disk.open(root, privileged)]);
-    disk.guard.restoreBallast();
-    const network = new Network({ allowPrivate, closedPorts, environment: process.env });
-    const view = prepareHostView(path.join(root, "guest"), [root, ...options.hiddenPaths], network.caBundle());
-    const mirrors = new Mirrors(path.join(root, "mirrors", edge.team), network, options.localRepositories);
-    return new Runner(options, { launcher: bwrapLauncher(view, privileged), network, mirrors, disk }, edge);
+    fs.mkdirSync(options.dataDirectory, { recursive: true, mode: 0o700 });
+    const edge = new Edge(options.url, await identify(options));
+    return new Runner(options, await openSite(options, privileged, edge), edge);
   }
 
+  /** Why it takes no work, if it does not. A drain that people ordered is no fault of its own. */
+  get whyNotReady(): string | undefined {
+    return this.#drainBy.stopping === undefined ? this.#absence : "It is stopping.";
+  }
+
+  /** Keeps the leases, for a runner that will be back on the same disk. */
   async shutDown(): Promise<void> {
     this.#socket.close();
-    await Promise.all(this.#held.map((held) => held.shutDown()));
+    await Promise.all(this.#leases.held.map((held) => held.shutDown()));
+  }
+
+  /** Resolves when every task has been saved and given back. */
+  async stop(withinMs: number): Promise<void> {
+    this.#drainBy.stopping = Math.min(Date.now() + withinMs, this.#drainBy.stopping ?? Number.POSITIVE_INFINITY);
+    this.#applyDrain();
+    this.#rebalance();
+    if (!this.#absence) await sleep(CROSSING_MS);
+    while (!this.#leases.isEmpty) {
+      await new Promise<void>((resolve) => {
+        this.#onClosed = resolve;
+      });
+    }
   }
 
   #receive(message: PoolMessage): void {
     switch (message.type) {
+      case "welcome":
+        this.#absence = undefined;
+        if (!this.#options.localRepositories) console.error(`Runner: connected to ${this.#options.url}.`);
+        break;
+      case "refused":
+        this.#absence = message.problem.message;
+        console.error(`Runner: ${message.problem.message} ${message.problem.hint}`);
+        break;
       case "assign":
-        this.#take(message.assignment);
+        this.#leases.take(message.assignment);
         break;
       case "serve":
         this.#standbys.serve(message.served);
@@ -86,8 +134,12 @@ export class Runner {
         this.#roomWanted = message.count;
         this.#rebalance();
         break;
+      case "drain":
+        this.#drainBy.ordered = message.withinMs === null ? undefined : Date.now() + message.withinMs;
+        this.#applyDrain();
+        break;
       case "erase":
-        void this.#erase(message.task);
+        void this.#erase(message.task, message.before);
         break;
       case "question":
         this.#answer(message.question).then(
@@ -98,69 +150,61 @@ export class Runner {
     }
   }
 
-  #take(assignment: Assignment): void {
-    const key = `${assignment.kind}/${assignment.id}`;
-    const older = this.#leases.get(key);
-    if (older && older.epoch >= assignment.epoch) return;
-    older?.held?.drop();
-    const hold = async (): Promise<void> => {
-      await older?.closed;
-      lease.held = this.#hold(assignment);
-      await lease.held.closed;
-    };
-    const lease: { epoch: number; held?: Held; closed: Promise<void> } = {
-      epoch: assignment.epoch,
-      closed: hold()
-        .catch((error) => console.error(`Runner: ${key} did not close cleanly:`, error))
-        .then(() => {
-          if (this.#leases.get(key) === lease) this.#leases.delete(key);
-        }),
-    };
-    this.#leases.set(key, lease);
-  }
-
   #hold(assignment: Assignment): Held {
-    const [site, edge] = [this.#site, this.#edge];
-    if (assignment.kind === "build") return new HeldBuild(site, edge, assignment);
+    const [site, edge, standbys] = [this.#site, this.#edge, this.#standbys];
     const idleMs = this.#options.idleMs ?? limits.taskIdleMs;
-    return new HeldTask(
-      { site, edge, standbys: this.#standbys, idleMs, onChange: () => this.#rebalance() },
-      assignment,
-    );
+    const held =
+      assignment.kind === "build"
+        ? new HeldBuild(site, edge, assignment)
+        : new HeldTask({ site, edge, standbys, idleMs, onChange: () => this.#rebalance() }, assignment);
+    if (this.#drain) held.drain(this.#drain);
+    return held;
   }
 
-  get #held(): Held[] {
-    return [...this.#leases.values()].flatMap(({ held }) => held ?? []);
+  #applyDrain(): void {
+    const leftMs = Math.min(...Object.values(this.#drainBy).flatMap((time) => time ?? [])) - Date.now();
+    clearTimeout(this.#drainTimer);
+    this.#drain = leftMs === Number.POSITIVE_INFINITY ? undefined : leftMs > 0 ? "soon" : "now";
+    if (this.#drain === "soon") this.#drainTimer = setTimeout(() => this.#applyDrain(), leftMs);
+    for (const held of this.#leases.held) held.drain(this.#drain);
   }
 
-  /** A task that waits for a person uses no processor, so it does not take a place. */
-  get #capacity(): number {
-    const places = this.#options.capacity ?? Math.max(2, Math.floor(os.totalmem() / MEMORY_PER_TASK));
-    return places + this.#held.filter(({ waitingTurn }) => waitingTurn).length;
+  /** A task that waits for a person, or only for its save, uses no processor, so it does not take a place. */
+  get #room(): Said<"room"> {
+    const memory = Math.min(os.totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+    const places = this.#options.capacity ?? Math.max(2, Math.floor(memory / MEMORY_PER_TASK));
+    const resting = this.#leases.held.filter(({ waitingTurn, isStuck }) => waitingTurn || isStuck);
+    return { capacity: places + resting.length, isStopping: this.#drainBy.stopping !== undefined };
+  }
+
+  get #stock(): Said<"stock"> {
+    return { standbys: this.#standbys.states, snapshots: snapshotsOnDisk(this.#site).slice(0, LISTED_SNAPSHOTS) };
   }
 
   /** Tells the pool how much room there is, and makes the room that it wants from the tasks that have been idle longest. */
   #rebalance(): void {
-    const waiting = this.#held
+    const { held } = this.#leases;
+    const waiting = held
       .flatMap(({ waitingTurn }) => waitingTurn ?? [])
       .sort((a, b) => (b.waitingSince ?? 0) - (a.waitingSince ?? 0));
     for (const turn of waiting.slice(limits.waitingTasks)) turn.interrupt(waitedLongest);
-    if (this.#capacity !== this.#toldCapacity) {
-      this.#toldCapacity = this.#capacity;
-      this.#send({ type: "capacity", capacity: this.#toldCapacity });
-    }
-    const idle = this.#held
+    const room = this.#room;
+    if (JSON.stringify(room) !== this.#toldRoom) this.#send({ type: "room", ...room });
+    this.#toldRoom = JSON.stringify(room);
+    const idle = held
       .filter(({ idleSince }) => idleSince !== undefined)
       .sort((a, b) => (a.idleSince ?? 0) - (b.idleSince ?? 0));
-    for (const held of idle.slice(0, this.#roomWanted)) held.offerBack();
+    for (const each of idle.slice(0, this.#roomWanted)) each.offerBack();
   }
 
-  async #erase(task: string): Promise<void> {
-    const lease = this.#leases.get(`task/${task}`);
-    lease?.held?.drop();
-    await lease?.closed;
-    await this.#site.disk.removeTask(task);
-    this.#send({ type: "erased", task });
+  async #erase(task: string, before: number): Promise<void> {
+    const { disk, cache } = this.#site;
+    await this.#leases.afterTask(task, before, async () => {
+      if ((new TaskRecord(disk.task(task)).content.epoch ?? 0) >= before) return;
+      cache.withdraw(disk.task(task));
+      await disk.removeTask(task);
+    });
+    this.#send({ type: "erased", task, before });
   }
 
   async #answer(question: Question): Promise<unknown> {
@@ -169,9 +213,7 @@ export class Runner {
       case "testModel":
         return testConnection(this.#site.network, question.provider);
       case "lookUp":
-        return this.#standbys.lookUp(question.environment, question.lookup);
-      case "fork":
-        return forkTask(this.#site, question.from, question.turn, question.to);
+        return this.#standbys.lookUp(question.served, question.lookup);
       case "describeLocalCodex":
         return home ? describeLocalCodex(home, process.env) : { status: "absent" };
       case "readLocalCodex":
@@ -183,10 +225,6 @@ export class Runner {
           );
         return readLocalCodex(home, process.env);
     }
-  }
-
-  #reportStandbys(): void {
-    this.#send({ type: "standbys", standbys: this.#standbys.states });
   }
 
   #send(message: RunnerMessage): void {

@@ -1,6 +1,6 @@
 import { version } from "../../package.json";
 import { guest, type Sandbox, type SandboxDescription } from "../sandbox/description.ts";
-import { tenantVariables } from "../sandbox/variables.ts";
+
 import type { Workspace } from "../snapshots/workspace.ts";
 import type { AppServer } from "./app-server.ts";
 
@@ -9,13 +9,15 @@ const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdat
 
 /** A sandbox that runs an app-server on a workspace, with these of its mounts read-only. */
 export function appServerOn(workspace: Workspace, readOnly: string[] = []): SandboxDescription {
+  workspace.confinement?.makeRoom();
   const mounts = workspace.mounts.map((mount) =>
     readOnly.includes(mount.target) ? { ...mount, writable: false } : mount,
   );
   return {
+    ...workspace.world,
+    isSystemReadOnly: readOnly.includes(guest.home),
     command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
-    mounts: [...mounts, { source: workspace.path("codex"), target: guest.codexHome, writable: true }],
-    variables: tenantVariables(workspace.build.spec.variables),
+    mounts: [...mounts, { source: workspace.codexHome, target: guest.codexHome, writable: true }],
   };
 }
 

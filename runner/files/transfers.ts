@@ -13,7 +13,7 @@ const CHANGED = 3;
 
 function launch(workspace: Workspace, script: string, ...args: string[]): Sandbox {
   const command = ["/bin/bash", `${guest.scripts}/${script}`, ...args];
-  return workspace.site.launcher.launch({ command, mounts: workspace.mounts });
+  return workspace.site.launcher.launch({ ...workspace.world, command });
 }
 
 /** What follows the last colon of a tool's complaint is its cause. */

@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import path from "node:path";
+
 import type { Base } from "../../protocol/environments.ts";
 import { limits } from "../../protocol/limits.ts";
 import { guest, type Mount } from "../sandbox/description.ts";
 import { expectJob } from "../sandbox/job.ts";
-import { isSameBase, snapshotBase, type Workspace } from "../snapshots/workspace.ts";
+import { isSameBase, type Workspace } from "../snapshots/workspace.ts";
 
 export type Checkpoint = {
   tree: string;
@@ -14,15 +14,20 @@ export type Checkpoint = {
   leftOut: string[];
 };
 
+/** A workspace's store, and those that it borrows objects from. */
+export function checkpointMounts(workspace: Workspace, writable: boolean): Mount[] {
+  const { store } = workspace.ground;
+  return [
+    { source: workspace.path("store"), target: "/slipway/store", writable },
+    workspace.mirror,
+    ...(store ? [{ source: store, target: "/slipway/snapshot-store" }] : []),
+  ];
+}
+
 /** The store is writable only here, where none of the tenant's programs or settings take part. */
 function storeMounts(workspace: Workspace, filesWritable = false): Mount[] {
-  const snapshotStore = path.join(workspace.site.disk.build(workspace.build.id), "store");
-  return [
-    { source: workspace.path("files/workspace"), target: guest.workspace, writable: filesWritable },
-    { source: workspace.path("store"), target: "/slipway/store", writable: true },
-    workspace.mirror,
-    ...(fs.existsSync(snapshotStore) ? [{ source: snapshotStore, target: "/slipway/snapshot-store" }] : []),
-  ];
+  const files = { source: workspace.path("files/workspace"), target: guest.workspace, writable: filesWritable };
+  return [files, ...checkpointMounts(workspace, true)];
 }
 
 /** `reset` starts from the base commit, `first` from the snapshot's own checkpoint, and `next` from the last one. */
@@ -50,12 +55,7 @@ export async function takeCheckpoint(
 
 /** The checkpoint of a workspace that no agent has touched yet. */
 export function takeFirstCheckpoint(workspace: Workspace, base: Base, signal?: AbortSignal): Promise<Checkpoint> {
-  return takeCheckpoint(
-    workspace,
-    base,
-    isSameBase(base, snapshotBase(workspace.site, workspace.build)) ? "first" : "reset",
-    signal,
-  );
+  return takeCheckpoint(workspace, base, isSameBase(base, workspace.ground.base) ? "first" : "reset", signal);
 }
 
 export type RawChanges = { list: string; patch: Buffer<ArrayBuffer> };
@@ -66,7 +66,7 @@ export async function compareCheckpoints(
   base: Base,
   first: string,
   before: string,
-  after: Checkpoint,
+  after: Omit<Checkpoint, "leftOut">,
 ): Promise<Record<"turn" | "task", RawChanges>> {
   await expectJob(
     workspace.site.launcher,
@@ -103,13 +103,43 @@ export async function restoreCheckpoint(
   tree: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  if (!isSameBase(base, snapshotBase(workspace.site, workspace.build))) await workspace.checkOut(base, signal);
+  if (!isSameBase(base, workspace.ground.base)) await workspace.checkOut(base, signal);
   await takeFirstCheckpoint(workspace, base, signal);
+  await resetFiles(workspace, source, tree, signal);
+}
+
+/** Gives a workspace whose own checkpoint is current the files of one in `source`'s store. */
+export async function resetFiles(
+  workspace: Workspace,
+  source: Workspace,
+  tree: string,
+  signal?: AbortSignal,
+): Promise<void> {
   const mounts = [...storeMounts(workspace, true), { source: source.path("store"), target: "/slipway/other-store" }];
   await expectJob(
     workspace.site.launcher,
     { script: ["restore.sh", workspace.repository, tree], mounts, signal },
     "checkpoint_failed",
     "copy the turn's files",
+  );
+}
+
+/** Makes a restored store stand at `tree`, as it did on the runner that saved it. */
+export async function adoptStore(
+  workspace: Workspace,
+  base: Base,
+  first: string,
+  tree: string,
+  signal: AbortSignal,
+): Promise<void> {
+  await expectJob(
+    workspace.site.launcher,
+    {
+      script: ["adopt-store.sh", workspace.repository, base.commit ?? "", first, tree],
+      mounts: storeMounts(workspace),
+      signal,
+    },
+    "checkpoint_failed",
+    "restore the checkpoints",
   );
 }

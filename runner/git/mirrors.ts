@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { Readable } from "node:stream";
 import type { Base } from "../../protocol/environments.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -9,7 +10,8 @@ import { sample } from "../../protocol/sample.ts";
 import type { Network } from "../egress/network.ts";
 import { unlessAborted } from "../failures.ts";
 import { sampleFiles } from "../scripted/sample.ts";
-import { type GitCall, git, throughProxy, unreachable } from "./remote.ts";
+import type { History } from "../snapshots/manifest.ts";
+import { type GitCall, git, gitInto, throughProxy, unreachable } from "./remote.ts";
 import { findTip } from "./tips.ts";
 
 /** Checkpoints borrow a mirror's objects, so nothing may ever be collected from it. */
@@ -32,8 +34,12 @@ export class Mirrors {
     this.#network = network;
     this.#allowsLocal = allowsLocal;
     fs.mkdirSync(root, { recursive: true });
-    fs.writeFileSync(path.join(root, "gitconfig"), CONFIGURATION);
+    fs.writeFileSync(this.#configFile, CONFIGURATION);
     fs.writeFileSync(path.join(root, "ca.pem"), network.caBundle());
+  }
+
+  get #configFile(): string {
+    return path.join(this.#root, "gitconfig");
   }
 
   directory(url: string): string {
@@ -86,9 +92,58 @@ export class Mirrors {
     return submodules;
   }
 
-  async #fetch(url: string, tip: Base, call: Pick<GitCall, "onProgress" | "signal">): Promise<Base> {
+  async create(url: string): Promise<void> {
     if (!fs.existsSync(path.join(this.directory(url), "objects")))
       await this.#inMirror(url, "init", "--quiet", "--bare", "--template=");
+  }
+
+  /** The commits whose parents the remote did not have. */
+  shallowCommits(url: string): string[] {
+    const file = path.join(this.directory(url), "shallow");
+    return fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+  }
+
+  /** Passes `read` a pack of these revisions, as `git rev-list` takes them. */
+  pack<Output>(url: string, revisions: string[], read: (pack: Readable) => Promise<Output>): Promise<Output> {
+    const args = [
+      "--git-dir",
+      this.directory(url),
+      "pack-objects",
+      "--quiet",
+      "--revs",
+      "--stdout",
+      "--delta-base-offset",
+      "--window=0",
+    ];
+    return gitInto(this.#configFile, { args, input: Readable.from(`${revisions.join("\n")}\n`) }, read);
+  }
+
+  /** Takes in a branch's commits from another runner, unless it has them. The branch moves only forwards. */
+  adopt(url: string, branch: string, { commits, shallow }: History, pack: () => Readable): Promise<void> {
+    const succeeds = (...args: string[]): Promise<boolean> =>
+      this.#inMirror(url, ...args).then(
+        () => true,
+        () => false,
+      );
+    const ref = `refs/heads/${branch}`;
+    return this.#inTurn(url, new AbortController().signal, async () => {
+      await this.create(url);
+      if (!(await succeeds("rev-list", "--quiet", "--objects", ...commits, "--not", "--all"))) {
+        const ends = [...new Set([...this.shallowCommits(url), ...shallow])];
+        if (ends.length > 0) fs.writeFileSync(path.join(this.directory(url), "shallow"), `${ends.join("\n")}\n`);
+        await this.#git({ args: ["--git-dir", this.directory(url), "index-pack", "--stdin"], input: pack() });
+      }
+      for (const commit of commits) {
+        const isAhead =
+          !(await succeeds("rev-parse", "--verify", ref)) ||
+          (await succeeds("merge-base", "--is-ancestor", ref, commit));
+        if (isAhead) await succeeds("update-ref", ref, commit);
+      }
+    });
+  }
+
+  async #fetch(url: string, tip: Base, call: Pick<GitCall, "onProgress" | "signal">): Promise<Base> {
+    await this.create(url);
     if (tip.commit === null) return tip;
     // Pruning comes first, which makes way for a branch `a/b` that has replaced `a`.
     const options = ["--prune", "--update-shallow", "--no-tags", "--no-write-fetch-head", "--quiet"];
@@ -102,7 +157,7 @@ export class Mirrors {
   }
 
   /** Two fetches into one repository would fight over its refs. */
-  #inTurn(url: string, signal: AbortSignal, fetch: () => Promise<Base>): Promise<Base> {
+  #inTurn<Result>(url: string, signal: AbortSignal, fetch: () => Promise<Result>): Promise<Result> {
     const result = (this.#turns.get(url) ?? Promise.resolve()).then(fetch, fetch);
     this.#turns.set(url, result);
     return unlessAborted(result, signal);
@@ -154,6 +209,6 @@ export class Mirrors {
   }
 
   #git(call: GitCall): Promise<string> {
-    return git(path.join(this.#root, "gitconfig"), call);
+    return git(this.#configFile, call);
   }
 }

@@ -1,66 +1,100 @@
-import os from "node:os";
-import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
+import type { Bytes } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
-import type { Assignment, Enrolment } from "../../protocol/fleet.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Assignment } from "../../protocol/fleet.ts";
+import type { Enrolment } from "../../protocol/runners.ts";
 import { openSocket, type Socket, type SocketOptions } from "../../protocol/socket.ts";
-import { readJsonFile, writeJsonFile } from "../json-file.ts";
-import type { RunnerOptions } from "../options.ts";
+import type { PartSource } from "../layers/parts.ts";
+
+const PART_MS = 120_000;
+const RETRY_MS = 1000;
+const TRIES = 30;
 
 type Listeners = Pick<SocketOptions, "onMessage" | "onBytes" | "onStatus">;
 
+const leased = ({ kind, id, epoch, build: { team } }: Assignment) => ({ team, kind, id, task: id, query: { epoch } });
+
+/** The edge has answered, and would answer the same again. */
+export const isFinal = (error: unknown): boolean =>
+  error instanceof SlipwayError && error.code !== "edge_unreachable" && error.code !== "internal";
+
 /** A runner's calls to the edge. It always dials out, and needs no port of its own. */
 export class Edge {
-  readonly team: string;
+  /** The runner's id. */
+  readonly runner: string;
+  /** The edge has refused the runner's token. */
+  onShutOut: () => void = () => {};
   readonly #client: Client;
   readonly #headers: Record<string, string>;
 
-  constructor(url: string, { team, token }: Enrolment) {
-    this.team = team;
+  constructor(url: string, { id, token }: Enrolment) {
+    this.runner = id;
     this.#client = new Client({ url, token });
     this.#headers = { authorization: `Bearer ${token}` };
-  }
-
-  static async enrol({ url, enrolmentToken: token, dataDirectory }: RunnerOptions): Promise<Edge> {
-    const file = path.join(dataDirectory, "identity.json");
-    let enrolment = readJsonFile<Enrolment>(file);
-    if (!enrolment) {
-      enrolment = await new Client({ url }).call("POST /runners", { body: { token, name: os.hostname() } });
-      writeJsonFile(file, enrolment);
-    }
-    return new Edge(url, enrolment);
   }
 
   dialPool(listeners: Listeners): Socket {
     return this.#dial(this.#client.url("GET /runner/socket", {}), listeners);
   }
 
-  dialWork({ kind, id, epoch }: Assignment, listeners: Listeners): Socket {
-    return this.#dial(this.#client.url("GET /runner/work/:kind/:id/socket", { kind, id, query: { epoch } }), listeners);
+  dialWork(assignment: Assignment, listeners: Listeners): Socket {
+    return this.#dial(this.#client.url("GET /runner/teams/:team/work/:kind/:id/socket", leased(assignment)), listeners);
   }
 
-  async putBlob(
-    { id, epoch }: Assignment,
-    blob: string,
-    bytes: Uint8Array<ArrayBuffer>,
-    signal: AbortSignal,
-  ): Promise<void> {
-    await this.#client.call("PUT /runner/tasks/:task/blobs/:blob", { task: id, blob, query: { epoch }, bytes, signal });
+  async putBlob(assignment: Assignment, blob: string, bytes: Bytes, signal: AbortSignal): Promise<void> {
+    await this.#client.call("PUT /runner/teams/:team/tasks/:task/blobs/:blob", {
+      ...leased(assignment),
+      blob,
+      bytes,
+      signal,
+    });
   }
 
-  async getBlob({ id, epoch }: Assignment, blob: string, signal: AbortSignal): Promise<Uint8Array> {
-    return (
-      await this.#client.call("GET /runner/tasks/:task/blobs/:blob", { task: id, blob, query: { epoch }, signal })
-    ).bytes();
+  async getBlob(assignment: Assignment, blob: string, signal: AbortSignal): Promise<Uint8Array> {
+    const input = { ...leased(assignment), blob, signal };
+    return (await this.#client.call("GET /runner/teams/:team/tasks/:task/blobs/:blob", input)).bytes();
+  }
+
+  /** Gives the part's name. */
+  async putPart(assignment: Assignment, digest: string, bytes: Bytes, signal: AbortSignal): Promise<string> {
+    const input = { ...leased(assignment), part: digest, bytes, signal };
+    await this.#client.call("PUT /runner/teams/:team/work/:kind/:id/parts/:part", input);
+    return assignment.kind === "task" ? `${assignment.epoch}-${digest}` : digest;
+  }
+
+  async getPart(assignment: Assignment, part: string, signal: AbortSignal): Promise<Uint8Array> {
+    const input = { ...leased(assignment), part, signal };
+    return (await this.#client.call("GET /runner/teams/:team/tasks/:task/parts/:part", input)).bytes();
+  }
+
+  /** A standby has no lease whose link could say whether the edge is there, so these are tried for a while. */
+  snapshotParts(team: string): PartSource {
+    const get = async (part: string, wanted: AbortSignal): Promise<Uint8Array> => {
+      for (let tries = 1; ; tries++) {
+        const signal = AbortSignal.any([wanted, AbortSignal.timeout(PART_MS)]);
+        try {
+          return await (await this.#client.call("GET /runner/teams/:team/parts/:part", { team, part, signal })).bytes();
+        } catch (error) {
+          if (isFinal(error) || tries === TRIES) throw error;
+          await sleep(RETRY_MS, undefined, { signal: wanted });
+        }
+      }
+    };
+    return { get };
   }
 
   #dial(url: string, listeners: Listeners): Socket {
     const headers = this.#headers;
+    const onError = ({ message }: Error): void => {
+      if (message === "Unexpected server response: 401") this.onShutOut();
+    };
     class Authorised extends WebSocket {
       constructor(address: string) {
         super(address, { headers, perMessageDeflate: false });
-        // Closing a socket that is still connecting raises an error after its listeners are gone.
-        this.on("error", () => {});
+        // This also hears the error of closing a socket that is still connecting, after its other listeners are gone.
+        this.on("error", onError);
       }
     }
     return openSocket({ url, WebSocket: Authorised, ...listeners });

@@ -6,9 +6,13 @@ import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
 import type { Socket } from "../../protocol/socket.ts";
-import type { Edge } from "./edge.ts";
+import type { PartStore } from "../layers/parts.ts";
+import { type Edge, isFinal } from "./edge.ts";
 import { Pacer } from "./pacer.ts";
 import { Spool } from "./spool.ts";
+
+/** A runner that drains lets running work end by itself, until the time for that is up. */
+export type Drain = "soon" | "now" | undefined;
 
 /** A task or build that this runner has the lease of. */
 export type Held = {
@@ -18,7 +22,10 @@ export type Held = {
   idleSince: number | undefined;
   /** Its turn, while that waits for a person. */
   waitingTurn: { waitingSince: number | undefined; interrupt(problem: Problem): void } | undefined;
+  /** It has no process, but cannot be saved. */
+  isStuck: boolean;
   offerBack(): void;
+  drain(drain: Drain): void;
   /** Ends it without the edge's word, because a newer lease has come. */
   drop(): void;
   /** Ends what runs, and resolves when the edge has stored the account of it. */
@@ -30,7 +37,14 @@ const FAILURES = 10;
 
 /** One lease's connection to its object. Every report arrives once and in order, whatever happens to the socket. */
 export class Link {
-  readonly released: Promise<void>;
+  /** Gives whether the edge took the lease back because the runner offered it. */
+  readonly released: Promise<boolean>;
+  /** Where its snapshot or its saves go. It waits out an edge that is away. */
+  readonly parts: PartStore = {
+    put: (digest, bytes, wanted) =>
+      this.#persist((signal) => this.#edge.putPart(this.#assignment, digest, bytes, signal), wanted),
+    get: (part, wanted) => this.#persist((signal) => this.#edge.getPart(this.#assignment, part, signal), wanted),
+  };
   onParcel: (parcel: Parcel) => void = () => {};
   onDisconnect: () => void = () => {};
   readonly #edge: Edge;
@@ -44,6 +58,8 @@ export class Link {
   /** On each connection the edge first says how far it has stored. */
   #isResumed = false;
   #isOffering = false;
+  #isLeaving = false;
+  #isHandedBack = false;
   /** Aborts when the socket is lost, since transfers that began beside it may be hanging too. */
   #connection = new AbortController();
 
@@ -51,7 +67,7 @@ export class Link {
     this.#edge = edge;
     this.#assignment = assignment;
     this.#spool = new Spool(spoolFile);
-    this.released = new Promise((resolve) => this.#release.signal.addEventListener("abort", () => resolve()));
+    this.released = new Promise((resolve) => this.signal.addEventListener("abort", () => resolve(this.#isHandedBack)));
     this.#socket = edge.dialWork(assignment, {
       onStatus: (connected) => {
         if (!connected && this.#isResumed) {
@@ -64,11 +80,16 @@ export class Link {
       onBytes: (bytes) => this.onParcel(unpack(bytes)),
       onMessage: (data) => {
         const message: LinkMessage = JSON.parse(data);
-        if (message.type === "released") this.release();
+        if (message.type === "released") this.release(message.isHandedBack);
         else if (message.type === "stored") this.#stored(message.through);
         else onOrders(message.orders);
       },
     });
+  }
+
+  /** Aborts when the lease is over. */
+  get signal(): AbortSignal {
+    return this.#release.signal;
   }
 
   get hasHistory(): boolean {
@@ -108,6 +129,12 @@ export class Link {
     this.#settle();
   }
 
+  setLeaving(isLeaving: boolean): void {
+    if (isLeaving === this.#isLeaving) return;
+    this.#isLeaving = isLeaving;
+    this.#tellLeaving();
+  }
+
   drained(): Promise<void> {
     this.#pacer.flush();
     return new Promise((resolve) => {
@@ -116,7 +143,9 @@ export class Link {
     });
   }
 
-  release(): void {
+  release(isHandedBack = false): void {
+    // An offer may have crossed the start of new work.
+    this.#isHandedBack = isHandedBack && this.#isOffering;
     this.#pacer.flush();
     this.#release.abort(
       new SlipwayError("lease_lost", "The runner no longer holds this work.", "Send a message to go on."),
@@ -130,6 +159,7 @@ export class Link {
     this.#spool.acknowledge(through);
     if (!this.#isResumed) {
       this.#isResumed = true;
+      if (this.#isLeaving) this.#tellLeaving();
       for (const frame of this.#spool.frames) this.#send(frame);
     }
     this.#settle();
@@ -139,6 +169,10 @@ export class Link {
     if (this.#spool.bytes > 0) return;
     for (const resolve of this.#whenDrained.splice(0)) resolve();
     if (this.#isOffering) this.#send(JSON.stringify({ type: "idle" } satisfies LinkFrame));
+  }
+
+  #tellLeaving(): void {
+    this.#send(JSON.stringify({ type: "leaving", isLeaving: this.#isLeaving } satisfies LinkFrame));
   }
 
   #send(frame: string): void {
@@ -154,14 +188,14 @@ export class Link {
   }
 
   /** Tries a transfer until it works. Failures count only while the edge is there. */
-  async #persist<Result>(transfer: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    const { signal } = this.#release;
+  async #persist<Result>(transfer: (signal: AbortSignal) => Promise<Result>, wanted = this.signal): Promise<Result> {
+    const signal = AbortSignal.any([this.signal, wanted]);
     for (let failures = 0; ; await sleep(RETRY_MS, undefined, { signal })) {
       try {
         return await transfer(AbortSignal.any([signal, this.#connection.signal]));
       } catch (error) {
         if (this.#isResumed) failures += 1;
-        if (failures >= FAILURES) throw error;
+        if (failures >= FAILURES || isFinal(error)) throw error;
       }
     }
   }

@@ -11,11 +11,14 @@ const INNOCENT_BYTES = 16 * MB;
 export type Writer = { written(): Promise<number>; end(): Promise<void> };
 
 /**
- * The embedded launcher has no quotas, so when the disk runs low this ends the task that has written most, and lets the
+ * The embedded launcher has no quotas, and quotas may add up to more than the disk. So when the disk runs low this ends the task that has written most, and lets the
  * others use half of what is left before it looks again. In case that task was faster than the watch, a ballast file
  * holds space back until it has been ended.
  */
 export class DiskGuard {
+  readonly totalBytes: number;
+  /** Frees what can be freed without harm. That is tried first. */
+  relieve: () => Promise<void> = async () => {};
   readonly #root: string;
   readonly #ballast: string;
   readonly #reserve: number;
@@ -28,13 +31,23 @@ export class DiskGuard {
     this.#root = root;
     this.#ballast = path.join(root, "ballast");
     const { blocks, bsize } = fs.statfsSync(root);
-    this.#reserve = Math.min(LARGEST_RESERVE, (blocks * bsize) / 5);
+    this.totalBytes = blocks * bsize;
+    this.#reserve = Math.min(LARGEST_RESERVE, this.totalBytes / 5);
     this.#lowMark = this.#reserve;
   }
 
   get freeBytes(): number {
     const { bavail, bsize } = fs.statfsSync(this.#root);
     return bavail * bsize;
+  }
+
+  /** How much the runner itself may write before the disk runs low. */
+  get spareBytes(): number {
+    return this.freeBytes - this.#lowMark;
+  }
+
+  get isTight(): boolean {
+    return this.freeBytes < 2 * this.#reserve;
   }
 
   /** Watches a task until the returned function is called. */
@@ -65,12 +78,14 @@ export class DiskGuard {
   }
 
   restoreBallast(): void {
-    if (fs.existsSync(this.#ballast) || this.freeBytes < 2 * this.#reserve) return;
+    if (fs.existsSync(this.#ballast) || this.isTight) return;
     // Where the file system cannot set space aside, the guard works without.
     execFile("fallocate", ["--length", String(Math.floor(this.#reserve / 4)), this.#ballast], () => {});
   }
 
   async #judge(): Promise<void> {
+    await this.relieve();
+    if (this.spareBytes >= 0) return;
     const measure = async (writer: Writer): Promise<{ writer: Writer; bytes: number }> => ({
       writer,
       bytes: await writer.written().catch(() => 0),

@@ -8,7 +8,9 @@ import { DiskGuard } from "./disk-guard.ts";
 
 const run = promisify(execFile);
 
-/** A runner's data directory, and the cheapest way in which it can give a workspace its own view of a snapshot. */
+export type Scratch = AsyncDisposable & { path: string };
+
+/** A runner's data directory. */
 export class Disk {
   readonly guard: DiskGuard;
   readonly #root: string;
@@ -21,10 +23,9 @@ export class Disk {
 
   static async open(root: string, privileged: boolean): Promise<Disk> {
     const disk = new Disk(root);
-    const scratch = path.join(root, "scratch");
-    for (const directory of [scratch, path.join(root, "spools"), path.join(root, "tasks")])
-      fs.mkdirSync(directory, { recursive: true });
-    for (const leftover of fs.readdirSync(scratch)) void disk.remove(path.join(scratch, leftover));
+    for (const name of ["scratch", "spools", "tasks", "builds", "images"])
+      fs.mkdirSync(path.join(root, name), { recursive: true });
+    for (const leftover of disk.find("scratch/*")) void disk.remove(leftover);
     // Without redirect_dir, which only real root may set, `git mv` of a directory fails on an overlay.
     disk.#hasOverlays = privileged && (await disk.#tryOverlay());
     return disk;
@@ -38,6 +39,11 @@ export class Disk {
     return path.join(this.#root, "builds", id);
   }
 
+  /** One team's copy of an image is never another's, because the edge stores it for each. */
+  image(team: string, digest: string): string {
+    return path.join(this.#root, "images", `${team}-${digest.slice(-64)}`);
+  }
+
   task(id: string): string {
     return path.join(this.#root, "tasks", id);
   }
@@ -46,36 +52,32 @@ export class Disk {
     return path.join(this.#root, "spools", `${kind}-${id}-${epoch}.jsonl`);
   }
 
+  find(pattern: string): string[] {
+    return fs.globSync(pattern, { cwd: this.#root }).map((found) => path.join(this.#root, found));
+  }
+
   /** A path for something that need not survive the runner. To keep it, rename it. */
   scratch(): string {
     return path.join(this.#root, "scratch", randomUUID());
   }
 
-  /** Gives `directory/files` the content of `lower`. A directory that was made before keeps its changes and its kind. */
-  async attach(directory: string, lower: string): Promise<void> {
-    const files = path.join(directory, "files");
-    if (isOverlay(directory) || (this.#hasOverlays && !fs.existsSync(files))) return mountOverlay(directory, lower);
-    if (fs.existsSync(files)) return;
-    // A copy that is cut short must never be taken for the files.
-    const copy = this.scratch();
-    await run("cp", ["-a", "--reflink=auto", lower, copy]).catch(async (error) => {
-      await this.remove(copy);
-      throw error;
-    });
-    fs.renameSync(copy, files);
-  }
-
-  async detach(directory: string): Promise<void> {
-    if (isOverlay(directory)) await run("umount", ["--lazy", "--no-mtab", path.join(directory, "files")]);
+  scratchDirectory(): Scratch {
+    const directory = this.scratch();
+    fs.mkdirSync(directory);
+    return { path: directory, [Symbol.asyncDispose]: () => this.remove(directory) };
   }
 
   async removeTask(id: string): Promise<void> {
-    const spools = path.join(this.#root, "spools");
-    for (const name of fs.globSync(`task-${id}-*`, { cwd: spools })) fs.rmSync(path.join(spools, name));
-    if (!fs.existsSync(this.task(id))) return;
+    for (const spool of this.find(`spools/task-${id}-*`)) fs.rmSync(spool);
+    await this.discard(this.task(id));
+  }
+
+  /** The name is free at once, and a crash leaves nothing half removed under it. */
+  discard(directory: string): Promise<void> {
+    if (!fs.existsSync(directory)) return Promise.resolve();
     const scratch = this.scratch();
-    fs.renameSync(this.task(id), scratch);
-    await this.remove(scratch);
+    fs.renameSync(directory, scratch);
+    return this.remove(scratch);
   }
 
   /** `rm` does not follow the symbolic links of a tenant's tree. What it cannot remove is tried again at the next start. */
@@ -83,25 +85,36 @@ export class Disk {
     await run("rm", ["-rf", "--one-file-system", directory]).catch((error) => console.error("Runner:", error.message));
   }
 
+  /** Nor does `du`, which also gives a total when files go while it counts. */
+  measure(directory: string): Promise<number> {
+    return new Promise((resolve) =>
+      execFile("du", ["-sxB1", directory], (_error, output) => resolve(Number.parseInt(output, 10) || 0)),
+    );
+  }
+
   async #tryOverlay(): Promise<boolean> {
-    const directory = this.scratch();
-    const lower = path.join(directory, "lower");
-    fs.mkdirSync(lower, { recursive: true });
-    const works = await mountOverlay(directory, lower).then(
-      () => true,
+    await using trial = this.scratchDirectory();
+    const [lower, files] = [path.join(trial.path, "lower"), path.join(trial.path, "files")];
+    fs.mkdirSync(lower);
+    return mountOverlay(files, [lower], trial.path).then(
+      () => unmount(files).then(() => true),
       () => false,
     );
-    if (works) await this.detach(directory);
-    await this.remove(directory);
-    return works;
   }
 }
 
-const isOverlay = (directory: string): boolean => fs.existsSync(path.join(directory, "upper"));
-
-async function mountOverlay(directory: string, lower: string): Promise<void> {
-  for (const name of ["upper", "work", "files"]) fs.mkdirSync(path.join(directory, name), { recursive: true });
+/** Shows `lowers`, the topmost first, at `target`. Changes go to `upper` in `holder`; without one it is read-only. */
+export async function mountOverlay(target: string, lowers: string[], holder?: string): Promise<void> {
+  const [upper, work] = holder ? [path.join(holder, "upper"), path.join(holder, "work")] : [];
+  for (const directory of [target, upper, work]) if (directory) fs.mkdirSync(directory, { recursive: true });
   // Relative paths keep the data directory's name, commas and all, out of the options and of the sandbox's sight.
-  const options = `lowerdir=${path.relative(directory, lower)},upperdir=upper,workdir=work,redirect_dir=on,index=off,nosuid,nodev`;
-  await run("mount", ["--no-mtab", "-t", "overlay", "-o", options, "overlay", "files"], { cwd: directory });
+  const cwd = path.dirname(target);
+  const near = (directory: string): string => path.relative(cwd, directory);
+  const writable = upper && work ? `,upperdir=${near(upper)},workdir=${near(work)}` : "";
+  const options = `lowerdir=${lowers.map(near).join(":")}${writable},redirect_dir=on,index=off,xino=on,nosuid,nodev`;
+  await run("mount", ["--no-mtab", "-t", "overlay", "-o", options, "overlay", near(target)], { cwd });
+}
+
+export async function unmount(target: string): Promise<void> {
+  await run("umount", ["--lazy", "--no-mtab", target]);
 }

@@ -1,19 +1,22 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
-import { runnerLost } from "../../protocol/problems.ts";
+import { runnerDrained, runnerLost } from "../../protocol/problems.ts";
 import { explain } from "../failures.ts";
 import type { Edge } from "../link/edge.ts";
-import { type Held, Link } from "../link/link.ts";
+import { type Drain, type Held, Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import { buildSnapshot } from "./build.ts";
 import { BuildLog } from "./build-log.ts";
+
+const NOTHING = { base: null, snapshot: null, models: [] };
 
 /** A build that this runner has the lease of. */
 export class HeldBuild implements Held {
   readonly closed: Promise<void>;
   readonly idleSince = undefined;
   readonly waitingTurn = undefined;
+  readonly isStuck = false;
   readonly #link: Link;
   readonly #abort = new AbortController();
   #work: Promise<void> | undefined;
@@ -29,6 +32,10 @@ export class HeldBuild implements Held {
     this.#link.offerBack(true);
   }
 
+  drain(drain: Drain): void {
+    if (drain === "now") this.#abort.abort(SlipwayError.from({ ...runnerDrained, hint: "Build again." }));
+  }
+
   drop(): void {
     this.#link.release();
   }
@@ -42,7 +49,7 @@ export class HeldBuild implements Held {
   async #run(site: Site, { build }: Assignment): Promise<void> {
     // A build that began under an earlier runner process is not run again: its setup may have had effects.
     if (this.#link.hasHistory) {
-      this.#link.report({ type: "buildEnded", base: null, models: [], problem: runnerLost });
+      this.#link.report({ type: "buildEnded", ...NOTHING, problem: runnerLost });
       return this.offerBack();
     }
     const log = new BuildLog((report) => this.#link.report(report));
@@ -53,9 +60,9 @@ export class HeldBuild implements Held {
     );
     const timer = setTimeout(() => this.#abort.abort(tooLong), limits.buildMs);
     const started = performance.now();
-    const ending = await buildSnapshot(site, build, log, this.#abort.signal).then(
+    const ending = await buildSnapshot(build, log, { site, parts: this.#link.parts, signal: this.#abort.signal }).then(
       (built) => ({ ...built, problem: null }),
-      (error) => ({ base: null, models: [], problem: explain(error) }),
+      (error) => ({ ...NOTHING, problem: explain(this.#abort.signal.reason ?? error) }),
     );
     clearTimeout(timer);
     log.say(ending.problem?.message ?? `Built in ${((performance.now() - started) / 1000).toFixed(1)} s`);

@@ -5,15 +5,21 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { isLocalRepository, repositoryPath } from "../../protocol/repositories.ts";
 import type { ProxyPolicy } from "../egress/proxy.ts";
-import type { LocalSubmodule } from "../git/local-submodules.ts";
-import { readJsonFile, writeJsonFile } from "../json-file.ts";
-import { guest, type Mount } from "../sandbox/description.ts";
+import type { Mirrors } from "../git/mirrors.ts";
+import { type Layer, packAll, packChanges, type Roots, type Transfer } from "../layers/layers.ts";
+import type { PartStore, Stored } from "../layers/parts.ts";
+import { guest, type Mount, type SandboxDescription } from "../sandbox/description.ts";
 import { expectJob, type Job } from "../sandbox/job.ts";
 import { SharedNetwork } from "../sandbox/shared-network.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
 import { waysOut } from "../sandbox/ways-out.ts";
 import type { Site } from "../site.ts";
+import { Confinement } from "./confinement.ts";
+import { mountOverlay, unmount } from "./disk.ts";
 import { mirrorMount, mirrorSettings } from "./local-remotes.ts";
+import type { Ground } from "./manifest.ts";
+import { LISTING, openView } from "./view.ts";
+import { Volume } from "./volume.ts";
 
 export function repositoryUrl({ spec }: BuildOrder): string {
   const [repository] = spec.repositories;
@@ -21,65 +27,64 @@ export function repositoryUrl({ spec }: BuildOrder): string {
   return repository.url;
 }
 
-/** The file that says a build's snapshot is complete, and at which commit. */
-export const SNAPSHOT_FILE = "snapshot.json";
-
-/** The addresses of the local submodules that a build found. Tasks get these and no others. */
-const SUBMODULES_FILE = "local-submodules.json";
-
-export function snapshotBase(site: Site, build: BuildOrder): Base {
-  const base = readJsonFile<Base>(path.join(site.disk.build(build.id), SNAPSHOT_FILE));
-  if (!base)
-    throw new SlipwayError(
-      "not_found",
-      "The runner no longer has this build's snapshot.",
-      "Build and publish the environment again, then start a new task.",
-    );
-  return base;
-}
-
 export const isSameBase = (a: Base, b: Base): boolean => a.branch === b.branch && a.commit === b.commit;
 
+export type Placing = {
+  /** Where it was kept. Without that it is a new one, in the scratch space. */
+  directory?: string;
+  /** The least that its disk quota may be. Null is for Slipway's own unpacking, which has none. */
+  diskMib?: number | null;
+};
+
 /**
- * One directory with all that a task, a check or a build has: `files` (the workspace and the home directory), `store`
- * (checkpoints), `codex` (the thread), `tmp` and `given`. The runner opens nothing in the parts that a sandbox can write.
+ * One directory with all that a task, a check or a build has: `files` (the workspace, the home directory and with an
+ * image the system), `store` (checkpoints), `codex` (the thread), `tmp` and `given`. The runner opens nothing in the
+ * parts that a sandbox can write.
  */
 export class Workspace {
   readonly site: Site;
   readonly build: BuildOrder;
+  readonly ground: Ground;
   readonly network: SharedNetwork;
-  readonly #localSubmodules: string[];
+  confinement: Confinement | undefined;
   #directory: string;
+  #isMounted = false;
   /** Where `checkOut` last moved it. */
   #movedTo: Base | undefined;
 
-  private constructor(site: Site, build: BuildOrder, directory: string, localSubmodules: string[]) {
+  private constructor(site: Site, build: BuildOrder, ground: Ground, directory: string) {
     this.site = site;
     this.build = build;
+    this.ground = ground;
     this.network = new SharedNetwork(site, build.spec.allowedHosts);
     this.#directory = directory;
-    this.#localSubmodules = localSubmodules;
+  }
+
+  /** A view of `ground`, which it disposes of when it is closed. */
+  static async on(site: Site, build: BuildOrder, ground: Ground, placing: Placing = {}): Promise<Workspace> {
+    const workspace = new Workspace(site, build, ground, placing.directory ?? site.disk.scratch());
+    try {
+      await workspace.#open(placing);
+      return workspace;
+    } catch (error) {
+      await (placing.directory ? workspace.close() : workspace.discard());
+      throw error;
+    }
+  }
+
+  async #open({ diskMib = 0 }: Placing): Promise<void> {
+    const { launcher, disk, defaults } = this.site;
     fs.mkdirSync(this.path("given"), { recursive: true });
-    this.give("git-remotes", mirrorSettings(site.mirrors, this.#localRemotes));
-    for (const name of ["store", "codex", "tmp"]) site.launcher.makeWritable(this.path(name));
-  }
-
-  /** An empty workspace, which becomes a snapshot when it is kept as the build's directory. */
-  static empty(site: Site, build: BuildOrder, submodules: LocalSubmodule[]): Workspace {
-    const urls = [...new Set(submodules.map(({ url }) => url))];
-    const workspace = new Workspace(site, build, site.disk.scratch(), urls);
-    writeJsonFile(workspace.path(SUBMODULES_FILE), urls);
-    for (const name of ["files/workspace", "files/home"]) site.launcher.makeWritable(workspace.path(name));
-    return workspace;
-  }
-
-  /** A view of the build's snapshot: a new one, or the one that was kept at `directory`. */
-  static async open(site: Site, build: BuildOrder, directory = site.disk.scratch()): Promise<Workspace> {
-    snapshotBase(site, build);
-    const submodules = readJsonFile<string[]>(path.join(site.disk.build(build.id), SUBMODULES_FILE)) ?? [];
-    const workspace = new Workspace(site, build, directory, submodules);
-    await site.disk.attach(directory, path.join(site.disk.build(build.id), "files"));
-    return workspace;
+    this.give("git-remotes", mirrorSettings(this.mirrors, this.#localRemotes));
+    if (defaults && launcher.enclose) {
+      const resources = { ...defaults, ...this.build.spec.resources };
+      const volume =
+        diskMib === null ? undefined : await Volume.open(this.#directory, Math.max(diskMib, resources.diskMib));
+      this.confinement = new Confinement(resources, launcher.enclose(resources), volume);
+    }
+    this.#isMounted = await openView(disk, this.#directory, this.ground.lowers, this.#holder);
+    const own = this.ground.lowers.length === 0 ? Object.values(this.roots) : [];
+    for (const directory of [...own, this.path("store"), this.codexHome, this.tmp]) launcher.makeWritable(directory);
   }
 
   /** Where the repository is inside a sandbox. */
@@ -87,8 +92,25 @@ export class Workspace {
     return repositoryPath(this.build.spec);
   }
 
+  get mirrors(): Mirrors {
+    return this.site.mirrors(this.build.team);
+  }
+
   get mirror(): Mount {
-    return { source: this.site.mirrors.directory(repositoryUrl(this.build)), target: "/slipway/mirror" };
+    return { source: this.mirrors.directory(repositoryUrl(this.build)), target: "/slipway/mirror" };
+  }
+
+  get codexHome(): string {
+    return path.join(this.#holder, "codex");
+  }
+
+  get tmp(): string {
+    return path.join(this.#holder, "tmp");
+  }
+
+  /** The top directories of its files. */
+  get roots(): Roots {
+    return this.#rootsIn(this.path("files"));
   }
 
   /** What a tenant's commands see. */
@@ -96,25 +118,41 @@ export class Workspace {
     return [
       { source: this.path("files/workspace"), target: guest.workspace, writable: true },
       { source: this.path("files/home"), target: guest.home, writable: true },
-      { source: this.path("tmp"), target: "/tmp", writable: true },
+      { source: this.tmp, target: "/tmp", writable: true },
       { source: this.path("given"), target: guest.given },
-      ...this.#localRemotes.map((url) => mirrorMount(this.site.mirrors, url)),
+      ...this.#localRemotes.map((url) => mirrorMount(this.mirrors, url)),
     ];
   }
 
+  /** The world of a tenant's programs, the same in setup, tasks and checks. */
+  get world(): Omit<SandboxDescription, "command"> {
+    const { HOME: _, ...fromImage } = this.ground.image?.variables ?? {};
+    return {
+      mounts: this.mounts,
+      variables: tenantVariables({ ...fromImage, ...this.build.spec.variables }),
+      system: this.roots.root,
+      enclosure: this.confinement?.enclosure,
+    };
+  }
+
+  /** Where all that a sandbox writes ends up. */
+  get #holder(): string {
+    return this.confinement?.volume?.path ?? this.#directory;
+  }
+
   get #localRemotes(): string[] {
-    return [repositoryUrl(this.build), ...this.#localSubmodules].filter(isLocalRepository);
+    return [repositoryUrl(this.build), ...this.ground.localSubmodules].filter(isLocalRepository);
+  }
+
+  #rootsIn(files: string): Roots {
+    const names = ["workspace", "home", ...(this.ground.image ? ["root"] : [])];
+    return Object.fromEntries(names.map((name) => [name, path.join(files, name)]));
   }
 
   /** What a job has that prepares the workspace, before any agent has touched it. */
-  asInSetup(onBlocked?: ProxyPolicy["onBlocked"]): Pick<Job, "mounts" | "variables" | "doors"> {
-    const { variables, allowedHosts } = this.build.spec;
-    const named = [...allowedHosts, URL.parse(repositoryUrl(this.build))?.host ?? ""];
-    return {
-      mounts: this.mounts,
-      variables: tenantVariables(variables),
-      doors: waysOut(this.site.network, { hosts: "public", onBlocked }, named),
-    };
+  asInSetup(onBlocked?: ProxyPolicy["onBlocked"]): Omit<Job, "script"> {
+    const named = [...this.build.spec.allowedHosts, URL.parse(repositoryUrl(this.build))?.host ?? ""];
+    return { ...this.world, doors: waysOut(this.site.network, { hosts: "public", onBlocked }, named) };
   }
 
   path(name: string): string {
@@ -136,7 +174,7 @@ export class Workspace {
         "Push one, or build the environment again.",
       );
     const mounts = [...this.mounts, this.mirror];
-    const from = this.#movedTo ?? snapshotBase(this.site, this.build);
+    const from = this.#movedTo ?? this.ground.base;
     const output = await expectJob(
       this.site.launcher,
       { script: ["checkout.sh", this.repository, from.commit ?? "", branch, commit], mounts, signal },
@@ -149,7 +187,7 @@ export class Workspace {
 
   async #updateSubmodules(paths: string[], signal = new AbortController().signal): Promise<void> {
     // One that cannot be read now matters only if it moved, and then the job fails.
-    await Promise.allSettled(this.#localSubmodules.map((url) => this.site.mirrors.fetchAll(url, signal)));
+    await Promise.allSettled(this.ground.localSubmodules.map((url) => this.mirrors.fetchAll(url, signal)));
     await expectJob(
       this.site.launcher,
       { script: ["update-submodules.sh", this.repository, ...paths], ...this.asInSetup(), signal },
@@ -169,15 +207,22 @@ export class Workspace {
 
   /** The bytes in files that were written since `time`. */
   async writtenSince(time: number): Promise<number> {
-    const mounts = [...this.mounts, { source: this.path("codex"), target: guest.codexHome }];
-    return Number(
-      await expectJob(
-        this.site.launcher,
-        { script: ["written.sh", String(time / 1000)], mounts },
-        "sandbox_failed",
-        "measure the files",
-      ),
-    );
+    const mounts = [...this.mounts, { source: this.codexHome, target: guest.codexHome }];
+    const job: Job = { script: ["written.sh", String(time / 1000)], mounts };
+    return Number(await expectJob(this.site.launcher, job, "sandbox_failed", "measure the files"));
+  }
+
+  /** Stores how its files differ from its ground. Nothing may be writing to them. */
+  async pack(transfer: Transfer<PartStore>): Promise<Layer & Stored> {
+    const { lowers } = this.ground;
+    const [lower] = lowers;
+    if (!lower) return packAll(this.roots, transfer);
+    const listing = [this.path(LISTING)].find((file) => fs.existsSync(file));
+    if (lowers.length === 1) return packChanges(this.roots, { roots: this.#rootsIn(lower), listing }, transfer);
+    await using untouched = this.site.disk.scratchDirectory();
+    const files = path.join(untouched.path, "files");
+    await mountOverlay(files, lowers);
+    return await packChanges(this.roots, { roots: this.#rootsIn(files) }, transfer).finally(() => unmount(files));
   }
 
   /** Moves the workspace out of the scratch space. Mounts and running sandboxes follow it. */
@@ -185,10 +230,23 @@ export class Workspace {
     fs.mkdirSync(path.dirname(directory), { recursive: true });
     fs.renameSync(this.#directory, directory);
     this.#directory = directory;
+    this.confinement?.volume?.moveTo(directory);
   }
 
-  close(): Promise<void> {
-    return this.site.disk.detach(this.#directory);
+  /** Keeps a workspace that has no volume as a layer for others to start from. */
+  async freezeAt(directory: string): Promise<void> {
+    const wasMounted = this.#isMounted;
+    await this.close();
+    await Promise.all(["tmp", "codex", "given", "work"].map((name) => this.site.disk.remove(this.path(name))));
+    if (wasMounted) fs.renameSync(this.path("upper"), this.path("files"));
+    this.keepAt(directory);
+  }
+
+  async close(): Promise<void> {
+    using _ = this.ground;
+    if (this.#isMounted) await unmount(this.path("files"));
+    this.#isMounted = false;
+    await this.confinement?.close();
   }
 
   async discard(): Promise<void> {

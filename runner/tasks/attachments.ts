@@ -12,21 +12,31 @@ import type { TurnEntries } from "./turn-entries.ts";
 
 type Recipient = { workspace: Workspace; link: Link; record: TaskRecord; entries: TurnEntries };
 
-const placeOf = ({ id, name }: Attachment): string => `attachments/${id.slice(0, 12)}/${path.basename(name)}`;
+type Named = Pick<Attachment, "id" | "name">;
+
+const placeOf = ({ id, name }: Named): string => `attachments/${id.slice(0, 12)}/${path.basename(name)}`;
 
 const listing = (title: string, paths: string[]): string =>
   paths.length > 0 ? `\n\n${title}:\n- ${paths.join("\n- ")}` : "";
+
+export async function fetchAttachments(workspace: Workspace, link: Link, attachments: Named[]): Promise<void> {
+  for (const attachment of attachments) {
+    const file = workspace.path(`given/${placeOf(attachment)}`);
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, await link.download(attachment.id));
+  }
+}
 
 /** Brings a message's attachments into the sandbox, read-only and outside the repository, and gives Codex's input for it. */
 export async function inputFor(
   { prompt, attachments, references = [] }: Message,
   { workspace, link, record, entries }: Recipient,
 ): Promise<UserInput[]> {
-  for (const attachment of attachments) {
-    const file = workspace.path(`given/${placeOf(attachment)}`);
-    await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, await link.download(attachment.id));
-  }
+  await fetchAttachments(workspace, link, attachments);
+  const earlier = record.content.attachments ?? [];
+  const added = attachments.filter(({ id }) => !earlier.some((other) => other.id === id));
+  if (added.length > 0)
+    record.update({ attachments: [...earlier, ...added.map(({ id, name }) => ({ id, name, turn: entries.turn }))] });
 
   // Every request to the model repeats the thread's images, so too many would make it too large for good.
   const shown: Attachment[] = [];

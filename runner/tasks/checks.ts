@@ -2,10 +2,10 @@ import type { Base } from "../../protocol/environments.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Check } from "../../protocol/tasks.ts";
 import { restoreCheckpoint } from "../git/checkpoints.ts";
-import { runJob } from "../sandbox/job.ts";
-import { tenantVariables } from "../sandbox/variables.ts";
 import { waysOut } from "../sandbox/ways-out.ts";
-import { Workspace } from "../snapshots/workspace.ts";
+import { runConfined } from "../snapshots/confined-job.ts";
+import { openWorkspace } from "../snapshots/snapshots.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
 import type { TurnEntries } from "./turn-entries.ts";
 
 const KEPT_OUTPUT_CHARACTERS = 4_000_000;
@@ -18,7 +18,7 @@ export type CheckRequest = { source: Workspace; base: Base; tree: string; entrie
 export async function* runChecks({ source, base, tree, entries, signal }: CheckRequest): AsyncGenerator<Check> {
   const { site, build } = source;
   if (build.spec.checks.length === 0) return;
-  const workspace = await Workspace.open(site, build);
+  const workspace = await openWorkspace(site, build);
   try {
     await restoreCheckpoint(workspace, base, source, tree, signal);
     for (const [index, command] of build.spec.checks.entries())
@@ -41,10 +41,9 @@ async function runCheck(
   const started = performance.now();
   let output = "";
   let isCut = false;
-  const exitCode = await runJob(site.launcher, {
+  const exitCode = await runConfined(workspace, {
     script: ["check.sh", workspace.repository, command],
-    mounts: workspace.mounts,
-    variables: tenantVariables(build.spec.variables),
+    ...workspace.world,
     doors: waysOut(site.network, {
       hosts: build.spec.allowedHosts,
       onBlocked: ({ message }) => entries.notice("warning", message),
@@ -58,7 +57,10 @@ async function runCheck(
       isCut = true;
     },
   }).then(
-    ({ status }) => status,
+    ({ status, limit }) => {
+      if (limit) output += `\n[${limit.message}]\n`;
+      return status;
+    },
     (error) => {
       if (!timeLimit.aborted) throw error;
       output += `\n[The check was ended after ${limits.checkMs / 60_000} minutes.]\n`;

@@ -45,6 +45,7 @@ export class Edits {
   }
 
   #recordIn(delayMs: number): void {
+    this.#sandbox.directory.willChange();
     const dueAt = Date.now() + delayMs;
     if (this.#dueAt !== undefined && this.#dueAt <= dueAt) return;
     this.#dueAt = dueAt;
@@ -55,17 +56,18 @@ export class Edits {
   async #record(): Promise<void> {
     this.#dueAt = undefined;
     this.#isWaitingItsTurn = false;
-    const { record } = this.#sandbox;
+    const { record, directory } = this.#sandbox;
     const { base, firstTree } = record.content;
     if (!base || !firstTree) return;
     const started = performance.now();
-    const workspace = await this.#sandbox.workspace();
+    const workspace = await directory.workspace();
     const now = await takeCheckpoint(workspace, base, "next");
     if (!record.isShown(now)) {
       const { task } = await compareCheckpoints(workspace, base, firstTree, now.tree, now);
       const changes = await storeChanges(task, (bytes) => this.#link.upload(bytes));
       this.#link.report({ type: "filesChanged", changes });
-      record.update({ edited: { tree: now.tree, mergeBase: now.mergeBase } });
+      record.update({ edited: { tree: now.tree, mergeBase: now.mergeBase }, isShownInDoubt: undefined });
+      await directory.saveTurn();
     }
     this.#tookMs = performance.now() - started;
   }

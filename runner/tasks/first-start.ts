@@ -3,7 +3,8 @@ import type { BuildOrder } from "../../protocol/fleet.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
 import type { Site } from "../site.ts";
-import { isSameBase, repositoryUrl, snapshotBase, Workspace } from "../snapshots/workspace.ts";
+import { openWorkspace } from "../snapshots/snapshots.ts";
+import { isSameBase, repositoryUrl } from "../snapshots/workspace.ts";
 import { discard, type Ready, type Standbys } from "./standbys.ts";
 
 export type FirstStart = {
@@ -35,7 +36,7 @@ export async function firstStart({
     const started: Started = await unlessAborted(obtaining, signal);
     const { workspace, agent } = started;
     const hasMoved = !isSameBase(started.base, tip);
-    const base = hasMoved ? await site.mirrors.fetchBranch(repositoryUrl(build), tip, signal) : tip;
+    const base = hasMoved ? await workspace.mirrors.fetchBranch(repositoryUrl(build), tip, signal) : tip;
     if (isDefaultBranch) standbys.follow(build, base);
     if (hasMoved) await workspace.checkOut(base, signal);
     await unlessAborted(agent.ready, signal);
@@ -48,6 +49,6 @@ export async function firstStart({
 }
 
 async function coldStart(site: Site, build: BuildOrder): Promise<Started> {
-  const workspace = await Workspace.open(site, build);
-  return { workspace, agent: await Agent.launch(workspace), base: snapshotBase(site, build) };
+  const workspace = await openWorkspace(site, build);
+  return { workspace, agent: await Agent.launch(workspace), base: workspace.ground.base };
 }

@@ -1,21 +1,27 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Problem } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Orders } from "../../protocol/link.ts";
-import { runnerLost, stopped } from "../../protocol/problems.ts";
-import { diskFull } from "../failures.ts";
+import { runnerDrained, runnerLost, stopped } from "../../protocol/problems.ts";
+import { diskFull, explain } from "../failures.ts";
 import type { Edge } from "../link/edge.ts";
-import { type Held, Link } from "../link/link.ts";
+import { type Drain, type Held, Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import type { Standbys } from "./standbys.ts";
-import { type TaskAssignment, TaskSandbox } from "./task-sandbox.ts";
+import type { TaskAssignment } from "./task-directory.ts";
+import { TaskSandbox } from "./task-sandbox.ts";
 import { TurnRun } from "./turn.ts";
 import { Visits } from "./visits.ts";
+
+const FIRST_RETRY_MS = 5000;
+const LONGEST_RETRY_MS = 30 * 60_000;
 
 export type TaskHost = {
   site: Site;
   edge: Edge;
   standbys: Standbys;
   idleMs: number;
-  /** The task has become idle, or has begun or ceased to wait for a person. */
+  /** The task has become idle, or has begun or ceased to take up a place. */
   onChange(): void;
 };
 
@@ -23,6 +29,7 @@ export type TaskHost = {
 export class HeldTask implements Held {
   readonly closed: Promise<void>;
   idleSince: number | undefined;
+  isStuck = false;
   readonly #host: TaskHost;
   readonly #sandbox: TaskSandbox;
   readonly #link: Link;
@@ -32,8 +39,11 @@ export class HeldTask implements Held {
   #work = Promise.resolve();
   #newestTurn: number | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
-  /** `unattended` is with terminals running that nobody is attached to. */
-  #use: "busy" | "unattended" | "idle" = "busy";
+  /** `unattended` is with terminals running that nobody is attached to; `leaving` is between turns on a draining runner. */
+  #use: "busy" | "unattended" | "idle" | "leaving" = "busy";
+  #drain: Drain;
+  /** Set while it is being saved and offered back. Any new use calls that off. */
+  #fallingAsleep: AbortController | undefined;
   #isEnding = false;
   /** What was written after this counts against the task if the disk runs low. */
   #writingSince = Date.now();
@@ -41,7 +51,7 @@ export class HeldTask implements Held {
   constructor(host: TaskHost, assignment: TaskAssignment) {
     this.#host = host;
     this.#link = new Link(host.edge, assignment, host.site.disk.spool(assignment), (orders) => this.#obey(orders));
-    this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, (report) => this.#link.report(report));
+    this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, this.#link);
     this.#visits = new Visits({
       sandbox: this.#sandbox,
       link: this.#link,
@@ -49,7 +59,7 @@ export class HeldTask implements Held {
       onChange: () => this.#reconsider(),
     });
     this.#link.onParcel = (parcel) => {
-      if (this.#isEnding) this.#link.pass({ channel: parcel.channel, kind: "cut" });
+      if (this.#isEnding || this.#use === "leaving") this.#link.pass({ channel: parcel.channel, kind: "cut" });
       else this.#visits.channels.hear(parcel);
     };
     this.#link.onDisconnect = () => void this.#visits.channels.cutAll();
@@ -58,10 +68,11 @@ export class HeldTask implements Held {
         this.#sandbox.isAwake || this.#visits.terminals.areRunning ? this.#sandbox.writtenSince(this.#writingSince) : 0,
       end: () => this.#endForDisk(),
     });
-    this.closed = this.#link.released
-      .then(stopWatching)
-      .then(() => this.shutDown())
-      .then(() => this.#sandbox.close());
+    this.closed = this.#link.released.then(async (isHandedBack) => {
+      stopWatching();
+      await this.shutDown();
+      await this.#sandbox.close(isHandedBack);
+    });
   }
 
   get waitingTurn(): TurnRun | undefined {
@@ -69,7 +80,16 @@ export class HeldTask implements Held {
   }
 
   offerBack(): void {
-    void this.#visits.edits.flush().then(() => this.#link.offerBack(this.#use === "idle"));
+    if (this.#fallingAsleep || this.#isEnding || this.#use === "busy") return;
+    this.#fallingAsleep = new AbortController();
+    void this.#fallAsleep(this.#fallingAsleep.signal);
+  }
+
+  drain(drain: Drain): void {
+    this.#drain = drain;
+    this.#link.setLeaving(drain !== undefined);
+    if (drain === "now") this.#interrupt(runnerDrained);
+    this.#reconsider();
   }
 
   drop(): void {
@@ -79,14 +99,44 @@ export class HeldTask implements Held {
   async shutDown(): Promise<void> {
     this.#isEnding = true;
     clearTimeout(this.#idleTimer);
-    for (const turn of this.#turns.values()) turn.interrupt(runnerLost);
+    this.#fallingAsleep?.abort();
+    this.#interrupt(runnerLost);
     await this.#visits.end();
     await this.#work;
     await this.#link.drained();
   }
 
+  #interrupt(problem: Problem): void {
+    for (const turn of this.#turns.values()) turn.interrupt(problem);
+  }
+
+  /** The lease goes back only once the edge has everything. Until then the task has no process, and this keeps trying. */
+  async #fallAsleep(signal: AbortSignal): Promise<void> {
+    await this.#visits.end();
+    for (let failures = 0; !signal.aborted; failures++) {
+      const problem = await this.#inTurn(() => this.#sandbox.sleep(signal)).then(() => undefined, explain);
+      if (signal.aborted) return;
+      if (!problem) return this.#link.offerBack(true);
+      console.error(`Runner: a task could not be saved: ${problem.message}`);
+      if (failures === 1) this.#admitStuck(problem);
+      await sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS), undefined, { signal }).catch(() => {});
+    }
+  }
+
+  #admitStuck({ message }: Problem): void {
+    const turn = this.#newestTurn ?? 0;
+    const text = `The task could not be saved whole, so it stays on its runner, which keeps trying. ${message}`;
+    this.#link.report({
+      type: "put",
+      entry: { id: `${turn}-unsaved`, turn, text, body: { kind: "notice", level: "warning" } },
+    });
+    this.isStuck = true;
+    this.idleSince = undefined;
+    this.#host.onChange();
+  }
+
   async #endForDisk(): Promise<void> {
-    for (const turn of this.#turns.values()) turn.interrupt(diskFull);
+    this.#interrupt(diskFull);
     await Promise.all([this.#sandbox.endProcesses(), this.#visits.terminals.stopAll()]);
     this.#writingSince = Date.now();
   }
@@ -99,6 +149,7 @@ export class HeldTask implements Held {
       this.#enqueue(order.number, (turn) => turn.run(order));
     }
     for (const [number, turn] of this.#turns) if (number !== order?.number || order.stop) turn.interrupt(stopped);
+    if (this.#drain === "now") this.#interrupt(runnerDrained);
     if (order) this.#turns.get(order.number)?.obey(order);
     for (const terminal of endTerminals) this.#sandbox.endTerminal(terminal);
     if (isArchived) void this.#visits.terminals.stopAll();
@@ -112,9 +163,10 @@ export class HeldTask implements Held {
     if (this.#link.hasHistory) this.#visits.terminals.report();
     if (!turn) return 0;
     if (this.#link.hasHistory) this.#link.report({ type: "activity", activity: { terminals: [] } });
-    if (!turn.result) this.#enqueue(turn.number, (run) => run.recover());
-    else if (turn.number === ordered) this.#link.report({ type: "turnEnded", turn: turn.number, result: turn.result });
-    return turn.number;
+    const { number, result } = turn;
+    if (!result) this.#enqueue(number, (run) => run.recover());
+    else if (number === ordered) this.#enqueue(number, (run) => run.repeat(result));
+    return number;
   }
 
   #enqueue(number: number, act: (turn: TurnRun) => Promise<void>): void {
@@ -127,28 +179,43 @@ export class HeldTask implements Held {
     });
   }
 
-  /** Whatever takes checkpoints goes one at a time. */
+  /** Whatever takes checkpoints or saves goes one at a time. */
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    const done = this.#work.then(step);
+    this.#work = done.catch(() => {});
+    return done;
+  }
+
   #then(subject: string, step: () => Promise<void>): Promise<void> {
-    this.#work = this.#work
-      .then(step)
-      .catch((error) => console.error(`Runner: ${subject} could not be recorded:`, error));
-    return this.#work;
+    return this.#inTurn(step).catch((error) => console.error(`Runner: ${subject} could not be recorded:`, error));
+  }
+
+  #currentUse(): "busy" | "unattended" | "idle" | "leaving" {
+    const { channels, terminals } = this.#visits;
+    // Until the first orders, a turn may be waiting to be picked up.
+    if (this.#turns.size > 0 || this.#newestTurn === undefined) return "busy";
+    if (this.#drain) return "leaving";
+    return channels.isInUse ? "busy" : terminals.areRunning ? "unattended" : "idle";
   }
 
   #reconsider(): void {
-    const { channels, terminals, hasHadAny } = this.#visits;
-    const isBusy = this.#turns.size > 0 || channels.isInUse;
-    const use = isBusy ? "busy" : terminals.areRunning ? "unattended" : "idle";
+    const use = this.#currentUse();
     if (use === this.#use || this.#isEnding) return;
+    const wasStuck = this.isStuck;
     this.#use = use;
     this.idleSince = use === "idle" ? Date.now() : undefined;
+    this.isStuck = false;
     clearTimeout(this.#idleTimer);
+    this.#fallingAsleep?.abort();
+    this.#fallingAsleep = undefined;
     this.#link.offerBack(false);
-    if (use === "busy") return;
-    this.#idleTimer =
-      use === "unattended"
-        ? setTimeout(() => void terminals.stopAll(), limits.unattendedTerminalMs)
-        : setTimeout(() => this.offerBack(), this.#sandbox.isAwake || hasHadAny ? this.#host.idleMs : 0);
-    this.#host.onChange();
+    const { terminals, hasHadAny } = this.#visits;
+    if (use === "unattended") {
+      this.#idleTimer = setTimeout(() => void terminals.stopAll(), limits.unattendedTerminalMs);
+    } else if (use !== "busy") {
+      const mayBeUsedAgain = use === "idle" && (this.#sandbox.isAwake || hasHadAny);
+      this.#idleTimer = setTimeout(() => this.offerBack(), mayBeUsedAgain ? this.#host.idleMs : 0);
+    }
+    if (use !== "busy" || wasStuck) this.#host.onChange();
   }
 }

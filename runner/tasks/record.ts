@@ -1,37 +1,75 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Base } from "../../protocol/environments.ts";
+import { z } from "zod";
+import { Base } from "../../protocol/environments.ts";
 import type { TurnResult } from "../../protocol/link.ts";
+import { Attachment } from "../../protocol/messages.ts";
+import { Commit, Count } from "../../protocol/values.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 
 const WRITE_SOON_MS = 100;
 
 /** Where a task stood at the end of a turn: all that a fork needs. */
-export type Landmark = { tree: string; mergeBase: string; thread?: { id: string; lastTurnId: string } };
+const Landmark = z.object({
+  tree: Commit,
+  mergeBase: Commit.or(z.literal("")),
+  thread: z.object({ id: z.string(), lastTurnId: z.string() }).optional(),
+});
+export type Landmark = z.infer<typeof Landmark>;
 
-export type RecordContent = {
-  /** Set once the task has a workspace, or is a fork. */
-  base?: Base;
-  /** In a fork that has not had a turn of its own: where its files and thread come from. */
-  origin?: Landmark;
-  /** The origin's files are in the workspace, and a person may have changed them since. */
-  isRestored?: boolean;
-  threadId?: string;
-  /** The goal that Codex holds. */
-  goalId?: string;
-  /** The newest messages that Codex has had. An edge that was cut off from the runner may send one again. */
-  heard?: string[];
-  /** The size of the images that are in the thread. */
-  imageBytes?: number;
-  /** The tree before the agent's first command. */
-  firstTree?: string;
-  /** By turn. */
-  landmarks?: Record<number, Landmark>;
-  /** Where people's edits have left the files since the newest landmark. */
-  edited?: Landmark;
+/** What of a task's record goes with it to another runner. */
+export const PortableRecord = z
+  .object({
+    /** Set once the task has a workspace. */
+    base: Base,
+    /** In a fork that has not had a turn of its own: where its thread comes from. */
+    origin: Landmark,
+    threadId: z.string(),
+    /** The goal that Codex holds. */
+    goalId: z.string(),
+    /** The newest messages that Codex has had. An edge that was cut off from the runner may send one again. */
+    heard: z.array(z.string()),
+    /** The size of the images that are in the thread. */
+    imageBytes: Count,
+    attachments: z.array(Attachment.pick({ id: true, name: true }).extend({ turn: Count })),
+    /** The tree before the agent's first command. */
+    firstTree: Commit,
+    /** By turn. */
+    landmarks: z.record(z.string(), Landmark),
+    /** Where people's edits have left the files since the newest landmark. */
+    edited: Landmark,
+    /** What the next turn should say of files that a lost runner took with it. */
+    loss: z.string().max(1000),
+  })
+  .partial();
+export type PortableRecord = z.infer<typeof PortableRecord>;
+
+export type RecordContent = PortableRecord & {
+  /** The newest lease that has used these files. */
+  epoch?: number;
+  /** The whole task's diff that the edge has may have come from another runner. */
+  isShownInDoubt?: boolean | undefined;
   /** The newest turn that may have reached Codex. Without a result it is running, or the runner died under it. */
   turn?: { number: number; before?: string; lastTurnId?: string; result?: TurnResult };
 };
+
+/** The newest landmark up to a turn. A turn that never reached Codex has none of its own. */
+export function landmarkAt({ landmarks = {} }: PortableRecord, turn: number): Landmark | undefined {
+  return Object.entries(landmarks).findLast(([number]) => Number(number) <= turn)?.[1];
+}
+
+/** The newest checkpoint that the task has had. */
+export function newestLandmark(record: PortableRecord): Landmark | undefined {
+  const { edited, firstTree, base } = record;
+  const first = firstTree === undefined ? undefined : { tree: firstTree, mergeBase: base?.commit ?? "" };
+  return edited ?? landmarkAt(record, Number.POSITIVE_INFINITY) ?? first;
+}
+
+/** Every checkpoint that it names, oldest first. */
+export function treesOf({ firstTree, landmarks = {}, edited }: PortableRecord): string[] {
+  const trees = [firstTree, ...Object.values(landmarks).map(({ tree }) => tree), edited?.tree];
+  return [...new Set(trees.flatMap((tree) => tree ?? []))];
+}
 
 /** What a runner must remember about a task across its own death. */
 export class TaskRecord {
@@ -48,22 +86,20 @@ export class TaskRecord {
     return this.#content;
   }
 
-  /** The newest landmark up to a turn. A turn that never reached Codex has none of its own. */
-  landmarkAt(turn: number): Landmark | undefined {
-    return Object.entries(this.#content.landmarks ?? {}).findLast(([number]) => Number(number) <= turn)?.[1];
-  }
-
   /** Whether the whole task's diff that the edge has was made from this checkpoint. */
   isShown({ tree, mergeBase }: Landmark): boolean {
-    const { edited, firstTree, base } = this.#content;
-    const shown = edited ??
-      this.landmarkAt(Number.POSITIVE_INFINITY) ?? { tree: firstTree, mergeBase: base?.commit ?? "" };
-    return tree === shown.tree && mergeBase === shown.mergeBase;
+    const shown = newestLandmark(this.#content);
+    return !this.#content.isShownInDoubt && tree === shown?.tree && mergeBase === shown.mergeBase;
+  }
+
+  /** For a change that matters only once something else is written. */
+  note(change: RecordContent): void {
+    this.#content = { ...this.#content, ...change };
   }
 
   /** For a change on the way to the model, which a write would delay. If that write fails, the next one says so. */
   updateSoon(change: RecordContent): void {
-    this.#content = { ...this.#content, ...change };
+    this.note(change);
     this.#writeTimer ??= setTimeout(() => void Promise.try(() => this.update({})).catch(() => {}), WRITE_SOON_MS);
   }
 
@@ -71,7 +107,7 @@ export class TaskRecord {
   update(change: RecordContent): void {
     clearTimeout(this.#writeTimer);
     this.#writeTimer = undefined;
-    this.#content = { ...this.#content, ...change };
+    this.note(change);
     fs.mkdirSync(path.dirname(this.#file), { recursive: true });
     writeJsonFile(this.#file, this.#content);
   }

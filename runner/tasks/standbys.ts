@@ -9,11 +9,13 @@ import { explain } from "../failures.ts";
 import { lookUp } from "../files/lookups.ts";
 import { type Checkpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
 import type { Site } from "../site.ts";
-import { isSameBase, snapshotBase, Workspace } from "../snapshots/workspace.ts";
+import { openWorkspace } from "../snapshots/snapshots.ts";
+import { isSameBase, type Workspace } from "../snapshots/workspace.ts";
 
 /** The next standby waits this long, so that it does not take the processor from the task that has just begun. */
 const REFILL_DELAY_MS = 150;
 const RESTART_DELAY_MS = 1000;
+const RETRY_DELAY_MS = 5 * 60_000;
 
 /** A workspace at a commit, checkpointed, with an app-server whose thread has started and has had no turn. */
 export type Ready = { workspace: Workspace; base: Base; agent: Agent; checkpoint: Checkpoint };
@@ -66,11 +68,10 @@ export class Standbys {
   }
 
   /** Answers from the environment's standby, which is started if it has none: a task is likely to follow. */
-  async lookUp(environment: string, lookup: Lookup): Promise<object> {
-    const served = this.#served.get(environment);
-    if (served) served.usedAt = Date.now();
-    this.#reconcile(0);
-    const slot = this.#slots.get(environment);
+  async lookUp(served: Served, lookup: Lookup): Promise<object> {
+    const known = this.#served.get(served.build.environment);
+    this.serve({ ...served, model: known?.model ?? served.model, usedAt: Date.now() });
+    const slot = this.#slots.get(served.build.environment);
     if (!slot)
       throw new SlipwayError("runner_unavailable", "The runner does not serve this environment.", "Publish it again.");
     slot.hurry.abort();
@@ -125,15 +126,22 @@ export class Standbys {
         this.#reconcile(RESTART_DELAY_MS);
         await discard(ready);
       },
-      (error) => show("failed", explain(error)),
+      async (error) => {
+        show("failed", explain(error));
+        // Its snapshot may only have been out of reach.
+        await sleep(RETRY_DELAY_MS);
+        if (!isCurrent()) return;
+        this.#slots.delete(environment);
+        this.#reconcile(0);
+      },
     );
   }
 }
 
 async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string): Promise<Ready> {
-  const built = snapshotBase(site, build);
+  const workspace = await openWorkspace(site, build);
+  const built = workspace.ground.base;
   const base = tip ?? built;
-  const workspace = await Workspace.open(site, build);
   const agent = await Agent.launch(workspace);
   const prepareFiles = async (): Promise<Checkpoint> => {
     // A copy's files have new inodes, which Git takes for changes.

@@ -1,24 +1,21 @@
-import fs from "node:fs";
-import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Base } from "../../protocol/environments.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { Assignment } from "../../protocol/fleet.ts";
-import type { Report, TurnOrder } from "../../protocol/link.ts";
+import type { TurnOrder } from "../../protocol/link.ts";
 import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
-import { type Checkpoint, restoreCheckpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
-import { repositoryUrl, Workspace } from "../snapshots/workspace.ts";
+import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
 import { firstStart, type Started } from "./first-start.ts";
-import { TaskRecord } from "./record.ts";
+import type { TaskRecord } from "./record.ts";
 import type { Standbys } from "./standbys.ts";
+import { type TaskAssignment, TaskDirectory } from "./task-directory.ts";
 import type { TurnEntries } from "./turn-entries.ts";
-
-export type TaskAssignment = Extract<Assignment, { kind: "task" }>;
 
 /** A task's files and thread, ready for a turn. */
 export type Awake = {
@@ -34,27 +31,25 @@ type Live = { agent: Agent; activity: ActivityWatch };
 
 /** What a task has on this runner: its directory, and while it is awake its mount and app-server. */
 export class TaskSandbox {
+  readonly directory: TaskDirectory;
   readonly record: TaskRecord;
   readonly #site: Site;
   readonly #standbys: Standbys;
   readonly #assignment: TaskAssignment;
-  readonly #report: (report: Report) => void;
-  readonly #directory: string;
-  #workspace: Promise<Workspace> | undefined;
-  #restoring: Promise<void> | undefined;
+  readonly #link: Link;
   #live: Live | undefined;
   #permissions: Permissions | undefined;
   #earlyTip: Promise<Base> | undefined;
 
-  constructor(site: Site, standbys: Standbys, assignment: TaskAssignment, report: (report: Report) => void) {
+  constructor(site: Site, standbys: Standbys, assignment: TaskAssignment, link: Link) {
     this.#site = site;
     this.#standbys = standbys;
     this.#assignment = assignment;
-    this.#report = report;
-    this.#directory = path.join(site.disk.task(assignment.id), "workspace");
-    this.record = new TaskRecord(site.disk.task(assignment.id));
+    this.#link = link;
+    this.directory = new TaskDirectory(site, assignment, link);
+    this.record = this.directory.record;
     // The remote is asked while the link is still connecting. The first turn hears of a failure.
-    if (!this.record.content.turn && !this.record.content.base) this.#earlyTip = this.#askTip();
+    if (!this.record.content.turn && this.directory.isNew) this.#earlyTip = this.#askTip();
     this.#earlyTip?.catch(() => {});
   }
 
@@ -66,37 +61,18 @@ export class TaskSandbox {
     return repositoryPath(this.#assignment.build.spec);
   }
 
-  workspace(): Promise<Workspace> {
-    this.#workspace ??= Workspace.open(this.#site, this.#assignment.build, this.#directory).catch((error) => {
-      this.#workspace = undefined;
-      throw error;
-    });
-    return this.#workspace;
-  }
-
-  /** The workspace with the task's files in it. A fork gets them when they are first needed. */
-  async files(): Promise<Workspace> {
-    const workspace = await this.workspace();
-    const { origin, base, isRestored } = this.record.content;
-    if (!origin || !base || isRestored) return workspace;
-    this.#restoring ??= restoreCheckpoint(workspace, base, workspace, origin.tree)
-      .then(() => this.record.update({ isRestored: true }))
-      .finally(() => {
-        this.#restoring = undefined;
-      });
-    await this.#restoring;
-    return workspace;
-  }
-
   async wake(
     { settings: { model, plan, permissions }, message: { author }, directory }: TurnOrder,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Awake> {
-    const started = this.record.content.base ? undefined : await this.#start(model, signal);
-    const { base = started?.base } = this.record.content;
+    const started = this.directory.isNew ? await this.#start(model, signal) : undefined;
+    const workspace = await unlessAborted(this.directory.workspace(), signal);
+    this.directory.willChange();
+    workspace.confinement?.makeRoom();
+    const { base = started?.base, loss } = this.record.content;
     if (!base) throw new Error("The task has no base.");
-    const workspace = await unlessAborted(this.files(), signal);
+    if (loss) entries.notice("warning", loss);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
     if (hasOtherPermissions || this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
@@ -117,7 +93,7 @@ export class TaskSandbox {
   }
 
   async writtenSince(time: number): Promise<number> {
-    return (await this.#workspace)?.writtenSince(time) ?? 0;
+    return this.directory.isOpen ? (await this.directory.workspace()).writtenSince(time) : 0;
   }
 
   endTerminal(id: string): void {
@@ -128,10 +104,16 @@ export class TaskSandbox {
     await this.#live?.agent.appServer.kill();
   }
 
-  async close(): Promise<void> {
+  /** Ends the agent, and gives the edge all that it lacks. */
+  async sleep(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     await this.endProcesses();
-    await this.#restoring?.catch(() => {});
-    await (await this.#workspace?.catch(() => undefined))?.close();
+    await this.directory.saveWhole(signal);
+  }
+
+  async close(isHandedBack: boolean): Promise<void> {
+    await this.endProcesses();
+    await this.directory.close(isHandedBack);
   }
 
   /** An agent for a turn in `wanted`. A thread reads AGENTS.md as it is loaded, so one that moves is loaded afresh. */
@@ -160,7 +142,7 @@ export class TaskSandbox {
   #adopt(agent: Agent): Live {
     this.#live = {
       agent,
-      activity: new ActivityWatch(agent, (activity) => this.#report({ type: "activity", activity })),
+      activity: new ActivityWatch(agent, (activity) => this.#link.report({ type: "activity", activity })),
     };
     return this.#live;
   }
@@ -170,11 +152,8 @@ export class TaskSandbox {
     this.#earlyTip = undefined;
     const { build, branch } = this.#assignment;
     const tip = await unlessAborted(asking, signal);
-    // A turn that was stopped, or a runner that died, between keeping a workspace and recording it left an unused one.
-    if (fs.existsSync(this.#directory)) {
-      await this.close();
-      await this.#site.disk.remove(this.#directory);
-    }
+    await this.endProcesses();
+    await this.directory.clear();
     const started = await firstStart({
       site: this.#site,
       standbys: this.#standbys,
@@ -184,14 +163,14 @@ export class TaskSandbox {
       model,
       signal,
     });
-    this.#workspace = Promise.resolve(started.workspace);
     this.#adopt(started.agent);
-    started.workspace.keepAt(this.#directory);
+    this.directory.adopt(started.workspace);
     return started;
   }
 
   #askTip(): Promise<Base> {
-    return this.#site.mirrors.tip(repositoryUrl(this.#assignment.build), this.#assignment.branch);
+    const { build, branch } = this.#assignment;
+    return this.#site.mirrors(build.team).tip(repositoryUrl(build), branch);
   }
 
   async #loadThread(agent: Agent, model: string, entries: TurnEntries, signal: AbortSignal): Promise<string> {

@@ -10,7 +10,7 @@ import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
 import { inputFor } from "./attachments.ts";
 import { runChecks, skipped } from "./checks.ts";
-import type { Landmark } from "./record.ts";
+import { type Landmark, landmarkAt, type RecordContent } from "./record.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
 import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
@@ -31,7 +31,7 @@ const outOfTime = (seconds: number): Problem => ({
 });
 
 /** Endings that came from outside the turn. The rest are failures. */
-const INTERRUPTIONS: Problem["code"][] = ["stopped", "runner_lost", "codex_ended", "timed_out"];
+const INTERRUPTIONS: Problem["code"][] = ["stopped", "runner_lost", "runner_drained", "codex_ended", "timed_out"];
 
 /** One turn on a runner, from waking the task to the result, which is reported whatever goes wrong. */
 export class TurnRun {
@@ -75,6 +75,13 @@ export class TurnRun {
     await this.#finish();
   }
 
+  /** Reports a turn that an earlier runner process ended, and may not have saved. */
+  async repeat(result: TurnResult): Promise<void> {
+    const { directory, record } = this.#sandbox;
+    if (record.content.landmarks?.[this.#number] && !directory.hasSavedTurn(this.#number)) await this.#save({});
+    this.#link.report({ type: "turnEnded", turn: this.#number, result });
+  }
+
   async #start(order: TurnOrder): Promise<void> {
     const { signal } = this.#abort;
     const { record } = this.#sandbox;
@@ -83,7 +90,7 @@ export class TurnRun {
     const awake = await this.#sandbox.wake(order, this.#entries, signal);
     signal.throwIfAborted();
     const { base, threadId } = awake;
-    record.update({ base, threadId, origin: undefined, turn: { number } });
+    record.update({ base, threadId, origin: undefined, loss: undefined, turn: { number } });
 
     // The checkpoint would compete with Codex for the processor, so it waits until the model has the request.
     const requested = Promise.withResolvers<void>();
@@ -143,7 +150,18 @@ export class TurnRun {
     });
     clock.resume();
 
+    let outOfMemory: Problem | undefined;
+    const limits = workspace.confinement?.watch({
+      onMemory(problem) {
+        outOfMemory = problem;
+        entries.notice("warning", problem.message);
+      },
+      onFatal: (problem) => this.interrupt(problem),
+    });
+
     const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
+
+    limits?.[Symbol.dispose]();
 
     clock.pause();
     clearInterval(terminalPoll);
@@ -153,8 +171,9 @@ export class TurnRun {
     await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
     activity.flush();
     // A command that ran out of space just fails, and Codex goes on as if all were well.
-    if (this.#abort.signal.reason?.code === "disk_full") throw this.#abort.signal.reason;
+    if (["disk_full", "limit_reached"].includes(this.#abort.signal.reason?.code)) throw this.#abort.signal.reason;
     if (!failure) return;
+    if (outOfMemory && failure.code === "codex_ended") throw SlipwayError.from(outOfMemory);
     // Codex only knows that the gateway refused; the gateway knows why.
     const isModelFailure = failure.code === "codex_failed" && problem;
     if (isModelFailure) this.#result.retryAt = retryAt;
@@ -163,7 +182,15 @@ export class TurnRun {
 
   async #finish(): Promise<void> {
     const { record } = this.#sandbox;
-    const landmark = await this.#compare().catch((error) => this.#fail(error));
+    // A fork bomb, for one, outlives a Codex that has failed.
+    if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
+    const landmark = await this.#closingCheckpoint().catch((error) => this.#fail(error));
+    const reached = landmark && {
+      landmarks: { ...record.content.landmarks, [this.#number]: landmark },
+      edited: undefined,
+    };
+    const saving = reached && this.#save(reached);
+    const isCompared = landmark && (await this.#compare(landmark).catch((error) => this.#fail(error)));
     if (this.#result.changes?.turn && landmark) this.#result.checks = await this.#check(landmark.tree);
     // Also when it came too late for Codex's part: a Stop ends all of the task's processes.
     if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
@@ -173,47 +200,60 @@ export class TurnRun {
     const cutShort = problem && INTERRUPTIONS.includes(problem.code) ? "interrupted" : "failed";
     const result: TurnResult = { ...this.#result, status: problem ? cutShort : "completed" };
     try {
-      const landmarks = { ...record.content.landmarks, ...(landmark && { [this.#number]: landmark }) };
-      record.update({ landmarks, ...(landmark && { edited: undefined }), turn: { number: this.#number, result } });
+      record.update({
+        ...reached,
+        ...(reached && { isShownInDoubt: !isCompared }),
+        turn: { number: this.#number, result },
+      });
     } finally {
+      // Nobody hears that a turn has ended before the edge can do without this runner for it.
+      await saving;
       this.#link.report({ type: "turnEnded", turn: this.#number, result });
     }
   }
 
-  /** Takes the closing checkpoint, and stores the diffs if anything has changed. Gives nothing if the turn never began. */
-  async #compare(): Promise<Landmark | undefined> {
-    const { record } = this.#sandbox;
-    const { base, firstTree, threadId, turn } = record.content;
-    if (!base || !firstTree || turn?.number !== this.#number || !turn.before) return undefined;
-    const workspace = await this.#sandbox.workspace();
-    const after = await takeCheckpoint(workspace, base, "next");
-    const { tree, mergeBase, leftOut } = after;
+  async #save(change: RecordContent): Promise<void> {
+    await this.#sandbox.directory.saveTurn(this.#number, change).catch((error) => {
+      this.#entries.notice("warning", `This turn is only on its runner so far. ${explain(error).message}`);
+    });
+  }
+
+  /** Gives nothing if the turn never began. */
+  async #closingCheckpoint(): Promise<Landmark | undefined> {
+    const { record, directory } = this.#sandbox;
+    const { base, threadId, turn } = record.content;
+    if (!base || turn?.number !== this.#number || !turn.before) return undefined;
+    directory.willChange();
+    const { tree, mergeBase, leftOut } = await takeCheckpoint(await directory.workspace(), base, "next");
     if (leftOut.length > 0) {
       this.#entries.notice(
         "warning",
         `The diff leaves out files that cannot be read or that the disk has no room to record, such as ${leftOut.join(", ")}.`,
       );
     }
-
-    if (tree !== turn.before || !record.isShown(after)) {
-      const raw = await compareCheckpoints(workspace, base, firstTree, turn.before, after);
-      const upload = this.#link.upload.bind(this.#link);
-      const [turnChanges, taskChanges] = await Promise.all([
-        storeChanges(raw.turn, upload),
-        storeChanges(raw.task, upload),
-      ]);
-      this.#result.changes = { turn: turnChanges, task: taskChanges };
-    }
     const { lastTurnId } = turn;
-    return {
-      tree,
-      mergeBase,
-      thread: threadId && lastTurnId ? { id: threadId, lastTurnId } : record.landmarkAt(this.#number)?.thread,
-    };
+    const thread =
+      threadId && lastTurnId ? { id: threadId, lastTurnId } : landmarkAt(record.content, this.#number)?.thread;
+    return { tree, mergeBase, thread };
+  }
+
+  /** Stores the diffs, if anything has changed. */
+  async #compare(after: Landmark): Promise<true> {
+    const { record, directory } = this.#sandbox;
+    const { base, firstTree, turn } = record.content;
+    if (!base || !firstTree || !turn?.before || (after.tree === turn.before && record.isShown(after))) return true;
+    const raw = await compareCheckpoints(await directory.workspace(), base, firstTree, turn.before, after);
+    const upload = this.#link.upload.bind(this.#link);
+    const [turnChanges, taskChanges] = await Promise.all([
+      storeChanges(raw.turn, upload),
+      storeChanges(raw.task, upload),
+    ]);
+    this.#result.changes = { turn: turnChanges, task: taskChanges };
+    return true;
   }
 
   async #check(tree: string): Promise<Check[]> {
-    const source = await this.#sandbox.workspace();
+    const source = await this.#sandbox.directory.workspace();
     const { base } = this.#sandbox.record.content;
     const checks = source.build.spec.checks.map(skipped);
     if (this.#result.problem || !base) return checks;

@@ -3,6 +3,7 @@ import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
 import type { Link } from "../link/link.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
 import { TaskTerminals } from "../terminals/task-terminals.ts";
 import { Edits } from "./edits.ts";
 import type { TaskSandbox } from "./task-sandbox.ts";
@@ -24,7 +25,7 @@ export class Visits {
   readonly #files: TaskFiles;
 
   constructor({ sandbox, link, betweenTurns, onChange }: VisitsOwner) {
-    const workspace = (): ReturnType<TaskSandbox["files"]> => sandbox.files();
+    const workspace = (): Promise<Workspace> => sandbox.directory.workspace();
     this.edits = new Edits(sandbox, link, betweenTurns);
     this.#files = new TaskFiles({ repository: sandbox.repository, workspace, onEdit: () => this.edits.noteEdit() });
     this.terminals = new TaskTerminals({

@@ -39,7 +39,13 @@ async function requireLease(request: Leased): Promise<LeaseName> {
 }
 
 /** R2 checks the digest, so a key never holds other bytes than it names. */
-async function store(http: Http, lease: LeaseName, key: string, sha256: string, mostBytes: number): Promise<Record<string, never>> {
+async function store(
+  http: Http,
+  lease: LeaseName,
+  key: string,
+  sha256: string,
+  mostBytes: number,
+): Promise<Record<string, never>> {
   const { env, req } = http;
   if (!(Number(req.header("content-length")) <= mostBytes))
     throw new SlipwayError("too_large", `This needs a Content-Length of at most ${mostBytes} bytes.`, "Send less.");

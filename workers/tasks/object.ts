@@ -205,9 +205,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
 
   async #admitVisitor(request: ChannelRequest): Promise<void> {
     requireVisitable(this.state, request);
-    if (this.link.runner && !this.link.isLeaving) return;
+    if (this.#takesVisitors) return;
     const isAway = await this.#isHolderAway();
-    if (this.link.runner && !this.link.isLeaving) return;
+    if (this.#takesVisitors) return;
     const refusal = isAway ? "The runner that has its files is not connected." : await this.link.summon();
     if (!refusal) return;
     throw new SlipwayError(
@@ -215,6 +215,11 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
       `The task cannot be woken. ${refusal}`,
       "Try again later. The conversation and the changes can be read meanwhile.",
     );
+  }
+
+  /** Between turns, a runner that is leaving is about to hand the task over. */
+  get #takesVisitors(): boolean {
+    return this.link.runner !== undefined && (!this.link.isLeaving || taskMachine.phase(this.state) === "active");
   }
 
   async #isHolderAway(): Promise<boolean> {

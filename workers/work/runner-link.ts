@@ -140,7 +140,7 @@ export class RunnerLink {
       this.#receive(frame.number, frame.reports);
     } else if (frame.type === "idle") {
       const isUnwanted = phase === "rest" && !this.#owner.isVisited();
-      if (isUnwanted || (state.isLeaving && phase !== "active")) this.#release(connection, frame.isSaved);
+      if (isUnwanted || (state.isLeaving && phase !== "active")) this.#release(connection);
     } else {
       connection.setState({ ...state, isLeaving: frame.isLeaving });
       if (!frame.isLeaving) this.admit(connection, state.runner);
@@ -233,11 +233,11 @@ export class RunnerLink {
     if (lease.status !== before.status || lease.epoch !== before.epoch) this.#owner.schedule("lease");
   }
 
-  #release(connection: Connection, isSaved: boolean): void {
-    dismiss(connection);
+  #release(connection: Connection): void {
+    dismiss(connection, true);
     this.#owner.commit(() => {
       this.#setLease({ ...this.lease, status: "none" });
-      this.#owner.decide({ type: "released", isSaved });
+      this.#owner.decide({ type: "released", isSaved: true });
       this.#renewLease(this.#owner.phase());
     });
   }
@@ -248,7 +248,7 @@ function tell(runner: Pick<WebSocket, "send"> | undefined, message: LinkMessage)
 }
 
 /** Tells a runner that it does not hold this work, or no longer. */
-export function dismiss(runner: Pick<WebSocket, "send" | "close">): void {
-  tell(runner, { type: "released" });
+export function dismiss(runner: Pick<WebSocket, "send" | "close">, isHandedBack?: true): void {
+  tell(runner, { type: "released", isHandedBack });
   runner.close(1000, "Released");
 }

@@ -72,7 +72,7 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   if (task.pause) resumeHeldGoal(draft);
   if (!state.delivered) state.undelivered.push(task.turn.number);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
-  const hasCrashed = task.turn.problem?.code === "runner_lost" || task.turn.problem?.code === "codex_ended";
+  const hasCrashed = ["runner_lost", "runner_drained", "codex_ended"].includes(task.turn.problem?.code ?? "");
   if (hasCrashed && !state.delivered && last?.action === "prompt" && last.message.id !== message.id)
     state.unheard.push(task.turn.number);
   task.turn = newTurn(task.turn.number + 1, task.settings, now);

@@ -1,0 +1,108 @@
+import { hash } from "node:crypto";
+import { PassThrough, type Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import zlib from "node:zlib";
+import type { z } from "zod";
+import type { Bytes } from "../../protocol/channel.ts";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { type Archive, digestOf } from "../../protocol/layers.ts";
+import { limits } from "../../protocol/limits.ts";
+
+/** Enough to keep a link busy, and few enough that memory does not depend on an archive's size. */
+const IN_FLIGHT = 2;
+const FETCHES = 4;
+const CHUNK_BYTES = 256 * 1024;
+const COMPRESSION = { chunkSize: CHUNK_BYTES, params: { [zlib.constants.ZSTD_c_compressionLevel]: 1 } };
+
+export type PartSource = { get(part: string, signal: AbortSignal): Promise<Uint8Array> };
+/** `put` gives the part's name. */
+export type PartStore = PartSource & { put(digest: string, bytes: Bytes, signal: AbortSignal): Promise<string> };
+
+export type Stored = { archive: Archive; bytes: number; unpackedBytes: number };
+
+export function corrupt(cause: string): SlipwayError {
+  return new SlipwayError(
+    "layer_corrupt",
+    `Stored files cannot be used: ${cause.replace(/\.?$/, ".")}`,
+    "Try again. If it persists, build the environment again, or restore the edge's storage from a backup.",
+  );
+}
+
+/** Compresses a stream, and stores it in parts as they fill. */
+export async function storeStream(source: Readable, parts: PartStore, signal: AbortSignal): Promise<Stored> {
+  const stored: Stored = { archive: [], bytes: 0, unpackedBytes: 0 };
+  const uploads: Promise<string>[] = [];
+  async function upload(chunks: Buffer[]): Promise<void> {
+    const bytes = Buffer.concat(chunks);
+    stored.bytes += bytes.length;
+    const uploading = parts.put(hash("sha256", bytes), bytes, signal);
+    uploading.catch(() => {});
+    uploads.push(uploading);
+    await uploads.at(-IN_FLIGHT);
+  }
+  async function cut(compressed: AsyncIterable<Buffer>): Promise<void> {
+    let [chunks, room]: [Buffer[], number] = [[], limits.partBytes];
+    for await (const chunk of compressed) {
+      chunks.push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room >= 0) continue;
+      await upload(chunks);
+      [chunks, room] = [[chunk.subarray(room)], limits.partBytes + room];
+    }
+    await upload(chunks);
+  }
+  const compressor = zlib.createZstdCompress(COMPRESSION);
+  await pipeline(source, compressor, cut, { signal });
+  return { ...stored, archive: await Promise.all(uploads), unpackedBytes: compressor.bytesWritten };
+}
+
+/** The stream that was stored. No byte of a part comes out before the whole part has been verified. */
+export async function* readStream(archive: Archive, parts: PartSource, signal: AbortSignal): AsyncGenerator<Buffer> {
+  async function* verified(): AsyncGenerator<Uint8Array> {
+    const ahead: Promise<Uint8Array>[] = [];
+    for (const part of archive) {
+      const fetching = fetchPart(part, parts, signal);
+      fetching.catch(() => {});
+      ahead.push(fetching);
+      if (ahead.length === IN_FLIGHT) yield* ahead.splice(0, 1);
+    }
+    yield* ahead;
+  }
+  const output = new PassThrough();
+  pipeline(verified, zlib.createZstdDecompress({ chunkSize: CHUNK_BYTES }), output, { signal }).catch(() => {});
+  yield* output;
+}
+
+/** A manifest is one part, left as JSON so that the edge can read it. */
+export function storeManifest(manifest: object, parts: PartStore, signal: AbortSignal): Promise<string> {
+  const bytes = Buffer.from(JSON.stringify(manifest));
+  return parts.put(hash("sha256", bytes), bytes, signal);
+}
+
+/** Another runner wrote it, and that one may be a tenant's own. */
+export async function readManifest<Schema extends z.ZodType>(
+  name: string,
+  schema: Schema,
+  parts: PartSource,
+  signal: AbortSignal,
+): Promise<z.output<Schema>> {
+  const text = new TextDecoder().decode(await fetchPart(name, parts, signal));
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch (error) {
+    throw corrupt(`their manifest cannot be read (${messageOf(error).slice(0, 300)})`);
+  }
+}
+
+async function fetchPart(part: string, parts: PartSource, signal: AbortSignal): Promise<Uint8Array> {
+  for (let fetches = 0; fetches < FETCHES; fetches++) {
+    const bytes = await parts.get(part, signal).catch((error) => {
+      throw error instanceof SlipwayError && error.code === "not_found"
+        ? corrupt(`the part ${part} is missing`)
+        : error;
+    });
+    if (hash("sha256", bytes) === digestOf(part)) return bytes;
+    console.error(`Runner: the part ${part} arrived damaged.`);
+  }
+  throw corrupt(`the part ${part} was damaged each of the ${FETCHES} times that it was fetched`);
+}

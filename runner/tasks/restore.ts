@@ -1,0 +1,79 @@
+import path from "node:path";
+import type { BuildOrder } from "../../protocol/fleet.ts";
+import { adoptStore, resetFiles, restoreCheckpoint, takeCheckpoint } from "../git/checkpoints.ts";
+import { restoreHistory } from "../git/history.ts";
+import { type Transfer, unpackArchives, unpackLayer } from "../layers/layers.ts";
+import { corrupt, type PartSource } from "../layers/parts.ts";
+import { guest } from "../sandbox/description.ts";
+import { runJob } from "../sandbox/job.ts";
+import { openWorkspace } from "../snapshots/snapshots.ts";
+import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
+import { landmarkAt, newestLandmark, type PortableRecord } from "./record.ts";
+import type { SaveManifest } from "./save-manifest.ts";
+
+/** A directory that was only renamed took no room where it was, and small files take more on a disk than in an archive. */
+const ROOM_FACTOR = 1.25;
+
+/** What a fork takes of its parent's save: the checkpoints and the thread up to a turn. */
+export function forkOf({ record: parent, history, turns }: SaveManifest, turn: number): SaveManifest {
+  const { base, firstTree, imageBytes } = parent;
+  const attachments = parent.attachments?.filter((attachment) => attachment.turn <= turn);
+  const landmarks = Object.fromEntries(
+    Object.entries(parent.landmarks ?? {}).filter(([number]) => Number(number) <= turn),
+  );
+  const record: PortableRecord = { base, firstTree, imageBytes, attachments, landmarks };
+  return { record: { ...record, origin: landmarkAt(record, turn) }, history, turns, files: null, rest: null };
+}
+
+/** Makes a task's workspace at `directory` from a save. */
+export async function restoreWorkspace(
+  build: BuildOrder,
+  directory: string,
+  manifest: SaveManifest,
+  transfer: Transfer<PartSource>,
+): Promise<Workspace> {
+  const { files, rest } = manifest;
+  const diskMib = Math.ceil((((files?.unpackedBytes ?? 0) + (rest?.unpackedBytes ?? 0)) * ROOM_FACTOR) / 2 ** 20);
+  const workspace = await openWorkspace(transfer.site, build, { directory, diskMib });
+  try {
+    await fill(workspace, manifest, transfer);
+    return workspace;
+  } catch (error) {
+    await workspace.discard();
+    throw error;
+  }
+}
+
+async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Transfer<PartSource>): Promise<void> {
+  const { record, history, turns, files, rest } = manifest;
+  const { base, firstTree } = record;
+  const tree = newestLandmark(record)?.tree;
+  if (!base || !firstTree || !tree) throw corrupt("the task's save has no checkpoint");
+  const { site, build, mirrors, codexHome: codex, tmp } = workspace;
+  const { signal } = transfer;
+
+  for (const name of ["store/objects", "store/objects/pack"]) site.launcher.makeWritable(workspace.path(name));
+  const steps = await Promise.allSettled([
+    restoreHistory(mirrors, repositoryUrl(build), base.branch, history, transfer),
+    unpackArchives(turns, { codex, packs: workspace.path("store/objects/pack") }, transfer).then(
+      () => rest && unpackLayer(rest, { codex, tmp }, transfer),
+    ),
+    files && unpackLayer(files, workspace.roots, transfer),
+  ]);
+  for (const step of steps) if (step.status === "rejected") throw step.reason;
+
+  if (!files) return restoreCheckpoint(workspace, base, workspace, tree, signal);
+  await Promise.all([adoptStore(workspace, base, firstTree, files.tree, signal), reindex(workspace, signal)]);
+  if (rest) return;
+  await takeCheckpoint(workspace, base, "next", signal);
+  await resetFiles(workspace, workspace, tree, signal);
+}
+
+/** Only makes the agent's next `git status` quick, so a failure does not matter. */
+async function reindex({ site, repository, mounts, ground }: Workspace, signal: AbortSignal): Promise<void> {
+  const snapshot = {
+    source: path.join(ground.lowers[0] ?? "", "workspace"),
+    target: `/slipway/snapshot${guest.workspace}`,
+  };
+  await runJob(site.launcher, { script: ["reindex.sh", repository], mounts: [...mounts, snapshot], signal });
+}

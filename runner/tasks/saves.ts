@@ -1,0 +1,145 @@
+import path from "node:path";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { diskFull } from "../failures.ts";
+import { checkpointMounts } from "../git/checkpoints.ts";
+import { storeHistory } from "../git/history.ts";
+import { readJsonFile, writeJsonFile } from "../json-file.ts";
+import { mountsOf, packAll, packWith, type Transfer } from "../layers/layers.ts";
+import { type PartStore, storeManifest } from "../layers/parts.ts";
+import type { Link } from "../link/link.ts";
+import type { History } from "../snapshots/manifest.ts";
+import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
+import { newestLandmark, PortableRecord, type RecordContent, treesOf } from "./record.ts";
+import { listParts, SaveManifest } from "./save-manifest.ts";
+
+/** After this many archives of turns, the next has everything, so that a restore reads a bounded number. */
+const TURN_ARCHIVES = 16;
+/** A file's time comes from a clock that may lag behind the runner's. */
+const CLOCK_LAG_MS = 50;
+
+/** The newest save that this runner has made or restored. Files that changed after `at` are not in it. */
+type Known = { name: string; epoch: number; turn: number; at: number; manifest: SaveManifest };
+
+/** Keeps the edge's copy of a task up to date: its checkpoints and thread after each turn, and all of it for a sleep. */
+export class Saves {
+  readonly #link: Link;
+  readonly #epoch: number;
+  readonly #file: string;
+  #known: Known | undefined;
+
+  /** `atEdge` names the save that the edge had when it gave this lease. */
+  constructor(link: Link, directory: string, epoch: number, atEdge: string | undefined) {
+    this.#link = link;
+    this.#epoch = epoch;
+    this.#file = path.join(directory, "saved.json");
+    const known = readJsonFile<Known>(this.#file);
+    // The parts of any other save may have been deleted.
+    this.#known = known?.epoch === epoch || known?.name === atEdge ? known : undefined;
+  }
+
+  /** The newest turn that the edge has; nothing if what it has did not come from these files. */
+  get turn(): number | undefined {
+    return this.#known?.turn;
+  }
+
+  noteRestored(name: string, turn: number, manifest: SaveManifest): void {
+    this.#remember({ name, epoch: this.#epoch, turn, at: Date.now(), manifest });
+  }
+
+  async saveTurn(workspace: Workspace, record: RecordContent, turn: number): Promise<void> {
+    const transfer = { site: workspace.site, parts: this.#link.parts, signal: this.#link.signal };
+    const at = Date.now();
+    const turns = await this.#packTurns(workspace, record, transfer);
+    await this.#publish({ ...turns, files: this.#known?.manifest.files ?? null, rest: null }, turn, at, transfer);
+  }
+
+  /** None of the task's processes may be running. */
+  async saveWhole(workspace: Workspace, record: RecordContent, wanted: AbortSignal): Promise<void> {
+    const { site } = workspace;
+    const failed = new AbortController();
+    const signal = AbortSignal.any([wanted, failed.signal, this.#link.signal]);
+    const transfer = { site, parts: this.#boundedParts(workspace), signal };
+    const at = Date.now();
+    const packing = [
+      this.#packTurns(workspace, record, transfer),
+      workspace.pack(transfer),
+      packAll(
+        { codex: workspace.codexHome, tmp: workspace.tmp },
+        transfer,
+        "--anchored",
+        "--exclude",
+        "codex/sessions",
+      ),
+    ] as const;
+    const [turns, files, rest] = await Promise.all(packing).catch(async (error) => {
+      failed.abort();
+      await Promise.allSettled(packing);
+      throw error;
+    });
+    const tree = newestLandmark(record)?.tree ?? "";
+    const turn = Math.max(record.turn?.number ?? 0, this.turn ?? 0);
+    await this.#publish({ ...turns, files: { ...files, tree }, rest }, turn, at, transfer);
+  }
+
+  /** An install's own runner has the edge's storage on its disk, which one huge task must not fill. */
+  #boundedParts({ site }: Workspace): PartStore {
+    const { parts } = this.#link;
+    let room = site.profile.localRepositories ? site.disk.guard.spareBytes / 2 : Number.POSITIVE_INFINITY;
+    const put: PartStore["put"] = (digest, bytes, signal) => {
+      room -= bytes.length;
+      return room < 0 ? Promise.reject(SlipwayError.from(diskFull)) : parts.put(digest, bytes, signal);
+    };
+    return { ...parts, put };
+  }
+
+  async #packTurns(
+    workspace: Workspace,
+    content: RecordContent,
+    transfer: Transfer<PartStore>,
+  ): Promise<Pick<SaveManifest, "record" | "history" | "turns">> {
+    const record = PortableRecord.parse(content);
+    const earlier = this.#known && this.#known.manifest.turns.length < TURN_ARCHIVES ? this.#known : undefined;
+    const stored = [workspace.ground.tree ?? [], earlier ? treesOf(earlier.manifest.record) : []].flat();
+    const fresh = treesOf(record).filter((tree) => !stored.includes(tree));
+    const elsewhere = [stored[0], stored.at(-1), record.base?.commit && `${record.base.commit}^{tree}`];
+    const revisions = fresh.length > 0 ? [...fresh, ...elsewhere.flatMap((tree) => (tree ? `^${tree}` : []))] : [];
+    const since = String(earlier ? (earlier.at - CLOCK_LAG_MS) / 1000 : 0);
+    const mounts = [...checkpointMounts(workspace, false), ...mountsOf({ codex: workspace.codexHome })];
+    const [{ archive }, history] = await Promise.all([
+      packWith(["pack-turn.sh", since, ...revisions], mounts, transfer),
+      this.#packHistory(workspace, record, transfer),
+    ]);
+    return { record, history, turns: [...(earlier?.manifest.turns ?? []), archive] };
+  }
+
+  async #packHistory(
+    workspace: Workspace,
+    record: PortableRecord,
+    transfer: Transfer<PartStore>,
+  ): Promise<History | null> {
+    const { build, mirrors, ground } = workspace;
+    const earlier = this.#known?.manifest.history ?? null;
+    const wanted = [record.base?.commit, newestLandmark(record)?.mergeBase].flatMap((commit) => commit || []);
+    const missing = wanted.filter((commit) => commit !== ground.base.commit && !earlier?.commits.includes(commit));
+    if (missing.length === 0) return earlier;
+    const commits = [...new Set([...(earlier?.commits ?? []), ...missing])];
+    return storeHistory(mirrors, repositoryUrl(build), commits, ground.base.commit, transfer);
+  }
+
+  async #publish(
+    content: SaveManifest,
+    turn: number,
+    at: number,
+    { site, parts, signal }: Transfer<PartStore>,
+  ): Promise<void> {
+    const manifest = SaveManifest.parse(content);
+    const name = await storeManifest({ ...listParts(manifest), ...manifest }, parts, signal);
+    this.#link.report({ type: "saved", save: { manifest: name, epoch: this.#epoch, turn, codex: site.profile.codex } });
+    this.#remember({ name, epoch: this.#epoch, turn, at, manifest });
+  }
+
+  #remember(known: Known): void {
+    this.#known = known;
+    writeJsonFile(this.#file, known);
+  }
+}
