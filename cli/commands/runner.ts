@@ -33,9 +33,10 @@ async function enrol({ shared, reusable = false, json }: Flags): Promise<void> {
   const body = { pool: shared ? "shared" : "team", reusable } as const;
   const token = await edge.call("POST /teams/:team/enrolment-tokens", { team: edge.team, body });
   if (json) return printJson({ ...token, command: startCommand(token) });
-  progress("Run this on the new machine, as root and with runc installed:");
+  const otherwise = shared ? "" : " Without either, add --launcher embedded.";
+  progress(`Run this on the new machine, as root and with runc installed.${otherwise}`);
   print(startCommand(token));
-  if (!shared) progress("Without either, add --launcher embedded.");
+
   const until = token.expiresAt ? new Date(token.expiresAt).toLocaleString() : "it is withdrawn or replaced";
   progress(`The token enrols ${reusable ? "any number of runners" : "one runner"}, until ${until}.`);
   if (isLoopback(token.url)) {
@@ -84,7 +85,7 @@ async function drain(given: string, { within, wait }: { within: number; wait?: b
   const runner = await change(edge, await findRunner(edge, given), { drain: { seconds: within } });
   const { name, status, held } = runner;
   if (status !== "drained") {
-    const time = `Running turns have ${duration(within * 1000)} to end.`;
+    const time = status === "draining" ? `Running turns have ${duration(within * 1000)} to end.` : `It is ${status}.`;
     (wait ? progress : print)(`${name} gets no new work, and holds ${describeHeld(held)}. ${time}`);
     if (!wait) return;
     await untilDrained(edge, runner);

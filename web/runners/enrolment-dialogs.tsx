@@ -22,7 +22,7 @@ type ChoiceProps = { label: string; hint: string; checked: boolean; onChange(che
 
 function Choice({ label, hint, checked, onChange }: ChoiceProps): ReactNode {
   return (
-    <label className="flex cursor-pointer items-start gap-2.5">
+    <label className="flex min-h-control cursor-pointer items-start gap-2.5">
       <input
         type="checkbox"
         className="mt-0.5 size-4 shrink-0 accent-action outline-offset-2"

@@ -50,7 +50,7 @@ function Facts({ runner }: { runner: Runner }): ReactNode {
   const { held, capacity, version, profile } = runner;
   return (
     <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">
-      <Fact name={t("Load")}>{t("{held} of {capacity} places", { held, capacity })}</Fact>
+      {profile && <Fact name={t("Load")}>{t("{held} of {capacity} places", { held, capacity })}</Fact>}
       <Fact name={t("Last contact")}>{lastContact(runner)}</Fact>
       {version && <Fact name={t("Version")}>{version}</Fact>}
       {profile && (
@@ -72,7 +72,8 @@ function Facts({ runner }: { runner: Runner }): ReactNode {
 
 function DrainRemark({ runner: { status, drainBy } }: { runner: Runner }): ReactNode {
   if (status === "drained") return <p>{t("It holds nothing, and can be stopped with no loss.")}</p>;
-  if (status !== "draining" || drainBy === null) return null;
+  if (drainBy === null) return null;
+  if (status !== "draining") return <p>{t("It gets no new work until it is resumed.")}</p>;
   return <p>{rich("Turns that still run are interrupted {when}.", { when: <Due time={drainBy} /> })}</p>;
 }
 
@@ -106,21 +107,21 @@ export function RunnerRow({ runner, isNamesake }: { runner: Runner; isNamesake: 
   return (
     <li aria-label={name} className="flex flex-col gap-2 px-4 pt-2 pb-3">
       <div className="-mr-2 flex items-center gap-2">
-        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-1">
-          <h3 className="min-w-0 font-medium wrap-anywhere">{name}</h3>
-          {isNamesake && <code className="text-xs text-soft">{id}</code>}
-          {labels.map((label) => (
-            <Badge key={label}>
-              <span className="max-w-40 truncate" title={label}>
-                {label}
-              </span>
-            </Badge>
-          ))}
-        </div>
+        <h3 className="min-w-0 flex-1 font-medium wrap-anywhere">{name}</h3>
         <span role="status" className="flex shrink-0">
           <StatusText {...STATUSES[status]} />
         </span>
         <Menu label={t("Actions for {name}", { name })} items={items} busy={resuming.isPending} />
+      </div>
+      <div className="-mt-2 flex flex-wrap items-center gap-1.5 empty:hidden">
+        {isNamesake && <code className="text-xs text-soft">{id}</code>}
+        {labels.map((label) => (
+          <Badge key={label}>
+            <span className="max-w-64 truncate" title={label}>
+              {label}
+            </span>
+          </Badge>
+        ))}
       </div>
       <DrainRemark runner={runner} />
       {problem && <ProblemNote problem={problem} />}

@@ -17,7 +17,7 @@ import { RunnerRow } from "./runner-row.tsx";
 const LOAD_REFRESH_MS = 3000;
 
 const DESCRIPTIONS: Record<Pool, string> = {
-  team: t("They take this team's tasks and builds, and no other's."),
+  team: t("They work for this team alone."),
   shared: t("The operator's, for every team. A team with no runner of its own uses these."),
 };
 

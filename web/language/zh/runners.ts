@@ -2,7 +2,7 @@ export const runners = {
   // The Runners page
   "The team's runners": "团队运行器",
   "Shared runners": "共享运行器",
-  "They take this team's tasks and builds, and no other's.": "只承接本团队的任务和构建。",
+  "They work for this team alone.": "只承接本团队的任务和构建。",
   "The operator's, for every team. A team with no runner of its own uses these.":
     "由运维者提供，所有团队共用。没有自己运行器的团队会使用它们。",
   "None is enrolled.": "尚未注册运行器。",
@@ -31,6 +31,7 @@ export const runners = {
     "内存 {memory}，CPU {cpus} 个，进程 {processes} 个，磁盘 {disk}",
   "It holds nothing, and can be stopped with no loss.": "它已不再持有任何工作，停止它不会丢失内容。",
   "Turns that still run are interrupted {when}.": "届时仍在运行的轮次将被中断：{when}。",
+  "It gets no new work until it is resumed.": "在恢复使用之前，它不会承接新工作。",
   "Change the labels": "更改标签",
   "Labels of {name}": "{name} 的标签",
   Labels: "标签",
