@@ -36,6 +36,11 @@ const steps = {
     await exclusively(installSystemTools);
     await steps.browser();
   },
+  async distribute([directory]) {
+    await steps.build([]);
+    const { distribute } = await import("./distribution.ts");
+    distribute(directory);
+  },
   async generate(flags) {
     const { generate } = await import("./generate.ts");
     generate({ check: flags.includes("--check") });

@@ -7,6 +7,9 @@ import { installWithApt, runTool } from "./tools.ts";
 const FROM_DEBIAN = {
   runc: "runc",
   podman: "podman",
+  "/usr/lib/podman/netavark": "netavark",
+  "/usr/lib/podman/aardvark-dns": "aardvark-dns",
+  iptables: "iptables",
   debootstrap: "debootstrap",
   ip: "iproute2",
   nft: "nftables",
