@@ -68,13 +68,15 @@ export function writeBundle(
   description: SandboxDescription,
   { cgroupsPath, resources, joined }: Placement,
 ): void {
-  const { command, system } = description;
+  const { command, system, isSystemReadOnly = false } = description;
   fs.mkdirSync(directory, { mode: 0o711 });
   const ids = [{ containerID: 0, hostID: CONTAINER_IDS.first, size: CONTAINER_IDS.count }];
   const configuration = {
     ociVersion: "1.0.2",
     hostname: HOST_NAME,
-    root: system ? { path: system } : { path: makeEmptyRoot(directory, view), readonly: true },
+    root: system
+      ? { path: system, readonly: isSystemReadOnly }
+      : { path: makeEmptyRoot(directory, view), readonly: true },
     mounts: mountsOf(view, description),
     process: {
       args: [...FIRST_PROCESS, ...command],

@@ -39,6 +39,7 @@ export class Cgroup {
     const cgroup = Cgroup.of(dataDirectory, hierarchies);
     try {
       await cgroup.remove();
+      cgroup.#requireControllers();
       cgroup.#delegate(cgroup.#tree("memory").own);
       cgroup.create();
     } catch (error) {
@@ -144,11 +145,17 @@ export class Cgroup {
     }
   }
 
+  #requireControllers(): void {
+    for (const controller of CONTROLLERS) {
+      const { own } = this.#tree(controller);
+      if (this.#hierarchies.version === 1) continue;
+      const offered = readIfThere(path.join(own, "cgroup.controllers")).split(/\s/);
+      if (!offered.includes(controller)) throw new Error(`${own} has no ${controller} controller.`);
+    }
+  }
+
   #delegate(directory: string): void {
     if (this.#hierarchies.version === 1) return;
-    const offered = readIfThere(path.join(directory, "cgroup.controllers")).split(/\s/);
-    const missing = CONTROLLERS.find((name) => !offered.includes(name));
-    if (missing) throw new Error(`${directory} has no ${missing} controller.`);
     fs.writeFileSync(path.join(directory, "cgroup.subtree_control"), CONTROLLERS.map((name) => `+${name}`).join(" "));
   }
 

@@ -37,6 +37,7 @@ export type SandboxDescription = {
   doors?: Record<number, Door>;
   /** A directory that is its writable root. Without one it has the runner's own system, read-only. */
   system?: string;
+  isSystemReadOnly?: boolean;
   /** The limits that it shares with others. Without one it has the launcher's default limits to itself. */
   enclosure?: Enclosure;
   /** For Slipway's own jobs that pack and unpack: files' modes and owners do not keep it out of its mounts. */

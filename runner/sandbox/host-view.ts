@@ -52,9 +52,8 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
   const inPlace = (source: string): Mount => ({ source, target: source });
 
   // Copied, because the checkout's own modes may keep the sandbox's user out.
-  for (const script of fs.globSync("{runner,dist/runner}/guest/*", { cwd: packageRoot })) {
-    write(`scripts/${path.basename(script)}`, fs.readFileSync(path.join(packageRoot, script)));
-  }
+  const scripts = path.join(packageRoot, "runner/guest");
+  for (const name of fs.readdirSync(scripts)) write(`scripts/${name}`, fs.readFileSync(path.join(scripts, name)));
   for (const [name, content] of Object.entries(GENERATED_ETC)) write(`etc/${name}`, content);
   write("etc/hosts", `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n`);
   write("etc/codex/managed_config.toml", codexConfiguration());

@@ -11,7 +11,12 @@ const MOUNT_POINT = "volume";
 
 type Room = { bytes: number; files: number };
 
-const BALLAST: Room = { bytes: 32 * MIB, files: 256 };
+const BALLAST: Room = { bytes: 64 * MIB, files: 256 };
+/** One large file holds the bytes, and empty ones the inodes. */
+const WEIGHT = "weight";
+const BALLAST_FILES = Array.from({ length: BALLAST.files }, (_, index) => String(index));
+/** Half of less than this would not be room enough for Codex to start. */
+const LAST_BALLAST_BYTES = 8 * MIB;
 /** Writes begin to fail a little before nothing is left. */
 const NEARLY_NOTHING: Room = { bytes: 4 * MIB, files: 8 };
 
@@ -65,17 +70,27 @@ export class Volume {
     this.#directory = directory;
   }
 
+  /** Gives up half of what is left, so that there is some for the next time. */
   freeBallast(): void {
-    fs.rmSync(this.#ballast, { recursive: true, force: true });
+    const bytes = this.#ballastBytes;
+    if (bytes === 0) return;
+    const kept = bytes > LAST_BALLAST_BYTES ? bytes / 2 : 0;
+    fs.truncateSync(path.join(this.#ballast, WEIGHT), kept);
+    for (const name of BALLAST_FILES.slice(
+      (kept / BALLAST.bytes) * BALLAST.files,
+      (bytes / BALLAST.bytes) * BALLAST.files,
+    ))
+      fs.rmSync(path.join(this.#ballast, name), { force: true });
   }
 
-  /** Does nothing unless as much room would be left as the ballast takes. */
+  /** Does nothing unless that leaves as much room as freeing it would give. */
   async renewBallast(): Promise<void> {
-    const weight = path.join(this.#ballast, "weight");
-    if (fs.existsSync(weight) || !this.#has({ bytes: 2 * BALLAST.bytes, files: 2 * BALLAST.files })) return;
+    const missing = 1 - this.#ballastBytes / BALLAST.bytes;
+    const share = missing + 0.5;
+    if (missing === 0 || !this.#has({ bytes: share * BALLAST.bytes, files: share * BALLAST.files })) return;
     fs.mkdirSync(this.#ballast, { recursive: true, mode: 0o700 });
-    for (let index = 0; index < BALLAST.files; index++) fs.writeFileSync(path.join(this.#ballast, String(index)), "");
-    await run("fallocate", ["--length", String(BALLAST.bytes), weight]);
+    const script = `touch "$@" && fallocate --length ${BALLAST.bytes} ${WEIGHT}`;
+    await run("sh", ["-c", script, "ballast", ...BALLAST_FILES], { cwd: this.#ballast });
   }
 
   async close(): Promise<void> {
@@ -85,6 +100,10 @@ export class Volume {
 
   get #ballast(): string {
     return path.join(this.path, "ballast");
+  }
+
+  get #ballastBytes(): number {
+    return fs.statSync(path.join(this.#ballast, WEIGHT), { throwIfNoEntry: false })?.size ?? 0;
   }
 
   #has({ bytes, files }: Room): boolean {
