@@ -67,6 +67,8 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
     const loopback = joined ?? new Loopback(firstProcess, exited, description.doors);
     joined?.keepUntil(exited);
     const ready = Promise.all([firstProcess, loopback.ready]).then(() => {});
+    // One that has no doors need not be waited for: its exit status tells of a failure too.
+    ready.catch(() => {});
     return {
       stdin: child.stdin,
       stdout: child.stdout,

@@ -8,15 +8,15 @@ export type Symptoms = {
   sysctl(name: string): string | undefined;
 };
 
+const IN_CONTAINERS =
+  "Sandboxes need Linux. With Docker Desktop, run Slipway in containers, from this folder:\n  docker compose --file runner/deploy/compose.yaml up --build";
+
 const persistently = (setting: string): string =>
   `  echo '${setting}' | sudo tee /etc/sysctl.d/60-slipway.conf && sudo sysctl --system`;
 
 export function cureFor({ platform, complaint, inContainer, privileged, sysctl }: Symptoms): string {
-  if (platform === "win32")
-    return "Sandboxes need Linux. Run `wsl --install`, then clone and start Slipway inside WSL 2.";
-  if (platform !== "linux") {
-    return 'Sandboxes need Linux. Start Slipway in a Linux container, from this folder:\n  docker run --rm -it --privileged -p 127.0.0.1:7547:7547 -v "$PWD":/source:ro -v slipway:/data node:24 \\\n    sh -c "git clone /source /slipway && cd /slipway && npm start -- --data /data --host 0.0.0.0 --public-url http://localhost:7547"';
-  }
+  if (platform === "win32") return `${IN_CONTAINERS}\nOr run \`wsl --install\`, and start Slipway inside WSL 2.`;
+  if (platform !== "linux") return IN_CONTAINERS;
   if (/spawn mkfs\.ext4 ENOENT/.test(complaint))
     return "Install e2fsprogs, which makes the tasks' volumes:\n  sudo apt-get install e2fsprogs";
   if (/loop device/.test(complaint) && !inContainer) return "Volumes need loop devices. Run:\n  sudo modprobe loop";

@@ -96,7 +96,7 @@ export class Disk {
     await using trial = this.scratchDirectory();
     const [lower, files] = [path.join(trial.path, "lower"), path.join(trial.path, "files")];
     fs.mkdirSync(lower);
-    return mountOverlay(files, [lower], trial.path).then(
+    return await mountOverlay(files, [lower], trial.path).then(
       () => unmount(files).then(() => true),
       () => false,
     );
