@@ -27,6 +27,7 @@ vi.mock("../../../drizzle/work/migrations.js", () => {
   return { default: { journal, migrations: Object.fromEntries(files) } };
 });
 vi.mock("../../../workers/models/connections.ts", () => ({ modelAccess: (env) => env.modelAccess() }));
+vi.mock("../../../workers/fleet/pools.ts", () => ({ choosePool: () => "team" }));
 vi.stubGlobal("WebSocketRequestResponsePair", class {});
 
 export const INJECTED = "An injected failure.";

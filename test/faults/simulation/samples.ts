@@ -13,7 +13,7 @@ export function taskSeed(now: number): TaskSeed {
   return {
     id: "task",
     environment: "app",
-    build: { id: "build", environment: "app", spec },
+    build: { team: "team", id: "build", environment: "app", spec },
     buildNumber: 1,
     models: [{ id: "model", name: "Model", description: "", isDefault: true, efforts: [], defaultEffort: "low" }],
     runner: "runner",
