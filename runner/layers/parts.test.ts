@@ -45,7 +45,10 @@ test.each([
   const reading = async () => {
     for await (const chunk of readStream(archive, spoiling(Number.POSITIVE_INFINITY), signal)) passed += chunk.length;
   };
-  await expect(reading()).rejects.toMatchObject({ code: "layer_corrupt", message: expect.stringContaining(archive[1]) });
+  await expect(reading()).rejects.toMatchObject({
+    code: "layer_corrupt",
+    message: expect.stringContaining(archive[1]),
+  });
   expect(passed).toBeLessThan(limits.partBytes);
 });
 

@@ -1,14 +1,25 @@
 import fs from "node:fs";
 import { afterAll, expect, test } from "vitest";
-import { hang, run, say } from "../../runner/scripted/steps.ts";
-import { AWKWARD_CHANGES, changeRunner, DESCRIBE_FILES, handOver, hasOnDisk, PROJECT, PROJECT_SETUP } from "../support/fleet.ts";
+import { gate, run, say } from "../../runner/scripted/steps.ts";
+import {
+  AWKWARD_CHANGES,
+  changeRunner,
+  DESCRIBE_FILES,
+  handOver,
+  hasOnDisk,
+  PROJECT,
+  PROJECT_SETUP,
+} from "../support/fleet.ts";
 import { git, Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { startInstall } from "../support/install.ts";
 import { startRunner } from "../support/runner.ts";
 import { DrivenTask } from "../support/task.ts";
 
-const [slipway, server] = await Promise.all([startInstall({ args: ["--no-runner", "--runner-silence", "2s"] }), startGitServer()]);
+const [slipway, server] = await Promise.all([
+  startInstall({ args: ["--no-runner", "--runner-silence", "2s"] }),
+  startGitServer(),
+]);
 const { client, team } = slipway;
 const args = ["--launcher", "embedded", ...server.flags];
 const [a, b] = await Promise.all([startRunner(slipway, { args }), startRunner(slipway, { args })]);
@@ -17,7 +28,7 @@ afterAll(async () => {
   await slipway.close();
   server.close();
 });
-await handOver(slipway, b, a);
+await changeRunner(slipway, b, { drain: { seconds: 0 } });
 const remote = new Remote(PROJECT);
 const environment = await slipway.publish(server.serve(remote), { setup: PROJECT_SETUP, checks: ["test -f a.txt"] });
 
@@ -34,7 +45,10 @@ test("a drained task wakes on another runner with every file, its attachment and
   const diff = await slipway.diff(task.id);
 
   await handOver(slipway, a, b);
-  const second = await slipway.followUp(task.id, [run(DESCRIBE_FILES), run("cat /slipway/given/attachments/*/brief.txt")]);
+  const second = await slipway.followUp(task.id, [
+    run(DESCRIBE_FILES),
+    run("cat /slipway/given/attachments/*/brief.txt"),
+  ]);
   expect(second.outputs).toEqual([first.outputs[1], "attached"]);
   expect(threadOf(second)).toContain("Remember the lighthouse.");
   expect(second.turn).toMatchObject({ status: "completed", changes: null });
@@ -86,9 +100,12 @@ test("a runner that dies with its disk takes only the unfinished turn, and the t
   const task = await DrivenTask.start(slipway, environment, [run("echo slept > cache/slept; echo 1 > count.txt")]);
   await task.ended();
   await handOver(slipway, a, b);
-  await slipway.followUp(task.id, [run("echo 2 >> count.txt; unlink gone.txt; echo x > cache/awake"), say("Counted two.")]);
+  await slipway.followUp(task.id, [
+    run("echo 2 >> count.txt; unlink gone.txt; echo x > cache/awake"),
+    say("Counted two."),
+  ]);
   await task.call("PUT /files/content", { query: { path: "mine.txt" }, bytes: Buffer.from("mine\n") });
-  const stuck = hang();
+  const stuck = gate();
   const lost = await task.send([run("echo 3 >> count.txt"), stuck]);
   await stuck.reached;
   await changeRunner(slipway, a, { drain: false });

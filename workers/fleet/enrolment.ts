@@ -57,6 +57,6 @@ export async function enrol(env: Bindings, enrolmentToken: string, name: string,
   const [id, token] = [newId(), `slipway_runner_${randomHex(48)}`];
   await db.insert(runners).values({ team, pool, id, name, tokenHash: await digest(token), createdAt: Date.now() });
   await poolObject(env, team, pool).change(id, team, { labels });
-  if (pool === "team") await poolObject(env, team, "shared").reconsider(team);
+  await poolObject(env, team, pool === "team" ? "shared" : "team").reconsider(team);
   return { id, pool, token };
 }

@@ -69,7 +69,7 @@ export class PoolObject extends StoredObject {
     }
   }
 
-  /** The team has gained its first runner or lost its last, so what it has waiting may belong in the other pool. */
+  /** A runner has come or gone, so what the team has waiting may belong in the other pool. */
   async reconsider(team: string): Promise<void> {
     for (const { work, holder } of this.#line.claims()) {
       const lease = holder === null && work.startsWith(`${team}/`) && this.#line.nameOf(work);

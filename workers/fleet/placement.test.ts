@@ -78,9 +78,15 @@ test.each([
   [{ snapshot: SNAPSHOT }, { architecture: "arm64" }, "an x64 processor"],
   [{ codex: "0.177.10" }, {}, "Codex 0.177.10 or later"],
   [{ localRepositories: true }, {}, "the operator's local repositories"],
-  [{ snapshot: { ...SNAPSHOT, launcher: "embedded", base: "fedora 43" } }, { launcher: "embedded" }, "the embedded launcher on fedora 43"],
+  [
+    { snapshot: { ...SNAPSHOT, launcher: "embedded", base: "fedora 43" } },
+    { launcher: "embedded" },
+    "the embedded launcher on fedora 43",
+  ],
 ])("work that needs %j says what is missing", (needs, profile, missing) => {
-  expect(outcome(needs, [runner("b", { profile })])).toBe(`No runner that is ready fits. It needs one with ${missing}.`);
+  expect(outcome(needs, [runner("b", { profile })])).toBe(
+    `No runner that is ready fits. It needs one with ${missing}.`,
+  );
 });
 
 test("a runner with a newer Codex, or whose system has been upgraded since it built, still fits", () => {

@@ -75,7 +75,7 @@ export const fleetHandlers = {
     const { id, team, pool } = await findManaged(request);
     await database(env).delete(runners).where(eq(runners.id, id));
     await poolObject(env, team, pool).revoke(id);
-    if (pool === "team") await poolObject(env, team, "team").reconsider(team);
+    await poolObject(env, team, pool).reconsider(team);
     return {};
   },
 
