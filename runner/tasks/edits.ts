@@ -63,11 +63,17 @@ export class Edits {
     const workspace = await directory.workspace();
     const now = await takeCheckpoint(workspace, base, "next");
     if (!record.isShown(now)) {
-      const { task } = await compareCheckpoints(workspace, base, firstTree, now.tree, now);
-      const changes = await storeChanges(task, (bytes) => this.#link.upload(bytes));
-      this.#link.report({ type: "filesChanged", changes });
-      record.update({ edited: { tree: now.tree, mergeBase: now.mergeBase }, isShownInDoubt: undefined });
-      await directory.saveTurn();
+      const change = { edited: { tree: now.tree, mergeBase: now.mergeBase }, isShownInDoubt: undefined };
+      // One that fails is made good by the next turn or sleep.
+      const saving = directory.saveTurn(undefined, change).catch((error) => console.error("Runner:", error));
+      try {
+        const { task } = await compareCheckpoints(workspace, base, firstTree, now.tree, now);
+        const [changes] = await Promise.all([storeChanges(task, (bytes) => this.#link.upload(bytes)), saving]);
+        this.#link.report({ type: "filesChanged", changes });
+        record.update(change);
+      } finally {
+        await saving;
+      }
     }
     this.#tookMs = performance.now() - started;
   }

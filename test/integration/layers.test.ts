@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { afterAll, expect, test } from "vitest";
 import { storeManifest, storeStream } from "../../runner/layers/parts.ts";
 import { run } from "../../runner/scripted/steps.ts";
-import { BareRunner } from "../support/bare-runner.ts";
+import { BareRunner, MODELS } from "../support/bare-runner.ts";
 import { changeRunner } from "../support/fleet.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
@@ -20,13 +20,17 @@ const [own] = (await client.call("GET /teams/:team/runners", { team })).runners;
 const onRunner = (kind, id) => fs.existsSync(path.join(slipway.data, "runner", kind, id));
 /** The files in which the embedded edge keeps objects of more than a megabyte. */
 const largeObjects = () =>
-  fs.globSync(`${slipway.data}/edge/state/r2/**/blobs/*`).filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.size > 2 ** 20);
+  fs
+    .globSync(`${slipway.data}/edge/state/r2/**/blobs/*`)
+    .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.size > 2 ** 20);
 
 test("what is saved is evicted and fetched again, a damaged part is never used, and old saves are deleted", async () => {
   const remote = new Remote({ ".gitignore": "*.bin\n" });
   const environment = await slipway.publish(remote);
   const { published } = await slipway.environment(environment);
-  const task = await DrivenTask.start(slipway, environment, [run("head -c 2M /dev/urandom > data.bin; sha256sum data.bin")]);
+  const task = await DrivenTask.start(slipway, environment, [
+    run("head -c 2M /dev/urandom > data.bin; sha256sum data.bin"),
+  ]);
   const { outputs } = await task.ended();
   await slipway.republish(environment);
   await expect.poll(() => [onRunner("tasks", task.id), onRunner("builds", published.id)]).toEqual([false, false]);
@@ -57,7 +61,10 @@ const renamed = (to) => ["--transform", `s,^payload$,${to},`, "payload"];
 test.each([
   ["an absolute path", () => tarOf("", ...renamed(`${outside}/precious.txt`))],
   ["a path that climbs out", () => tarOf("", ...renamed(`workspace/../../../..${outside}/precious.txt`))],
-  ["a path through its own link", () => tarOf(`ln -s ${outside} workspace/out`, "workspace/out", ...renamed("workspace/out/precious.txt"))],
+  [
+    "a path through its own link",
+    () => tarOf(`ln -s ${outside} workspace/out`, "workspace/out", ...renamed("workspace/out/precious.txt")),
+  ],
   ["a link in place of the workspace", () => tarOf(`rmdir workspace; ln -s ${outside} workspace`, "workspace")],
   ["a file beside the workspace", () => tarOf("", ...renamed("given/git-remotes"))],
 ])("a layer with %s is refused, and touches nothing outside its root", async (_what, makeTar) => {
@@ -74,7 +81,7 @@ test.each([
   const manifest = await storeManifest(content, link.parts, link.signal);
   const { launcher, system, architecture, codex } = own.profile;
   const snapshot = { manifest, bytes: 0, launcher, base: system, architecture, codex, builtBy: forger.id };
-  link.report({ type: "buildEnded", base, snapshot, models: [], problem: null });
+  link.report({ type: "buildEnded", base, snapshot, models: MODELS, problem: null });
   await link.drained();
 
   await changeRunner(slipway, own, { labels: [label] });

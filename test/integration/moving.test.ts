@@ -33,7 +33,7 @@ const remote = new Remote(PROJECT);
 const environment = await slipway.publish(server.serve(remote), { setup: PROJECT_SETUP, checks: ["test -f a.txt"] });
 
 const notices = ({ entries }) => entries.filter(({ body }) => body.kind === "notice").map(({ text }) => text);
-const threadOf = ({ script }) => JSON.stringify(script.requests[0].input);
+const threadOf = ({ script }) => JSON.stringify(script.requests[0]);
 
 test("a drained task wakes on another runner with every file, its attachment and its thread, and the old copy goes", async () => {
   const upload = { team, query: { name: "brief.txt" }, bytes: Buffer.from("attached\n") };
@@ -105,7 +105,8 @@ test("a runner that dies with its disk takes only the unfinished turn, and the t
     say("Counted two."),
   ]);
   await task.call("PUT /files/content", { query: { path: "mine.txt" }, bytes: Buffer.from("mine\n") });
-  const stuck = gate();
+  await task.until(({ changes }) => changes.files === 3);
+ const stuck = gate();
   const lost = await task.send([run("echo 3 >> count.txt"), stuck]);
   await stuck.reached;
   await changeRunner(slipway, a, { drain: false });

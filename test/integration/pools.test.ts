@@ -3,7 +3,7 @@ import { afterAll, afterEach, expect, test } from "vitest";
 import { Client } from "../../protocol/client.ts";
 import { PROTOCOL } from "../../protocol/fleet.ts";
 import { say } from "../../runner/scripted/steps.ts";
-import { BareRunner } from "../support/bare-runner.ts";
+import { BareRunner, MODELS } from "../support/bare-runner.ts";
 import { changeRunner } from "../support/fleet.ts";
 import { startInstall } from "../support/install.ts";
 import { DrivenTask } from "../support/task.ts";
@@ -22,15 +22,27 @@ async function startBuild(draft = {}) {
   const environment = await slipway.createEnvironment("https://git.test/app.git", draft);
   const { id } = await client.call("POST /teams/:team/environments/:environment/builds", { team, environment });
   const journal = slipway.followBuild(id);
-  return { id, environment, says: (text) => journal.until(({ entries }) => entries.some((entry) => entry.text.includes(text))) };
+  return {
+    id,
+    environment,
+    says: (text) => journal.until(({ entries }) => entries.some((entry) => entry.text.includes(text))),
+  };
 }
 
 /** Has `runner` claim a build, and publishes it. */
 async function publishOn(runner, draft = {}) {
   const { id, environment } = await startBuild(draft);
   const { link } = await runner.take();
-  const snapshot = { manifest: "0".repeat(64), bytes: 0, launcher: "container", base: "test", architecture: process.arch, codex: "0.1.0", builtBy: runner.id };
-  link.report({ type: "buildEnded", base: { branch: "main", commit: null }, snapshot, models: [], problem: null });
+  const snapshot = {
+    manifest: "0".repeat(64),
+    bytes: 0,
+    launcher: "container",
+    base: "test",
+    architecture: process.arch,
+    codex: "0.1.0",
+    builtBy: runner.id,
+  };
+  link.report({ type: "buildEnded", base: { branch: "main", commit: null }, snapshot, models: MODELS, problem: null });
   link.offerBack(true);
   await link.released;
   await client.call("POST /teams/:team/environments/:environment/publish", { team, environment });
@@ -54,7 +66,11 @@ test("a token enrols one runner, or if it is reusable any number until it is rep
 });
 
 test.each([
-  [{ hello: { protocol: PROTOCOL + 1, version: "9.0.0", profile: "of a new shape" } }, "version_mismatch", "Update the edge"],
+  [
+    { hello: { protocol: PROTOCOL + 1, version: "9.0.0", profile: "of a new shape" } },
+    "version_mismatch",
+    "Update the edge",
+  ],
   [{ hello: { protocol: undefined, version: undefined } }, "version_mismatch", "Update the runner"],
   [{ pool: "shared", profile: { launcher: "embedded" } }, "forbidden", "--launcher container"],
 ])("a runner that cannot serve (%j) is told so, and listed with the reason", async (options, code, hint) => {

@@ -11,6 +11,8 @@ import { scratchDirectory } from "./scratch.ts";
 
 export type BareOptions = { pool?: Pool; labels?: string[]; hello?: object; profile?: object };
 
+export const MODELS = [{ id: "model", name: "Model", isDefault: true, efforts: ["low"], defaultEffort: "low" }];
+
 /** An enrolled runner with the real sockets and nothing behind them, which says what a test tells it to. */
 export class BareRunner {
   readonly edge: Edge;
@@ -23,9 +25,23 @@ export class BareRunner {
   private constructor(edge: Edge, token: string, { hello, profile }: BareOptions) {
     this.edge = edge;
     this.token = token;
-    const usual = { launcher: "container", system: "test", architecture: process.arch, localRepositories: false, ceilings: null };
+    const usual = {
+      launcher: "container",
+      system: "test",
+      architecture: process.arch,
+      localRepositories: false,
+      ceilings: null,
+    };
     const greeting = {
-      ...{ type: "hello", protocol: PROTOCOL, version: "0.1.0", capacity: 5, isStopping: false, standbys: [], snapshots: [] },
+      ...{
+        type: "hello",
+        protocol: PROTOCOL,
+        version: "0.1.0",
+        capacity: 5,
+        isStopping: false,
+        standbys: [],
+        snapshots: [],
+      },
       profile: { ...usual, codex: dependencies["@openai/codex"], ...profile },
       ...hello,
     };
@@ -48,7 +64,10 @@ export class BareRunner {
   /** Takes the oldest message of this type, once there is one. */
   async next(type: PoolMessage["type"]) {
     while (!this.#messages.some((message) => message.type === type)) await once(this.#changes, "change");
-    return this.#messages.splice(this.#messages.findIndex((message) => message.type === type), 1)[0];
+    return this.#messages.splice(
+      this.#messages.findIndex((message) => message.type === type),
+      1,
+    )[0];
   }
 
   /** Takes up the next work that it is given. */
