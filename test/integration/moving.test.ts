@@ -106,7 +106,7 @@ test("a runner that dies with its disk takes only the unfinished turn, and the t
   ]);
   await task.call("PUT /files/content", { query: { path: "mine.txt" }, bytes: Buffer.from("mine\n") });
   await task.until(({ changes }) => changes.files === 3);
- const stuck = gate();
+  const stuck = gate();
   const lost = await task.send([run("echo 3 >> count.txt"), stuck]);
   await stuck.reached;
   await changeRunner(slipway, a, { drain: false });

@@ -192,7 +192,8 @@ export const taskMachine: Machine<TaskState, TaskCommand | PlaceDeleted, Task> =
   work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt }) => ({
     work: { kind: "task", build, branch, home: runner === null ? undefined : { runner, isSaved }, save, forkedAt },
     published:
-      task.turn.number === 1 && !task.base && models.length > 0 ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
+      task.turn.number === 1 && !task.base && models.length > 0
+        ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
         : undefined,
   }),
 };
