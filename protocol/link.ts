@@ -41,8 +41,8 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("filesChanged"), changes: Changes.nullable() }),
   /** Without a revision, only the usage counts. */
   z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
-  /** The edge has all parts of this save, which replaces the one before. */
-  z.object({ type: z.literal("saved"), save: Save }),
+  /** The edge has all parts of this save, which replaces the one before. `heard` are its thread's newest messages. */
+  z.object({ type: z.literal("saved"), save: Save, heard: z.array(Id).max(100) }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
   z.object({
     type: z.literal("buildEnded"),
@@ -71,7 +71,7 @@ export type TurnOrder = {
   number: number;
   action: "prompt" | "goal" | "compact";
   message: Message;
-  /** Earlier prompts that may be missing from the thread. */
+  /** Earlier messages that may be missing from the thread. */
   unheard: Message[];
   /** With the defaults filled in. */
   settings: TaskSettings & { model: string };

@@ -95,8 +95,14 @@ function newestScript(request: ModelRequest, scripts: readonly Script[]): Script
   return scripts[positions.lastIndexOf(Math.max(0, ...positions))];
 }
 
-/** Starts a Responses server on loopback. With `apiKey`, it refuses every other key. */
-export async function startScriptedModel({ apiKey }: { apiKey?: string } = {}): Promise<ScriptedModel> {
+/** Starts a Responses server on loopback, or on `host`. With `apiKey`, it refuses every other key. */
+export async function startScriptedModel({
+  apiKey,
+  host = "127.0.0.1",
+}: {
+  apiKey?: string;
+  host?: string;
+} = {}): Promise<ScriptedModel> {
   const scripts: Script[] = [];
   const requests: RecordedRequest[] = [];
   const reviews: Review[] = [];
@@ -104,11 +110,11 @@ export async function startScriptedModel({ apiKey }: { apiKey?: string } = {}): 
     { keepAliveTimeout: 60_000 },
     scriptedHandler({ apiKey, scripts, requests, reviews }),
   );
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
   const address = server.address();
   if (typeof address !== "object" || !address) throw new Error("The scripted model has no port.");
   return {
-    url: `http://127.0.0.1:${address.port}/v1`,
+    url: `http://${host}:${address.port}/v1`,
     requests,
     reviews,
     script(steps) {

@@ -106,9 +106,12 @@ test("a runner that dies with its disk takes only the unfinished turn, and the t
   ]);
   await task.call("PUT /files/content", { query: { path: "mine.txt" }, bytes: Buffer.from("mine\n") });
   await task.until(({ changes }) => changes.files === 3);
-  const stuck = gate();
-  const lost = await task.send([run("echo 3 >> count.txt"), stuck]);
-  await stuck.reached;
+  const [beforeSteer, stuck] = [gate(), gate()];
+  const lost = await task.send([run("echo 3 >> count.txt"), beforeSteer]);
+  await beforeSteer.reached;
+  const steer = await task.send([stuck], { mode: "steer" });
+  beforeSteer.release();
+  await Promise.all([stuck.reached, task.until(({ queue }) => queue.length === 0)]);
   await changeRunner(slipway, a, { drain: false });
   await b.kill();
   fs.rmSync(b.data, { recursive: true });
@@ -118,6 +121,7 @@ test("a runner that dies with its disk takes only the unfinished turn, and the t
   expect(next.outputs).toEqual(["1\n2\nmine\ncache: sealed slept"]);
   expect(threadOf(next)).toContain("Counted two.");
   expect(threadOf(next)).toContain(lost.script.prompt);
+  expect(threadOf(next)).toContain(steer.script.prompt);
   expect(notices(next)).toEqual([expect.stringContaining("goes on here from its last finished turn")]);
   expect(next.task.changes.preview.map(({ path }) => path)).toEqual(["count.txt", "gone.txt", "mine.txt"]);
 });

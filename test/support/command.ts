@@ -5,7 +5,13 @@ import { scratchDirectory } from "./scratch.ts";
 
 export const SLIPWAY_BIN = inCheckout("cli/slipway.js");
 
-export type CommandOptions = { env?: NodeJS.ProcessEnv; cwd?: string; input?: Input; detached?: boolean };
+export type CommandOptions = {
+  env?: NodeJS.ProcessEnv;
+  cwd?: string;
+  input?: Input;
+  detached?: boolean;
+  prefix?: string[];
+};
 
 /** The variables of a user who has a new home, and none of the developer's keys or settings. */
 export function newUserEnvironment(home: string = scratchDirectory()): NodeJS.ProcessEnv {
@@ -15,7 +21,8 @@ export function newUserEnvironment(home: string = scratchDirectory()): NodeJS.Pr
 
 /** Starts `slipway` as a new user, unless `env` is given. */
 export function launchSlipway(args: string[], options: CommandOptions = {}): Program {
-  return new Program(process.execPath, [SLIPWAY_BIN, ...args], {
+  const [command = process.execPath, ...rest] = [...(options.prefix ?? []), process.execPath];
+  return new Program(command, [...rest, SLIPWAY_BIN, ...args], {
     ...options,
     env: options.env ?? newUserEnvironment(),
   });

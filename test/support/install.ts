@@ -23,6 +23,10 @@ export type InstallOptions = {
   env?: NodeJS.ProcessEnv;
   /** False leaves the team without a model connection. */
   modelKey?: boolean;
+  /** Where the scripted model listens, if not on loopback. */
+  modelHost?: string;
+  /** What runs the command, as for a runner node. */
+  prefix?: string[];
 };
 
 export type Draft = Partial<z.input<typeof EnvironmentSpec>> & { name?: string };
@@ -76,13 +80,14 @@ export class Install {
   /** Starts it; after `stop` or `kill`, again on the same data directory and port. */
   async start(changes: InstallOptions = {}): Promise<void> {
     this.#options = { ...this.#options, ...changes };
-    const { args = [], env, modelKey = true } = this.#options;
+    const { args = [], env, modelKey = true, prefix } = this.#options;
     const key = modelKey ? { OPENAI_API_KEY: MODEL_KEY, OPENAI_BASE_URL: this.model.url } : {};
     const port = this.#running ? new URL(this.url).port : "0";
     const program = launchSlipway(["up", "--data", this.data, "--port", port, ...args], {
       // The install ends by itself if the test's process is killed.
       env: { ...newUserEnvironment(this.home), SLIPWAY_LAUNCHER: String(process.pid), ...key, ...env },
       detached: true,
+      prefix,
     });
     if (process.env.SLIPWAY_TEST_LOG) program.child.stderr.pipe(process.stderr, { end: false });
     this.signInUrl = await program.printed(/^Slipway is ready: (\S+)\n/m);
@@ -228,7 +233,7 @@ export class Install {
 
 /** Needs dist/, which the npm scripts bring up to date. */
 export async function startInstall(options: InstallOptions = {}): Promise<Install> {
-  const install = new Install(await startScriptedModel({ apiKey: MODEL_KEY }), options);
+  const install = new Install(await startScriptedModel({ apiKey: MODEL_KEY, host: options.modelHost }), options);
   try {
     await install.start();
     return install;

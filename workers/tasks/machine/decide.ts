@@ -90,7 +90,8 @@ const rules: Rules = {
     task.waitingFor = null;
     if (task.status === "queued") task.status = "starting";
   },
-  saved({ state }, { save }) {
+  saved({ state }, { save, heard }) {
+ state.unsaved = state.unsaved?.filter(({ id }) => !heard.includes(id));
     state.save = save;
     state.forkedAt = undefined;
   },

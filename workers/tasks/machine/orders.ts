@@ -4,21 +4,16 @@ import type { ModelAccess } from "../../../protocol/models.ts";
 import type { Facts } from "../../work/machine.ts";
 import { taskMachine } from "./decide.ts";
 import { resolveSettings } from "./settings.ts";
-import { openingId, openingOf, type TaskState, wasDelivered } from "./state.ts";
+import { messageOf, openingId, openingOf, type TaskState } from "./state.ts";
 
-/** A runner remembers which of these its thread has had. */
-const UNSAVED_TURNS = 10;
-
-/** The prompts that a crash kept from Codex, and those of turns that a lost runner may have taken with it. */
-function unheardPrompts(state: TaskState, entry: Facts["entry"]): Message[] {
-  const newest = state.task.turn.number;
-  const unsaved = Array.from({ length: UNSAVED_TURNS }, (_, back) => newest - 1 - back).filter(
-    (turn) => turn > (state.save?.turn ?? 0) && wasDelivered(state, turn),
-  );
-  return [...new Set([...state.unheard, ...unsaved])]
-    .sort((a, b) => a - b)
-    .flatMap((turn) => openingOf(entry(openingId(turn))) ?? [])
-    .flatMap(({ action, message }) => (action === "prompt" ? message : []));
+/** What a crash kept from Codex, and what a lost runner may have taken with it. A runner skips those that its thread has. */
+function unheardMessages({ task, unheard, unsaved = [] }: TaskState, entry: Facts["entry"]): Message[] {
+  const ids = new Set([...unsaved.map((message) => message.entry), ...unheard.map(openingId)]);
+  return [...ids]
+    .flatMap((id) => entry(id) ?? [])
+    .filter(({ turn }) => turn < task.turn.number)
+    .sort((a, b) => a.turn - b.turn)
+    .flatMap((found) => messageOf(found) ?? []);
 }
 
 /** What the task's runner should be doing now. */
@@ -34,7 +29,7 @@ export function ordersFor(
     return { turn: null, endTerminals, isArchived: task.archived };
   const turn = {
     ...opening,
-    unheard: unheardPrompts(state, entry),
+    unheard: unheardMessages(state, entry),
     number: task.turn.number,
     settings: resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
     model,

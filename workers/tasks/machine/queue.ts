@@ -1,7 +1,7 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import type { Message, QueuedMessage } from "../../../protocol/messages.ts";
-import type { Draft } from "./state.ts";
+import { type Draft, openingId, openingOf } from "./state.ts";
 import { messageEntry, startNext, startTurn } from "./turns.ts";
 
 export function send(draft: Draft, message: Message, mode: "queue" | "steer"): void {
@@ -35,10 +35,19 @@ export function pauseQueue(draft: Draft, paused: boolean): void {
 export function markDelivered(draft: Draft, turn: number, id: string): void {
   const { state, task } = draft;
   const message = task.queue.find((candidate) => candidate.id === id);
+  const noteUnsaved = (unsaved: { id: string; entry: string }): void => {
+    const others = (state.unsaved ?? []).filter((other) => other.id !== unsaved.id);
+    state.unsaved = [...others, unsaved].slice(-limits.queuedMessages);
+  };
   if (message) {
     task.queue = task.queue.filter((other) => other !== message);
     draft.entries.push(messageEntry(`steer-${id}`, turn, "steer", message));
+    noteUnsaved({ id, entry: `steer-${id}` });
   } else if (turn === task.turn.number) {
+    for (const entry of [...state.unheard, turn].map(openingId)) {
+      const opening = openingOf(draft.entry(entry));
+      if (opening) noteUnsaved({ id: opening.message.id, entry });
+    }
     state.delivered = true;
     state.unheard = [];
   }

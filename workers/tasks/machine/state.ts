@@ -36,7 +36,9 @@ export type TaskState = {
   undelivered: number[];
   /** Turns that a crash ended before Codex had their prompts. Those go with the next prompt. */
   unheard: number[];
-  stopBy: number | null;
+  /** Messages that Codex has had, and that no save of its thread has yet. */
+ unsaved?: { id: string; entry: string }[];
+ stopBy: number | null;
   /** Answers that Codex has not confirmed yet. */
   answers: Record<string, Answer>;
   endTerminals: string[];
@@ -90,9 +92,15 @@ export const openingId = (turn: number): string => `message-${turn}`;
 export const wasDelivered = ({ task, delivered, undelivered }: TaskState, turn: number): boolean =>
   turn === task.turn.number ? delivered : !undelivered.includes(turn);
 
+export function messageOf({ body, text }: NewEntry): Message | undefined {
+  if (body.kind !== "message") return undefined;
+  const { message: id, attachments, references, author, at } = body;
+  return { id, prompt: text, attachments, references, author, at };
+}
+
 /** What opened a turn, from its first entry. */
 export function openingOf(entry: NewEntry | undefined): Opening | undefined {
   if (entry?.body.kind !== "message" || entry.body.action === "steer") return undefined;
-  const { action, message: id, attachments, references, author, at } = entry.body;
-  return { action, message: { id, prompt: entry.text, attachments, references, author, at } };
+  const message = messageOf(entry);
+  return message && { action: entry.body.action, message };
 }
