@@ -76,6 +76,38 @@ test("unsaved edits outlast a reload and a failed save, and are dropped only whe
   await expectText(editor(page), /^first draft$/);
 });
 
+test("a key in a 2 MB file stores little, and each is kept at once for other tabs and the next visit", async () => {
+  const large = numbered(170_000);
+  await files.write("large.txt", large);
+  const page = await app.open(files.href("large.txt"));
+  await append(page, "line 3", "!");
+  const stored = await page.evaluateHandle(() => {
+    const lengths: number[] = [];
+    const { setItem } = Storage.prototype;
+    Storage.prototype.setItem = function (key, value) {
+      lengths.push(value.length);
+      setItem.call(this, key, value);
+    };
+    return lengths;
+  });
+  await page.keyboard.type(" near the top");
+  expect(Math.max(...(await stored.jsonValue()))).toBeLessThan(1000);
+
+  const other = await page.context().newPage();
+  await other.goto(files.href("large.txt"));
+  await append(other, "line 3! near the top", ", from two tabs");
+  await expectText(editor(page), "line 3! near the top, from two tabs");
+  await other.close();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type("the end");
+  await page.reload();
+  await unsaved(page).waitFor();
+  await save(page);
+  const edited = `${large.replace("line 3\n", "line 3! near the top, from two tabs\n")}the end`;
+  expect((await files.text("large.txt")) === edited, "the saved file has every edit").toBe(true);
+  await files.delete("large.txt");
+});
+
 test("the browser asks before leaving a draft that did not fit into its storage", async () => {
   const page = await app.open(files.href("win.txt"));
   await page.evaluate(() => {

@@ -4,10 +4,10 @@ import { parseHunks } from "../changes/hunks.ts";
 import { Patch } from "../changes/patch.tsx";
 import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
+import type { Draft } from "./drafts.ts";
 import type { Editing } from "./editing.ts";
 import { merge, patchBetween } from "./line-diff.ts";
 import { editable } from "./line-endings.ts";
-import type { Draft } from "./remembered.ts";
 
 export function Notice({ children, action }: { children: string; action?: ReactNode }): ReactNode {
   return (

@@ -5,8 +5,8 @@ import type { FileContent } from "../../protocol/files.ts";
 import { withDeadline } from "../sync/commands.ts";
 import { useStore } from "../sync/store.ts";
 import { contentQuery, type Disk, rereadPaths, writeText } from "./disk.ts";
+import { type Draft, draftOf } from "./drafts.ts";
 import { editable, withEndingsOf } from "./line-endings.ts";
-import { type Draft, draftOf } from "./remembered.ts";
 
 export type Editing = {
   query: UseQueryResult<FileContent>;
@@ -29,7 +29,7 @@ export type Editing = {
 export function useEditing(disk: Disk, path: string): Editing {
   const query = useQuery(contentQuery(disk, path));
   const store = draftOf(disk.task, path);
-  const { draft } = useStore(store);
+  const draft = useStore(store);
   const isGone = problemOf(query.error).code === "not_found";
   const stored = !isGone && query.data?.kind === "text" ? query.data : undefined;
   const storedText = useMemo(() => stored && editable(stored.text), [stored]);
@@ -39,8 +39,8 @@ export function useEditing(disk: Disk, path: string): Editing {
       const exact = withEndingsOf(base, text);
       const saved = await withDeadline((signal) => writeText(disk, path, exact, { version, signal }));
       // The person may have typed on meanwhile.
-      const typed = store.get().draft?.text ?? text;
-      store.set(typed === text ? {} : { draft: { text: typed, base: exact, version: saved.version } });
+      const typed = store.get()?.text ?? text;
+      store.set(typed === text ? undefined : { text: typed, base: exact, version: saved.version });
     },
     async onError(error) {
       if (problemOf(error).code === "file_conflict") await rereadPaths(disk, [path]);
@@ -50,23 +50,23 @@ export function useEditing(disk: Disk, path: string): Editing {
   // Edits that were undone, or whose save went through although its answer was lost, are no draft.
   const isSpent = draft !== undefined && draft.text === storedText && !saving.isPending;
   useEffect(() => {
-    if (isSpent) store.set({});
+    if (isSpent) store.set(undefined);
   }, [isSpent, store]);
 
   function rebase(text: string): Draft {
     const rebased = { text, base: stored?.text ?? draft?.base ?? "", version: stored?.version };
-    store.set({ draft: rebased });
+    store.set(rebased);
     return rebased;
   }
 
   function edit(text: string): void {
-    const begun = store.get().draft;
-    if (begun) store.set({ draft: { ...begun, text } });
+    const begun = store.get();
+    if (begun) store.set({ ...begun, text });
     else rebase(text);
   }
 
   function discard(): void {
-    store.set({});
+    store.set(undefined);
     saving.reset();
   }
 

@@ -3,11 +3,11 @@ import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
 import { Tabs } from "../ui/tabs.tsx";
 import { DiscardDialog } from "./discard-dialog.tsx";
+import { draftOf } from "./drafts.ts";
 import { childOf, nameOf, parentOf } from "./paths.ts";
-import { draftOf } from "./remembered.ts";
 
 function UnsavedMark({ task, path }: { task: string; path: string }): ReactNode {
-  const { draft } = useStore(draftOf(task, path));
+  const draft = useStore(draftOf(task, path));
   return draft && <span role="img" aria-label={t("Unsaved")} className="size-1.5 shrink-0 rounded-full bg-accent" />;
 }
 
@@ -39,7 +39,7 @@ export function FileTabs({ task, paths, onClose, ...rest }: FileTabsProps): Reac
       <Tabs
         label={t("Open files")}
         tabs={tabs}
-        onClose={(path) => (draftOf(task, path).get().draft ? setUnsaved(path) : onClose(path))}
+        onClose={(path) => (draftOf(task, path).get() ? setUnsaved(path) : onClose(path))}
         {...rest}
       />
       {unsaved !== undefined && (

@@ -1,5 +1,6 @@
 import { savedStores } from "../sync/saved.ts";
 import type { Store } from "../sync/store.ts";
+import { draftOf } from "./drafts.ts";
 import { ancestorsOf } from "./paths.ts";
 
 /** What this browser keeps of a task's files panel. */
@@ -20,27 +21,9 @@ export type Place = { anchor: number; head: number; top: number; offset: number;
 
 const NO_PLACE: Place = { anchor: 0, head: 0, top: 0, offset: 0, left: 0, previewTop: 0 };
 
-/** The editor's `text`, and the exact text and version that it began from. A file that is yet to be made has no version. */
-export type Draft = { text: string; base: string; version: string | undefined };
-
 const places = savedStores("file-place", NO_PLACE);
-const readDrafts = (): ((id: string) => Store<{ draft?: Draft }>) => savedStores("file-draft", {});
-const drafts = readDrafts();
-const draftIds = new Set<string>();
-
-// Storage can be full. A draft that did not fit is in this page alone, so the browser asks before leaving it.
-addEventListener("beforeunload", (event) => {
-  const stored = readDrafts();
-  if ([...draftIds].some((id) => drafts(id).get().draft?.text !== stored(id).get().draft?.text)) event.preventDefault();
-});
 
 export const placeOf = (task: string, path: string): Store<Place> => places(`${task}:${path}`);
-
-export function draftOf(task: string, path: string): Store<{ draft?: Draft }> {
-  const id = `${task}:${path}`;
-  draftIds.add(id);
-  return drafts(id);
-}
 
 export function amend<Value>(store: Store<Value>, change: Partial<Value>): void {
   store.set({ ...store.get(), ...change });
@@ -76,7 +59,7 @@ export function closeTabs(task: string, closes: (tab: string) => boolean): void 
   const stays = (tab: string): boolean => !closes(tab);
   for (const tab of tabs.filter(closes)) {
     placeOf(task, tab).set(NO_PLACE);
-    draftOf(task, tab).set({});
+    draftOf(task, tab).set(undefined);
   }
   const next = tabs.slice(tabs.indexOf(current ?? "")).find(stays) ?? tabs.findLast(stays) ?? null;
   amend(desk, { tabs: tabs.filter(stays), sources: sources.filter(stays), current: next });

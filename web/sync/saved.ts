@@ -1,6 +1,6 @@
 import { createStore, type Store } from "./store.ts";
 
-const PREFIX = "slipway:";
+export const PREFIX = "slipway:";
 
 /** Values that this browser keeps across reloads and shares between its tabs: one store for each id. */
 export function savedStores<Value extends object>(kind: string, empty: Value): (id: string) => Store<Value> {
@@ -13,22 +13,22 @@ export function savedStores<Value extends object>(kind: string, empty: Value): (
 }
 
 function openSaved<Value extends object>(key: string, empty: Value): Store<Value> {
-  const store = createStore(read(key, empty));
+  const store = createStore(readSaved(key, empty));
   const emptyJson = JSON.stringify(empty);
   addEventListener("storage", (event) => {
-    if (event.key === key) store.set(read(key, empty));
+    if (event.key === key) store.set(readSaved(key, empty));
   });
   return {
     ...store,
     set(value) {
       store.set(value);
       const json = JSON.stringify(value);
-      write(key, json === emptyJson ? null : json);
+      writeSaved(key, json === emptyJson ? null : json);
     },
   };
 }
 
-function read<Value extends object>(key: string, empty: Value): Value {
+export function readSaved<Value extends object>(key: string, empty: Value): Value {
   try {
     return { ...empty, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
   } catch {
@@ -37,7 +37,7 @@ function read<Value extends object>(key: string, empty: Value): Value {
 }
 
 /** Null removes the key. False if storage is full or forbidden; the value then lasts as long as the page. */
-function write(key: string, json: string | null): boolean {
+export function writeSaved(key: string, json: string | null): boolean {
   try {
     if (json === null) localStorage.removeItem(key);
     else localStorage.setItem(key, json);
@@ -75,13 +75,13 @@ export function savedList<Item extends { id: string; at: number }>(kind: string)
     store,
     read: readAll,
     put(item) {
-      if (write(prefix + item.id, JSON.stringify(item))) unsaved.delete(item.id);
+      if (writeSaved(prefix + item.id, JSON.stringify(item))) unsaved.delete(item.id);
       else unsaved.set(item.id, item);
       store.set(readAll());
     },
     remove({ id }) {
       unsaved.delete(id);
-      write(prefix + id, null);
+      writeSaved(prefix + id, null);
       store.set(readAll());
     },
   };
