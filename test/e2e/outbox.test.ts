@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { JSHandle, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { gate, hang, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
@@ -56,7 +56,7 @@ test("a task sent offline survives a reload, can be taken back, and is created o
 
   await page.reload();
   await button(waiting(page), "Take back").tap();
-  expect(await field(page, "Prompt").inputValue()).toBe("Second thoughts");
+  await expect.poll(() => field(page, "Prompt").inputValue()).toBe("Second thoughts");
   expect(await field(page, "Environment").inputValue()).toBe(environment);
   await field(page, "Prompt").fill(script.prompt);
   await button(page, "Send").tap();
@@ -110,6 +110,70 @@ test("messages sent offline from two tabs arrive once each and in order, though 
   for (const page of [one, two]) await waiting(page).waitFor({ state: "detached" });
   const { queue } = await task.call("POST /stop");
   expect(queue.map(({ prompt }) => prompt)).toEqual(["Message 1", "Message 2", "Message 4"]);
+});
+
+/** Two tabs of a running task, in which a message waits because neither reaches the edge. */
+async function twoTabsWithLetter(prompt: string): Promise<{ task: DrivenTask; one: Page; two: Page }> {
+  const task = await DrivenTask.start(app.install, environment, [hang()]);
+  const one = await app.open(`/tasks/${task.id}`);
+  const two = await one.context().newPage();
+  await two.goto(`/tasks/${task.id}`);
+  for (const page of [one, two]) await button(page, "Queue").waitFor();
+  await one.context().setOffline(true);
+  await submit(one, prompt, "Tab");
+  for (const page of [one, two]) {
+    await button(waiting(page), "Take back").waitFor();
+    await page.route("**/model", (route) => route.abort());
+  }
+  await one.context().setOffline(false);
+  return { task, one, two };
+}
+
+/** A browser passes a tab's writes on to the others a little later. This holds them until the result is called. */
+function delayWrites(page: Page): Promise<JSHandle<() => void>> {
+  return page.evaluateHandle(() => {
+    const { setItem, removeItem } = Storage.prototype;
+    const writes: (() => void)[] = [];
+    Storage.prototype.setItem = (key, value) => writes.push(() => localStorage.setItem(key, value));
+    Storage.prototype.removeItem = (key) => writes.push(() => localStorage.removeItem(key));
+    return () => {
+      Object.assign(Storage.prototype, { setItem, removeItem });
+      for (const write of writes) write();
+    };
+  });
+}
+
+test("a message that one tab is sending cannot be taken back in another that has not heard of it", async () => {
+  const { task, one, two } = await twoTabsWithLetter("Too late");
+  const writes = await delayWrites(two);
+  const acknowledgement = Promise.withResolvers<void>();
+  await two.route("**/messages", async (route) => {
+    const response = await route.fetch();
+    await acknowledgement.promise;
+    await route.fulfill({ response });
+  });
+  await two.unroute("**/model");
+  await task.until(({ queue }) => queue.length > 0);
+
+  await button(waiting(one), "Take back").click();
+  await writes.evaluate((release) => release());
+  acknowledgement.resolve();
+  await waiting(one).waitFor({ state: "detached" });
+  expect(await field(one, "Follow-up").inputValue()).toBe("");
+  expect((await task.call("POST /stop")).queue).toMatchObject([{ prompt: "Too late" }]);
+});
+
+test("a message that one tab has taken back is not sent by another that has not heard of it", async () => {
+  const { task, one, two } = await twoTabsWithLetter("Second thoughts");
+  const writes = await delayWrites(one);
+  await button(waiting(one), "Take back").click();
+  await expect.poll(() => field(one, "Follow-up").inputValue()).toBe("Second thoughts");
+  await two.unroute("**/model");
+  await expectText(waiting(two), /^Sending.*Take back/);
+
+  await writes.evaluate((release) => release());
+  await waiting(two).waitFor({ state: "detached" });
+  expect((await task.call("POST /stop")).queue).toEqual([]);
 });
 
 test("a message to a task that was deleted meanwhile comes back with the reason, to become a new task", async () => {

@@ -5,6 +5,7 @@ import { refresh } from "../sync/queries.ts";
 import type { Session } from "../sync/session.ts";
 import { createStore } from "../sync/store.ts";
 import { offline } from "../sync/team.ts";
+import { claim } from "./claims.ts";
 import { type Letter, lettersOf, outbox, posted } from "./letters.ts";
 
 const RETRY_MS = 2000;
@@ -69,7 +70,11 @@ export function runCourier(session: Session): () => void {
       if (first.id !== posted.get()?.id || held.get() || offline.get() || !navigator.onLine) {
         await withDeadline((signal) => client.call("GET /teams/:team/model", { team: session.team.id, signal }));
       }
-      for (let letter = next(outbox.read()); letter && running; letter = next(outbox.read())) await deliver(letter);
+      for (let letter = next(outbox.read()); letter && running; letter = next(outbox.read())) {
+        if (!letter.tried && !(await claim(letter, "send"))) break;
+        // Another tab may have settled it while the claim was made.
+        if (next(outbox.read())?.id === letter.id) await deliver(letter);
+      }
       outbox.store.set(outbox.read());
       held.set(false);
     } catch (error) {

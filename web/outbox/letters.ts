@@ -4,6 +4,7 @@ import { randomKey } from "../sync/client.ts";
 import { savedList } from "../sync/saved.ts";
 import type { Session } from "../sync/session.ts";
 import { createStore } from "../sync/store.ts";
+import { claim } from "./claims.ts";
 
 export type Mode = "steer" | "queue";
 
@@ -82,7 +83,8 @@ export function returnLetter(letter: Letter, task: string | null): void {
 }
 
 /** Does nothing if a request has carried the letter meanwhile, in whichever tab. */
-export function takeBack({ id }: Letter): void {
-  const letter = outbox.read().find((other) => other.id === id);
+export async function takeBack(shown: Letter): Promise<void> {
+  if (!(await claim(shown, "take-back"))) return;
+  const letter = outbox.read().find(({ id }) => id === shown.id);
   if (letter && !letter.tried) returnLetter(letter, letter.to.task);
 }

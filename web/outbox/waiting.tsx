@@ -98,7 +98,7 @@ export function Outbox(): ReactNode {
       <Strips
         letters={letters.filter(({ refusal }) => !refusal)}
         onTakeBack={(letter) => {
-          takeBack(letter);
+          void takeBack(letter);
           open(letter.to.task);
         }}
       />
