@@ -1,6 +1,7 @@
 import { type Text, t } from "../language/text.ts";
 
-// The runner words requests in English and the journal stores them so. What it words itself is recognised here.
+// The runner words requests in English and the journal stores them so. What it words itself is recognised here,
+// and test/e2e/request-wording.test.ts fails if the two drift apart.
 
 const TITLES = [
   "Run this command?",
@@ -33,17 +34,15 @@ const CHOICES = [
   "I have done it",
 ] as const satisfies Text[];
 
-const DETAILS = [
-  "In /{name}",
-  "It may also: {name}.",
-  "It asks to write anywhere under {name}.",
-] as const satisfies Text[];
+const DETAILS = ["In /{name}", "It asks to write anywhere under {name}."] as const satisfies Text[];
 
 const GRANTS = ["use the network", "read {name}", "write {name}"] as const satisfies Text[];
 
 const DELEGATED = "From a sub-agent: {name}";
+const FURTHER_GRANTS = "It may also: {name}.";
 
-type Wording = (typeof TITLES | typeof CHOICES | typeof DETAILS | typeof GRANTS)[number] | typeof DELEGATED;
+type Listed = (typeof TITLES | typeof CHOICES | typeof DETAILS | typeof GRANTS)[number];
+type Wording = Listed | typeof DELEGATED | typeof FURTHER_GRANTS;
 
 /** What stands in the blank, if `text` is this wording. */
 function blankOf(wording: Wording, text: string): string | undefined {
@@ -71,7 +70,11 @@ export function choiceLabel(label: string): string {
 }
 
 export function detailInWords(detail: string): string {
-  return detail.replace(/.+/g, (line) => translated(DETAILS, line));
+  return detail.replace(/.+/g, (line) => {
+    const grants = blankOf(FURTHER_GRANTS, line)?.split(", ");
+    if (!grants) return translated(DETAILS, line);
+    return t(FURTHER_GRANTS, { name: grants.map((grant) => translated(GRANTS, grant)).join(", ") });
+  });
 }
 
 export function grantsInWords(grants: string): string {
