@@ -89,6 +89,15 @@ test("the keyboard alone walks a tree of 5,000 files, of which only a screenful 
   await treeItem(page, "5000").waitFor();
 });
 
+test("a link to a file brings its row of the tree into view", async () => {
+  const page = await app.open(files.href("many/4000"));
+  await treeItem(page, "3999").waitFor();
+  await page.goto(files.href("src/total.ts"));
+  await treeItem(page, "5000").waitFor();
+  const { y, height } = (await treeItem(page, "total.ts").boundingBox()) ?? expect.fail("The row is not drawn.");
+  expect(y + height).toBeLessThanOrEqual(DESKTOP.viewport.height);
+});
+
 test("a fuzzy search opens a file highlighted, where it can be searched, wrapped and copied", async () => {
   const page = await app.open(files.href(), { ...DESKTOP, permissions: ["clipboard-read", "clipboard-write"] });
   await field(page, "Search files").fill("srctot");

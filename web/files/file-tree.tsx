@@ -57,10 +57,14 @@ export function FileTree(props: FileTreeProps): ReactNode {
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: the sizes are cached, and this one has changed
   useEffect(() => list.measure(), [list, height]);
-  const reached = found < 0 ? undefined : cursor;
+  const items = list.getVirtualItems();
+  // No row is drawn until the tree has been measured.
+  const reached = found < 0 || items.length === 0 ? undefined : cursor;
+  const listed = rows.filter(({ listing }) => listing?.data).length;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a folder whose entries arrive pushes the cursor down
   useEffect(() => {
     if (reached !== undefined) scroller.current?.querySelector("[data-cursor]")?.scrollIntoView({ block: "nearest" });
-  }, [reached]);
+  }, [reached, listed]);
 
   function activate(row: Row): void {
     if (row.kind === "directory") onFold(row.path, !row.listing);
@@ -101,7 +105,7 @@ export function FileTree(props: FileTreeProps): ReactNode {
       onPointerLeave={() => setHovered(undefined)}
     >
       <div className="relative" style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map((item) => {
+        {items.map((item) => {
           const row = rows[item.index];
           if (!row) return null;
           const remark = remarkOn(row);
