@@ -33,15 +33,15 @@ export function linkTo(task: string, entry?: number): string {
   return location.origin + taskHref(task, { entry });
 }
 
-export function copyLink(task: string): Promise<void> {
+function copyLink(task: string): Promise<void> {
   return copyOrThrow(linkTo(task));
 }
 
-export function copyWorkingDirectory(task: Pick<Task, "workingDirectory">): Promise<void> {
+function copyWorkingDirectory(task: Pick<Task, "workingDirectory">): Promise<void> {
   return copyOrThrow(task.workingDirectory);
 }
 
-export async function copyMarkdown(team: string, task: string): Promise<void> {
+async function copyMarkdown(team: string, task: string): Promise<void> {
   const kept = refused?.task === task && Date.now() - refused.at < RETRY_MS ? refused.text : undefined;
   refused = undefined;
   const text = kept ?? readTranscript(team, task);
@@ -50,7 +50,7 @@ export async function copyMarkdown(team: string, task: string): Promise<void> {
   throw refusal();
 }
 
-export async function exportMarkdown(team: string, { id, title }: Shared): Promise<void> {
+async function exportMarkdown(team: string, { id, title }: Shared): Promise<void> {
   const name = (title.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [id]).join("-");
   const file = new Blob([await readTranscript(team, id)], { type: "text/markdown" });
   const link = document.createElement("a");

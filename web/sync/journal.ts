@@ -17,7 +17,7 @@ export type Journal<Head> = {
   connect(): () => void;
 };
 
-export function createJournal<Head>(url: string): Journal<Head> {
+function createJournal<Head>(url: string): Journal<Head> {
   let follower: Follower | undefined;
   const journal: Journal<Head> = {
     head: createStore<Head | undefined>(undefined),

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Input } from "../ui/field.tsx";
 
-export const LONGEST_NAME = 200;
+const LONGEST_NAME = 200;
 
 type Props = {
   title: string;
