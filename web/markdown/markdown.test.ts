@@ -37,6 +37,18 @@ test.each([
   expect(formulas(text)).toEqual([]);
 });
 
+const inline = (text: string): string[] => lex(text, true)[0].tokens.map((token) => `${token.type} ${token.text}`);
+
+test.each([
+  ["**注意：**这里", ["strong 注意：", "text 这里"]],
+  ["调用**`a**b`**和**“乙”**。", ["text 调用", "strong `a**b`", "text 和", "strong “乙”", "text 。"]],
+  ["**Note:**this and 2 ** 3 ** 4", ["text **Note:**this and 2 ** 3 ** 4"]],
+  ["见https://example.test/维基，然后继续。", ["text 见", "link https://example.test/维基", "text ，然后继续。"]],
+  ["（https://example.test/a）", ["text （", "link https://example.test/a", "text ）"]],
+])("bold and bare addresses end where Chinese has no space: %s", (text, tokens) => {
+  expect(inline(text)).toEqual(tokens);
+});
+
 const base = { repository: "/workspace/shop", directory: "/workspace/shop/web" };
 
 test.each([

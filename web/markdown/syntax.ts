@@ -58,7 +58,37 @@ const spacedLink: TokenizerExtension = {
   },
 };
 
-const marked = new Marked({ gfm: true, extensions: [blockMaths, inlineMaths, spacedLink] });
+const STRONG = /^\*\*(?!\s)((?:[^*`\\\n]|\\.|`[^`\n]+`){1,500})(?<!\s)\*\*(?!\*)/;
+const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
+
+/** CommonMark wants a space beside a mark that touches punctuation, and Chinese has none: `**注意：**这里`. */
+const unspacedStrong: TokenizerExtension = {
+  name: "unspacedStrong",
+  level: "inline",
+  tokenizer(source, before): Tokens.Strong | undefined {
+    const [raw, text = ""] = source.match(STRONG) ?? [];
+    if (!raw) return undefined;
+    const neighbours = (before.at(-1)?.raw.at(-1) ?? "") + source.charAt(raw.length);
+    if (!UNSPACED_SCRIPT.test(neighbours)) return undefined;
+    return { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
+  },
+};
+
+const WIDE_PUNCTUATION = "，。、；：！？（）「」【】《》“”";
+const UNSPACED_ADDRESS = new RegExp(`^https?://[^\\s<${WIDE_PUNCTUATION}]{1,2000}(?=[${WIDE_PUNCTUATION}])`);
+
+/** A bare address would run on to the next space, and take the rest of a Chinese paragraph with it. */
+const unspacedAddress: TokenizerExtension = {
+  name: "unspacedAddress",
+  level: "inline",
+  tokenizer(source) {
+    const address = source.match(UNSPACED_ADDRESS)?.[0];
+    return address ? this.lexer.inlineTokens(address)[0] : undefined;
+  },
+};
+
+const extensions = [blockMaths, inlineMaths, spacedLink, unspacedStrong, unspacedAddress];
+const marked = new Marked({ gfm: true, extensions });
 
 /** The blocks of a text. With `breaks`, the end of a line is a line break, as in a chat. */
 export function lex(text: string, breaks: boolean): Token[] {
