@@ -30,7 +30,8 @@ const SECTIONS: (Status & { kind: Attention["kind"] })[] = [
 ];
 
 const KEYS: [keys: string, effect: string][] = [
-  ["J K", t("Next or previous")],
+  ["J", t("Next @row")],
+  ["K", t("Previous @row")],
   ["Enter", t("Open")],
   ["U", t("Read or unread")],
   ["E", t("Mark as done")],
