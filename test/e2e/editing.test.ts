@@ -76,6 +76,26 @@ test("unsaved edits outlast a reload and a failed save, and are dropped only whe
   await expectText(editor(page), /^first draft$/);
 });
 
+test("Tab passes through the editor without changing the file, and indents once one works in it", async () => {
+  await files.write("tabs.txt", "one\n");
+  const page = await app.open(files.href("tabs.txt"));
+  const focused = editor(page).and(page.locator(":focus"));
+  await editor(page).waitFor();
+  await button(page, "File actions").press("Tab");
+  await focused.waitFor();
+  await page.keyboard.press("Tab");
+  await focused.waitFor({ state: "detached" });
+  expect(await unsaved(page).count()).toBe(0);
+
+  await button(page, "File actions").press("Tab");
+  for (const key of ["End", "Tab"]) await page.keyboard.press(key);
+  await expectText(editor(page), /^ {2}one$/);
+  await field(page, "Follow-up").focus();
+  await editor(page).getByText("one").click();
+  await page.keyboard.press("Tab");
+  await expectText(editor(page), /^ {4}one$/);
+});
+
 test("a key in a 2 MB file stores little, and each is kept at once for other tabs and the next visit", async () => {
   const large = numbered(170_000);
   await files.write("large.txt", large);

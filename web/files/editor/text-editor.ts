@@ -26,6 +26,14 @@ const options = new Compartment();
 /** The states of files that were open lately, by their place, so that Undo outlasts a change of tab. */
 const recentStates = new Map<Store<Place>, EditorState>();
 
+/** Somebody who tabs through the page passes on, without indenting. Any other key, or a click, gives Tab to the editor. */
+const passingThrough = EditorView.domEventObservers({
+  focus({ relatedTarget }, view) {
+    if (relatedTarget) view.setTabFocusMode(Number.POSITIVE_INFINITY);
+  },
+  click: (_, view) => view.setTabFocusMode(false),
+});
+
 function extensionsFor(name: string, text: string): Extension {
   return [
     lineNumbers(),
@@ -38,6 +46,7 @@ function extensionsFor(name: string, text: string): Extension {
     search({ createPanel: () => ({ dom: document.createElement("div") }) }),
     indentUnit.of(text.match(/^(\t| {2}(?: {2})?)(?=[^\s*])/m)?.[1] ?? "  "),
     keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
+    passingThrough,
     EditorView.contentAttributes.of({
       "aria-label": t("Text of {name}", { name }),
       "aria-description": t("Tab indents. Press Esc and then Tab to leave."),
