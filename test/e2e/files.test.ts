@@ -98,6 +98,17 @@ test("a link to a file brings its row of the tree into view", async () => {
   expect(y + height).toBeLessThanOrEqual(DESKTOP.viewport.height);
 });
 
+test("a tree that cannot be read says why across the panel, and can be tried again", async () => {
+  const page = await app.open(`/tasks/${files.id}`);
+  await page.route(/\/files\?/, (route) => route.abort());
+  const panel = await openPanel(page, "Files");
+  await expectText(panel.getByRole("alert"), "did not answer");
+  expect((await panel.getByRole("alert").boundingBox())?.width).toBeGreaterThan(400);
+  await page.unrouteAll();
+  await button(panel, "Try again").click();
+  await treeItem(page, "src").waitFor();
+});
+
 test("a fuzzy search opens a file highlighted, where it can be searched, wrapped and copied", async () => {
   const page = await app.open(files.href(), { ...DESKTOP, permissions: ["clipboard-read", "clipboard-write"] });
   await field(page, "Search files").fill("srctot");

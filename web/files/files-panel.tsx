@@ -51,10 +51,6 @@ function Workspace({ task }: { task: Task }): ReactNode {
   const [cursor, setCursor] = useState(shown);
   /** Where there is room for only one of the two, the tree stands in front of the file. */
   const [browses, setBrowses] = useState(false);
-  const isWide = useIsWide(panel);
-  const { hidesTree } = useStore(preferences);
-  const showsTree = shown === undefined || (isWide ? !hidesTree : browses);
-  const showsFile = isWide || !showsTree;
 
   const directories = directoriesToList(desk.expanded);
   const [root, ...below] = useQueries({ queries: directories.map((path) => listingQuery(disk, path)) });
@@ -63,6 +59,12 @@ function Workspace({ task }: { task: Task }): ReactNode {
   );
   const unfolded = rows.filter((row) => row.listing).map((row) => row.path);
   const unwatched = useWatch(disk, ["", parentOf(shown ?? ""), ...unfolded], !task.archived);
+
+  // The tree's column is too narrow to say why there is no tree.
+  const isWide = useIsWide(panel) && !root?.isLoadingError;
+  const { hidesTree } = useStore(preferences);
+  const showsTree = shown === undefined || (isWide ? !hidesTree : browses);
+  const showsFile = isWide || !showsTree;
 
   const show = (file: string | undefined, line?: number): void =>
     setView({ panel: "files", file, line }, { replace: true });
