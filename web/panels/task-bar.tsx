@@ -12,7 +12,7 @@ import { statusOfTask } from "../tasks/status.ts";
 import { TaskMenu } from "../tasks/task-menu.tsx";
 import { Button } from "../ui/button.tsx";
 import { withKeys } from "../ui/keycaps.tsx";
-import { DiffStat, StatusIcon } from "../ui/status.tsx";
+import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
 import type { OpenPanes } from "./open-panes.ts";
 import { PANEL_KINDS, runningAgents } from "./panel-kinds.ts";
 
@@ -95,6 +95,7 @@ export function TaskBar({ task, panes }: BarProps): ReactNode {
   const badge = (
     <>
       <StatusIcon {...statusOfTask(task)} />
+      {task.scriptedModel && <ScriptedBadge />}
       <Origin task={task} className="ml-2 max-w-80 shrink-0 text-xs text-soft @max-4xl:hidden" />
     </>
   );
