@@ -49,7 +49,12 @@ test.for(DEVICES)("on a %s, hostile Markdown, output and file names stay text", 
   ]);
   await page.getByRole("link", { name: image }).click();
   await expectText(page.getByRole("tabpanel", { name: "Changes" }), `+${image}`);
-  expect(await page.locator("body").locator("img, script, b").count()).toBe(0);
+  const elements = await page
+    .locator("body")
+    .locator("img, script, b")
+    .evaluateAll((found) => found.map((element) => element.getAttribute("src")));
+  // The rail has the logo.
+  expect(elements).toEqual(device === DESKTOP ? ["/icon.svg"] : []);
 });
 
 test("huge output is cut with a label, and loads whole on request", async () => {
