@@ -7,7 +7,7 @@ import { defineConfig, type Plugin, type Rolldown } from "vite";
 
 const TASK_PAGE = "conversation/task-page.tsx";
 /** The lazy parts without which an offline start shows a blank page, or no task. */
-const ESSENTIAL_PARTS = [TASK_PAGE, "language/zh/catalogue.ts"];
+const ESSENTIAL_PARTS = [TASK_PAGE, "conversation/turn-views.ts", "language/zh/catalogue.ts"];
 
 /** The file of a lazy part, and all that it imports. */
 function filesOfPart(bundle: Rolldown.OutputBundle, source: string): string[] {
@@ -51,14 +51,25 @@ const serviceWorker: Plugin = {
   },
 };
 
+/** Each stroke of an icon has a random key, which only React's development build asks for and gzip cannot shrink. */
+const keylessIcons: Plugin = {
+  name: "keyless-icons",
+  apply: "build",
+  transform: {
+    filter: { id: /lucide-react\/dist\/esm\/icons\// },
+    handler: (code) => ({ code: code.replace(/,\s*key: "\w+"/g, ""), map: null }),
+  },
+};
+
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [react(), tailwind(), serviceWorker],
+  plugins: [react(), tailwind(), keylessIcons, serviceWorker],
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,
     // The Content-Security-Policy allows data: addresses for images only.
     assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
     rolldownOptions: {
       output: {
         // Each group takes in all that it imports. Otherwise what these two share with other parts comes as dozens of

@@ -51,6 +51,7 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   expect(await kilobytes()).toBeLessThan(130);
   await cold.getByRole("link", { name: "One test fails" }).click();
   await cold.getByText("Passed").waitFor();
+  await cold.locator(".hljs-number").first().waitFor();
   expect(await kilobytes()).toBeLessThan(200);
 });
 

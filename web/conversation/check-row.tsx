@@ -4,7 +4,7 @@ import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { duration } from "../ui/quantities.ts";
 import { type Status, StatusIcon } from "../ui/status.tsx";
-import { Output } from "./items/item.tsx";
+import { Output } from "./later.tsx";
 
 const STATUSES: Record<Check["status"], Status> = {
   running: { tone: "active", label: t("Running") },

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo } from "react";
 import type { Task } from "../../protocol/tasks.ts";
-import { useMender } from "../markdown/markdown.tsx";
 import type { Journal } from "../sync/journal.ts";
 import { Dock } from "./dock.tsx";
+import { usePartsOfTurn } from "./later.tsx";
 import { readingOf } from "./reading.ts";
 import { COLUMN, RowList } from "./row-list.tsx";
 
@@ -12,7 +12,7 @@ export function Conversation({ task, journal }: { task: Task; journal: Journal<T
     () => ({ task: { id, repository, workingDirectory, awake }, journal, reading: readingOf(id) }),
     [id, repository, workingDirectory, awake, journal],
   );
-  useMender(task.status !== "idle");
+  usePartsOfTurn(task.status !== "idle");
   return (
     <>
       <RowList key={id} scene={scene} task={task} />

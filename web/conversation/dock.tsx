@@ -1,21 +1,21 @@
 import { Archive, ListTodo } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
-import { GoalCard } from "../goal/goal-card.tsx";
+import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { t } from "../language/text.ts";
 import { post } from "../outbox/letters.ts";
 import { WaitingLetters } from "../outbox/waiting.tsx";
-import { Queue } from "../queue/queue.tsx";
 import { STRIP, TRAY } from "../queue/strip.tsx";
-import { PendingRequests } from "../requests/pending-requests.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useSession } from "../sync/session.ts";
+import { useTaskView } from "../tasks/addresses.ts";
 import { RestoreButton } from "../tasks/restore-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { FollowUp } from "./follow-up.tsx";
+import { GoalCard, PendingRequests, Queue } from "./later.tsx";
 
 function PlanOffer({ task }: { task: string }): ReactNode {
   const accept = useCommand(task, (envelope) => client.call("POST /teams/:team/tasks/:task/plan/accept", envelope));
@@ -36,6 +36,22 @@ function PlanOffer({ task }: { task: string }): ReactNode {
   );
 }
 
+/** Mounts a part when it is first needed and then keeps it, for what it holds: an open edit, or a late answer's fate. */
+function Once({ needed, children }: { needed: boolean; children: ReactNode }): ReactNode {
+  const [wasNeeded, setWasNeeded] = useState(needed);
+  if (needed && !wasNeeded) setWasNeeded(true);
+  return wasNeeded && <CrashBoundary>{children}</CrashBoundary>;
+}
+
+function Requests({ task }: { task: Task }): ReactNode {
+  const [view] = useTaskView(task.id);
+  return (
+    <Once needed={task.requests.length > 0 || view.request !== undefined}>
+      <PendingRequests task={task} />
+    </Once>
+  );
+}
+
 /** All that a person can do next, pinned below the conversation. Where height is short, the strips give way first. */
 export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
   if (task.archived) {
@@ -49,11 +65,13 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
   }
   return (
     <>
-      <PendingRequests task={task} />
+      <Requests task={task} />
       <div className={TRAY}>
         {task.planReady && <PlanOffer task={task.id} />}
-        {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}
-        <Queue task={task} />
+        <Once needed={task.goal !== null || task.queue.length > 0}>
+          {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}
+          <Queue task={task} />
+        </Once>
         <WaitingLetters task={task.id} />
       </div>
       <FollowUp task={task} />

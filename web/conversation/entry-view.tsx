@@ -4,7 +4,6 @@ import type { Entry, EntryContent } from "../../protocol/journal.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { t } from "../language/text.ts";
 import type { Workspace } from "../markdown/workspace.ts";
-import { RequestRow } from "../requests/request-row.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -12,7 +11,8 @@ import { Kept, useKept } from "../ui/kept.ts";
 import { ErrorNote } from "../ui/problem.tsx";
 import { byteSize } from "../ui/quantities.ts";
 import { CheckRow } from "./check-row.tsx";
-import { viewOfItem } from "./items/views.ts";
+import { MessageItem } from "./items/message.tsx";
+import { ItemView, RequestRow } from "./later.tsx";
 import { PromptBubble } from "./prompt-bubble.tsx";
 import { type Scene, useEntry } from "./scene.ts";
 
@@ -26,7 +26,7 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
       // While it waits, its card is pinned above the composer.
       return body.state.status !== "pending" && <RequestRow request={body.request} state={body.state} cut={cut} />;
     case "item": {
-      const View = viewOfItem(body.item.type);
+      const View = body.item.type === "agentMessage" ? MessageItem : ItemView;
       return <View task={task} item={body.item} state={body.state} text={text} cut={cut} />;
     }
     case "notice":

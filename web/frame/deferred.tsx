@@ -9,6 +9,7 @@ export type Deferred<Props> = ComponentType<Props> & {
 /** A component whose code loads on first use. React's own `lazy` would hold it behind its fallback for 300 ms. */
 export function deferred<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
+  meanwhile: ReactNode = <Loading />,
 ): Deferred<Props> {
   let loaded: ComponentType<Props> | undefined;
 
@@ -28,7 +29,7 @@ export function deferred<Props extends object>(
       );
     }, [View]);
     if (error) throw error;
-    return View ? <View {...props} /> : <Loading />;
+    return View ? <View {...props} /> : meanwhile;
   }
 
   return Object.assign(DeferredView, { preload: () => void fetchView().catch(() => undefined) });

@@ -1,8 +1,6 @@
 import type { Token } from "marked";
+import { mend } from "./mend.ts";
 import { lex } from "./syntax.ts";
-
-/** Closes the emphasis, code and links that a text leaves open. */
-export type Mend = (text: string) => string;
 
 /** The start of a text, whose blocks no later character can change. */
 export type Settled = { source: string; blocks: Token[] };
@@ -24,7 +22,7 @@ const UNDECIDED = [
 ];
 
 /** The end of a growing text, as it is likely to turn out. */
-function completed(text: string, mend: Mend): string {
+function completed(text: string): string {
   const isInCode = (text.match(/^[ >]*(```|~~~)/gm)?.length ?? 0) % 2 === 1;
   // Neither half a closing fence nor half the name of a language is shown.
   if (isInCode) return text.replace(/\n *[`~]{0,2}$|(?<=```|~~~).*$/, "");
@@ -41,11 +39,11 @@ function firstOpen(blocks: Token[]): number {
 }
 
 /** The blocks of a text that is still being written. Only what follows `before` is read again. */
-export function lexGrowing(before: Settled, written: string, mend: Mend): { settled: Settled; blocks: Token[] } {
+export function lexGrowing(before: Settled, written: string): { settled: Settled; blocks: Token[] } {
   const text = written.replace(/\r\n?/g, "\n");
   const known = text.startsWith(before.source) ? before : NOTHING_SETTLED;
   const rest = text.slice(known.source.length);
-  const blocks = lex(completed(rest, mend), true);
+  const blocks = lex(completed(rest), true);
 
   const closed = blocks.slice(0, firstOpen(blocks));
   const source = closed.map(({ raw }) => raw).join("");

@@ -76,6 +76,35 @@ test("a path in backticks is a link, and a field, a host or a command is not", (
   expect(spans.filter((span) => fileNamedBy(span, base))).toEqual(["src/a.ts", "a.ts:3"]);
 });
 
+test.each([
+  ["A **bold", "A **bold**"],
+  ["A **bold*", "A **bold**"],
+  ["A **bold and *slanted", "A **bold and *slanted***"],
+  ["***Both", "***Both***"],
+  ["***Both**", "***Both***"],
+  ["_one_ and __two", "_one_ and __two__"],
+  ["~~gone~", "~~gone~~"],
+  ["**Run `a * b_", "**Run `a * b_`**"],
+  ["``a ` b", "``a ` b``"],
+  ["请**注意", "请**注意**"],
+  ["See [the **guide", "See the **guide**"],
+  ["See [the guide](https://example.te", "See the guide"],
+])("%j is shown as %j while it grows", (text, mended) => {
+  expect(mend(text)).toBe(mended);
+});
+
+test.each([
+  "snake_case_name and 2 * 3 and 2*3",
+  "* one\n* two",
+  "- a *stray\n- next",
+  "A *stray\n\nNext",
+  "About ~5 and \\*this",
+  "`**` and list[0] and [a](b_c*d)",
+  "So $a_1 *b$ and \\(x *y\\)",
+])("%j leaves nothing open", (text) => {
+  expect(mend(text)).toBe(text);
+});
+
 const ANSWER = [
   "## A **bold** start",
   "With `code`, *stress*, ~~doubt~~, [a link](/workspace/shop/a.ts:3), ![a chart](chart.png) and \\(x_1\\).",
@@ -89,7 +118,7 @@ const ANSWER = [
 function* grown(text: string): Iterable<ReturnType<typeof lexGrowing>> {
   let settled = NOTHING_SETTLED;
   for (let length = 1; length <= text.length; length++) {
-    const step = lexGrowing(settled, text.slice(0, length), mend);
+    const step = lexGrowing(settled, text.slice(0, length));
     settled = step.settled;
     yield step;
   }

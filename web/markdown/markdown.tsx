@@ -2,23 +2,18 @@ import type { Token } from "marked";
 import { memo, type ReactNode, useMemo, useRef } from "react";
 import { resolvePath } from "../../protocol/paths.ts";
 import { lexGrowing, NOTHING_SETTLED } from "./growing.ts";
-import { onDemand } from "./on-demand.ts";
 import { lex } from "./syntax.ts";
 import { parts } from "./tokens.tsx";
 import { type Surroundings, SurroundingsContext, type Workspace } from "./workspace.ts";
 
-/** Call it early with `true` where a stream is to be expected. */
-export const useMender = onDemand(() => import("./mend.ts"));
-
 function useBlocks(text: string, growing: boolean, breaks: boolean): Token[] {
-  const mender = useMender(growing);
   const settled = useRef(NOTHING_SETTLED);
   return useMemo(() => {
     if (!growing) return lex(text, breaks);
-    const next = lexGrowing(settled.current, text, mender?.mend ?? String);
+    const next = lexGrowing(settled.current, text);
     settled.current = next.settled;
     return next.blocks;
-  }, [text, growing, breaks, mender]);
+  }, [text, growing, breaks]);
 }
 
 function useSurroundings(task: Workspace | undefined, from: string | undefined): Surroundings | undefined {

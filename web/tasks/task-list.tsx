@@ -55,6 +55,8 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   const open = useRoute("/tasks/:id")[1]?.id;
   const [menu, setMenu] = useState<{ key: string; anchor: HTMLElement }>();
   const [organiser, loadOrganiser, listRef] = useOrganiser(rows, errands);
+  // Without a project or a group, there is nowhere to drag anything to.
+  const wantsDragging = !organiser && folders.projects.length + folders.groups.length > 0;
 
   const [touch, wide] = [useTouch(), useRoomForSidebar()];
   const { line, task } = HEIGHTS[touch || !wide ? "touch" : "mouse"];
@@ -108,7 +110,9 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
         className="px-2 pb-2"
         onShow={load}
         onKey={fold}
-        onPointerEnter={(event) => event.pointerType === "mouse" && loadOrganiser().catch(console.warn)}
+        onPointerOver={({ pointerType }) =>
+          pointerType === "mouse" && wantsDragging && loadOrganiser().catch(console.warn)
+        }
       >
         {(row, tabIndex) => (
           <OutlineRow

@@ -2,7 +2,7 @@ import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test, vi } from "vitest";
 import type { ItemProps } from "./item.tsx";
-import { viewOfItem } from "./views.ts";
+import { ItemView } from "./views.ts";
 
 // As they load, the API client reads the page's address, and the choice of language listens to other tabs.
 vi.hoisted(() => {
@@ -11,7 +11,7 @@ vi.hoisted(() => {
 });
 
 function textOf(type: string, state: ItemProps["state"] = "done"): string {
-  const view = createElement(viewOfItem(type), {
+  const view = createElement(ItemView, {
     task: { id: "t", repository: "/workspace/shop" },
     item: { type, id: "1" },
     state,

@@ -1,11 +1,10 @@
-import type { ComponentType } from "react";
+import { type ComponentType, createElement, type ReactNode } from "react";
 import { CommandItem } from "./command.tsx";
 import { FileChangeItem } from "./file-change.tsx";
 import { GenericItem } from "./generic.tsx";
 import { ImageItem } from "./image.tsx";
 import { CompactionItem, SleepItem } from "./interludes.tsx";
 import type { ItemProps } from "./item.tsx";
-import { MessageItem } from "./message.tsx";
 import { PlanItem } from "./plan.tsx";
 import { ReasoningItem } from "./reasoning.tsx";
 import { SubAgentCallItem, SubAgentItem } from "./sub-agent.tsx";
@@ -14,7 +13,6 @@ import { ToolCallItem } from "./tool-call.tsx";
 import { WebSearchItem } from "./web-search.tsx";
 
 const VIEWS = new Map<string, ComponentType<ItemProps>>([
-  ["agentMessage", MessageItem],
   ["plan", PlanItem],
   ["reasoning", ReasoningItem],
   ["commandExecution", CommandItem],
@@ -31,6 +29,7 @@ const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["webSearch", WebSearchItem],
 ]);
 
-export function viewOfItem(type: string): ComponentType<ItemProps> {
-  return VIEWS.get(type) ?? GenericItem;
+/** Any item but a message, whose code comes with the page. */
+export function ItemView(props: ItemProps): ReactNode {
+  return createElement(VIEWS.get(props.item.type) ?? GenericItem, props);
 }
