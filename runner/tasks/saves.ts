@@ -134,8 +134,11 @@ export class Saves {
   ): Promise<void> {
     const manifest = SaveManifest.parse(content);
     const name = await storeManifest({ ...listParts(manifest), ...manifest }, parts, signal);
-    this.#link.report({ type: "saved",
- heard: manifest.record.heard ?? [], save: { manifest: name, epoch: this.#epoch, turn, codex: site.profile.codex } });
+    this.#link.report({
+      type: "saved",
+      heard: manifest.record.heard ?? [],
+      save: { manifest: name, epoch: this.#epoch, turn, codex: site.profile.codex },
+    });
     this.#remember({ name, epoch: this.#epoch, turn, at, manifest });
   }
 

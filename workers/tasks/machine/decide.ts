@@ -91,7 +91,7 @@ const rules: Rules = {
     if (task.status === "queued") task.status = "starting";
   },
   saved({ state }, { save, heard }) {
- state.unsaved = state.unsaved?.filter(({ id }) => !heard.includes(id));
+    state.unsaved = state.unsaved?.filter(({ id }) => !heard.includes(id));
     state.save = save;
     state.forkedAt = undefined;
   },

@@ -37,8 +37,8 @@ export type TaskState = {
   /** Turns that a crash ended before Codex had their prompts. Those go with the next prompt. */
   unheard: number[];
   /** Messages that Codex has had, and that no save of its thread has yet. */
- unsaved?: { id: string; entry: string }[];
- stopBy: number | null;
+  unsaved?: { id: string; entry: string }[];
+  stopBy: number | null;
   /** Answers that Codex has not confirmed yet. */
   answers: Record<string, Answer>;
   endTerminals: string[];
