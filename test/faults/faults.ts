@@ -1,26 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { descendantsOf, signalIfAlive } from "../support/processes.ts";
+import type { Blow, Fault } from "./blow.ts";
+import { fleetFaults } from "./fleet-faults.ts";
 import { eventually } from "./patience.ts";
 import type { FaultProxy, Wire } from "./proxy.ts";
 import type { Random } from "./random.ts";
-import { type Stack, taskOf } from "./stack.ts";
-
-/** A fault that has hit something. */
-export type Blow = {
-  /** The only ending that it may give a turn. Most may give none. */
-  excuses?: "codex_ended" | "runner_lost";
-  /** The one task that it hit, where that is known. */
-  task?: string;
-  /** Resolves when the fault has run its course. */
-  over?: Promise<unknown>;
-};
-
-/** `strike` gives nothing if there is nothing to hit just now, and is then tried again. */
-export type Fault = {
-  name: string;
-  weight: number;
-  strike(stack: Stack, random: Random): Blow | undefined | Promise<Blow | undefined>;
-};
+import { isAppServer, taskOf } from "./runner.ts";
+import type { Stack } from "./stack.ts";
 
 const ACKNOWLEDGEMENT_WAIT_MS = 1500;
 
@@ -78,10 +64,8 @@ export const faults: Fault[] = [
   {
     name: "kill -9 of an app-server",
     weight: 10,
-    strike({ runner }, random) {
-      const victim = random.pick(
-        descendantsOf(runner.pid).filter(({ command }) => command.endsWith("codex app-server")),
-      );
+    strike({ runners }, random) {
+      const victim = random.pick(runners.flatMap(({ pid }) => descendantsOf(pid)).filter(isAppServer));
       if (!victim) return undefined;
       const task = taskOf(victim.pid);
       signalIfAlive(victim.pid, "SIGKILL");
@@ -89,9 +73,13 @@ export const faults: Fault[] = [
     },
   },
   {
-    name: "kill -9 of the runner",
+    name: "kill -9 of a runner",
     weight: 4,
-    strike: ({ runner }) => (runner.kill() ? { excuses: "runner_lost" } : undefined),
+    strike({ runners }, random) {
+      const victim = random.pick(runners);
+      const runner = victim?.identity?.token;
+      return runner && victim.kill() ? { excuses: "runner_lost", runner } : undefined;
+    },
   },
   {
     name: "kill -9 of workerd",
@@ -107,7 +95,7 @@ export const faults: Fault[] = [
     weight: 1,
     strike(stack) {
       const blow = killEdge(stack, () => {
-        stack.runner.kill();
+        for (const runner of stack.runners) runner.kill();
         return killHost(stack);
       });
       return blow && { ...blow, excuses: "runner_lost" };
@@ -137,4 +125,5 @@ export const faults: Fault[] = [
   },
   { name: "lost answer to a client", weight: 14, strike: ({ clientProxy }) => loseAnswer(clientProxy) },
   { name: "lost answer to an upload", weight: 4, strike: ({ runnerProxy }) => loseAnswer(runnerProxy) },
+  ...fleetFaults,
 ];

@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { ModelRequest } from "../../runner/scripted/conversation.ts";
 import { play } from "../../runner/scripted/player.ts";
-import { call, type Step, say } from "../../runner/scripted/steps.ts";
+import { call, hang, type Step, say } from "../../runner/scripted/steps.ts";
 import { listenOnLoopback } from "../support/ports.ts";
 
 /** Where each message that is carried out leaves its number. */
@@ -31,6 +31,8 @@ export class ObedientModel {
   url = "";
   /** By message: the numbers in the newest thread that held it, in order. */
   readonly threads = new Map<number, number[]>();
+  /** The first messages of the threads whose next reply is never finished. */
+  readonly stalled = new Set<number>();
   readonly #server = http.createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
     this.#answer(request, response).catch(() => response.destroy()),
   );
@@ -52,7 +54,9 @@ export class ObedientModel {
     const thread = numbersIn(promptsIn(input));
     for (const number of thread) this.threads.set(number, thread);
     const news = promptsIn(input.slice(input.findLastIndex(({ type }) => type === "function_call") + 1));
-    const reply = await play([stepFor(news)], { codeMode: false, results: [], nextStep: 0 }, left.signal);
+    const isStalled = numbersIn(news).length === 0 && this.stalled.delete(thread[0] ?? 0);
+    const step = isStalled ? say(REPLY, { pauseAt: hang() }) : stepFor(news);
+    const reply = await play([step], { codeMode: false, results: [], nextStep: 0 }, left.signal);
     await pipeline(reply.body, response.writeHead(reply.statusCode, reply.headers));
   }
 }

@@ -22,6 +22,7 @@ const TRANSIENT = ["edge_unreachable", "internal"];
 /** All that is known of a task at its end. */
 export type Account = {
   id: string;
+  environment: string;
   /** The numbers of the messages that the edge acknowledged. */
   sent: number[];
   entries: readonly Entry[];
@@ -29,11 +30,14 @@ export type Account = {
   thread: number[];
   /** The numbers in the log file, by the task's diff. */
   ran: number[];
+  /** The numbers that the diffs of its turns added to that file. */
+  shown: number[];
 };
 
 /** Someone who works on one task over a bad connection: sends, approves, continues, and watches on two devices. */
 export class Person {
   readonly #stack: Stack;
+  readonly #environment: string;
   readonly #random: Random;
   readonly #nextNumber: () => number;
   readonly #client: Client;
@@ -42,8 +46,9 @@ export class Person {
   #address = { team: "", task: "" };
   #viewers: Journal<Task>[] = [];
 
-  constructor(stack: Stack, random: Random, nextNumber: () => number) {
+  constructor(stack: Stack, environment: string, random: Random, nextNumber: () => number) {
     this.#stack = stack;
+    this.#environment = environment;
     this.#random = random;
     this.#nextNumber = nextNumber;
     this.#client = new Client({ url: stack.clientProxy.url, token: stack.install.token });
@@ -70,11 +75,10 @@ export class Person {
   }
 
   async #start(): Promise<void> {
-    const { install, environment } = this.#stack;
-    const { team, token } = install;
+    const { team, token } = this.#stack.install;
     const number = this.#nextNumber();
     const settings = { permissions: this.#asks ? ("ask" as const) : ("full" as const) };
-    const body = { environment, prompt: promptFor(number, false), settings };
+    const body = { environment: this.#environment, prompt: promptFor(number, false), settings };
     const { id } = await insist((call) => this.#client.call("POST /teams/:team/tasks", { team, body, ...call }));
     this.#sent.push(number);
     this.#address = { team, task: id };
@@ -134,10 +138,24 @@ export class Person {
       return stored;
     };
     const { entries } = await eventually(`the viewers of task ${id} to agree with the store`, agreed, AGREEMENT_MS);
-    const diff = await eventually(`the diff of task ${id}`, () => this.#stack.install.diff(id));
+    const changed = entries.filter(({ body }) => body.kind === "turnEnd" && body.turn.changes);
+    return {
+      id,
+      environment: this.#environment,
+      sent: this.#sent,
+      entries,
+      thread: this.#stack.model.threads.get(last) ?? [],
+      ran: await this.#logged(),
+      shown: (await Promise.all(changed.map(({ turn }) => this.#logged(turn)))).flat(),
+    };
+  }
+
+  /** The numbers that the task, or one turn of it, added to the log file. */
+  async #logged(turn?: number): Promise<number[]> {
+    const { task } = this.#address;
+    const diff = await eventually(`a diff of task ${task}`, () => this.#stack.install.diff(task, turn));
     const log = diff.split(`+++ b/${LOG_FILE}`)[1] ?? "";
-    const ran = [...log.matchAll(/^\+(\d+)$/gm)].map(([, number]) => Number(number));
-    return { id, sent: this.#sent, entries, thread: this.#stack.model.threads.get(last) ?? [], ran };
+    return [...log.matchAll(/^\+(\d+)$/gm)].map(([, number]) => Number(number));
   }
 
   async #storedHead(): Promise<Task> {

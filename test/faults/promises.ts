@@ -1,10 +1,13 @@
 import type { Entry } from "../../protocol/journal.ts";
 import type { Turn } from "../../protocol/tasks.ts";
-import type { Blow } from "./faults.ts";
+import type { Blow } from "./blow.ts";
+import type { LeaseWatch } from "./leases.ts";
 import { numbersIn } from "./model.ts";
 import type { Account } from "./person.ts";
+import { LIFETIME_SECONDS, SHORT_LIVED } from "./stack.ts";
 
-export type Struck = Omit<Blow, "over"> & { name: string; at: number };
+/** Without `until`, it has yet to run its course. */
+export type Struck = Omit<Blow, "over"> & { name: string; at: number; until?: number };
 
 /** A turn may be handed to an app-server whose death the runner has not noticed yet. */
 const NOTICE_MS = 3000;
@@ -18,14 +21,15 @@ export const isDuring = ({ startedAt, endedAt }: Turn, at: number): boolean =>
   at >= startedAt && at <= (endedAt ?? Number.POSITIVE_INFINITY);
 
 /** Each way in which a task's account breaks a promise, as a sentence. */
-export function brokenPromises(account: Account, struck: Struck[]): string[] {
-  const { id, sent, entries, thread, ran } = account;
+export function brokenPromises(account: Account, struck: Struck[], leases: LeaseWatch): string[] {
+  const { id, sent, entries, thread, ran, shown } = account;
   const written = entries.flatMap(({ body, text }) => (body.kind === "message" ? numbersIn(text) : []));
   const strangers = [...new Set([...written, ...thread, ...ran])].filter((number) => !sent.includes(number));
   return [
     ...sent.flatMap((number) => messageFaults(account, number).map((fault) => `message ${number} ${fault}`)),
     ...strangers.map((number) => `message ${number} was never sent to it`),
-    ...turnFaults(account, struck),
+    ...shown.filter((number) => !ran.includes(number)).map((number) => `a turn's diff has ${number}, the files do not`),
+    ...turnFaults(account, struck, leases),
     ...entries.filter(isUnfinished).map((entry) => `the entry ${entry.id} was left unfinished`),
   ].map((fault) => `Task ${id}: ${fault}.`);
 }
@@ -54,17 +58,22 @@ function messageFaults(account: Account, number: number): string[] {
   ].filter((fault) => fault !== false);
 }
 
-function turnFaults(account: Account, struck: Struck[]): string[] {
+function turnFaults(account: Account, struck: Struck[], leases: LeaseWatch): string[] {
   const turns = turnsOf(account);
-  const isExcused = (turn: Turn): boolean =>
-    turn.status === "interrupted" &&
-    struck.some(
-      ({ excuses, task = account.id, at }) =>
-        excuses !== undefined &&
-        excuses === turn.problem?.code &&
+  const isExcused = ({ status, problem, startedAt, endedAt }: Turn): boolean => {
+    if (status !== "interrupted" || !problem || endedAt === null) return false;
+    if (problem.code === "timed_out")
+      return account.environment === SHORT_LIVED && endedAt - startedAt >= LIFETIME_SECONDS * 1000;
+    const holder = leases.at(account.id, endedAt)?.runner;
+    return struck.some(
+      ({ excuses, task = account.id, runner = holder, at, until = endedAt }) =>
+        excuses === problem.code &&
         task === account.id &&
-        isDuring({ ...turn, startedAt: turn.startedAt - NOTICE_MS }, at),
+        runner === holder &&
+        at <= endedAt &&
+        until >= startedAt - NOTICE_MS,
     );
+  };
   const numbers = [...new Set(account.entries.map(({ turn }) => turn))];
   const ended = turns.map(({ number }) => number);
   return [
@@ -72,7 +81,8 @@ function turnFaults(account: Account, struck: Struck[]): string[] {
     ...turns
       .filter((turn) => turn.status !== "completed" && !isExcused(turn))
       .map(
-        ({ number, status, problem }) => `turn ${number} is ${status} with no kill to explain it (${problem?.message})`,
+        ({ number, status, problem }) =>
+          `turn ${number} is ${status} with no fault to explain it (${problem?.message})`,
       ),
   ];
 }

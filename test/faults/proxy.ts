@@ -3,6 +3,25 @@ import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { listenOnLoopback } from "../support/ports.ts";
 
+/** A request, or the one that opened a socket. */
+export type Exchange = { method: string; path: string; token: string };
+
+/** Sees what the edge is asked and what it says, whether or not that then arrives. */
+export type Onlooker = {
+  /** Gives what hears the answer. */
+  onRequest(exchange: Exchange): (status: number | undefined) => void;
+  onMessage(exchange: Exchange, message: string): void;
+};
+
+/** Does a step of relaying now or, in a partition, once that has healed. */
+type Pass = (step: () => void) => void;
+
+const exchangeOf = ({ method = "GET", url = "", headers }: http.IncomingMessage): Exchange => ({
+  method,
+  path: url,
+  token: headers.authorization?.replace(/^Bearer /, "") ?? "",
+});
+
 /** One WebSocket on its way through the proxy. */
 export class Wire {
   readonly path: string;
@@ -17,7 +36,7 @@ export class Wire {
   readonly #peer: WebSocket;
   readonly #edge: WebSocket;
 
-  constructor(path: string, peer: WebSocket, edge: WebSocket) {
+  constructor(path: string, peer: WebSocket, edge: WebSocket, pass: Pass) {
     this.path = path;
     this.#peer = peer;
     this.#edge = edge;
@@ -29,14 +48,14 @@ export class Wire {
       from.on("message", (data, isBinary) => {
         const message = String(data);
         this.isGreeted ||= from === edge;
-        if (!this.isHalfOpen && !(from === edge && this.loses?.(message))) to.send(isBinary ? data : message);
+        if (this.isHalfOpen || (from === edge && this.loses?.(message))) return;
+        pass(() => to.send(isBinary ? data : message));
       });
       from.on("close", (code) => {
         if (from === edge) this.closeCode = code;
         if (this.isHalfOpen) return;
         // These two stand for the lack of a code, and cannot be sent.
-        if (code === 1005 || code === 1006) to.terminate();
-        else to.close(code);
+        pass(() => (code === 1005 || code === 1006 ? to.terminate() : to.close(code)));
       });
     }
   }
@@ -65,24 +84,31 @@ export class Wire {
   }
 }
 
-/** Stands between the edge and a runner or clients, and breaks what it is told to. */
+/** Stands between the edge and runners or clients, and breaks what it is told to. */
 export class FaultProxy {
   url = "";
   readonly #target: string;
+  readonly #onlooker: Onlooker | undefined;
   readonly #wires: Wire[] = [];
+  /** By token: what waits for a partition to heal. */
+  readonly #heldUp = new Map<string, (() => void)[]>();
   /** One for each answer that is still to be lost. */
   readonly #losses: (() => void)[] = [];
   readonly #sockets = new WebSocketServer({ noServer: true });
   readonly #server = http
-    .createServer((request, response) => this.#relay(request, response))
-    .on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    .createServer((request, response) => this.#passFor(request)(() => this.#relay(request, response)))
+    .on("upgrade", (request, socket, head) => {
+      socket.on("error", () => socket.destroy());
+      this.#passFor(request)(() => socket.destroyed || this.#upgrade(request, socket, head));
+    });
 
-  private constructor(target: string) {
+  private constructor(target: string, onlooker: Onlooker | undefined) {
     this.#target = target;
+    this.#onlooker = onlooker;
   }
 
-  static async open(target: string): Promise<FaultProxy> {
-    const proxy = new FaultProxy(target);
+  static async open(target: string, onlooker?: Onlooker): Promise<FaultProxy> {
+    const proxy = new FaultProxy(target, onlooker);
     proxy.url = `http://127.0.0.1:${await listenOnLoopback(proxy.#server)}`;
     return proxy;
   }
@@ -96,17 +122,36 @@ export class FaultProxy {
     this.#losses.push(onLost);
   }
 
+  /** Lets nothing pass for whoever has this token. Gives what heals that: then it all arrives late, as over TCP. */
+  partition(token: string): () => void {
+    const steps: (() => void)[] = [];
+    this.#heldUp.set(token, steps);
+    return () => {
+      this.#heldUp.delete(token);
+      for (const step of steps) step();
+    };
+  }
+
   [Symbol.dispose](): void {
     this.#server.close().closeAllConnections();
     for (const wire of this.#wires) wire.drop();
   }
 
+  #passFor(request: http.IncomingMessage): Pass {
+    const { token } = exchangeOf(request);
+    return (step) => this.#heldUp.get(token)?.push(step) ?? step();
+  }
+
   #relay(request: http.IncomingMessage, response: http.ServerResponse): void {
+    if (request.destroyed) return;
     const { method, headers, url } = request;
+    const pass = this.#passFor(request);
+    const onAnswer = this.#onlooker?.onRequest(exchangeOf(request));
     const upstream = http.request(`${this.#target}${url}`, { method, headers, agent: false }, (answer) => {
       answer.on("error", () => response.destroy());
+      onAnswer?.(answer.statusCode);
       const onLost = method !== "GET" && answer.statusCode === 200 && this.#losses.shift();
-      if (!onLost) return void answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+      if (!onLost) return pass(() => answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)));
       answer.resume();
       response.destroy();
       onLost();
@@ -122,11 +167,12 @@ export class FaultProxy {
       edge.terminate();
     };
     socket.on("error", giveUp).on("close", giveUp);
+    edge.on("message", (data) => this.#onlooker?.onMessage(exchangeOf(request), String(data)));
     edge.on("error", giveUp).on("open", () =>
       this.#sockets.handleUpgrade(request, socket, head, (peer) => {
         socket.off("error", giveUp).off("close", giveUp);
         edge.off("error", giveUp);
-        this.#wires.push(new Wire(url, peer, edge));
+        this.#wires.push(new Wire(url, peer, edge, this.#passFor(request)));
       }),
     );
   }

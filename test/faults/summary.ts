@@ -9,13 +9,16 @@ export function countFaults({ struck }: RunResult): Record<string, number> {
 }
 
 /** How much work the faults met. */
-export function countWork({ accounts, struck }: RunResult): Record<string, number> {
+export function countWork({ accounts, struck, leases, staleTries }: RunResult): Record<string, number> {
   const turns = accounts.flatMap(turnsOf);
   const completed = turns.filter(({ status }) => status === "completed");
   const entries = accounts.flatMap((account) => account.entries);
   const sent = accounts.flatMap((account) => account.sent);
   const written = entries.flatMap(({ body, text }) => (body.kind === "message" ? numbersIn(text) : []));
   const repeats = (numbers: number[]): number => numbers.length - new Set(numbers).size;
+  const moves = [...Map.groupBy(leases, ({ task }) => task).values()].flatMap((own) =>
+    own.filter(({ runner }, index) => runner !== (own[index + 1]?.runner ?? runner)),
+  );
   return {
     Tasks: accounts.length,
     "Acknowledged messages": sent.length,
@@ -31,5 +34,8 @@ export function countWork({ accounts, struck }: RunResult): Record<string, numbe
     "Turns completed": completed.length,
     "Turns completed while a fault struck": completed.filter((turn) => struck.some(({ at }) => isDuring(turn, at)))
       .length,
+    "Moves to another runner": moves.length,
+    "Moves from a lost runner": moves.filter(({ isHandedBack }) => !isHandedBack).length,
+    "Calls under a lease that had moved": staleTries,
   };
 }
