@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import { t } from "../language/text.ts";
-import { useRead } from "../sync/queries.ts";
-import { useTeam } from "../sync/session.ts";
 import { ProblemNote } from "../ui/problem.tsx";
 import { shortCommit } from "../ui/quantities.ts";
 import { type Status, StatusText } from "../ui/status.tsx";
@@ -19,9 +17,10 @@ function Fact({ status, children }: { status: Status; children: ReactNode }): Re
   );
 }
 
-function describeStandby({ standby, published }: Environment, runner: string): string {
+function describeStandby({ standby, published }: Environment): string {
   if (!published) return t("Once published, Codex stands ready here for the next task.");
   if (!standby) return t("None is running. The next task starts one, and another then stands ready.");
+  const runner = t("the runner {name}", { name: standby.runner });
   if (standby.status === "failed") return t("Codex could not start on {runner}.", { runner });
   if (standby.status === "starting") return t("Codex is starting in a fresh sandbox on {runner}.", { runner });
   return t("Codex stands ready on {runner}. The next task takes it over.", { runner });
@@ -30,8 +29,6 @@ function describeStandby({ standby, published }: Environment, runner: string): s
 /** What the next task gets: the published build, and the app-server that stands ready on it. */
 export function Overview({ environment }: { environment: Environment }): ReactNode {
   const { published, standby } = environment;
-  const runners = useRead("GET /teams/:team/runners", { team: useTeam() }).data?.runners;
-  const runner = runners?.find(({ id }) => id === standby?.runner);
   const commit = published?.base?.commit;
   return (
     <div className="flex flex-col gap-3">
@@ -47,9 +44,7 @@ export function Overview({ environment }: { environment: Environment }): ReactNo
             {t("Tasks can start once a build is published.")}
           </Fact>
         )}
-        <Fact status={statusOfStandby(environment)}>
-          {describeStandby(environment, runner ? t("the runner {name}", { name: runner.name }) : t("a runner"))}
-        </Fact>
+        <Fact status={statusOfStandby(environment)}>{describeStandby(environment)}</Fact>
       </div>
       {standby?.problem && <ProblemNote problem={standby.problem} />}
     </div>

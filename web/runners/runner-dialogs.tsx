@@ -3,7 +3,6 @@ import { type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Runner } from "../../protocol/runners.ts";
-import { recoverFocus } from "../frame/focus.ts";
 import { t } from "../language/text.ts";
 import { useTeam } from "../sync/session.ts";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
@@ -78,11 +77,8 @@ export function DrainDialog({ runner, onClose }: Props): ReactNode {
 
 export function RevokeDialog({ runner, onClose }: Props): ReactNode {
   const team = useTeam();
-  const revoking = useMutation({
-    mutationFn: () => revokeRunner(team, runner),
-    // The dialog goes with the runner's row, and so does the button that opened it.
-    onSuccess: () => void requestAnimationFrame(recoverFocus),
-  });
+  // The dialog goes with the runner's row.
+  const revoking = useMutation({ mutationFn: () => revokeRunner(team, runner) });
   return (
     <ConfirmDialog
       title={t("Revoke {name}?", { name: runner.name })}

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import type { Launcher } from "../../protocol/layers.ts";
 import type { Resources, Runner } from "../../protocol/runners.ts";
 import { formatMib } from "../../protocol/sizes.ts";
+import { handFocusBack } from "../frame/focus.ts";
 import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
 import { useTeam } from "../sync/session.ts";
@@ -105,7 +106,7 @@ export function RunnerRow({ runner, isNamesake }: { runner: Runner; isNamesake: 
   ];
 
   return (
-    <li aria-label={name} className="flex flex-col gap-2 px-4 pt-2 pb-3">
+    <li ref={handFocusBack} aria-label={name} className="flex flex-col gap-2 px-4 pt-2 pb-3">
       <div className="-mr-2 flex items-center gap-2">
         <h3 className="min-w-0 flex-1 font-medium wrap-anywhere">{name}</h3>
         <span role="status" className="flex shrink-0">

@@ -12,6 +12,7 @@ const FAULT: Look = { role: "alert", box: "border-bad/25 bg-bad/5", icon: <Circl
 /** Endings that are nobody's fault. */
 const CALM: Partial<Record<ErrorCode, Look>> = {
   stopped: { role: "status", box: "bg-sunken", icon: <CircleStop className="text-soft" /> },
+  runner_drained: { role: "status", box: "bg-sunken", icon: <CirclePause className="text-soft" /> },
   rate_limited: { role: "status", box: "border-warn/25 bg-warn/5", icon: <CirclePause className="text-warn" /> },
 };
 

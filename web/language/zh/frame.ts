@@ -140,7 +140,6 @@ export const frame = {
     "当前没有运行。下一个任务会启动一个，随后另一个进入待命。",
   "Not published": "未发布",
   "Tasks can start once a build is published.": "发布构建后即可开始任务。",
-  "a runner": "运行器",
   Publish: "发布",
   "Waiting for a runner": "等待运行器",
   Building: "构建中",
