@@ -29,7 +29,8 @@ function gitFinding(): Finding {
 function systemFinding(): Finding {
   const name = "System";
   if (process.platform !== "linux") {
-    const cure = "Start Slipway in a Linux virtual machine, or in WSL 2 on Windows.";
+    const cure =
+      "With Docker Desktop, run Slipway in containers, from this folder:\n  docker compose --file runner/deploy/compose.yaml up --build";
     return { name, ok: false, detail: `Sandboxes need Linux, and this is ${process.platform}.`, cure };
   }
   const missing = ["flock", "setpriv", "setsid"].filter((program) => !findOnPath(program));

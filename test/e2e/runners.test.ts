@@ -11,7 +11,7 @@ import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { type RunnerNode, startRunner } from "../support/runner.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, choose, DESKTOP, expectStatus, expectText, field, PHONE, region } from "./app.ts";
+import { App, button, choose, expectStatus, expectText, field, PHONE, region } from "./app.ts";
 import { inspect, visit } from "./inspection.ts";
 
 // One story, in order: a second runner is added, labelled, drained and revoked.
@@ -166,16 +166,19 @@ test("a shared runner of another version is shown with its problem, and a withdr
 
   const page = await app.open(PAGE);
   await expectText(page.getByRole("list", { name: "Shared runners" }), /veteran.*0\.0\.9.*cannot work with the edge/);
-  await visit(app, "runners", PAGE, (each) => row(each, "veteran").waitFor());
-  const chinese = await app.open(PAGE, { ...DESKTOP, locale: "zh-CN" });
-  await expectText(chinese.getByRole("list", { name: "共享运行器" }), /版本不兼容.*最近联系/);
-  await inspect(chinese, "runners-chinese");
   socket.close();
 
   await button(page, "Withdraw tokens").last().click();
   await button(page, "Withdraw").click();
   await expectText(page.getByRole("main"), "The tokens are withdrawn.");
   await expect(enrol()).rejects.toMatchObject({ code: "unauthenticated" });
+});
+
+test("the page is accessible and fits, also in Chinese", async () => {
+  await visit(app, "runners", PAGE, (page) => row(page, "veteran").waitFor());
+  const chinese = await app.open(PAGE, { ...PHONE, locale: "zh-CN" });
+  await expectText(chinese.getByRole("main"), /团队运行器.*就绪.*负载.*共享运行器.*版本不兼容/);
+  await inspect(chinese, "runners-chinese");
 });
 
 test("a revoked runner leaves the list on every device, and its process ends", async () => {
