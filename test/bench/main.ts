@@ -1,15 +1,19 @@
 import { unlessAborted } from "../../runner/failures.ts";
+import { debianRoot } from "../support/image.ts";
 import { type Install, startInstall } from "../support/install.ts";
 import { catchUp } from "./benchmarks/catch-up.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { followUp } from "./benchmarks/follow-up.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
 import { journal } from "./benchmarks/journal.ts";
+import { move } from "./benchmarks/move.ts";
+import { runc } from "./benchmarks/runc.ts";
+import { snapshot } from "./benchmarks/snapshot.ts";
 import { start } from "./benchmarks/start.ts";
 import { typing } from "./benchmarks/typing.ts";
 import { workbench } from "./benchmarks/workbench.ts";
 import { workbenchList } from "./benchmarks/workbench-list.ts";
-import { describeMachine } from "./machine.ts";
+import { describeMachine, lackForContainers } from "./machine.ts";
 import { type Figure, markdownTable } from "./table.ts";
 
 /** Gives its figures one by one, and throws if a measurement is invalid. */
@@ -25,10 +29,15 @@ const benchmarks: Record<string, Benchmark> = {
   "workbench-list": workbenchList,
   "catch-up": catchUp,
   typing,
+  runc,
+  move,
+  snapshot,
 };
 
+const WITH_CONTAINERS: Benchmark[] = [runc, move];
+
 /** A benchmark that takes this long is waiting for something that will not come. */
-const HUNG_MS = 5 * 60_000;
+const HUNG_MS = 10 * 60_000;
 
 const stopping = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort(`${signal} ended it.`));
@@ -37,6 +46,8 @@ const figures: Figure[] = [];
 
 /** Each benchmark has an install of its own, so that none inherits another's tasks or runners. */
 async function run(benchmark: Benchmark): Promise<void> {
+  // The first time on a machine, this takes a minute.
+  if (WITH_CONTAINERS.includes(benchmark)) await debianRoot();
   await using install = await startInstall();
   const collect = async (): Promise<void> => {
     for await (const figure of benchmark(install)) {
@@ -54,9 +65,16 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
+const omissions: string[] = [];
 const machine = describeMachine();
 for (const [name, benchmark] of Object.entries(benchmarks)) {
   if (stopping.signal.aborted || (names.length > 0 && !names.includes(name))) continue;
+  const lack = WITH_CONTAINERS.includes(benchmark) && lackForContainers();
+  if (lack) {
+    omissions.push(`\nNot measured: ${name} ${lack}\n`);
+    if (names.includes(name)) process.exitCode = 1;
+    continue;
+  }
   const started = performance.now();
   console.error(`Measuring ${name}.`);
   await run(benchmark).catch((error) => {
@@ -66,4 +84,4 @@ for (const [name, benchmark] of Object.entries(benchmarks)) {
   console.error(`${name} took ${((performance.now() - started) / 1000).toFixed(0)} s.`);
 }
 // A benchmark that failed may have left sockets that keep reconnecting.
-process.stdout.write(`\n${machine}\n\n${markdownTable(figures)}\n`, () => process.exit());
+process.stdout.write(`\n${machine}\n\n${markdownTable(figures)}\n${omissions.join("")}`, () => process.exit());

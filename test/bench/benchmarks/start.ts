@@ -12,9 +12,9 @@ import { type Figure, formatNumber } from "../table.ts";
 const STEPS = [say("Done.")];
 
 /** Milliseconds from the call. */
-type Times = { request: number; end: number };
+export type Times = { request: number; end: number };
 
-function timesSince(started: number, { requests: [first] }: Script): Times {
+export function timesSince(started: number, { requests: [first] }: Script): Times {
   assert(first, "The model got no request.");
   return { request: first.at - started, end: performance.now() - started };
 }
