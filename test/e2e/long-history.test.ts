@@ -1,4 +1,3 @@
-import type { Locator, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { LATEST_WORDS, LONG_TURNS, seedLongTask, seedTasks } from "../bench/fixtures/history.ts";
 import { App, button, DESKTOP, field, PHONE, turn } from "./app.ts";
@@ -47,42 +46,13 @@ test.each([
   expect(task).toMatchObject({ status: "idle", awake: false });
 });
 
-/** Milliseconds from asking for the page until `sight` is seen. */
-async function timeToOpen(page: Page, path: string, sight: Locator, menu?: Locator): Promise<number> {
-  await page.goto(path, { waitUntil: "commit" });
-  await menu?.dispatchEvent("click");
-  await sight.waitFor();
-  return page.evaluate(() => performance.now());
-}
-
-/** Milliseconds from the key's event until the frame after it is drawn. */
-async function timeToType(composer: Locator): Promise<number> {
-  const timing = await composer.evaluateHandle((text) => ({
-    drawn: new Promise<number>((resolve) => {
-      const time = ({ timeStamp }: Event) =>
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
-      text.addEventListener("keydown", time, { once: true });
-    }),
-  }));
-  await composer.press("a");
-  return timing.evaluate(({ drawn }) => drawn);
-}
-
-// Other tests share the machine and can only add time, so each is tried until it is met. The benchmark has the medians.
-test("a phone opens the list and the latest turn within a second each, types within 50 ms, and scrolls back", async () => {
-  const page = await app.open("/api/v1/account", PHONE);
-  const row = page.getByRole("navigation", { name: "Tasks" }).getByRole("link", { name: "A long task" });
-  await expect.poll(() => timeToOpen(page, "/", row, button(page, "Menu"))).toBeLessThan(1000);
-  const latest = turn(page, LONG_TURNS).getByText(LATEST_WORDS);
-  await expect.poll(() => timeToOpen(page, `/tasks/${long}`, latest)).toBeLessThan(1000);
-
-  async function slowestOfFiveKeys(): Promise<number> {
-    const times = [];
-    while (times.length < 5) times.push(await timeToType(field(page, "Follow-up")));
-    return Math.max(...times);
-  }
-  await expect.poll(slowestOfFiveKeys).toBeLessThan(50);
-  expect(await field(page, "Follow-up").inputValue()).toMatch(/^a{5,}$/);
+test("a phone goes from the list to the latest turn, types, and scrolls back, while the runner sleeps", async () => {
+  const page = await app.open("/", PHONE);
+  await button(page, "Menu").tap();
+  await page.getByRole("navigation", { name: "Tasks" }).getByRole("link", { name: "A long task" }).tap();
+  await turn(page, LONG_TURNS).getByText(LATEST_WORDS).waitFor();
+  await field(page, "Follow-up").pressSequentially("Go on");
+  expect(await field(page, "Follow-up").inputValue()).toBe("Go on");
 
   async function oldestTurnShown(): Promise<number> {
     await page.mouse.wheel(0, -800);
