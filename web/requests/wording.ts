@@ -1,7 +1,7 @@
 import { type Text, t } from "../language/text.ts";
 
 // The runner words requests in English and the journal stores them so. What it words itself is recognised here,
-// and test/e2e/request-wording.test.ts fails if the two drift apart.
+// and test/integration/request-wording.test.ts fails if the two drift apart.
 
 const TITLES = [
   "Run this command?",
