@@ -4,6 +4,7 @@ import type { SearchHit } from "../../protocol/search.ts";
 import { t } from "../language/text.ts";
 import { Badge } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
+import { plainExcerpt } from "./plain-excerpt.ts";
 
 const SOURCES = {
   title: { icon: MessagesSquare, label: t("In the title") },
@@ -37,7 +38,7 @@ export function HitRow({ hit: { task, source, excerpt } }: { hit: SearchHit }): 
       </span>
       {source !== "title" && (
         <span className="col-span-2 col-start-2 line-clamp-2 text-soft wrap-anywhere">
-          <Excerpt pieces={excerpt} />
+          <Excerpt pieces={source === "agent" ? plainExcerpt(excerpt) : excerpt} />
         </span>
       )}
     </span>
