@@ -74,6 +74,8 @@ test.for(DEVICES)("on a %s, a huge turn holds its place and what is open in it",
           observer.observe(scroller);
         });
       });
+    // Under a finger, what arrives above is made up for without scrolling.
+    if (navigator.maxTouchPoints > 0) scroller.dispatchEvent(new TouchEvent("touchstart"));
     const found = [];
     await painting();
     while (!scroller.textContent.includes("Note 11.2701.")) {

@@ -22,7 +22,8 @@ import { useOlder } from "./older.ts";
 import { RowView } from "./row-view.tsx";
 import { haveSameRows, layOut } from "./rows.ts";
 import type { Scene } from "./scene.ts";
-import { ROOM_ABOVE_PX, useScrolling } from "./scrolling.ts";
+import { useScrolling } from "./scrolling.ts";
+import { ROOM_ABOVE_PX } from "./virtual.ts";
 
 const NEAR_START_PX = 600;
 
@@ -49,7 +50,7 @@ export function RowList({ scene, task }: { scene: Scene; task: Task }): ReactNod
   const older = useOlder(journal, entries, rows, folds);
   const [{ entry: linked }] = useTaskView(task.id);
   const { seeking, marked } = useArrival({ journal, entries, rows, reading, scrolling, linked });
-  const isNearStart = (): boolean => (scroller.current?.scrollTop ?? 0) < NEAR_START_PX;
+  const isNearStart = (): boolean => scrolling.top() < NEAR_START_PX;
 
   // This hears of a turn's end before it is drawn. Steps that somebody is reading, or has opened, do not fold away.
   const spareWhatIsRead = useEffectEvent(() => {

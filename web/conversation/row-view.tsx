@@ -1,4 +1,4 @@
-import { memo, type ReactNode, useEffect, useRef, useState } from "react";
+import { memo, type ReactNode, type RefCallback, useEffect, useRef, useState } from "react";
 import { EntryView } from "./entry-view.tsx";
 import { ChangedFiles, Checks } from "./evidence.tsx";
 import type { Row } from "./rows.ts";
@@ -55,7 +55,7 @@ type RowProps = {
   gap: number;
   height: number | undefined;
   marked: boolean;
-  measure(row: Element | null): void;
+  measure: RefCallback<HTMLElement>;
   onFocus(key: string): void;
 };
 

@@ -1,45 +1,19 @@
-import { defaultRangeExtractor, type Range, useVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
 import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { AT_END_PX, distanceToEnd } from "../ui/tail.tsx";
 import { type Anchor, anchorOf, topWithin } from "./anchor.ts";
 import type { Place } from "./reading.ts";
 import type { Row } from "./rows.ts";
-
-/** Rows beyond each edge of the view. A short conversation is then whole, for the browser's find and for a selection. */
-const OVERSCAN = 30;
-const SHORTEST_ROW_PX = 30;
-/** Room for "Show earlier". It is no row, because the first row in view is what an older page must not move. */
-export const ROOM_ABOVE_PX = 44;
-
-const ESTIMATES: Record<Row["kind"], number> = {
-  prompt: 96,
-  step: 36,
-  result: 120,
-  fold: 32,
-  checks: 90,
-  changes: 120,
-  problem: 120,
-  footer: 56,
-  activity: 40,
-};
+import { type Slot, useVirtual, type Virtual } from "./virtual.ts";
 
 type Seen = { following: boolean; top: number; scrolledTo: number; anchor?: Anchor | undefined };
 
-export type Scrolling = {
+export type Scrolling = Omit<Virtual, "inView" | "onScroll"> & {
   scroller: RefObject<HTMLElement | null>;
   list: RefObject<HTMLDivElement | null>;
-  /** The rows to draw, and the height of those that follow them. */
-  items: VirtualItem[];
-  roomBelow: number;
-  /** Rows before this index take the height that the list believes, so one that is yet to be measured pushes nothing. */
-  firstFree: number;
-  measure(row: Element | null): void;
   /** Whether the view keeps to the end. Otherwise it keeps to what it shows. */
   following: boolean;
   follow(): void;
   letGo(): void;
-  /** Brings a row to the top, less `offset` pixels. */
-  show(index: number, offset: number): void;
   /** The rows in view, or none while the view follows the end. */
   beingRead(): Row[];
   place(): Place | undefined;
@@ -49,47 +23,14 @@ export type Scrolling = {
 
 /**
  * A virtual list with two states. While it follows the end, it draws the last rows and sets the scroll position itself.
- * Otherwise the virtualiser holds the first row in view still, whatever comes, goes or is measured above it.
+ * Otherwise it keeps to what it shows.
  */
 export function useScrolling(rows: Row[], focused: string | undefined): Scrolling {
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const [following, setFollowing] = useState(true);
-  const [target, setTarget] = useState<{ index: number; offset: number }>();
   const seen = useRef<Seen>({ following, top: 0, scrolledTo: 0 }).current;
-
-  const rangeExtractor = useCallback(
-    (range: Range): number[] => {
-      const startIndex = Math.max(0, range.count - Math.ceil(innerHeight / SHORTEST_ROW_PX));
-      const drawn = defaultRangeExtractor(following ? { ...range, startIndex, endIndex: range.count - 1 } : range);
-      // The row that has the focus stays, or the keyboard would lose its place.
-      const kept = focused === undefined ? -1 : rows.findIndex(({ key }) => key === focused);
-      return kept < 0 || drawn.includes(kept) ? drawn : [...drawn, kept].sort((a, b) => a - b);
-    },
-    [rows, following, focused],
-  );
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: (index) => ESTIMATES[rows[index]?.kind ?? "step"],
-    // Its own measure is rounded, and over many rows in the flow that adds up to a jump.
-    measureElement: (row, entry) => entry?.borderBoxSize[0]?.blockSize ?? row.getBoundingClientRect().height,
-    rangeExtractor,
-    overscan: OVERSCAN,
-    paddingStart: ROOM_ABOVE_PX,
-    scrollPaddingStart: -(target?.offset ?? 0),
-    anchorTo: following ? "start" : "end",
-    // Its own way of following would carry off what a person expands near the end.
-    scrollEndThreshold: -1,
-  });
-  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ key, index, start, end }) => {
-    const top = virtualizer.scrollOffset ?? 0;
-    if (following) return false;
-    if (virtualizer.itemSizeCache.has(key)) return end <= top;
-    // An older page also fills the room above the first row. What a fold line opens there belongs below it.
-    return start < top + (rows[index - 1]?.kind === "fold" ? 0 : ROOM_ABOVE_PX);
-  };
+  const virtual = useVirtual({ scroller, list, rows, following, focused });
 
   const choose = useCallback(
     (follows: boolean): void => {
@@ -116,11 +57,6 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
 
   useLayoutEffect(look);
 
-  useLayoutEffect(() => {
-    if (target) virtualizer.scrollToIndex(target.index, { align: "start" });
-  }, [target, virtualizer]);
-
-  // This observer is made after the virtualiser's, so it sees what that one has left to do.
   useEffect(() => {
     const element = scroller.current;
     if (!element || !list.current) return undefined;
@@ -139,36 +75,27 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
     return () => observer.disconnect();
   }, [seen, look, choose]);
 
-  const items = virtualizer.getVirtualItems();
-
-  function inView(): VirtualItem[] {
-    const { scrollTop = 0, clientHeight = 0 } = scroller.current ?? {};
-    return seen.following ? [] : items.filter(({ start, end }) => end > scrollTop && start < scrollTop + clientHeight);
-  }
+  const inView = (): Slot[] => (seen.following ? [] : virtual.inView());
 
   return {
+    ...virtual,
     scroller,
     list,
-    items,
-    roomBelow: virtualizer.getTotalSize() - (items.at(-1)?.end ?? 0),
-    firstFree: following ? 0 : (virtualizer.range?.startIndex ?? 0),
-    measure: virtualizer.measureElement,
     following,
     follow() {
-      virtualizer.cancelScroll();
       seen.top = 0;
       choose(true);
     },
     letGo: () => choose(false),
     show(index, offset) {
       choose(false);
-      setTarget({ index, offset });
+      virtual.show(index, offset);
     },
     beingRead: () => inView().flatMap(({ index }) => rows[index] ?? []),
     place() {
       const [first] = inView();
       const row = first && rows[first.index];
-      return row && { key: row.key, position: row.position, offset: seen.top - first.start };
+      return row && { key: row.key, position: row.position, offset: virtual.top() - first.start };
     },
     onScroll() {
       const element = scroller.current;
@@ -178,6 +105,7 @@ export function useScrolling(rows: Row[], focused: string | undefined): Scrollin
       seen.scrolledTo = element.scrollTop;
       look();
       if (moved > 0 && distanceToEnd(element) < AT_END_PX) choose(true);
+      virtual.onScroll();
       return moved < 0 && !seen.following;
     },
   };
