@@ -5,18 +5,15 @@ import { CrashBoundary } from "./frame/crash-boundary.tsx";
 import { Frame } from "./frame/frame.tsx";
 import { anticipateTaskPage } from "./frame/task-route.tsx";
 import { fitVisibleViewport } from "./frame/viewport.ts";
-import { language } from "./language/language.ts";
 import { startAsApp } from "./phone/start.ts";
 import { SessionGate } from "./session/session-gate.tsx";
 import { applyTheme } from "./settings/theme.ts";
 import { queryClient } from "./sync/queries.ts";
 import { probeOnReturn } from "./sync/sockets.ts";
-import "./styles.css";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");
 
-document.documentElement.lang = language;
 anticipateTaskPage();
 applyTheme();
 fitVisibleViewport();

@@ -3,7 +3,7 @@ import net from "node:net";
 import type { Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { listen } from "../../runner/egress/loopback.fixture.ts";
-import { say } from "../../runner/scripted/steps.ts";
+import { patch, run, say } from "../../runner/scripted/steps.ts";
 import { launchProfile } from "../support/browser.ts";
 import { Remote } from "../support/git.ts";
 import { MobileLink } from "../support/mobile-link.ts";
@@ -13,10 +13,11 @@ import { App, button, expectText, field, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
 
 const app = new App();
+let environment: string;
 let task: string;
 
 beforeAll(async () => {
-  const environment = await app.install.publish(new Remote({ "a.txt": "a\n" }));
+  environment = await app.install.publish(new Remote({ "a.txt": "a\n" }));
   task = (await app.install.runTask(environment, [say("Done.")])).id;
 });
 
@@ -34,6 +35,12 @@ function loadedFiles(page: Page): Promise<string[]> {
       .map(({ name }) => new URL(name).pathname)
       .filter((path) => path.startsWith("/assets/")),
   );
+}
+
+/** The files that the worker means to keep beside a task's page. */
+async function essentialsOf(page: Page, locale: string): Promise<string[]> {
+  const worker = await (await page.request.get("/service-worker.js")).text();
+  return JSON.parse(worker.match(`\\b${locale.slice(0, 2)}:(\\[.*?\\])`)[1]);
 }
 
 /** Waits until the worker has what the page has loaded, and then leaves it the only one to have that. */
@@ -134,6 +141,29 @@ test("with Slipway away the app opens with its drafts, sends once it is back, an
   await page.route("**/api/v1/account", (route) => route.abort());
   await button(page, "Sign out").tap();
   await page.getByText("Slipway is out of reach").waitFor();
+});
+
+test.each([
+  ["English", "en-US"],
+  ["Chinese", "zh-CN"],
+])("in %s, steps unfold and the app starts after the connection has gone on a first visit", async (_, locale) => {
+  const edit = patch("*** Begin Patch\n*** Add File: days.txt\n+366 days\n*** End Patch");
+  const { id } = await app.install.runTask(environment, [run("echo twenty-$((4 + 5))"), edit, say("Counted.")]);
+  using link = await MobileLink.open(app.install.url);
+  const page = await app.open(`/tasks/${id}`, { ...PHONE, locale, proxy: { server: link.server } });
+  const article = page.getByRole("article");
+  await expectText(article, "Counted.");
+  await untilKept(page);
+  await expect.poll(() => keptPaths(page)).toEqual(expect.arrayContaining(await essentialsOf(page, locale)));
+  link.lose();
+
+  await article.getByRole("button", { expanded: false }).first().tap();
+  await article.getByRole("button", { name: "echo twenty-" }).tap();
+  await article.getByText("twenty-9").waitFor();
+  await article.getByRole("button", { name: "days.txt", expanded: false }).first().tap();
+  await article.getByText("366 days").waitFor();
+  await page.reload({ waitUntil: "commit" });
+  await page.getByRole("link", { name: locale === "zh-CN" ? "收件箱" : "Inbox" }).waitFor();
 });
 
 test("on a link that carries nothing, the kept app opens", async () => {

@@ -1,9 +1,9 @@
-import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { call, hang, httpError, patch, run, type Step, say, think } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY } from "../support/install.ts";
+import { BUDGETS, watchCode } from "../support/loaded-code.ts";
 import { mcpServerFiles } from "../support/mcp-server.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
@@ -42,17 +42,14 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   await visit(app, "new-task", "/", shows("To work on your own code"));
 
   const cold = await app.open("/icon.svg");
-  const scripts: Promise<Buffer>[] = [];
-  cold.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
-  const kilobytes = async (): Promise<number> =>
-    (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length / 1000, 0);
+  const { kilobytes } = watchCode(cold);
   await cold.goto("/");
   await field(cold, "Prompt").waitFor();
-  expect(await kilobytes()).toBeLessThan(130);
+  expect(await kilobytes()).toBeLessThan(BUDGETS.list);
   await cold.getByRole("link", { name: "One test fails" }).click();
   await cold.getByText("Passed").waitFor();
   await cold.locator(".hljs-number").first().waitFor();
-  expect(await kilobytes()).toBeLessThan(200);
+  expect(await kilobytes()).toBeLessThan(BUDGETS.conversation);
 });
 
 test("environments and settings are accessible and fit", async () => {

@@ -51,7 +51,7 @@ export function useMenu(): Menu {
   const setStanding = useCallback((standing: Standing) => setState((held) => held && { ...held, standing }), []);
 
   function show(trigger: Trigger | undefined): void {
-    loadMenus();
+    if (trigger) loadMenus();
     setState(trigger && { trigger, standing: "loading", steps: 0 });
   }
 

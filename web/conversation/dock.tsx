@@ -3,6 +3,7 @@ import { memo, type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
+import { GoalCard } from "../goal/later.ts";
 import { t } from "../language/text.ts";
 import { post } from "../outbox/letters.ts";
 import { WaitingLetters } from "../outbox/waiting.tsx";
@@ -15,7 +16,7 @@ import { RestoreButton } from "../tasks/restore-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { FollowUp } from "./follow-up.tsx";
-import { GoalCard, PendingRequests, Queue } from "./later.tsx";
+import { PendingRequests, Queue } from "./later.tsx";
 
 function PlanOffer({ task }: { task: string }): ReactNode {
   const accept = useCommand(task, (envelope) => client.call("POST /teams/:team/tasks/:task/plan/accept", envelope));

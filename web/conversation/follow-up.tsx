@@ -6,7 +6,7 @@ import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
 import { editDraft, taskDraft } from "../composer/draft.ts";
 import { stillInForce } from "../composer/settings.ts";
-import { GoalDialog } from "../goal/goal-dialog.tsx";
+import { GoalDialog } from "../goal/later.ts";
 import { t } from "../language/text.ts";
 import { post } from "../outbox/letters.ts";
 import { useActions } from "../palette/actions.ts";

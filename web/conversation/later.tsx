@@ -1,23 +1,23 @@
 import { useEffect } from "react";
 import { deferred } from "../frame/deferred.tsx";
 
-// A finished task shows prompts, answers and evidence. The code for steps, requests, the queue and goals comes later.
+// A finished task shows prompts, answers and evidence. The code for steps, requests and the queue comes later.
 
 const views = () => import("./turn-views.ts");
 
 /** As high as the line that takes its place, so that nothing moves. */
-const LINE = <div className="min-h-control" />;
+export const LINE = <div className="min-h-control" />;
 
 export const ItemView = deferred(async () => ({ default: (await views()).ItemView }), LINE);
 export const Output = deferred(async () => ({ default: (await views()).Output }), LINE);
 export const RequestRow = deferred(async () => ({ default: (await views()).RequestRow }), LINE);
+export const Remedies = deferred(async () => ({ default: (await import("./remedies.tsx")).Remedies }), LINE);
 export const PendingRequests = deferred(async () => ({ default: (await views()).PendingRequests }), null);
 export const Queue = deferred(async () => ({ default: (await views()).Queue }), null);
-export const GoalCard = deferred(async () => ({ default: (await views()).GoalCard }), null);
 
 /** A running turn can need any of them at any moment, perhaps when the connection is poor. */
 export function usePartsOfTurn(isRunning: boolean): void {
   useEffect(() => {
-    if (isRunning) for (const view of [ItemView, Output, RequestRow, PendingRequests, Queue, GoalCard]) view.preload();
+    if (isRunning) for (const view of [ItemView, Output, RequestRow, PendingRequests, Queue]) view.preload();
   }, [isRunning]);
 }

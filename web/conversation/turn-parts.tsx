@@ -14,7 +14,7 @@ import { ProblemNote } from "../ui/problem.tsx";
 import { duration } from "../ui/quantities.ts";
 import { Spinner, StatusText } from "../ui/status.tsx";
 import { Elapsed } from "../ui/time.tsx";
-import { Remedies } from "./remedies.tsx";
+import { Remedies } from "./later.tsx";
 import { type Scene, useEntry } from "./scene.ts";
 import { linkTo } from "./sharing.ts";
 

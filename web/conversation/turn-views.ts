@@ -1,5 +1,4 @@
 // What later.tsx loads, as one part.
-export { GoalCard } from "../goal/goal-card.tsx";
 export { Queue } from "../queue/queue.tsx";
 export { PendingRequests } from "../requests/pending-requests.tsx";
 export { RequestRow } from "../requests/request-row.tsx";

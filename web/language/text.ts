@@ -10,7 +10,13 @@ export type Blanks<Of extends string> = Of extends `${string}{${infer Name}}${in
   : never;
 type Values<Of extends string> = [Blanks<Of>] extends [never] ? [] : [Record<Blanks<Of>, string | number>];
 
+// The build puts the translations where their texts stand, and leaves here only those that it cannot place.
 const translation = language === "zh-CN" ? await import("./zh/catalogue.ts") : undefined;
+
+/** The build calls this from each file that hands `t` a text through a variable. */
+export function learn(translations: Partial<Record<Text, string>> | undefined): void {
+  if (translation) Object.assign(translation.chinese, translations);
+}
 
 /** What kind of problem this is, for a reader whose language the server does not speak. */
 export function headlineOf(code: ErrorCode): string | undefined {

@@ -1,4 +1,4 @@
-import { Marked, type Token, type TokenizerExtension, type Tokens } from "marked";
+import { Lexer, type Token, type TokenizerThis, type Tokens } from "marked";
 
 export type MathsToken = { type: "maths" | "mathsBlock"; raw: string; text: string; display: boolean };
 
@@ -16,84 +16,74 @@ function maths(match: RegExpMatchArray, type: MathsToken["type"], display: boole
   return { type, raw: match[0], text: (match[1] ?? match[2] ?? "").trim(), display };
 }
 
-const blockMaths: TokenizerExtension = {
-  name: "mathsBlock",
-  level: "block",
-  start(source) {
-    const start = source.slice(0, LOOK_AHEAD).search(/(?<=\n) {0,3}(\$\$|\\\[)/);
-    return start >= 0 && BLOCK.test(source.slice(start)) ? start : undefined;
-  },
-  tokenizer(source) {
-    const match = source.match(BLOCK);
-    return match ? maths(match, "mathsBlock", true) : undefined;
-  },
-};
+function startOfBlockMaths(source: string): number | undefined {
+  const start = source.slice(0, LOOK_AHEAD).search(/(?<=\n) {0,3}(\$\$|\\\[)/);
+  return start >= 0 && BLOCK.test(source.slice(start)) ? start : undefined;
+}
 
-const inlineMaths: TokenizerExtension = {
-  name: "maths",
-  level: "inline",
-  start: (source) => source.slice(0, LOOK_AHEAD).match(/\$|\\[([]/)?.index,
-  tokenizer(source, before) {
-    const display = source.match(DISPLAY);
-    // Without an operator, these are a shell's process id or Markdown's escaped brackets.
-    if (display && OPERATOR.test(display[0].slice(2, -2))) return maths(display, "maths", true);
-    const followsWord = source.startsWith("$") && /[\w$]$/.test(before.at(-1)?.raw ?? "");
-    const match = source.match(PARENTHESES) ?? source.match(DOLLARS);
-    return match && !followsWord ? maths(match, "maths", false) : undefined;
-  },
-};
+function blockMaths(source: string): MathsToken | undefined {
+  const match = source.match(BLOCK);
+  return match ? maths(match, "mathsBlock", true) : undefined;
+}
+
+function startOfInlineMaths(source: string): number | undefined {
+  return source.slice(0, LOOK_AHEAD).match(/\$|\\[([]/)?.index;
+}
+
+function inlineMaths(source: string, before: Token[]): MathsToken | undefined {
+  const display = source.match(DISPLAY);
+  // Without an operator, these are a shell's process id or Markdown's escaped brackets.
+  if (display && OPERATOR.test(display[0].slice(2, -2))) return maths(display, "maths", true);
+  const followsWord = source.startsWith("$") && /[\w$]$/.test(before.at(-1)?.raw ?? "");
+  const match = source.match(PARENTHESES) ?? source.match(DOLLARS);
+  return match && !followsWord ? maths(match, "maths", false) : undefined;
+}
 
 const SPACED_LINK = /^(!?)\[([^\]\n]{0,500})\]\(((?:[^()<>"\n]|\([^()\n]*\)){1,1000})\)/;
 const PATH = /^(?:\.{0,2}\/|file:\/\/).*[^\s']$|^[^:]*\.\w+(?:[:#][\w:-]+)?$/;
 
 /** Models leave the spaces of a path as they are, which CommonMark does not take for a link. */
-const spacedLink: TokenizerExtension = {
-  name: "spacedLink",
-  level: "inline",
-  tokenizer(source): Tokens.Link | Tokens.Image | undefined {
-    const [raw, bang, text = "", href = ""] = source.match(SPACED_LINK) ?? [];
-    if (!raw || !href.includes(" ") || !PATH.test(href)) return undefined;
-    const link = { raw, href, title: null, text, tokens: this.lexer.inlineTokens(text) };
-    return bang ? { ...link, type: "image" } : { ...link, type: "link" };
-  },
-};
+function spacedLink(this: TokenizerThis, source: string): Tokens.Link | Tokens.Image | undefined {
+  const [raw, bang, text = "", href = ""] = source.match(SPACED_LINK) ?? [];
+  if (!raw || !href.includes(" ") || !PATH.test(href)) return undefined;
+  const link = { raw, href, title: null, text, tokens: this.lexer.inlineTokens(text) };
+  return bang ? { ...link, type: "image" } : { ...link, type: "link" };
+}
 
 const STRONG = /^\*\*(?!\s)((?:[^*`\\\n]|\\.|`[^`\n]+`){1,500})(?<!\s)\*\*(?!\*)/;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
 /** CommonMark wants a space beside a mark that touches punctuation, and Chinese has none: `**注意：**这里`. */
-const unspacedStrong: TokenizerExtension = {
-  name: "unspacedStrong",
-  level: "inline",
-  tokenizer(source, before): Tokens.Strong | undefined {
-    const [raw, text = ""] = source.match(STRONG) ?? [];
-    if (!raw) return undefined;
-    const neighbours = (before.at(-1)?.raw.at(-1) ?? "") + source.charAt(raw.length);
-    if (!UNSPACED_SCRIPT.test(neighbours)) return undefined;
-    return { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
-  },
-};
+function unspacedStrong(this: TokenizerThis, source: string, before: Token[]): Tokens.Strong | undefined {
+  const [raw, text = ""] = source.match(STRONG) ?? [];
+  if (!raw) return undefined;
+  const neighbours = (before.at(-1)?.raw.at(-1) ?? "") + source.charAt(raw.length);
+  if (!UNSPACED_SCRIPT.test(neighbours)) return undefined;
+  return { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
+}
 
 const WIDE_PUNCTUATION = "，。、；：！？（）「」【】《》“”";
 const UNSPACED_ADDRESS = new RegExp(`^https?://[^\\s<${WIDE_PUNCTUATION}]{1,2000}(?=[${WIDE_PUNCTUATION}])`);
 
 /** A bare address would run on to the next space, and take the rest of a Chinese paragraph with it. */
-const unspacedAddress: TokenizerExtension = {
-  name: "unspacedAddress",
-  level: "inline",
-  tokenizer(source) {
-    const address = source.match(UNSPACED_ADDRESS)?.[0];
-    return address ? this.lexer.inlineTokens(address)[0] : undefined;
-  },
-};
+function unspacedAddress(this: TokenizerThis, source: string): Token | undefined {
+  const address = source.match(UNSPACED_ADDRESS)?.[0];
+  return address ? this.lexer.inlineTokens(address)[0] : undefined;
+}
 
-const extensions = [blockMaths, inlineMaths, spacedLink, unspacedStrong, unspacedAddress];
-const marked = new Marked({ gfm: true, extensions });
+const extensions = {
+  block: [blockMaths],
+  startBlock: [startOfBlockMaths],
+  inline: [unspacedAddress, unspacedStrong, spacedLink, inlineMaths],
+  startInline: [startOfInlineMaths],
+  renderers: {},
+  childTokens: {},
+};
 
 /** The blocks of a text. With `breaks`, the end of a line is a line break, as in a chat. */
 export function lex(text: string, breaks: boolean): Token[] {
   try {
-    return marked.lexer(text, { ...marked.defaults, breaks });
+    return Lexer.lex(text, { gfm: true, breaks, extensions });
   } catch {
     // Thousands of nested quotes overflow the lexer's stack.
     return [{ type: "html", block: true, pre: false, raw: text, text }];

@@ -5,7 +5,7 @@ import { Field } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 
 /** An installed app has no address bar, and on iOS a link that is tapped elsewhere opens in Safari. */
-export default function PasteLink(): ReactNode {
+export function PasteLink(): ReactNode {
   const [link, setLink] = useState("");
   const code = /#(\w+)$/.exec(link.trim())?.[1];
   const refusal = code ? undefined : t("Paste the whole link first.");

@@ -1,8 +1,6 @@
-import { navigate } from "wouter/use-browser-location";
-import type { KeepFiles, OpenAddress } from "../service-worker/messages.ts";
+import type { KeepFiles } from "../service-worker/messages.ts";
 import { appearance } from "../settings/theme.ts";
 import { outline, unread } from "../sync/team.ts";
-import { installOffer } from "./install-offer.ts";
 import { watchRelease } from "./release.ts";
 import { closeAlerts, registerWorker } from "./worker.ts";
 
@@ -26,7 +24,6 @@ function connectWorker(workers: ServiceWorkerContainer): void {
     loaded.push(...urls);
   }).observe({ type: "resource", buffered: true });
   workers.addEventListener("controllerchange", () => handOver(loaded));
-  workers.addEventListener("message", ({ data: { href } }: MessageEvent<OpenAddress>) => navigate(href));
   // Without an outline, the edge has not said what is unread.
   unread.subscribe(() => outline.get() && void closeAlerts(unread.get()));
 
@@ -40,8 +37,6 @@ function connectWorker(workers: ServiceWorkerContainer): void {
 export function startAsApp(): void {
   colourSystemBars();
   appearance.subscribe(colourSystemBars);
-  addEventListener("beforeinstallprompt", installOffer.set);
-  addEventListener("appinstalled", () => installOffer.set("installed"));
   watchRelease();
   if ("serviceWorker" in navigator) connectWorker(navigator.serviceWorker);
 }

@@ -1,5 +1,5 @@
 /** Given by the build. `shell` is the app's page and the files that it cannot start without. */
-declare const RELEASE: { id: string; shell: string[]; essentials: string[] };
+declare const RELEASE: { id: string; shell: string[]; essentials: Record<"en" | "zh", string[]> };
 
 const CACHE = `release-${RELEASE.id}`;
 const PAGE = "/";
@@ -27,15 +27,27 @@ async function keep(url: string, response: Response): Promise<void> {
   await (await caches.open(CACHE)).put(url, response);
 }
 
+/** What it takes to show a task, in each language in which `urls` have that part of the app. */
+function essentialsBeside(part: "main" | "task-page", urls: string[]): string[] {
+  const has = (name: string): boolean => urls.some((url) => url.includes(`/assets/${name}-`));
+  return [...(has(part) ? RELEASE.essentials.en : []), ...(has(`zh-${part}`) ? RELEASE.essentials.zh : [])];
+}
+
+async function urlsIn(cache: string): Promise<string[]> {
+  return (await (await caches.open(cache)).keys()).map(({ url }) => url);
+}
+
 /** Fails unless all of it arrives, which leaves the previous worker and its release in place. */
 export async function keepShell(): Promise<void> {
   // The parts that have been used go with their release, and the new one's first start may be offline.
-  const replacesRelease = (await caches.keys()).some((name) => name !== CACHE);
-  const urls = new Set([PAGE, ...RELEASE.shell, ...(replacesRelease ? RELEASE.essentials : [])]);
+  const used = (await Promise.all((await caches.keys()).map(urlsIn))).flat();
+  const urls = new Set([PAGE, ...RELEASE.shell, ...essentialsBeside("main", used)]);
   await Promise.all([...urls].map(async (url) => keep(url, await fetch(url))));
 }
 
-export async function keepFiles(urls: string[]): Promise<void> {
+/** A finished task loads the code of its steps when they are unfolded, which may be after the connection has gone. */
+export async function keepFiles(loaded: string[]): Promise<void> {
+  const urls = [...loaded, ...essentialsBeside("task-page", loaded)];
   await Promise.allSettled(urls.filter(isKept).map(async (url) => (await kept(url)) ?? keep(url, await fetch(url))));
 }
 

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useMemo } from "react";
 import { Redirect, useLocation } from "wouter";
 import type { Account } from "../../protocol/accounts.ts";
 import { problemOf } from "../../protocol/errors.ts";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { alertsFor } from "../phone/subscriber.ts";
 import { client } from "../sync/client.ts";
@@ -10,9 +11,11 @@ import { ACCOUNT_KEY } from "../sync/queries.ts";
 import { SessionContext } from "../sync/session.ts";
 import { Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { Doorstep } from "./doorstep.tsx";
 import { rememberedAccount } from "./remembered-account.ts";
 import { redeemLink } from "./sign-in-link.ts";
-import { Doorstep, SignedOut } from "./signed-out.tsx";
+
+const SignedOut = deferred(() => import("./signed-out.tsx"), null);
 
 const RETRY_MS = 3000;
 

@@ -1,34 +1,16 @@
 import type { ReactNode } from "react";
-import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { isInstalledApp } from "../phone/install-offer.ts";
+import { PasteLink } from "../phone/paste-link.tsx";
 import { useStore } from "../sync/store.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
+import { Doorstep } from "./doorstep.tsx";
 import { linkProblem } from "./sign-in-link.ts";
 
 const COMMAND = "npx slipway link";
 
-const PasteLink = deferred(() => import("../phone/paste-link.tsx"));
-
-/** A page outside the frame. */
-export function Doorstep({ title, children }: { title?: string; children: ReactNode }): ReactNode {
-  return (
-    <main className="flex h-full overflow-y-auto p-6">
-      <div className="m-auto flex w-full max-w-sm flex-col gap-4 text-center">
-        {title && (
-          <>
-            <img src="/icon.svg" alt="" className="mx-auto size-10" />
-            <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
-          </>
-        )}
-        {children}
-      </div>
-    </main>
-  );
-}
-
-export function SignedOut(): ReactNode {
+export default function SignedOut(): ReactNode {
   const problem = useStore(linkProblem);
   return (
     <Doorstep title={t("Sign in to Slipway")}>

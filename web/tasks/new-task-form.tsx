@@ -6,7 +6,7 @@ import { Chip } from "../attachments/chips.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { type Draft, editDraft, newTaskDraft, useDraft } from "../composer/draft.ts";
 import type { SettingsControl } from "../composer/settings.ts";
-import { GoalDialog } from "../goal/goal-dialog.tsx";
+import { GoalDialog } from "../goal/later.ts";
 import { t } from "../language/text.ts";
 import { created } from "../outbox/courier.ts";
 import { post, posted } from "../outbox/letters.ts";

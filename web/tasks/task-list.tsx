@@ -8,7 +8,7 @@ import { collapsedIn, setOpen } from "../projects/collapsed.ts";
 import { OutlineRow } from "../projects/outline-row.tsx";
 import { isFolder, LOOSE, PROJECTS, type Row, rowsOf } from "../projects/rows.ts";
 import { useSignals } from "../projects/signals.ts";
-import { useOrganiser } from "../projects/use-organiser.ts";
+import { useDragging } from "../projects/use-dragging.ts";
 import { useStore } from "../sync/store.ts";
 import { offline, outline, shelf, shelves } from "../sync/team.ts";
 import { isPlainKey } from "../ui/keys.ts";
@@ -54,9 +54,10 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   const signals = useSignals(folders, Object.values(collapsed).includes(true));
   const open = useRoute("/tasks/:id")[1]?.id;
   const [menu, setMenu] = useState<{ key: string; anchor: HTMLElement }>();
-  const [organiser, loadOrganiser, listRef] = useOrganiser(rows, errands);
+  const [menus, setMenus] = useState<typeof import("../projects/row-menu.tsx")>();
+  const [hasMouse, setHasMouse] = useState(false);
   // Without a project or a group, there is nowhere to drag anything to.
-  const wantsDragging = !organiser && folders.projects.length + folders.groups.length > 0;
+  const listRef = useDragging(hasMouse && folders.projects.length + folders.groups.length > 0, rows, errands);
 
   const [touch, wide] = [useTouch(), useRoomForSidebar()];
   const { line, task } = HEIGHTS[touch || !wide ? "touch" : "mouse"];
@@ -94,7 +95,7 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   }
 
   function toggleMenu({ key }: Row, anchor: HTMLElement): void {
-    errands.run(loadOrganiser());
+    errands.run(import("../projects/row-menu.tsx").then(setMenus));
     setMenu(menu?.key === key ? undefined : { key, anchor });
   }
 
@@ -110,9 +111,7 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
         className="px-2 pb-2"
         onShow={load}
         onKey={fold}
-        onPointerOver={({ pointerType }) =>
-          pointerType === "mouse" && wantsDragging && loadOrganiser().catch(console.warn)
-        }
+        onPointerOver={({ pointerType }) => pointerType === "mouse" && setHasMouse(true)}
       >
         {(row, tabIndex) => (
           <OutlineRow
@@ -126,8 +125,8 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
           />
         )}
       </WindowedList>
-      {organiser && menuRow && (
-        <organiser.RowMenu
+      {menus && menuRow && (
+        <menus.RowMenu
           key={menuRow.key}
           row={menuRow}
           rows={rows}

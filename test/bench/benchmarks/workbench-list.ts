@@ -1,8 +1,16 @@
 import assert from "node:assert/strict";
-import { gzipSync } from "node:zlib";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { DESKTOP, launchBrowser, PHONE, signIn } from "../../support/browser.ts";
 import { type Install, startInstall } from "../../support/install.ts";
+import {
+  BUDGETS,
+  LOCALES,
+  type LoadedCode,
+  startBusyTask,
+  useBusyTask,
+  useList,
+  watchCode,
+} from "../../support/loaded-code.ts";
 import { LATEST_WORDS, seedLongTask, seedTasks } from "../fixtures/history.ts";
 import { interleave, medians, type Plan, series } from "../sampling.ts";
 import { budget, type Figure } from "../table.ts";
@@ -48,16 +56,28 @@ async function open(page: Page, sight: Sight): Promise<number> {
   return page.evaluate(() => globalThis.seenAt);
 }
 
-/** All that the page loads by itself, also after it has shown the sight. */
-async function scriptKilobytes(page: Page, sight: Sight): Promise<number> {
-  const scripts = new Map<string, Promise<Buffer>>();
-  page.on("response", (response) => {
-    if (new URL(response.url()).pathname.endsWith(".js")) scripts.set(response.url(), response.body());
-  });
-  await open(page, sight);
-  for (let known = -1; known < scripts.size; await page.waitForTimeout(1500)) known = scripts.size;
-  const bodies = await Promise.all(scripts.values());
-  return bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
+/** All that the page loads by itself, also after it has shown what was waited for. */
+async function settledKilobytes(page: Page, code: LoadedCode): Promise<number> {
+  for (let known = -1; known < code.count(); await page.waitForTimeout(1500)) known = code.count();
+  return code.kilobytes();
+}
+
+/** A person points at a project in the list, goes on to a turn that runs, and types. */
+async function* codeInUse(browser: Browser): AsyncIterable<Figure> {
+  await using install = await startInstall();
+  await startBusyTask(install);
+  for (const [language, locale] of Object.entries(LOCALES)) {
+    await using page = await newDevice(browser, install, { ...DESKTOP, locale });
+    const code = watchCode(page);
+    for (const [screen, use, most] of [
+      ["the task list with a mouse on a project", useList, BUDGETS.list],
+      ["the list and then a running conversation", useBusyTask, BUDGETS.conversation],
+    ] as const) {
+      await use(page);
+      const value = await settledKilobytes(page, code);
+      yield { measure: `Gzipped JavaScript for ${screen}, ${language}`, unit: "kB", value, ...budget(most) };
+    }
+  }
 }
 
 /** From the key's event to the frame that shows its letter. */
@@ -108,13 +128,16 @@ export async function* workbenchList(install: Install): AsyncIterable<Figure> {
     yield { measure, unit: "ms", ...medians(turn, turn), ...budget(1000) };
 
     for (const [screen, sight, most] of [
-      ["the task list", LIST, 130],
-      ["a conversation with code and a table", latest, 200],
+      ["the task list", LIST, BUDGETS.list],
+      ["a conversation with code and a table", latest, BUDGETS.conversation],
     ] as const) {
       await using page = await newDevice(browser, install, size);
-      const value = await scriptKilobytes(page, sight);
+      const code = watchCode(page);
+      await open(page, sight);
+      const value = await settledKilobytes(page, code);
       yield { measure: `Gzipped JavaScript for ${screen}, ${name}`, unit: "kB", value, ...budget(most) };
     }
   }
   yield* typing(await newDevice(browser, install, PHONE), latest);
+  yield* codeInUse(browser);
 }

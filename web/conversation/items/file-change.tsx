@@ -4,11 +4,13 @@ import type { FileUpdateChange } from "../../../protocol/codex/v2/FileUpdateChan
 import { isItem } from "../../../protocol/items.ts";
 import { shortPath } from "../../../protocol/paths.ts";
 import { type Hunk, parseHunks, wholeFileHunk } from "../../changes/hunks.ts";
-import { Patch } from "../../changes/patch.tsx";
+import { deferred } from "../../frame/deferred.tsx";
 import { t } from "../../language/text.ts";
 import { FileLink } from "../../markdown/links.tsx";
 import { DiffStat } from "../../ui/status.tsx";
 import { failureOf, type ItemProps, Step } from "./item.tsx";
+
+const Patch = deferred(async () => ({ default: (await import("../../changes/patch.tsx")).Patch }), null);
 
 const VERBS = { add: t("Created @file"), delete: t("Deleted @file"), update: t("Edited @file") };
 

@@ -1,16 +1,18 @@
 import { type ComponentType, createElement, type ReactNode } from "react";
+import { deferred } from "../../frame/deferred.tsx";
+import { LINE } from "../later.tsx";
 import { CommandItem } from "./command.tsx";
 import { FileChangeItem } from "./file-change.tsx";
 import { GenericItem } from "./generic.tsx";
 import { ImageItem } from "./image.tsx";
-import { CompactionItem, SleepItem } from "./interludes.tsx";
 import type { ItemProps } from "./item.tsx";
 import { PlanItem } from "./plan.tsx";
 import { ReasoningItem } from "./reasoning.tsx";
-import { SubAgentCallItem, SubAgentItem } from "./sub-agent.tsx";
 import { TodoListItem } from "./todo-list.tsx";
-import { ToolCallItem } from "./tool-call.tsx";
-import { WebSearchItem } from "./web-search.tsx";
+
+function rare(name: keyof typeof import("./rare.ts")): ComponentType<ItemProps> {
+  return deferred(async () => ({ default: (await import("./rare.ts"))[name] }), LINE);
+}
 
 const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["plan", PlanItem],
@@ -18,15 +20,15 @@ const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["commandExecution", CommandItem],
   ["fileChange", FileChangeItem],
   ["todoList", TodoListItem],
-  ["mcpToolCall", ToolCallItem],
-  ["dynamicToolCall", ToolCallItem],
+  ["mcpToolCall", rare("ToolCallItem")],
+  ["dynamicToolCall", rare("ToolCallItem")],
   ["imageView", ImageItem],
   ["imageGeneration", ImageItem],
-  ["contextCompaction", CompactionItem],
-  ["sleep", SleepItem],
-  ["collabAgentToolCall", SubAgentCallItem],
-  ["subAgentActivity", SubAgentItem],
-  ["webSearch", WebSearchItem],
+  ["contextCompaction", rare("CompactionItem")],
+  ["sleep", rare("SleepItem")],
+  ["collabAgentToolCall", rare("SubAgentCallItem")],
+  ["subAgentActivity", rare("SubAgentItem")],
+  ["webSearch", rare("WebSearchItem")],
 ]);
 
 /** Any item but a message, whose code comes with the page. */
