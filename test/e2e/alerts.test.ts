@@ -71,9 +71,18 @@ test("a phone in a pocket gets one alert for the approval, and has all 50 messag
   await page.setViewportSize({ width: 390, height: 6000 });
   await expect.poll(() => page.getByText(/^Message \d+$/).allTextContents()).toEqual(numbered);
   await page.setViewportSize(PHONE.viewport);
+  const marks: number[] = [];
+  page.on(
+    "requestfinished",
+    (sent) => sent.url().endsWith(`/inbox/${task.id}`) && marks.push(sent.postDataJSON().since),
+  );
   await button(region(page, "Request"), "Approve").tap();
   await expectText(turn(page, 1), "Written.");
   expect(mailbox.attempts).toHaveLength(1);
+
+  // An end that nobody has seen would alert every device, and so that of the next test.
+  const { attention } = await task.until(({ attention }) => attention?.kind === "review");
+  await expect.poll(() => marks).toContain(attention.since);
 });
 
 test("a click on an alert opens its request: in the open app without a reload, or else in a new window", async () => {
@@ -81,7 +90,7 @@ test("a click on an alert opens its request: in the open app without a reload, o
   const worker = await workerOf(page);
   const task = await DrivenTask.start(app.install, environment, [askToWrite], READ_ONLY);
   const href = `/tasks/${task.id}?request=${(await task.request()).id}`;
-  await expect.poll(() => mailbox.alerts).toHaveLength(1);
+  await expect.poll(() => mailbox.alerts).toMatchObject([{ href }]);
 
   await deliver(page, mailbox.alerts[0]);
   await deliver(page, mailbox.alerts[0]);
@@ -95,6 +104,32 @@ test("a click on an alert opens its request: in the open app without a reload, o
   await page.goto("/icon.svg");
   await deliver(page, mailbox.alerts[0]);
   expect(await clickNotification(worker)).toBe(href);
+  await task.call("POST /stop");
+});
+
+test("a click that comes while the app's code is on its way is not lost", async () => {
+  const { page, mailbox } = await subscribedDevice(DESKTOP);
+  const worker = await workerOf(page);
+  const task = await DrivenTask.start(app.install, environment, [askToWrite], READ_ONLY);
+  await expect.poll(() => mailbox.alerts).toHaveLength(1);
+  await deliver(page, mailbox.alerts[0]);
+
+  await worker.evaluate(() => {
+    const held = new Promise((release) => {
+      self.release = release;
+    });
+    caches.match = async (url, options) => {
+      if (url.includes("/assets/main-")) await held;
+      return CacheStorage.prototype.match.call(caches, url, options);
+    };
+  });
+  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
+  await page.goto("/inbox", { waitUntil: "domcontentloaded" });
+  await clickNotification(worker);
+  await page.waitForURL(mailbox.alerts[0].href, { waitUntil: "commit" });
+  expect(await page.getByRole("main").count()).toBe(0);
+  await worker.evaluate(() => self.release());
+  await region(page, "Request").waitFor();
   await task.call("POST /stop");
 });
 
