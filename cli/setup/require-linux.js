@@ -1,12 +1,13 @@
 // The first step of `npm start`, so that nobody waits for an installation that cannot run.
 import { fail } from "./bundled-node.js";
 
-const cures = {
-  win32: "Run `wsl --install`, then clone and start Slipway inside that Linux.",
-  darwin: "Clone and start Slipway in a Linux virtual machine, such as Lima's: `brew install lima && limactl start`.",
-};
-
 if (process.platform !== "linux") {
-  const cure = cures[process.platform] ?? "Clone and start Slipway in a Linux virtual machine.";
-  fail(`Slipway's sandboxes need Linux, and this system is ${process.platform}.`, cure);
+  const cures = [
+    "With Docker Desktop, run Slipway in containers, from this folder:",
+    "  docker compose --file runner/deploy/compose.yaml up --build",
+    process.platform === "win32"
+      ? "Or run `wsl --install`, then clone and start Slipway inside that Linux."
+      : "Or clone and start Slipway in a Linux virtual machine.",
+  ];
+  fail(`Slipway's sandboxes need Linux, and this system is ${process.platform}.`, cures.join("\n"));
 }

@@ -43,33 +43,30 @@ export async function kubernetesObjects(directory: string) {
   return Object.fromEntries(documents.map((text) => JSON.parse(text)).map((object) => [object.kind, object]));
 }
 
-/** In the place of Node's own image: the Debian root with this machine's Node, npm, registry and certificates. */
-function builderContext(): string {
-  const npm = path.resolve(fs.realpathSync(findOnPath("npm") ?? "npm"), "../..");
-  const registry = execFileSync("npm", ["config", "get", "registry"], { encoding: "utf8" }).trim();
-  const context = scratchDirectory({
-    "ca.pem": tls.getCACertificates().join("\n"),
-    Containerfile: `
-      FROM localhost/base
-      COPY . /opt/node
-      RUN ln -s /opt/node/node /usr/local/bin/node && ln -s /opt/node/npm/bin/npm-cli.js /usr/local/bin/npm
-      ENV NODE_EXTRA_CA_CERTS=/opt/node/ca.pem npm_config_registry=${registry}
-    `,
+/** Flags that lend a build this machine's Node and npm, with its registry, certificates and a copy of its cache. */
+function borrowedNode(): string[] {
+  const setting = (name: string): string => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
+  const [inside, cache] = ["/usr/local/sbin", setting("cache")];
+  const flags = `--registry=${setting("registry")} --cafile=${inside}/ca.pem --prefer-offline --no-update-notifier`;
+  const directory = scratchDirectory({ "ca.pem": tls.getCACertificates().join("\n") });
+  fs.writeFileSync(`${directory}/npm`, `#!/bin/sh\nexec node ${inside}/lib/bin/npm-cli.js ${flags} "$@"\n`, {
+    mode: 0o755,
   });
-  fs.cpSync(npm, path.join(context, "npm"), { recursive: true, dereference: true });
-  fs.copyFileSync(process.execPath, path.join(context, "node"));
-  return context;
+  const npm = path.resolve(fs.realpathSync(findOnPath("npm") ?? "npm"), "../..");
+  fs.cpSync(npm, `${directory}/lib`, { recursive: true, dereference: true });
+  fs.copyFileSync(process.execPath, `${directory}/node`);
+  fs.mkdirSync(cache, { recursive: true });
+  return ["--volume", `${directory}:${inside}:ro`, "--volume", `${cache}:/root/.npm:O`];
 }
 
-/** Builds what the Compose file says, under the names that Compose looks for, and gives the runner's. */
+/** Builds what the Compose file says, on the Debian root and under Compose's names, and gives the runner's. */
 export async function buildImage(podman: Podman): Promise<string> {
   const [root, { name, services }] = await Promise.all([debianRoot(), composeProject()]);
   await podman.run("import", "--change", `ENV PATH=${DEBIAN_PATH}`, root, "localhost/base");
-  await podman.build("--tag", "localhost/builder", builderContext());
   const { context, dockerfile } = services.runner.build;
   const nameOf = (service: string): string => `docker.io/library/${name}-${service}`;
   await podman.build(
-    ...["--build-arg", "BASE=localhost/base", "--build-arg", "BUILDER=localhost/builder"],
+    ...["--build-arg", "BASE=localhost/base", "--build-arg", "BUILDER=localhost/base", ...borrowedNode()],
     ...Object.keys(services).flatMap((service) => ["--tag", nameOf(service)]),
     ...["--file", path.join(context, dockerfile), context],
   );
