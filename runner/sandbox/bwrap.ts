@@ -5,7 +5,7 @@ import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { codexDirectory } from "../paths.ts";
 import { type Launcher, type Mount, SANDBOX_USER, type Sandbox, type SandboxDescription } from "./description.ts";
-import { exitStatus, killFirstProcess } from "./ending.ts";
+import { exitStatus } from "./exit-status.ts";
 import { HOST_NAME, type HostView } from "./host-view.ts";
 import { Loopback } from "./loopback.ts";
 
@@ -96,13 +96,22 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     );
     const loopback = joined ?? new Loopback(firstProcess, exited, doors);
     joined?.keepUntil(exited);
+
+    function kill(): void {
+      // Ending the first process ends its whole namespace, also before it has arranged to die with bwrap.
+      void firstProcess
+        .then((pid) => {
+          if (pid && child.exitCode === null && child.signalCode === null) process.kill(pid, "SIGKILL");
+        })
+        .catch(() => child.kill("SIGKILL"));
+    }
     return {
       stdin,
       stdout,
       stderr,
       ready: loopback.ready,
       exited,
-      kill: () => killFirstProcess(child, firstProcess),
+      kill,
       launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
     };
   }

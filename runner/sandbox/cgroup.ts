@@ -12,7 +12,7 @@ import { isWithin } from "./toolchains.ts";
 
 export const MIB = 1024 * 1024;
 export const CPU_PERIOD_US = 100_000;
-const REMOVAL = { attempts: 100, pauseMs: 20 };
+const REMOVAL = { attempts: 3000, pauseMs: 10 };
 
 export type Breaches = ReturnType<Enclosure["breaches"]>;
 
@@ -122,10 +122,14 @@ export class Cgroup {
     if (fs.existsSync(file("memory", "memsw.limit_in_bytes"))) set("memory", "memsw.limit_in_bytes", memoryMib * MIB);
   }
 
-  /** Does nothing if the id is no longer that of one of its processes. */
-  endProcess(pid: number): void {
-    const members = readIfThere(path.join(this.#directory("pids"), "cgroup.procs")).split("\n");
-    if (members.includes(String(pid))) process.kill(pid, "SIGKILL");
+  endProcesses(): void {
+    for (const pid of readIfThere(path.join(this.#directory("pids"), "cgroup.procs")).match(/^[1-9]\d*$/gm) ?? []) {
+      try {
+        process.kill(Number(pid), "SIGKILL");
+      } catch {
+        // It has gone with the first of them.
+      }
+    }
   }
 
   /** Removes it and those below it. Throws while any has a process. */
@@ -133,13 +137,15 @@ export class Cgroup {
     for (const { own } of this.#hierarchies.trees) removeTree(path.join(own, this.#name));
   }
 
-  /** Gives processes that have been ended a moment to go. */
+  /** Ends what is still in it, and gives that time to go. */
   async remove(): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         return this.removeNow();
       } catch (error) {
-        if (attempt === REMOVAL.attempts) throw error;
+        const isBusy = error instanceof Error && "code" in error && error.code === "EBUSY";
+        if (!isBusy || attempt === REMOVAL.attempts) throw error;
+        this.endProcesses();
         await sleep(REMOVAL.pauseMs);
       }
     }

@@ -9,11 +9,13 @@ import { writeBundle } from "./bundle.ts";
 import type { Cgroup } from "./cgroup.ts";
 import { CONTAINER_IDS, type Launcher, type Sandbox, type SandboxDescription } from "./description.ts";
 import { CgroupEnclosure } from "./enclosure.ts";
-import { exitStatus, killFirstProcess } from "./ending.ts";
+import { exitStatus } from "./exit-status.ts";
 import type { HostView } from "./host-view.ts";
 import { Loopback } from "./loopback.ts";
 
 const START_POLL_MS = 2;
+/** The runtime reads files of the tenant's, such as /etc/passwd, and a pipe in their place would hold it for ever. */
+const START_SECONDS = 60;
 
 export type ContainerSetup = {
   runtime: string;
@@ -51,14 +53,18 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
     child.stdin.on("error", () => {});
     const firstProcess = awaitFirstProcess(child, bundle);
 
-    async function clearAway(): Promise<void> {
-      // A runtime that was itself ended has left its container running.
-      const pid = await firstProcess.catch(() => undefined);
-      if (pid && child.signalCode) member.endProcess(pid);
-      fs.rmSync(bundle, { recursive: true, force: true });
-      await release();
+    // The runtime goes too, since it would wait for a start that hangs, or for a reader of its output that has paused.
+    function kill(): void {
+      child.kill("SIGKILL");
+      member.endProcesses();
     }
-    const release = (): Promise<void> => (description.enclosure ? enclosure.release(member) : enclosure.close());
+    firstProcess.catch(kill);
+
+    const clearAway = async (): Promise<void> => {
+      await firstProcess.catch(() => {});
+      await (description.enclosure ? enclosure.release(member) : enclosure.close());
+      fs.rmSync(bundle, { recursive: true, force: true });
+    };
     const exited = exitStatus(child).then(async (status) => {
       await clearAway().catch((error) => console.error("Runner: a container was not cleared away:", error));
       return status;
@@ -75,7 +81,7 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
       stderr: child.stderr,
       ready,
       exited,
-      kill: () => killFirstProcess(child, firstProcess),
+      kill,
       launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
     };
   }
@@ -101,16 +107,22 @@ export function findRuntime(name: string): string {
 /** Polls, because sandboxes can use up the machine's file watches. */
 async function awaitFirstProcess(runtime: ChildProcess, bundle: string): Promise<number> {
   const file = path.join(bundle, "pid");
+  const deadline = performance.now() + START_SECONDS * 1000;
   while (!fs.existsSync(file)) {
-    if (runtime.exitCode !== null || runtime.signalCode !== null) throw startFailure(path.join(bundle, "log"));
+    if (runtime.exitCode !== null || runtime.signalCode !== null) throw startFailure(lastWords(bundle));
+    if (performance.now() > deadline) throw startFailure(`it was not up after ${START_SECONDS} s`);
     await sleep(START_POLL_MS);
   }
   return Number(fs.readFileSync(file, "utf8"));
 }
 
-function startFailure(log: string): Error {
+function lastWords(bundle: string): string {
+  const log = path.join(bundle, "log");
   const lastLine = fs.existsSync(log) ? fs.readFileSync(log, "utf8").trim().split("\n").at(-1) : undefined;
-  const cause: string = lastLine ? JSON.parse(lastLine).msg : "the runtime ended without a word";
+  return lastLine ? JSON.parse(lastLine).msg : "the runtime was ended";
+}
+
+function startFailure(cause: string): SlipwayError {
   if (cause.includes('"/bin/bash"')) {
     return new SlipwayError(
       "sandbox_failed",

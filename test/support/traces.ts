@@ -20,10 +20,13 @@ export function runnerProcess(supervisor: number): ProcessEntry {
   return found;
 }
 
+/** Those in the task's sandboxes, and the runner's own, which have the task mounted too. */
+export function processesOf(supervisor: number, task: string): ProcessEntry[] {
+  return descendantsOf(supervisor).filter(({ pid }) => hasMountOf(pid, task));
+}
+
 export function codexOf(supervisor: number, task: string): ProcessEntry {
-  const found = descendantsOf(supervisor).find(
-    ({ pid, command }) => /^\S*codex app-server$/.test(command) && hasMountOf(pid, task),
-  );
+  const found = processesOf(supervisor, task).find(({ command }) => /^\S*codex app-server$/.test(command));
   if (!found) throw new Error(`Task ${task} has no app-server.`);
   return found;
 }

@@ -5,8 +5,9 @@ import { CONTAINER_IDS } from "../../runner/sandbox/description.ts";
 import { gate, run } from "../../runner/scripted/steps.ts";
 import { testConformance } from "../support/conformance.ts";
 import { startContainerInstall } from "../support/container.ts";
+import { RunnerNode } from "../support/runner.ts";
 import { DrivenTask } from "../support/task.ts";
-import { codexOf } from "../support/traces.ts";
+import { codexOf, processesOf } from "../support/traces.ts";
 
 const { slipway, node, plain, outputsOf } = await testConformance(async (args, env) => ({
   ...(await startContainerInstall(args, env)),
@@ -62,4 +63,24 @@ test("a task's changes to the system are its own, and plan mode can make none", 
 test("orphans are reaped", async () => {
   const orphan = 'orphan=$(sh -c "sleep 0.1 >/dev/null & echo \\$!")';
   expect(await outputsOf(`${orphan}; while [ -e /proc/$orphan ]; do sleep 0.05; done; echo gone`)).toEqual(["gone"]);
+});
+
+test("a turn can be stopped although the task's system keeps its container from starting", async () => {
+  const task = await DrivenTask.start(slipway, plain, [run("rm /etc/passwd; mkfifo /etc/passwd")]);
+  await task.ended();
+  await task.call("PATCH", { body: { settings: { plan: true } } });
+  const { script } = await task.send([run("true")]);
+  const stuck = () => processesOf(node.program.pid, task.id).filter(({ command }) => command.endsWith("runc init"));
+  await expect.poll(stuck).not.toEqual([]);
+
+  await task.call("POST /stop");
+  expect((await task.ended(2, script)).turn).toMatchObject({ status: "interrupted", problem: { code: "stopped" } });
+  await expect.poll(stuck).toEqual([]);
+});
+
+test("a runner whose runtime is missing says so, with the cure", async () => {
+  const lacking = new RunnerNode(slipway, { args: ["--launcher", "container", "--runtime", "/nowhere/runc"] });
+  const { status, stderr } = await (await lacking.launch()).outcome;
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/runtime \/nowhere\/runc is not installed.*apt-get install runc/s);
 });

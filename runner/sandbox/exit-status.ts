@@ -8,12 +8,3 @@ export function exitStatus(holder: ChildProcess): Promise<number> {
     holder.on("close", (status, signal) => resolve(status ?? 128 + (signal ? os.constants.signals[signal] : 0)));
   });
 }
-
-/** Ending a sandbox's first process ends its whole namespace. Ending the program that holds it might not. */
-export function killFirstProcess(holder: ChildProcess, firstProcess: Promise<number | undefined>): void {
-  void firstProcess
-    .then((pid) => {
-      if (pid && holder.exitCode === null && holder.signalCode === null) process.kill(pid, "SIGKILL");
-    })
-    .catch(() => holder.kill("SIGKILL"));
-}
