@@ -90,6 +90,10 @@ async function untilTaskMoves({ leases }: Stack, { token }: Victim, random: Rand
   await sleep(random.between(0, 3000));
 }
 
+const partitionForLong = onRunner("runner_lost", (stack, victim, random) =>
+  partition(stack, victim, untilTaskMoves(stack, victim, random)),
+);
+
 /** It has hit once a stalled turn has run out of time and the task has gone on elsewhere. */
 async function outliveLifetime(stack: Stack): Promise<Blow | undefined> {
   const { install, leases, model } = stack;
@@ -130,9 +134,8 @@ export const fleetFaults: Fault[] = [
   {
     name: "long partition",
     weight: 1,
-    strike: onRunner("runner_lost", (stack, victim, random) =>
-      partition(stack, victim, untilTaskMoves(stack, victim, random)),
-    ),
+    // With both runners cut off, no task would have anywhere to go.
+    strike: (stack, random) => (stack.runnerProxy.isPartitioned ? undefined : partitionForLong(stack, random)),
   },
   { name: "turn out of time, then moved", weight: 1, strike: outliveLifetime },
 ];

@@ -29,6 +29,7 @@ const promptsIn = (items: Item[]): string =>
  */
 export class ObedientModel {
   url = "";
+  requests = 0;
   /** By message: the numbers in the newest thread that held it, in order. */
   readonly threads = new Map<number, number[]>();
   /** The first messages of the threads whose next reply is never finished. */
@@ -51,6 +52,7 @@ export class ObedientModel {
     const left = new AbortController();
     response.on("close", () => left.abort());
     const { input } = ModelRequest.parse(await json(request));
+    this.requests += 1;
     const thread = numbersIn(promptsIn(input));
     for (const number of thread) this.threads.set(number, thread);
     const news = promptsIn(input.slice(input.findLastIndex(({ type }) => type === "function_call") + 1));

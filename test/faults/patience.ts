@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Far more than any recovery needs, even when several faults overlap on a busy machine. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 300_000;
 const POLL_MS = 100;
 
 type Perhaps<Value> = Value | false | undefined;

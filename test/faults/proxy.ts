@@ -117,6 +117,10 @@ export class FaultProxy {
     return this.#wires.filter((wire) => wire.isHealthy);
   }
 
+  get isPartitioned(): boolean {
+    return this.#heldUp.size > 0;
+  }
+
   /** Lets the edge carry out the next command, and cuts the connection in place of its answer. */
   loseAnswer(onLost: () => void): void {
     this.#losses.push(onLost);

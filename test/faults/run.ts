@@ -18,6 +18,8 @@ const PEOPLE = RUNNERS * RUNNER_CAPACITY + 1;
 const LONGEST_GAP_MS = 1200;
 /** How many faults may be waiting for something to hit. */
 const AIMING = 5;
+/** How far faults may be ahead of the model's requests. On a slow machine they would otherwise leave no work to hit. */
+const LEAD = 8;
 
 export type RunOptions = { count: number; seed: string; launcher?: Launcher; log?(line: string): void };
 export type RunResult = {
@@ -66,10 +68,10 @@ export async function runFaults({ count, seed, launcher, log }: RunOptions): Pro
     keepWorking(random.branch(`desk ${desk}`), desk === 0 ? SHORT_LIVED : stack.environment).catch(fail),
   );
 
-  const aiming = new Set<Promise<void>>();
+  const aiming = new Set<Promise<unknown>>();
   const courses: Promise<unknown>[] = [];
   const inject = async (fault: Fault, aim: Random): Promise<void> => {
-    const { over, ...blow } = await strike(stack, fault, aim);
+    const { over, ...blow } = await strike(stack, fault, aim, enough.signal);
     const struck: Struck = blow;
     result.struck.push(struck);
     log?.(`${result.struck.length}/${count} ${fault.name}${struck.task ? ` of task ${struck.task}` : ""}`);
@@ -80,10 +82,12 @@ export async function runFaults({ count, seed, launcher, log }: RunOptions): Pro
   };
   for (const [index, fault] of plan(count, random.branch("plan")).entries()) {
     await sleep(random.between(0, LONGEST_GAP_MS));
+    const hasKeptUp = (): boolean => enough.signal.aborted || index < stack.model.requests + LEAD;
+    await eventually("any task to go on", hasKeptUp).catch(fail);
     while (aiming.size >= AIMING) await Promise.race(aiming);
     if (enough.signal.aborted) break;
-    const injected: Promise<void> = inject(fault, random.branch(index))
-      .catch(fail)
+    const injected: Promise<unknown> = inject(fault, random.branch(index))
+      .catch((error) => enough.signal.aborted || fail(error))
       .finally(() => aiming.delete(injected));
     aiming.add(injected);
   }
@@ -100,10 +104,12 @@ export async function runFaults({ count, seed, launcher, log }: RunOptions): Pro
 }
 
 /** A fault counts only once it has hit something. */
-function strike(stack: Stack, fault: Fault, aim: Random): Promise<Struck & Blow> {
-  return eventually(`something for "${fault.name}" to hit`, async () => {
+function strike(stack: Stack, fault: Fault, aim: Random, signal: AbortSignal): Promise<Struck & Blow> {
+  const hit = eventually(`something for "${fault.name}" to hit`, async () => {
+    if (signal.aborted) return undefined;
     const at = Date.now();
     const blow = await unlessAborted(Promise.resolve(fault.strike(stack, aim)), AbortSignal.timeout(PATIENCE_MS));
     return blow && { ...blow, name: fault.name, at };
   });
+  return unlessAborted(hit, signal);
 }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Launcher } from "../../../protocol/layers.ts";
 import { say } from "../../../runner/scripted/steps.ts";
 import type { Install } from "../../support/install.ts";
 import { Fleet } from "../fixtures/fleet.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
-import { standbyReady } from "../fixtures/standby.ts";
+import { standbyReady, TEARDOWN_MS } from "../fixtures/standby.ts";
 import { interleave, medians, type Series, series } from "../sampling.ts";
 import { type Figure, formatNumber } from "../table.ts";
 import { type Times, timesSince } from "./start.ts";
@@ -16,10 +17,13 @@ async function startsUnder(install: Install, launcher: Launcher, repository: str
   await standbyReady(install, environment);
   return series(`The ${launcher} launcher`, async () => {
     const started = performance.now();
-    const { turn, script } = await install.runTask(environment, [say("Done.")]);
+    const { id, turn, script } = await install.runTask(environment, [say("Done.")]);
     const times = timesSince(started, script);
     assert.equal(turn.status, "completed", turn.problem?.message);
+    // Or it would fall asleep during a later sample.
+    await install.client.call("DELETE /teams/:team/tasks/:task", { team: install.team, task: id });
     await standbyReady(install, environment);
+    await sleep(TEARDOWN_MS);
     return times;
   });
 }
