@@ -6,10 +6,12 @@ import type { Locator, Page } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
 import WebSocket from "ws";
 import { Client } from "../../protocol/client.ts";
+import type { Runner } from "../../protocol/runners.ts";
 import { hang, run } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { type RunnerNode, startRunner } from "../support/runner.ts";
+import { scratchFile } from "../support/scratch.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, choose, expectStatus, expectText, field, PHONE, region } from "./app.ts";
 import { inspect, visit } from "./inspection.ts";
@@ -29,6 +31,11 @@ afterAll(async () => {
 
 const row = (page: Page, name: string): Locator => page.getByRole("listitem", { name, exact: true });
 const link = (page: Page, name: string): Locator => page.getByRole("link", { name, exact: true });
+
+async function ownRunner(): Promise<Runner> {
+  const { runners } = await app.install.client.call("GET /teams/:team/runners", { team: app.install.team });
+  return runners.find(({ profile }) => profile?.localRepositories);
+}
 
 test("by keyboard alone, the page is found and gives a command whose runner is then seen to connect", async () => {
   const page = await app.open("/settings");
@@ -181,6 +188,14 @@ test("the page is accessible and fits, also in Chinese", async () => {
   await inspect(chinese, "runners-chinese");
 });
 
+test("a restarted install is ready only once its own runner is, and replaces its enrolment file", async () => {
+  const { install } = app;
+  const file = scratchFile("token", "spent");
+  await install.restart({ args: [...git.flags, "--enrolment-file", file] });
+  expect((await ownRunner()).status).toBe("ready");
+  expect(fs.readFileSync(file, "utf8")).toMatch(/^slipway_enrol_\w+\n$/);
+});
+
 test("a revoked runner leaves the list on every device, and its process ends", async () => {
   const [page, other] = [await app.open(PAGE), await app.open("/settings")];
   await expectText(other.getByRole("main"), "Connected runners: 2 of 3");
@@ -190,6 +205,15 @@ test("a revoked runner leaves the list on every device, and its process ends", a
   await page.locator("main:focus-within").waitFor();
   await expectText(other.getByRole("main"), "Connected runners: 1 of 2");
   expect((await attic.program.outcome).status).toBe(1);
+});
+
+test("an install whose own runner is revoked says so, and goes on", async () => {
+  const page = await app.open(PAGE);
+  await choose(page, `Actions for ${(await ownRunner()).name}`, "Revoke");
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await app.install.program.printed(/goes on without a runner/);
+  await page.reload();
+  await expectText(page.getByRole("main"), /They work for this team alone.None is enrolled/);
 });
 
 test("a member who is not the operator is told why each control is off", async () => {

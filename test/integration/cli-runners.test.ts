@@ -159,15 +159,3 @@ test("an environment's image, limits, pool and labels are set one by one, and ea
   const { image, resources, pool, runnerLabels } = await draft();
   expect([image, resources, pool, runnerLabels]).toEqual([null, {}, null, []]);
 });
-
-test("up waits for its own runner, and goes on without it once that is revoked", async () => {
-  const spent = fs.readFileSync(edgeToken, "utf8");
-  await slipway.restart({ args: ["--enrolment-file", edgeToken] });
-  expect(fs.readFileSync(edgeToken, "utf8")).not.toBe(spent);
-  const own = (await listed()).find(({ profile }) => profile?.localRepositories);
-  expect(own.status).toBe("ready");
-
-  await slipway.output("runner", "revoke", own.id, "--yes");
-  await slipway.program.printed(/goes on without a runner/);
-  expect(await slipway.output("env", "list")).toContain("app");
-});
