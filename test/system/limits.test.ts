@@ -24,7 +24,9 @@ const { slipway, node, registry } = await startContainerInstall([...forge.flags,
 const repository = forge.serve(new Remote({ "a.txt": "a\n" }));
 const small = await slipway.publish(repository, { resources });
 
-const noticesOf = ({ entries }) => entries.filter(({ body }) => body.kind === "notice").map(({ text }) => text);
+/** A response that a test holds at a gate may draw a notice about the slow provider, which says nothing of limits. */
+const noticesOf = ({ entries }) =>
+  entries.filter(({ body, text }) => body.kind === "notice" && !text.includes("Still waiting")).map(({ text }) => text);
 const limitOf = (words) => ({ code: "limit_reached", message: expect.stringMatching(words) });
 
 /** What the kernel holds a task to, as the host sees it. */
@@ -116,11 +118,11 @@ test("a setup or a check that reaches a limit is told why", async () => {
 });
 
 test("busy processes together get no more processor time than the limit", async () => {
-  const slow = await slipway.publish(repository, { resources: { cpus: 0.25 } });
+  const slow = await slipway.publish(repository, { resources: { cpus: 0.5 } });
   const spin = "timeout 3 sh -c 'while :; do :; done'";
   const { outputs } = await slipway.runTask(slow, [run(`TIMEFORMAT=%P; time (${spin} & ${spin}; wait)`)]);
   // A busy machine can only lower this share.
-  expect(Number.parseFloat(outputs[0])).toBeLessThan(30);
+  expect(Number.parseFloat(outputs[0])).toBeLessThan(60);
 });
 
 test("setup can install a package, and tasks have its files, users and owners", async () => {
