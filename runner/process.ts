@@ -10,6 +10,8 @@ export const isPrivileged = (): boolean => process.geteuid?.() === 0;
 /** Runs the words after it, passes requests to end on to them, reaps orphans, and ends with their status. */
 const FORWARD = [
   "bash",
+  // With a socket as its input, Bash reads ~/.bashrc, whose first program would then be the first of the namespace.
+  "--norc",
   "-c",
   `"$@" <&0 & child=$!
   trap 'woken=1; kill -TERM $child' TERM INT
