@@ -32,7 +32,8 @@ export function tarMove(remote: Remote, change: string): () => Promise<Move> {
       pack,
       pipeline(pack.stdout, zlib.createZstdCompress(ZSTD), fs.createWriteStream(archive)),
     );
-    const unpack = spawn("tar", ["--extract"], { cwd: copy });
+    // Or tar would leave before its input has ended.
+    const unpack = spawn("tar", ["--extract", "--ignore-zeros"], { cwd: copy });
     const decompressor = zlib.createZstdDecompress({ chunkSize: ZSTD.chunkSize });
     const wake = await timeOf(unpack, pipeline(fs.createReadStream(archive), decompressor, unpack.stdin));
     const started = performance.now();
