@@ -39,13 +39,16 @@ test("every route but the public ones wants credentials, and a person's token is
 
 test("a token opens nothing under another team's id", async () => {
   const { id } = await slipway.runTask(environment, [say("Ours.")]);
-  for (const [name] of closedRoutes.filter(([route]) => route.includes(":team"))) {
+  const enrolment = await slipway.client.call("POST /teams/:team/enrolment-tokens", { team: slipway.team, body: {} });
+  const runner = await slipway.client.call("POST /runners", { body: { token: enrolment.token, name: "Ours" } });
+  for (const [name, { permission }] of closedRoutes.filter(([route]) => route.includes(":team"))) {
+    const [token, status] = permission === "runner" ? [runner.token, 403] : [slipway.token, 404];
     const path = name
       .replace(":team", "other")
       .replace(":task", id)
       .replace(":environment", environment)
       .replace(/:\w+/g, "1");
-    expect([name, (await request(path, { authorization: `Bearer ${slipway.token}` })).status]).toEqual([name, 404]);
+    expect([name, (await request(path, { authorization: `Bearer ${token}` })).status]).toEqual([name, status]);
   }
 });
 
