@@ -22,3 +22,11 @@ export function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSigna
     promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
 }
+
+/** Like `Promise.all`, but nothing is still running when it rejects. */
+export async function allOrFirstFailure<const Steps extends readonly unknown[]>(
+  steps: Steps,
+): Promise<{ -readonly [Index in keyof Steps]: Awaited<Steps[Index]> }> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
+}

@@ -32,24 +32,31 @@ export function corrupt(cause: string): SlipwayError {
 export async function storeStream(source: Readable, parts: PartStore, signal: AbortSignal): Promise<Stored> {
   const stored: Stored = { archive: [], bytes: 0, unpackedBytes: 0 };
   const uploads: Promise<string>[] = [];
-  async function upload(chunks: Buffer[]): Promise<void> {
-    const bytes = Buffer.concat(chunks);
-    stored.bytes += bytes.length;
+  // Used in turn, since a new buffer for each part would pile up faster than it is collected.
+  const buffers: Buffer<ArrayBuffer>[] = [];
+  let filled = 0;
+  function nextBuffer(): Buffer<ArrayBuffer> {
+    const index = uploads.length % IN_FLIGHT;
+    buffers[index] ??= Buffer.allocUnsafeSlow(limits.partBytes);
+    return buffers[index];
+  }
+  async function upload(): Promise<void> {
+    const bytes = nextBuffer().subarray(0, filled);
+    [stored.bytes, filled] = [stored.bytes + filled, 0];
     const uploading = parts.put(hash("sha256", bytes), bytes, signal);
     uploading.catch(() => {});
     uploads.push(uploading);
     await uploads.at(-IN_FLIGHT);
   }
   async function cut(compressed: AsyncIterable<Buffer>): Promise<void> {
-    let [chunks, room]: [Buffer[], number] = [[], limits.partBytes];
     for await (const chunk of compressed) {
-      chunks.push(chunk.subarray(0, room));
-      room -= chunk.length;
-      if (room >= 0) continue;
-      await upload(chunks);
-      [chunks, room] = [[chunk.subarray(room)], limits.partBytes + room];
+      for (let taken = 0; taken < chunk.length; ) {
+        if (filled === limits.partBytes) await upload();
+        const copied = chunk.copy(nextBuffer(), filled, taken);
+        [filled, taken] = [filled + copied, taken + copied];
+      }
     }
-    await upload(chunks);
+    await upload();
   }
   const compressor = zlib.createZstdCompress(COMPRESSION);
   await pipeline(source, compressor, cut, { signal });

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { BuildOrder } from "../../protocol/fleet.ts";
+import { allOrFirstFailure } from "../failures.ts";
 import { adoptStore, resetFiles, restoreCheckpoint, takeCheckpoint } from "../git/checkpoints.ts";
 import { restoreHistory } from "../git/history.ts";
 import { type Transfer, unpackArchives, unpackLayer } from "../layers/layers.ts";
@@ -53,17 +54,16 @@ async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Tran
   const { signal } = transfer;
 
   for (const name of ["store/objects", "store/objects/pack"]) site.launcher.makeWritable(workspace.path(name));
-  const steps = await Promise.allSettled([
+  await allOrFirstFailure([
     restoreHistory(mirrors, repositoryUrl(build), base.branch, history, transfer),
     unpackArchives(turns, { codex, packs: workspace.path("store/objects/pack") }, transfer).then(
       () => rest && unpackLayer(rest, { codex, tmp }, transfer),
     ),
     files && unpackLayer(files, workspace.roots, transfer),
   ]);
-  for (const step of steps) if (step.status === "rejected") throw step.reason;
 
   if (!files) return restoreCheckpoint(workspace, base, workspace, tree, signal);
-  await Promise.all([adoptStore(workspace, base, firstTree, files.tree, signal), reindex(workspace, signal)]);
+  await allOrFirstFailure([adoptStore(workspace, base, firstTree, files.tree, signal), reindex(workspace, signal)]);
   if (rest) return;
   await takeCheckpoint(workspace, base, "next", signal);
   await resetFiles(workspace, workspace, tree, signal);

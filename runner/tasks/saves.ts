@@ -1,6 +1,7 @@
 import path from "node:path";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { diskFull } from "../failures.ts";
+import type { Archive } from "../../protocol/layers.ts";
+import { allOrFirstFailure, diskFull } from "../failures.ts";
 import { checkpointMounts } from "../git/checkpoints.ts";
 import { storeHistory } from "../git/history.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
@@ -13,7 +14,7 @@ import { newestLandmark, PortableRecord, type RecordContent, treesOf } from "./r
 import { listParts, SaveManifest } from "./save-manifest.ts";
 
 /** After this many archives of turns, the next has everything, so that a restore reads a bounded number. */
-const TURN_ARCHIVES = 16;
+const TURN_ARCHIVES = 32;
 /** A file's time comes from a clock that may lag behind the runner's. */
 const CLOCK_LAG_MS = 50;
 
@@ -46,7 +47,8 @@ export class Saves {
     this.#remember({ name, epoch: this.#epoch, turn, at: Date.now(), manifest });
   }
 
-  async saveTurn(workspace: Workspace, record: RecordContent, turn: number): Promise<void> {
+  /** The thread is packed while the checkpoint that `record` waits for is still being taken. */
+  async saveTurn(workspace: Workspace, record: Promise<RecordContent>, turn: number): Promise<void> {
     const transfer = { site: workspace.site, parts: this.#link.parts, signal: this.#link.signal };
     const at = Date.now();
     const turns = await this.#packTurns(workspace, record, transfer);
@@ -56,12 +58,11 @@ export class Saves {
   /** None of the task's processes may be running. */
   async saveWhole(workspace: Workspace, record: RecordContent, wanted: AbortSignal): Promise<void> {
     const { site } = workspace;
-    const failed = new AbortController();
-    const signal = AbortSignal.any([wanted, failed.signal, this.#link.signal]);
+    const signal = AbortSignal.any([wanted, this.#link.signal]);
     const transfer = { site, parts: this.#boundedParts(workspace), signal };
     const at = Date.now();
-    const packing = [
-      this.#packTurns(workspace, record, transfer),
+    const [turns, files, rest] = await allOrFirstFailure([
+      this.#packTurns(workspace, Promise.resolve(record), transfer),
       workspace.pack(transfer),
       packAll(
         { codex: workspace.codexHome, tmp: workspace.tmp },
@@ -70,12 +71,7 @@ export class Saves {
         "--exclude",
         "codex/sessions",
       ),
-    ] as const;
-    const [turns, files, rest] = await Promise.all(packing).catch(async (error) => {
-      failed.abort();
-      await Promise.allSettled(packing);
-      throw error;
-    });
+    ]);
     const tree = newestLandmark(record)?.tree ?? "";
     const turn = Math.max(record.turn?.number ?? 0, this.turn ?? 0);
     await this.#publish({ ...turns, files: { ...files, tree }, rest }, turn, at, transfer);
@@ -94,22 +90,44 @@ export class Saves {
 
   async #packTurns(
     workspace: Workspace,
-    content: RecordContent,
+    content: Promise<RecordContent>,
     transfer: Transfer<PartStore>,
   ): Promise<Pick<SaveManifest, "record" | "history" | "turns">> {
-    const record = PortableRecord.parse(content);
     const earlier = this.#known && this.#known.manifest.turns.length < TURN_ARCHIVES ? this.#known : undefined;
-    const stored = [workspace.ground.tree ?? [], earlier ? treesOf(earlier.manifest.record) : []].flat();
-    const fresh = treesOf(record).filter((tree) => !stored.includes(tree));
-    const elsewhere = [stored[0], stored.at(-1), record.base?.commit && `${record.base.commit}^{tree}`];
-    const revisions = fresh.length > 0 ? [...fresh, ...elsewhere.flatMap((tree) => (tree ? `^${tree}` : []))] : [];
     const since = String(earlier ? (earlier.at - CLOCK_LAG_MS) / 1000 : 0);
-    const mounts = [...checkpointMounts(workspace, false), ...mountsOf({ codex: workspace.codexHome })];
-    const [{ archive }, history] = await Promise.all([
-      packWith(["pack-turn.sh", since, ...revisions], mounts, transfer),
-      this.#packHistory(workspace, record, transfer),
+    const record = content.then((whole) => PortableRecord.parse(whole));
+    const [thread, checkpoints, history] = await allOrFirstFailure([
+      packWith(["pack-thread.sh", since], mountsOf({ codex: workspace.codexHome }), transfer),
+      record.then((ready) => this.#packCheckpoints(workspace, ready, earlier?.manifest, transfer)),
+      record.then((ready) => this.#packHistory(workspace, ready, transfer)),
     ]);
-    return { record, history, turns: [...(earlier?.manifest.turns ?? []), archive] };
+    const turns = [...(earlier?.manifest.turns ?? []), thread.archive, ...(checkpoints ? [checkpoints] : [])];
+    return { record: await record, history, turns };
+  }
+
+  /** Packs those that neither the snapshot nor the earlier archives have, if there are any. */
+  async #packCheckpoints(
+    workspace: Workspace,
+    record: PortableRecord,
+    earlier: SaveManifest | undefined,
+    transfer: Transfer<PartStore>,
+  ): Promise<Archive | undefined> {
+    const stored = [workspace.ground.tree ?? [], earlier ? treesOf(earlier.record) : []].flat();
+    const atSleep = earlier ? undefined : this.#known?.manifest.files?.tree;
+    const fresh = treesOf(record)
+      .concat(atSleep ?? [])
+      .filter((tree) => !stored.includes(tree));
+    if (fresh.length === 0) return undefined;
+    const elsewhere = [stored[0], stored.at(-1), record.base?.commit && `${record.base.commit}^{tree}`];
+    const revisions = [...fresh, ...elsewhere.flatMap((tree) => (tree ? `^${tree}` : []))];
+    // The pack may be large, and a sandbox's own /tmp is memory.
+    await using tmp = workspace.site.disk.scratchDirectory();
+    workspace.site.launcher.makeWritable(tmp.path);
+    const mounts = [
+      ...checkpointMounts(workspace, false),
+      { source: tmp.path, target: "/slipway/layer", writable: true },
+    ];
+    return (await packWith(["pack-checkpoints.sh", ...revisions], mounts, transfer)).archive;
   }
 
   async #packHistory(

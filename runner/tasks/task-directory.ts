@@ -98,10 +98,11 @@ export class TaskDirectory {
     return (this.#saves.turn ?? 0) >= turn;
   }
 
-  /** `change` is what the record is about to get. */
-  async saveTurn(turn = this.#saves.turn ?? 0, change: RecordContent = {}): Promise<void> {
-    const record = { ...this.record.content, ...change };
-    await this.#saves.saveTurn(await this.workspace(), record, turn);
+  /** `change` is what the record is about to get. If it rejects, nothing is saved. */
+  async saveTurn(turn: number | undefined, change: RecordContent | Promise<RecordContent>): Promise<void> {
+    const workspace = await this.workspace();
+    const record = Promise.resolve(change).then((ready) => ({ ...this.record.content, ...ready }));
+    await this.#saves.saveTurn(workspace, record, turn ?? this.#saves.turn ?? 0);
   }
 
   /** None of the task's processes may be running. */

@@ -78,7 +78,8 @@ export class TurnRun {
   /** Reports a turn that an earlier runner process ended, and may not have saved. */
   async repeat(result: TurnResult): Promise<void> {
     const { directory, record } = this.#sandbox;
-    if (record.content.landmarks?.[this.#number] && !directory.hasSavedTurn(this.#number)) await this.#save({});
+    if (record.content.landmarks?.[this.#number] && !directory.hasSavedTurn(this.#number))
+      await this.#save(Promise.resolve({}));
     this.#link.report({ type: "turnEnded", turn: this.#number, result });
   }
 
@@ -184,12 +185,13 @@ export class TurnRun {
     const { record } = this.#sandbox;
     // A fork bomb, for one, outlives a Codex that has failed.
     if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
-    const landmark = await this.#closingCheckpoint().catch((error) => this.#fail(error));
-    const reached = landmark && {
+    const closing = this.#hasBegun ? this.#closingCheckpoint() : undefined;
+    const withLandmark = (landmark: Landmark): RecordContent => ({
       landmarks: { ...record.content.landmarks, [this.#number]: landmark },
       edited: undefined,
-    };
-    const saving = reached && this.#save(reached);
+    });
+    const saving = closing && this.#save(closing.then(withLandmark));
+    const landmark = await closing?.catch((error) => this.#fail(error));
     const isCompared = landmark && (await this.#compare(landmark).catch((error) => this.#fail(error)));
     if (this.#result.changes?.turn && landmark) this.#result.checks = await this.#check(landmark.tree);
     // Also when it came too late for Codex's part: a Stop ends all of the task's processes.
@@ -201,8 +203,7 @@ export class TurnRun {
     const result: TurnResult = { ...this.#result, status: problem ? cutShort : "completed" };
     try {
       record.update({
-        ...reached,
-        ...(reached && { isShownInDoubt: !isCompared }),
+        ...(landmark && { ...withLandmark(landmark), isShownInDoubt: !isCompared }),
         turn: { number: this.#number, result },
       });
     } finally {
@@ -212,17 +213,24 @@ export class TurnRun {
     }
   }
 
-  async #save(change: RecordContent): Promise<void> {
+  async #save(change: Promise<RecordContent>): Promise<void> {
+    // The turn fails for that itself.
+    change.catch(() => {});
     await this.#sandbox.directory.saveTurn(this.#number, change).catch((error) => {
       this.#entries.notice("warning", `This turn is only on its runner so far. ${explain(error).message}`);
     });
   }
 
-  /** Gives nothing if the turn never began. */
-  async #closingCheckpoint(): Promise<Landmark | undefined> {
+  /** Whether it got as far as its opening checkpoint. */
+  get #hasBegun(): boolean {
+    const { turn } = this.#sandbox.record.content;
+    return turn?.number === this.#number && turn.before !== undefined;
+  }
+
+  async #closingCheckpoint(): Promise<Landmark> {
     const { record, directory } = this.#sandbox;
     const { base, threadId, turn } = record.content;
-    if (!base || turn?.number !== this.#number || !turn.before) return undefined;
+    if (!base) throw new Error("The task has no base.");
     directory.willChange();
     const { tree, mergeBase, leftOut } = await takeCheckpoint(await directory.workspace(), base, "next");
     if (leftOut.length > 0) {
@@ -231,7 +239,7 @@ export class TurnRun {
         `The diff leaves out files that cannot be read or that the disk has no room to record, such as ${leftOut.join(", ")}.`,
       );
     }
-    const { lastTurnId } = turn;
+    const lastTurnId = turn?.lastTurnId;
     const thread =
       threadId && lastTurnId ? { id: threadId, lastTurnId } : landmarkAt(record.content, this.#number)?.thread;
     return { tree, mergeBase, thread };

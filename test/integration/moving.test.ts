@@ -95,6 +95,19 @@ test("a fork needs no runner, and gets its files on whichever comes", async () =
   expect(threadOf(next)).not.toContain("Second answer.");
 });
 
+test("a long task's archives are folded into one without losing the checkpoint of its last sleep", async () => {
+  await handOver(slipway, a, b);
+  const task = await DrivenTask.start(slipway, environment, [run("echo slept > cache/slept")]);
+  await task.ended();
+  await task.call("PUT /files/content", { query: { path: "edit.txt" }, bytes: Buffer.from("by a person\n") });
+  await handOver(slipway, b, a);
+  for (let turn = 2; turn <= 17; turn++) await slipway.followUp(task.id, [run(`echo ${turn} > edit.txt`)]);
+  await a.kill();
+  await changeRunner(slipway, b, { drain: false });
+  expect((await slipway.followUp(task.id, [run("cat edit.txt cache/slept")])).outputs).toEqual(["17\nslept"]);
+  await a.start();
+});
+
 test("a runner that dies with its disk takes only the unfinished turn, and the task says so", async () => {
   await handOver(slipway, b, a);
   const task = await DrivenTask.start(slipway, environment, [run("echo slept > cache/slept; echo 1 > count.txt")]);
