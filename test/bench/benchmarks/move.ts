@@ -16,7 +16,7 @@ const SETTLE_MS = 1200;
 
 const SMALL = "echo changed >> src/0/file-0.ts; rm src/1/file-100.ts; echo new > src/new.ts";
 const LARGE = `${SMALL}; mkdir out; head -c 100000000 /dev/urandom | split --bytes 1000000 - out/`;
-const IGNORED = `${LARGE}; echo /out >> .git/info/exclude`;
+const IGNORED = `${LARGE}; echo /out > .gitignore`;
 
 const TIMED_STATUS = "TIMEFORMAT=%3R; time git status --porcelain";
 
