@@ -19,8 +19,17 @@ export async function runJob(
   { script: [name, ...args], signal, onOutput, ...description }: Job,
 ): Promise<JobResult> {
   signal?.throwIfAborted();
-  // The script starts when standard input ends, which is once the doors are open.
-  const command = ["/bin/bash", "-c", 'read -r; exec /bin/bash "$@"', "job", `${guest.scripts}/${name}`, ...args];
+  // The script starts when standard input ends, which is once the doors are open. With a socket for its input, Bash
+  // takes itself for a remote shell, and would read the tenant's .bashrc.
+  const command = [
+    "/bin/bash",
+    "--norc",
+    "-c",
+    'read -r; exec /bin/bash "$@"',
+    "job",
+    `${guest.scripts}/${name}`,
+    ...args,
+  ];
   const sandbox = launcher.launch({ ...description, command });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
