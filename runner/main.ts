@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SlipwayError } from "../protocol/errors.ts";
 import { serveHealth } from "./health.ts";
@@ -10,14 +11,18 @@ import { probe } from "./sandbox/probe.ts";
 const SHUTDOWN_MS = 5000;
 
 let runner: Runner | undefined;
+/** Set if an earlier process may have left tasks, which a drain has to wait for. */
+let resuming: Promise<Runner> | undefined;
 
 async function run(options: RunnerOptions, privileged: boolean): Promise<void> {
   const shutDown = (): void =>
     void Promise.race([runner?.shutDown(), sleep(SHUTDOWN_MS)]).finally(() => process.exit(0));
   process.on("SIGTERM", shutDown).on("SIGINT", shutDown);
-  if (options.healthPort)
-    await serveHealth(options.healthPort, () => (runner ? runner.whyNotReady : "It is starting."));
-  runner = await Runner.start(options, privileged);
+  const hasTasks = fs.globSync("tasks/*", { cwd: options.dataDirectory }).length > 0;
+  const starting = Runner.start(options, privileged);
+  if (hasTasks) resuming = starting;
+  const whyNotReady = (): string | undefined => (runner ? runner.whyNotReady : "It is starting.");
+  [runner] = await Promise.all([starting, options.healthPort && serveHealth(options.healthPort, whyNotReady)]);
   await runner.failure;
 }
 
@@ -29,7 +34,7 @@ async function obey(line: Invocation | Instruction): Promise<void> {
     case "run":
       return run(line.options, line.privileged);
     case "drain":
-      await runner?.stop(line.withinMs);
+      await (runner ?? (await resuming))?.stop(line.withinMs);
       process.exit(0);
   }
 }

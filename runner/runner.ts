@@ -106,6 +106,9 @@ export class Runner {
     this.#drainBy.stopping = Math.min(Date.now() + withinMs, this.#drainBy.stopping ?? Number.POSITIVE_INFINITY);
     this.#applyDrain();
     this.#rebalance();
+    // Only the pool can say which leases an earlier process left.
+    const { disk, cache } = this.#site;
+    while (this.#absence && disk.find("tasks/*").some((task) => !cache.has(task))) await sleep(CROSSING_MS);
     if (!this.#absence) await sleep(CROSSING_MS);
     while (!this.#leases.isEmpty) {
       await new Promise<void>((resolve) => {

@@ -27,6 +27,10 @@ export class Cache {
     }
   }
 
+  has(directory: string): boolean {
+    return this.#entries.has(directory);
+  }
+
   /** The directory stays until this is disposed. */
   hold(directory: string): Disposable {
     const count = (change: number): void => {
