@@ -242,7 +242,10 @@ export const routes = {
     query: z.object({
       query: z.string().trim().min(1, "is empty").max(limits.searchCharacters),
       task: Id.optional().describe("Only in this task."),
-      cursor: Cursor,
+      cursor: z
+        .string()
+        .regex(/^(title|message)-\d{1,15}$/, "is not a cursor")
+        .optional(),
       limit: Whole.max(100).default(20),
     }),
     response: SearchPage,

@@ -78,10 +78,10 @@ export class Channel<Outgoing = never> {
     else this.#digest(frame);
   }
 
-  #hear(message: Control): void {
-    if (message.type === "end") {
+  #hear(message: Control | null): void {
+    if (message?.type === "end") {
       this.abandon(message.problem);
-    } else if (message.type === "ack") {
+    } else if (message?.type === "ack") {
       this.#unacknowledged = Math.max(0, this.#unacknowledged - (Number(message.bytes) || 0));
       this.#room.resolve();
       this.#room = Promise.withResolvers();

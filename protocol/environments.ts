@@ -3,7 +3,7 @@ import { parseHostRule } from "./hosts.ts";
 import { limits } from "./limits.ts";
 import { repositoryUrlFault } from "./repositories.ts";
 import { ModelChoice } from "./settings.ts";
-import { Branch, Commit, Count, Id, ProblemSchema, Time } from "./values.ts";
+import { Branch, Commit, Count, Id, ProblemSchema, Time, textWithoutNul } from "./values.ts";
 
 export const EnvironmentName = z
   .string()
@@ -23,15 +23,9 @@ const Repository = z.strictObject({
     }),
 });
 
-const text = (maximum: number) =>
-  z
-    .string()
-    .max(maximum)
-    .refine((value) => !value.includes("\0"), "contains a NUL character; save it as UTF-8 text");
-
 /** Bash reads a byte order mark and carriage returns as parts of commands. */
 const script = (maximum: number) =>
-  text(maximum).overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
+  textWithoutNul(maximum).overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
 
 const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/);
 
@@ -39,7 +33,7 @@ const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/);
 const RESERVED_VARIABLE = /^(HOME|PATH|CODEX_HOME|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
 
 export const Variables = z
-  .record(VariableName, text(limits.variableCharacters), {
+  .record(VariableName, textWithoutNul(limits.variableCharacters), {
     error: (issue) =>
       issue.code === "invalid_key" ? "is not a variable name; use letters, digits and underscores" : undefined,
   })

@@ -3,17 +3,15 @@ import { Variables } from "./environments.ts";
 import { FilePath } from "./files.ts";
 import { limits } from "./limits.ts";
 import { Permissions } from "./settings.ts";
-import { Id, Person, Time } from "./values.ts";
+import { Id, Person, Time, textWithoutNul } from "./values.ts";
 
 const Cells = z.number().int().min(1).max(1000);
 
 export const NewTerminal = z.strictObject({
   directory: FilePath.optional().describe("The default is the task's working directory."),
-  command: z
-    .string()
+  command: textWithoutNul(limits.checkCharacters)
     .trim()
     .min(1, "is empty")
-    .max(limits.checkCharacters)
     .optional()
     .describe("A Bash command line. The default is an interactive shell."),
   variables: Variables.default({}),

@@ -20,6 +20,13 @@ export const Title = z
   .max(200)
   .regex(/^\P{Cc}*$/u, "must be one line");
 
+/** No command, variable or path can hold a NUL. */
+export const textWithoutNul = (maximum: number): z.ZodString =>
+  z
+    .string()
+    .max(maximum)
+    .refine((value) => !value.includes("\0"), "contains a NUL character; save it as UTF-8 text");
+
 export const Person = z.object({ id: Id, name: z.string() });
 export type Person = z.infer<typeof Person>;
 

@@ -28,6 +28,10 @@ export type IncomingRequest = {
   refuse(message: string): void;
 };
 
+/** Codex passes over a line that has half of a surrogate pair, and never answers it. */
+const wellFormed = (_key: string, value: unknown): unknown =>
+  typeof value === "string" ? value.toWellFormed() : value;
+
 export function codexFailed(message: string, code: "codex_failed" | "codex_ended" = "codex_failed"): SlipwayError {
   return new SlipwayError(code, message.slice(0, 2000), "The task's files are kept. Continue it, or send a message.");
 }
@@ -141,7 +145,7 @@ export class AppServer {
 
   #write(message: object): void {
     if (this.#sandbox.stdin.writableLength > 16 * 1024 * 1024) this.#abandon("It stopped reading its input.");
-    else this.#sandbox.stdin.write(`${JSON.stringify(message)}\n`);
+    else this.#sandbox.stdin.write(`${JSON.stringify(message, wellFormed)}\n`);
   }
 
   #abandon(reason: string): void {

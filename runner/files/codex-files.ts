@@ -61,6 +61,7 @@ export async function createDirectory(appServer: AppServer, directory: string): 
 export async function copyFile(appServer: AppServer, sourcePath: string, destinationPath: string): Promise<void> {
   if (!(await metadataOf(appServer, sourcePath).catch(failed(sourcePath)))) throw noSuchFile(sourcePath);
   if (await metadataOf(appServer, destinationPath).catch(failed(destinationPath))) throw alreadyThere(destinationPath);
+  if (destinationPath.startsWith(`${sourcePath}/`)) throw refusal(sourcePath, "It cannot be copied into itself");
   await createDirectory(appServer, path.dirname(destinationPath));
   await appServer.call("fs/copy", { sourcePath, destinationPath, recursive: true }).catch(failed(sourcePath));
 }

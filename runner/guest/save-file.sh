@@ -1,7 +1,8 @@
 # Replaces a file with standard input, whole or not at all, if it still has the version that the writer saw.
 # Status 3 says that it has not.
 set -e
-file=$(realpath -m -- "$1") seen=$2 bytes=$3
+IFS= read -r -d '' file < <(realpath -zm -- "$1")
+seen=$2 bytes=$3
 refuse() { echo "$1" >&2; exit 1; }
 version_of() { sha256sum <"$1" | head -c 64; }
 

@@ -10,10 +10,12 @@ import { guest, type Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { RunningTerminal } from "./terminal.ts";
 
+const SILENT_WORK_MS = 5000;
+
 export type TerminalsOwner = {
   workspace(): Promise<Workspace>;
   onChange(terminals: Terminal[]): void;
-  /** A program has printed or ended, so it may have changed files. */
+  /** A program has printed, run for a while or ended, so it may have changed files. */
   onActivity(): void;
 };
 
@@ -83,7 +85,9 @@ export class TaskTerminals {
     });
     this.#terminals.set(id, terminal);
     this.report();
+    const whileSilent = setInterval(this.#owner.onActivity, SILENT_WORK_MS);
     void terminal.ended.then(() => {
+      clearInterval(whileSilent);
       this.#owner.onActivity();
       this.report();
     });

@@ -9,6 +9,8 @@ import {
   type TerminalNotice,
 } from "../../protocol/terminals.ts";
 import type { AppServer } from "../codex/app-server.ts";
+import { guest } from "../sandbox/description.ts";
+import { EndMark } from "./end-mark.ts";
 import { deliver, TerminalOutput } from "./output.ts";
 
 const processId = "terminal";
@@ -18,9 +20,9 @@ const Result = z.object({ exitCode: z.number().int() });
 const VARIABLES = {
   TERM: "xterm-256color",
   COLORTERM: "truecolor",
-  PS1: String.raw`\[\e[34m\]\w\[\e[0m\] \$ `,
   CODEX_HOME: null,
 };
+const PROMPT = String.raw`\[\e[34m\]\w\[\e[0m\] \$ `;
 
 export type TerminalSetup = {
   appServer: AppServer;
@@ -44,13 +46,16 @@ export class RunningTerminal {
     this.#appServer = appServer;
     this.description = description;
     this.#size = { columns: options.columns, rows: options.rows };
+    const mark = new EndMark();
     appServer.listen((method, params) => {
       if (method !== "command/exec/outputDelta") return;
-      appServer.holdOutput(this.#output.print(Buffer.from(Delta.parse(params).deltaBase64, "base64")));
+      const { output, status } = mark.sift(Buffer.from(Delta.parse(params).deltaBase64, "base64"));
+      appServer.holdOutput(this.#output.print(output));
+      if (status !== undefined) this.#exit.resolve({ reason: "exited", status });
       setup.onOutput();
     });
     appServer
-      .callPatiently("command/exec", execution(setup))
+      .callPatiently("command/exec", execution(setup, mark))
       .then((result) => this.#exit.resolve({ reason: "exited", status: Result.parse(result).exitCode }))
       .catch(() => this.stop("failed"));
     const timer = options.seconds && setTimeout(() => this.stop("timedOut"), options.seconds * 1000);
@@ -91,11 +96,14 @@ export class RunningTerminal {
   }
 }
 
-function execution({ options, description }: TerminalSetup): CommandExecParams {
+function execution({ options, description }: TerminalSetup, mark: EndMark): CommandExecParams {
+  // The app-server already has what setup exported. A login shell would set it again, over the chosen variables.
+  const program = options.command
+    ? ["/bin/bash", "-c", options.command]
+    : ["/usr/bin/env", `PS1=${options.variables.PS1 ?? PROMPT}`, "/bin/bash"];
   return {
     processId,
-    // The app-server already has what setup exported. A login shell would set it again, over the chosen variables.
-    command: options.command ? ["/bin/bash", "-c", options.command] : ["/bin/bash"],
+    command: ["/bin/bash", `${guest.scripts}/terminal.sh`, mark.token, ...program],
     cwd: description.directory,
     env: { ...VARIABLES, ...options.variables },
     tty: true,

@@ -114,6 +114,15 @@ test("files and directories are copied and deleted, and a link goes without what
   await expect(shared.call("DELETE /files", { query: { path: "src/.." } })).rejects.toEqual(refused("file_refused"));
 });
 
+test("a name that ends in a line break is its own file, and a directory is not copied into itself", async () => {
+  const own = await finished();
+  await own.call("PUT /files/content", { query: { path: "src/note\n" }, bytes: Buffer.from("x") });
+  const copying = own.call("POST /files/copies", { body: { from: "src", to: "src/inner/copy" } });
+  await expect(copying).rejects.toMatchObject({ code: "file_refused" });
+  const { entries } = await own.call("GET /files", { query: { path: "src" } });
+  expect(entries.map(({ name }) => name)).toEqual(["note\n", "userProfileService.ts"]);
+});
+
 test("a person's edit keeps its line endings, joins the task's diff, and makes the checks stale", async () => {
   const task = await finished([run("echo b >> a.txt")]);
   const { text, version } = await read(task, "win.txt");

@@ -167,6 +167,12 @@ test("search finds pieces of titles and messages in any script, also while the t
   await expect.poll(async () => (await search("页面")).map((found) => found.task.id)).toEqual([fork.id]);
 });
 
+test("a search refuses a cursor that it never gave", async () => {
+  const query = { query: "e", cursor: "title-1e30" };
+  const searching = slipway.client.call("GET /teams/:team/search", { team: slipway.team, query });
+  await expect(searching).rejects.toMatchObject({ code: "invalid_request" });
+});
+
 test("the history filters by state, title, environment, time and the archive", async () => {
   const since = Date.now();
   const [failed, shelved] = [await finished([httpError(400)]), await finished()];

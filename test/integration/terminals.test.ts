@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
 import { WINDOW_BYTES } from "../../protocol/channel.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -141,6 +142,31 @@ test("`yes` with nobody attached keeps only the end of its output, and Ctrl-C en
   expect((await untilExit(viewer)).messages.at(-1).exit.reason).toBe("exited");
 });
 
+test("a viewer that is seconds behind when the program ends still gets all of its output", async () => {
+  const own = await finished();
+  const catchesUp = async (lines) => {
+    using terminal = await open(own, { command: `read; seq ${lines}; exit 7` });
+    terminal.digesting = sleep(3500);
+    await terminal.type("\r");
+    await untilExit(terminal);
+    expect(terminal.text.endsWith(`\n${lines}\r\n`)).toBe(true);
+    expect(terminal.messages.at(-1).exit).toEqual({ reason: "exited", status: 7 });
+  };
+  await Promise.all([60_000, 66_000, 70_000, 75_000, 82_000].map(catchesUp));
+});
+
+test("a file that a terminal changes in silence joins the diff", async () => {
+  const own = await finished();
+  await start(own, { command: "echo quiet > quiet.txt; sleep 600" });
+  expect((await own.until(({ changes }) => changes)).changes.preview).toMatchObject([{ path: "quiet.txt" }]);
+});
+
+test("a command with a NUL is refused, and one with half a character runs", async () => {
+  await expect(start(task, { command: "echo \0" })).rejects.toMatchObject({ code: "invalid_request" });
+  using terminal = await open(task, { command: "echo \ud83d!" });
+  await terminal.shows("\uFFFD!");
+});
+
 test("terminals are limited, and they end when their task is archived or deleted", async () => {
   const own = await finished();
   for (let count = 0; count < limits.terminals; count++) await start(own, { command: "sleep 605" });
@@ -148,9 +174,12 @@ test("terminals are limited, and they end when their task is archived or deleted
   await own.call("PATCH", { body: { archived: true } });
   await own.until(({ terminals }) => terminals.every(({ exit }) => exit));
   await own.call("PATCH", { body: { archived: false } });
-  await start(own, { command: "sleep 605" });
+  using last = await open(own, { command: "echo ready; sleep 605; :" });
+  await last.shows("ready");
   await expect.poll(() => isRunning("sleep 605")).toBe(true);
   await own.call("DELETE");
+  await untilExit(last);
+  expect(last.end.problem.message).toBe("This task has been deleted.");
   await expect.poll(() => isRunning("sleep 605")).toBe(false);
 });
 

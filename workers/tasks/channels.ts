@@ -121,6 +121,12 @@ export class Channels {
     for (const client of this.#clients) client.close(4000, "Connect again.");
   }
 
+  /** Tells every client that there is nothing to connect to again. */
+  endAll(problem: Problem): void {
+    for (const client of this.#clients) client.send(endFrame(problem));
+    this.cutAll();
+  }
+
   async #open(request: ChannelRequest): Promise<Channel> {
     await this.#owner.admit(request);
     const number = newChannelNumber();

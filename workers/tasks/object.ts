@@ -23,7 +23,7 @@ import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
 import { ordersFor } from "./machine/orders.ts";
 import { type PlaceDeleted, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
-import { requireVisitable } from "./machine/visits.ts";
+import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { tasks } from "./tables.ts";
 
 /** Long enough to keep the indexing out of the way of a turn's start. */
@@ -168,12 +168,12 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     const { team, env } = this;
     const { id } = task;
     if (task.deleted) {
+      this.#channels.endAll(taskDeleted);
       await database(env)
         .delete(tasks)
         .where(and(eq(tasks.team, team), eq(tasks.id, id)));
       await Promise.all([teamObject(env, team).forgetTask(id), poolObject(env, team).erase(id, runner)]);
       await deleteBlobs(env, team, id);
-      this.#channels.cutAll();
       return this.erase();
     }
     if (!this.#isRegistered) {

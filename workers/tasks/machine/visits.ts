@@ -1,14 +1,20 @@
 import type { Changes } from "../../../protocol/changes.ts";
 import type { ChannelRequest } from "../../../protocol/channel-link.ts";
-import { SlipwayError } from "../../../protocol/errors.ts";
+import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
 import type { Check } from "../../../protocol/tasks.ts";
 import { type Draft, type TaskState, turnEndId } from "./state.ts";
 
 const WRITING: ChannelRequest["ask"][] = ["saveFile", "createDirectory", "copyFile", "deleteFile", "startTerminal"];
 
+export const taskDeleted: Problem = {
+  code: "not_found",
+  message: "This task has been deleted.",
+  hint: "Start a new one.",
+};
+
 /** Refuses what is not worth waking the task for. */
 export function requireVisitable({ task }: TaskState, request: ChannelRequest): void {
-  if (task.deleted) throw new SlipwayError("not_found", "This task has been deleted.", "Start a new one.");
+  if (task.deleted) throw SlipwayError.from(taskDeleted);
   if (!task.base)
     throw new SlipwayError("wrong_state", "This task has no files yet.", "They are there once a turn has started.");
   if (task.archived && WRITING.includes(request.ask))
