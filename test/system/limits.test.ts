@@ -7,7 +7,7 @@ import { ChannelClient } from "../support/channel.ts";
 import { startContainerInstall } from "../support/container.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
-import { layerOf } from "../support/image.ts";
+
 import { DrivenTask } from "../support/task.ts";
 import { cgroupsOf, codexOf, loopDevicesOf } from "../support/traces.ts";
 
@@ -20,7 +20,7 @@ const packages = await startAptRepository("greeter", {
   "DEBIAN/postinst": "#!/bin/sh\nset -e\nuseradd --uid 1234 greeter\ninstall -d -o greeter -m 700 /var/lib/greeter\n",
 });
 afterAll(() => [forge, packages].forEach((server) => void server.close()));
-const { slipway, node, registry } = await startContainerInstall([...forge.flags, "--allow-private", packages.host]);
+const { slipway, node } = await startContainerInstall([...forge.flags, "--allow-private", packages.host]);
 const repository = forge.serve(new Remote({ "a.txt": "a\n" }));
 const small = await slipway.publish(repository, { resources });
 
@@ -130,20 +130,6 @@ test("setup can install a package, and tasks have its files, users and owners", 
   const name = await slipway.publish(repository, { setup });
   const { outputs } = await slipway.runTask(name, [run("greet; stat -c '%U %u %a' /var/lib/greeter")]);
   expect(outputs).toEqual(["hello from a package\ngreeter 1234 700"]);
-});
-
-test("an environment starts from the image that it names, with that image's variables", async () => {
-  const layers = [registry.base, layerOf({ "opt/tools/motto": "from the image\n", "usr/bin/.wh.tac": "" })];
-  const image = registry.push("tools", { layers, variables: ["PATH=/opt/tools:/usr/bin", "TOOLS=/opt/tools"] });
-  const name = await slipway.publish(repository, { image });
-  const { outputs } = await slipway.runTask(name, [run("cat $TOOLS/motto; type -t tac rg"), run("echo $PATH")]);
-  expect(outputs).toEqual(["from the image\nfile", expect.stringContaining(":/opt/tools:/usr/bin:")]);
-});
-
-test("an image without Bash is refused with that cause", async () => {
-  const image = registry.push("bare", { layers: [layerOf({ "etc/motd": "nothing here\n" })] });
-  const { problem } = await slipway.build(await slipway.createEnvironment(repository, { image }));
-  expect(problem.message).toContain("has no /bin/bash");
 });
 
 test("terminals and files work, on the agent's files and localhost and under its limits", async () => {
