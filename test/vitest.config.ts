@@ -6,14 +6,13 @@ const JOURNEY = "test/e2e/journey.test.ts";
 
 function project(name: string, include: string, exclude: string[] = []): TestProjectInlineConfiguration {
   const patience = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
-  return { extends: false, root, test: { name, include: [include], exclude, ...patience } };
+  // A test file runs a whole install, with an edge, a runner and sandboxes of its own.
+  return { extends: false, root, test: { name, include: [include], exclude, maxWorkers: 2, ...patience } };
 }
 
 export default defineConfig({
   root,
   test: {
-    // A test file runs a whole install, with an edge, a runner and sandboxes of its own.
-    maxWorkers: 2,
     globalSetup: "test/support/run-setup.ts",
     projects: [
       project("unit", "{cli,protocol,runner,web,workers}/**/*.test.{ts,tsx}"),
