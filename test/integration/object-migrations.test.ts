@@ -39,3 +39,36 @@ test("its row in the team's index can be listed and found", () => {
   expect(row).toEqual({ place: "none", rank: unfiled.rank, title: "fix it" });
   expect(JSON.parse(summary)).toEqual({ ...task, ...unfiled, attention: null });
 });
+
+test.each([
+  ["held", ["lease"]],
+  ["none", []],
+])("a task whose lease was %s before pools had rosters asks for it again if it needs one", (status, jobs) => {
+  const database = upgraded("work", (old) =>
+    old.prepare("INSERT INTO records VALUES ('lease', ?)").run(JSON.stringify({ epoch: 3, status })),
+  );
+  expect(
+    database
+      .prepare("SELECT job FROM agenda")
+      .all()
+      .map(({ job }) => job),
+  ).toEqual(jobs);
+});
+
+test("a pool still has deleted tasks erased, whatever their epoch", () => {
+  const database = upgraded("pool", (old) => old.exec("INSERT INTO erasures (task, runner) VALUES ('t1', 'r1')"));
+  const erasure = { task: "t1", runner: "r1", before: Number.MAX_SAFE_INTEGER };
+  expect(database.prepare("SELECT * FROM erasures").all()).toEqual([erasure]);
+});
+
+test("runners and enrolment tokens from before the shared pool are their team's", () => {
+  const database = upgraded("d1", (old) =>
+    old.exec(`INSERT INTO teams VALUES ('team', 'Team', 1);
+      INSERT INTO runners (team, id, name, tokenHash, createdAt) VALUES ('team', 'r1', 'One', 'hash', 1);
+      INSERT INTO enrolment_tokens (team, hash, expiresAt) VALUES ('team', 'hash', 5)`),
+  );
+  expect(database.prepare("SELECT id, pool FROM runners").all()).toEqual([{ id: "r1", pool: "team" }]);
+  expect(database.prepare("SELECT pool, expiresAt FROM enrolment_tokens").all()).toEqual([
+    { pool: "team", expiresAt: 5 },
+  ]);
+});
