@@ -72,6 +72,19 @@ test("a task is started, followed, approved and reviewed by keyboard alone", asy
   await page.waitForURL("/inbox");
 });
 
+test("what is typed before the palette's code has come is kept", async () => {
+  const page = await app.open("/settings");
+  await page.getByRole("link", { name: "See the runners" }).waitFor();
+  const typed = Promise.withResolvers();
+  await page.context().route(/\/palette-[^/]*\.js$/, (route) => typed.promise.then(() => route.continue()));
+  await ask(page, "Control+k", "hist");
+  typed.resolve();
+  const input = palette(page).getByRole("combobox");
+  await input.waitFor();
+  await page.keyboard.type("ory");
+  expect(await input.inputValue()).toBe("history");
+});
+
 test("the palette runs actions and finds tasks, messages and files", async () => {
   const { id } = await app.install.runTask(environment, [say("The zeppelin has landed.")]);
   await app.install.client.call("PATCH /teams/:team/tasks/:task", {

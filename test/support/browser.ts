@@ -27,10 +27,30 @@ const NO_CALLS_HOME = [
   "--no-pings",
 ];
 
+/** The last such flag wins, so Playwright's own are named again. The address bar's pages cost a process for each window. */
+const UNUSED_FEATURES = [
+  ...["AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"],
+  ...[
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+  ],
+  ...["NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "SuppressFullscreenFromUnfocusedView"],
+  ...[
+    "PreconnectToSearch",
+    "ThirdPartyStoragePartitioning",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+  ],
+];
+
 async function launchOptions(): Promise<LaunchOptions> {
   const executablePath = await findChromium();
   if (!executablePath) throw new Error("Chromium is not on PATH. `npm test` installs it.");
-  return { executablePath, args: ["--disable-gpu", ...NO_CALLS_HOME] };
+  return { executablePath, args: ["--disable-gpu", `--disable-features=${UNUSED_FEATURES}`, ...NO_CALLS_HOME] };
 }
 
 export async function launchBrowser(): Promise<Browser> {

@@ -7,3 +7,6 @@ export const overlay = createStore<Overlay | undefined>(undefined);
 
 /** The task whose page is open. Only an awake one's files are searched unasked, since a search wakes it. */
 export const paletteTask = createStore<{ id: string; awake: boolean } | undefined>(undefined);
+
+/** The field that takes what is typed while the palette's code is on its way. */
+export const standIn: { current: HTMLInputElement | null } = { current: null };

@@ -5,9 +5,12 @@ import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
 import { Sheet } from "../ui/sheet.tsx";
 import { dispatchKeys } from "./dispatcher.ts";
-import { overlay } from "./overlay.ts";
+import { overlay, standIn } from "./overlay.ts";
 
-const Palette = deferred(() => import("./palette.tsx"));
+const Palette = deferred(
+  () => import("./palette.tsx"),
+  <input ref={standIn} aria-label={t("Search and commands")} className="typable h-12 px-10 text-base outline-none" />,
+);
 const ShortcutSheet = deferred(() => import("./shortcut-sheet.tsx"));
 
 function anticipatePalette({ key }: KeyboardEvent): void {

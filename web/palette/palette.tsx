@@ -10,7 +10,7 @@ import { ErrorNote } from "../ui/problem.tsx";
 import { Spinner } from "../ui/status.tsx";
 import { type Choice, useChoices } from "./choices.tsx";
 import { isChord, KEYS } from "./keys.ts";
-import { overlay, paletteTask } from "./overlay.ts";
+import { overlay, paletteTask, standIn } from "./overlay.ts";
 
 const MODES = {
   commands: { icon: Search, label: t("Type a command or search") },
@@ -24,8 +24,13 @@ const HINTS = [
 ];
 
 const close = (): void => overlay.set(undefined);
-const takeFocus = (input: HTMLElement | null): void => input?.focus();
+
 const reveal = (option: HTMLElement | null): void => option?.scrollIntoView({ block: "nearest" });
+
+function takeFocus(input: HTMLInputElement | null): void {
+  input?.focus();
+  input?.setSelectionRange(input.value.length, input.value.length);
+}
 
 function choose({ refusal, stays, run }: Choice): void {
   if (refusal !== undefined) return;
@@ -36,7 +41,7 @@ function choose({ refusal, stays, run }: Choice): void {
 
 export default function Palette({ mode }: { mode: keyof typeof MODES }): ReactNode {
   const id = useId();
-  const [text, setText] = useState("");
+  const [text, setText] = useState(standIn.current?.value ?? "");
   const [pointed, setPointed] = useState<string>();
   const [entered, setEntered] = useState(false);
   const { groups, searching, error } = useChoices(mode, text);
