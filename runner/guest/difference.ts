@@ -4,8 +4,8 @@ import fs from "node:fs";
 
 const [NOW, EARLIER, LISTING] = ["/slipway/layer", "/slipway/earlier", "/slipway/listing"];
 
-/** An overlay keeps a layer's number in the highest bits. */
-const INODE_BITS = 48;
+/** An overlay on several file systems keeps a number for each in the bits above these. */
+const INODE_BITS = 32;
 
 const bytesOf = (path: string): Buffer => Buffer.from(path, "latin1");
 const statOf = (path: string): fs.BigIntStats => fs.lstatSync(bytesOf(path), { bigint: true });

@@ -3,15 +3,18 @@ import fs from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { faults, layerOfTar } from "../../runner/images/registry.fixture.ts";
 import { run } from "../../runner/scripted/steps.ts";
+import { storedObjects } from "../bench/fixtures/storage.ts";
 import { startContainerInstall } from "../support/container.ts";
+import { changeRunner } from "../support/fleet.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { layerOf } from "../support/image.ts";
 import { scratchDirectory } from "../support/scratch.ts";
+import { DrivenTask } from "../support/task.ts";
 
 const forge = await startGitServer("127.0.0.2");
 afterAll(() => forge.close());
-const { slipway, registry } = await startContainerInstall(forge.flags);
+const { slipway, node, registry } = await startContainerInstall(forge.flags);
 const repository = forge.serve(new Remote({ "a.txt": "a\n" }));
 
 const problemWith = async (name, layers) =>
@@ -41,6 +44,20 @@ test("an environment has its image's layers, whiteouts and variables, also if a 
     expect.stringContaining(":/opt/tools:/usr/bin:"),
   ]);
   expect(registry.downloadsOf(upper)).toBe(2);
+});
+
+test("a snapshot holds only what setup changed in its image, and a save only what the task changed", async () => {
+  const name = await slipway.publish(repository, { setup: "head -c 3M /dev/urandom > /opt/tool" });
+  expect((await slipway.environment(name)).published.snapshot.bytes).toBeLessThan(4 * 2 ** 20);
+
+  const task = await DrivenTask.start(slipway, name, [run("echo small > /etc/note")]);
+  await task.ended();
+  await changeRunner(slipway, node, { drain: { seconds: 0 } });
+  await task.until(({ awake }) => !awake);
+  await changeRunner(slipway, node, { drain: false });
+  const parts = storedObjects(slipway, `/tasks/${task.id}/parts/`);
+  expect(parts.length).toBeGreaterThan(0);
+  expect(parts.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThan(2 ** 20);
 });
 
 test("an image without Bash is refused with that cause", async () => {

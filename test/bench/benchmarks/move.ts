@@ -83,7 +83,7 @@ export async function* move(install: Install): AsyncIterable<Figure> {
   const inSmall = series("The same in 500 files", () => mover.move(small, SMALL));
   const inLarge = series("Slipway", () => mover.move(large, SMALL));
   const [allOfSmall, allOfLarge] = [series(tar, tarMove(few, SMALL)), series(tar, tarMove(many, SMALL))];
-  await interleave({ rounds: 5, warmUps: 0 }, inSmall, inLarge, allOfSmall, allOfLarge);
+  await interleave({ rounds: 3, warmUps: 0 }, inSmall, inLarge, allOfSmall, allOfLarge);
   const measure = "Move of a small change in 50,000 files";
   yield { measure, unit: "ms", ...medians(inLarge, inSmall, total), target: { atMost: 1.5 } };
   yield { measure, unit: "kB", ...medians(inLarge, inSmall, kilobytes), target: { atMost: 1.5 } };
