@@ -11,7 +11,7 @@ export const stopped: Problem = {
 export const runnerDrained: Problem = {
   code: "runner_drained",
   message: "The runner was drained before the work ended.",
-  hint: "A task's files are kept, and it goes on on another runner when you continue it.",
+  hint: "The task's files are kept. Continue it, and another runner takes over.",
 };
 
 export const runnerLost: Problem = {
