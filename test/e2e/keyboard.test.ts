@@ -85,6 +85,19 @@ test("what is typed before the palette's code has come is kept", async () => {
   expect(await input.inputValue()).toBe("history");
 });
 
+test("an Enter that comes before the palette's code takes the best result", async () => {
+  const page = await app.open("/settings");
+  await page.getByRole("link", { name: "See the runners" }).waitFor();
+  const entered = Promise.withResolvers();
+  await page.context().route(/\/palette-[^/]*\.js$/, (route) => entered.promise.then(() => route.continue()));
+  await ask(page, "Control+k", "history");
+  await page.keyboard.press("Enter");
+  entered.resolve();
+  await page.waitForURL("/history");
+  await ask(page, "Control+k", "");
+  expect(await palette(page).getByRole("combobox").inputValue()).toBe("");
+});
+
 test("the palette runs actions and finds tasks, messages and files", async () => {
   const { id } = await app.install.runTask(environment, [say("The zeppelin has landed.")]);
   await app.install.client.call("PATCH /teams/:team/tasks/:task", {

@@ -8,5 +8,9 @@ export const overlay = createStore<Overlay | undefined>(undefined);
 /** The task whose page is open. Only an awake one's files are searched unasked, since a search wakes it. */
 export const paletteTask = createStore<{ id: string; awake: boolean } | undefined>(undefined);
 
-/** The field that takes what is typed while the palette's code is on its way. */
-export const standIn: { current: HTMLInputElement | null } = { current: null };
+/** What is typed into the palette, and whether an Enter waits for its results. Both may come before its code has. */
+export const typed = createStore({ text: "", entered: false });
+
+overlay.subscribe(() => {
+  if (overlay.get() === undefined) typed.set({ text: "", entered: false });
+});

@@ -3,13 +3,19 @@ import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
+import { isPlainKey } from "../ui/keys.ts";
 import { Sheet } from "../ui/sheet.tsx";
 import { dispatchKeys } from "./dispatcher.ts";
-import { overlay, standIn } from "./overlay.ts";
+import { overlay, typed } from "./overlay.ts";
 
 const Palette = deferred(
   () => import("./palette.tsx"),
-  <input ref={standIn} aria-label={t("Search and commands")} className="typable h-12 px-10 text-base outline-none" />,
+  <input
+    aria-label={t("Search and commands")}
+    onChange={({ target }) => typed.set({ text: target.value, entered: false })}
+    onKeyDown={(event) => isPlainKey(event, "Enter") && typed.set({ ...typed.get(), entered: true })}
+    className="typable h-12 px-10 text-base outline-none"
+  />,
 );
 const ShortcutSheet = deferred(() => import("./shortcut-sheet.tsx"));
 

@@ -2,6 +2,7 @@ import { FileSearch, Search, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { t } from "../language/text.ts";
+import { useStore } from "../sync/store.ts";
 import { Button } from "../ui/button.tsx";
 import { VERBATIM } from "../ui/field.tsx";
 import { IS_APPLE, Keycaps } from "../ui/keycaps.tsx";
@@ -10,7 +11,7 @@ import { ErrorNote } from "../ui/problem.tsx";
 import { Spinner } from "../ui/status.tsx";
 import { type Choice, useChoices } from "./choices.tsx";
 import { isChord, KEYS } from "./keys.ts";
-import { overlay, paletteTask, standIn } from "./overlay.ts";
+import { overlay, paletteTask, typed } from "./overlay.ts";
 
 const MODES = {
   commands: { icon: Search, label: t("Type a command or search") },
@@ -41,9 +42,9 @@ function choose({ refusal, stays, run }: Choice): void {
 
 export default function Palette({ mode }: { mode: keyof typeof MODES }): ReactNode {
   const id = useId();
-  const [text, setText] = useState(standIn.current?.value ?? "");
+  const { text, entered } = useStore(typed);
   const [pointed, setPointed] = useState<string>();
-  const [entered, setEntered] = useState(false);
+
   const { groups, searching, error } = useChoices(mode, text);
   const choices = groups.flatMap((group) => group.choices);
   const active = choices.find((choice) => choice.id === pointed) ?? choices[0];
@@ -53,7 +54,7 @@ export default function Palette({ mode }: { mode: keyof typeof MODES }): ReactNo
   // An Enter that came before the answer means the answer's best.
   useEffect(() => {
     if (!entered || searching) return;
-    setEntered(false);
+    typed.set({ ...typed.get(), entered: false });
     if (active) queueMicrotask(() => choose(active));
   }, [entered, searching, active]);
 
@@ -64,7 +65,7 @@ export default function Palette({ mode }: { mode: keyof typeof MODES }): ReactNo
     const isSettled = active && (!active.provisional || active.id === pointed);
     if (step) setPointed(choices.at(((active ? choices.indexOf(active) : 0) + step) % choices.length)?.id);
     else if (press.key === "Enter" && isSettled) choose(active);
-    else if (press.key === "Enter") setEntered(true);
+    else if (press.key === "Enter") typed.set({ text, entered: true });
     else if (isChord(KEYS.palette, press, IS_APPLE)) overlay.set(mode === "files" ? "commands" : undefined);
     else if (isChord(KEYS.files, press, IS_APPLE) && paletteTask.get()) overlay.set("files");
     else return;
@@ -89,9 +90,8 @@ export default function Palette({ mode }: { mode: keyof typeof MODES }): ReactNo
           placeholder={label}
           value={text}
           onChange={(event) => {
-            setText(event.target.value);
+            typed.set({ text: event.target.value, entered: false });
             setPointed(undefined);
-            setEntered(false);
           }}
           onKeyDown={onKeyDown}
           className="typable h-full min-w-0 flex-1 text-base outline-none"
