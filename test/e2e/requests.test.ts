@@ -81,7 +81,8 @@ test("an MCP server's form is typed and checked, and its link opens in a new tab
 
   const link = card.getByRole("link", { name: "https://example.test/authorise" });
   expect(await link.getAttribute("target")).toBe("_blank");
-  await button(card, "I have done it").tap();
+  // A tap this soon, where the last one was, would be taken for the rest of a double tap.
+  await button(card, "I have done it").click();
   await expectStatus(page, "Completed");
   const form = task.script.outputs[0]?.replaceAll("\\", "");
   for (const value of ['"region":"eu"', '"replicas":2', '"notify":true']) expect(form).toContain(value);
