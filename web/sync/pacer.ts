@@ -5,6 +5,19 @@ const TYPING_MS = 500;
 /** While they are, text is drawn at most this often. */
 const TYPING_FRAME_MS = 400;
 
+/** Long enough that the pause between two words does not set spinners off again. */
+const STILL_MS = 1500;
+
+let stillness: ReturnType<typeof setTimeout> | undefined;
+
+/** While anything turns, the browser makes every frame, and each key has to wait its turn among them. */
+function holdSpinners(): void {
+  const hold = (isHeld: boolean): boolean => document.body.toggleAttribute("data-typing", isHeld);
+  hold(true);
+  clearTimeout(stillness);
+  stillness = setTimeout(hold, STILL_MS, false);
+}
+
 export type Pacer = {
   /** Runs `draw` now or soon, in place of any that still waits. */
   show(isUrgent: boolean, draw: () => void): void;
@@ -35,6 +48,7 @@ export function createPacer(): Pacer {
 
   function onInput(): void {
     typedAt = performance.now();
+    holdSpinners();
     if (waiting && typedAt - drawnAt >= TYPING_FRAME_MS) requestAnimationFrame(() => setTimeout(flush));
   }
 

@@ -12,7 +12,9 @@ import type { ReactNode } from "react";
 import { t } from "../language/text.ts";
 
 export function Spinner({ className = "" }: { className?: string }): ReactNode {
-  return <LoaderCircle className={`motion-safe:animate-spin ${className}`} />;
+  return (
+    <LoaderCircle className={`in-data-typing:[animation-play-state:paused]! motion-safe:animate-spin ${className}`} />
+  );
 }
 
 const ICONS = {
