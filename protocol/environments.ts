@@ -128,7 +128,16 @@ export const Standby = z.object({
 });
 export type Standby = z.infer<typeof Standby>;
 
+export const EnvironmentAccess = z.strictObject({
+  members: z
+    .array(Id)
+    .max(limits.members)
+    .nullable()
+    .describe("Who sees it and its tasks, besides owners and admins. Null is the whole team."),
+});
+
 export const Environment = z.object({
+  ...EnvironmentAccess.shape,
   id: Id,
   name: EnvironmentName,
   draft: EnvironmentSpec,

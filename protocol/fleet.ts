@@ -10,7 +10,7 @@ import { Count, Id, ProblemSchema } from "./values.ts";
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
 export type BuildOrder = { team: string; id: string; environment: string; spec: EnvironmentSpec; snapshot?: Snapshot };
@@ -59,6 +59,8 @@ export type PoolMessage =
   | { type: "drain"; withinMs: number | null }
   /** Removes the runner's copy of a task, unless a lease from `before` on has used it. Repeated until `erased`. */
   | { type: "erase"; task: string; before: number }
+  /** Removes all that the runner keeps for a team that has been deleted. Repeated until `forgotten`. */
+  | { type: "forget"; team: string; builds: string[] }
   | { type: "question"; id: string; question: Question };
 
 /** The part of a hello that never changes, so that any version can read it. */
@@ -78,6 +80,7 @@ export const RunnerMessage = z.discriminatedUnion("type", [
   Greeting.extend({ profile: Profile, ...Room.shape, ...Stock.shape }),
   Room.extend({ type: z.literal("room") }),
   z.object({ type: z.literal("erased"), task: Id, before: Count }),
+  z.object({ type: z.literal("forgotten"), team: Id }),
   Stock.extend({ type: z.literal("stock") }),
   z.object({ type: z.literal("answer"), id: Id, value: z.unknown().optional(), problem: ProblemSchema.optional() }),
 ]);

@@ -17,6 +17,7 @@ export const EntryBody = z.discriminatedUnion("kind", [
     action: z.enum(["prompt", "steer", "goal", "compact"]),
     attachments: z.array(Attachment),
     references: References,
+    mentions: z.array(Person).optional(),
     author: Person,
     at: Time,
   }),

@@ -2,7 +2,7 @@ const KB = 1024;
 const MB = 1024 * KB;
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
-const DAY = 24 * 60 * MINUTE;
+export const DAY = 24 * 60 * MINUTE;
 
 /** Every bound that a user can meet. docs/limits.md describes each one. */
 export const limits = {
@@ -73,4 +73,17 @@ export const limits = {
 
   signInLinkMs: DAY,
   sessionMs: 30 * DAY,
+  signInAttemptMs: 15 * MINUTE,
+  loginMs: 90 * DAY,
+  tokenDays: 366,
+  tokens: 100,
+  passkeys: 20,
+  signInProviders: 10,
+  invitationMs: 7 * DAY,
+  invitations: 200,
+  members: 1000,
+  teamsOwned: 20,
+  mentions: 20,
+  prices: 200,
+  reportDays: 366,
 } as const;

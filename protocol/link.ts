@@ -5,11 +5,12 @@ import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
 import { Save, Snapshot } from "./layers.ts";
 import type { Message } from "./messages.ts";
-import type { ModelAccess } from "./models.ts";
+import { ModelAccess } from "./models.ts";
 import { type Answer, Request } from "./requests.ts";
 import { ModelChoice, type TaskSettings } from "./settings.ts";
 import { Check, TurnStatus, Usage } from "./tasks.ts";
 import { Terminal } from "./terminals.ts";
+import { Allowance, Payer, Use } from "./usage.ts";
 import { Count, Id, ProblemSchema, Time } from "./values.ts";
 
 // The socket between a runner and one task or build that it holds. Its binary frames are in channel-link.ts.
@@ -43,6 +44,8 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
   /** The edge has all parts of this save, which replaces the one before. `heard` are its thread's newest messages. */
   z.object({ type: z.literal("saved"), save: Save, heard: z.array(Id).max(100) }),
+  /** The gateway has metered one model request. */
+  z.object({ type: z.literal("used"), turn: Count, use: Use }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
   z.object({
     type: z.literal("buildEnded"),
@@ -55,7 +58,7 @@ export const Report = z.discriminatedUnion("type", [
 export type Report = z.infer<typeof Report>;
 
 /** A report that changes the task or build itself, not only its journal. */
-export type Milestone = Exclude<Report, { type: "put" | "append" }>;
+export type Milestone = Exclude<Report, { type: "put" | "append" | "used" }>;
 
 export const LinkFrame = z.discriminatedUnion("type", [
   /** Numbered from 1 within a lease, and sent again until the edge has stored it. */
@@ -67,7 +70,11 @@ export const LinkFrame = z.discriminatedUnion("type", [
 ]);
 export type LinkFrame = z.infer<typeof LinkFrame>;
 
-export type TurnOrder = {
+/** A turn's way to its model, who answers for it, and how much it may use. It can change while the turn runs. */
+export const Funding = z.object({ model: ModelAccess, payer: Payer, allowance: Allowance });
+export type Funding = z.infer<typeof Funding>;
+
+export type TurnOrder = Funding & {
   number: number;
   action: "prompt" | "goal" | "compact";
   message: Message;
@@ -75,7 +82,6 @@ export type TurnOrder = {
   unheard: Message[];
   /** With the defaults filled in. */
   settings: TaskSettings & { model: string };
-  model: ModelAccess;
   /** From the repository. */
   directory: string;
   stop: boolean;
@@ -90,7 +96,15 @@ export type TurnOrder = {
 };
 
 /** What should be running now. The edge repeats it on every change and connection; the runner makes it so. */
-export type Orders = { turn: TurnOrder | null; endTerminals: string[]; isArchived?: boolean };
+export type Orders = {
+  turn: TurnOrder | null;
+  endTerminals: string[];
+  /** People's terminals, whose starters have lost their access. */
+  closeTerminals?: string[];
+  isArchived?: boolean;
+  /** How often the task has been shared or taken over. Each time, what ran in it before has to end. */
+  handovers?: number;
+};
 
 export type LinkMessage =
   { type: "stored"; through: number } | { type: "orders"; orders: Orders } | { type: "released"; isHandedBack?: true };

@@ -48,11 +48,18 @@ export const References = z
   .optional()
   .describe("Files or directories to look at, and skills to use.");
 
+export const MentionIds = z
+  .array(Id)
+  .max(limits.mentions)
+  .optional()
+  .describe("Members in whose inboxes the task lands. It has to be shared.");
+
 export const Message = z.object({
   id: Id,
   prompt: z.string(),
   attachments: z.array(Attachment),
   references: References,
+  mentions: z.array(Person).optional(),
   author: Person,
   at: Time,
 });
@@ -67,6 +74,7 @@ export const NewMessage = z.strictObject({
   prompt: Prompt,
   attachments: AttachmentIds,
   references: References,
+  mentions: MentionIds,
   mode: z
     .enum(["queue", "steer"])
     .default("queue")

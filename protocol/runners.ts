@@ -71,6 +71,7 @@ export const Runner = z.object({
   id: Id,
   name: z.string(),
   pool: Pool,
+  lent: z.boolean().describe("It belongs to the operator's team, and serves this one because that is vouched for."),
   labels: z.array(z.string()),
   connected: z.boolean(),
   status: z

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Activity, Goal, NewGoal } from "./activity.ts";
 import { Changes } from "./changes.ts";
 import { Base, EnvironmentName } from "./environments.ts";
-import { AttachmentIds, Prompt, QueuedMessage, References } from "./messages.ts";
+import { AttachmentIds, MentionIds, Prompt, QueuedMessage, References } from "./messages.ts";
 import { After, WorkingDirectory } from "./projects.ts";
 import { Request } from "./requests.ts";
 import { SettingsChange, TaskSettings } from "./settings.ts";
@@ -17,6 +17,11 @@ export const NewTask = z.strictObject({
   prompt: Prompt,
   attachments: AttachmentIds,
   references: References,
+  shared: z
+    .boolean()
+    .optional()
+    .describe("Whether the team sees it. By default a person's is private, and a service account's is shared."),
+  mentions: MentionIds,
   settings: SettingsChange.default({}),
   goal: NewGoal.optional().describe("Codex goes on after the prompt until this is met."),
   branch: Branch.optional().describe("The branch to start from. The default is the remote's own."),
@@ -99,6 +104,9 @@ export const TaskSummary = z.object({
     .object({ problem: ProblemSchema, until: Time })
     .nullable()
     .describe("A rate or usage limit. The task goes on by itself at `until`, unless it is stopped."),
+  shared: z.boolean().describe("Otherwise only its owner sees it."),
+  owner: Person.describe("Who started it, or took it over."),
+  assignee: Person.nullable(),
   createdBy: Person,
   createdAt: Time,
   updatedAt: Time,
@@ -125,6 +133,7 @@ export const Task = TaskSummary.extend({
   planReady: z.boolean().describe("A turn in plan mode has completed, and its plan can be accepted."),
   activity: Activity,
   forkedFrom: z.object({ task: Id, turn: Count }).nullable(),
+  present: z.array(Person).describe("Who is following it now."),
   deleted: z.boolean().describe("True only in the last head that a socket sends."),
 });
 export type Task = z.infer<typeof Task>;
@@ -138,6 +147,7 @@ export const TaskFilter = z.object({
   order: z.enum(["activity", "rank"]).default("activity"),
   environment: EnvironmentName.optional(),
   state: z.enum(["active", "waiting", "completed", "failed", "interrupted"]).optional(),
+  person: Id.optional().describe("Only tasks that this person owns or is assigned."),
   title: z.string().max(200).optional().describe("A piece of the title."),
   since: z.coerce.number<number>().int().optional().describe("Only tasks that were active at or after this time."),
 });

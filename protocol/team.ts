@@ -7,9 +7,12 @@ export type TeamMessage =
   | ({ type: "snapshot"; outline: Outline; unread: string[] } & TaskPage)
   /** Any task, also one that is archived or in a project. */
   | { type: "task"; task: TaskSummary }
+  /** Or the person may no longer see it. */
   | { type: "deleted"; id: string }
   | { type: "outline"; outline: Outline }
   /** The person's inbox has changed, on whichever device. */
   | { type: "inbox"; unread: string[] }
   /** An environment, a build, a standby or a runner changed: read them again. */
-  | { type: "environments" };
+  | { type: "environments" }
+  /** Members, connections or limits changed, or a budget crossed a threshold: read them again. */
+  | { type: "team" };
