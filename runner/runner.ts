@@ -144,6 +144,9 @@ export class Runner {
       case "erase":
         void this.#erase(message.task, message.before);
         break;
+      case "forget":
+        void this.#forget(message.team, message.builds);
+        break;
       case "question":
         this.#answer(message.question).then(
           (value) => this.#send({ type: "answer", id: message.id, value }),
@@ -208,6 +211,17 @@ export class Runner {
       await disk.removeTask(task);
     });
     this.#send({ type: "erased", task, before });
+  }
+
+  async #forget(team: string, builds: string[]): Promise<void> {
+    const { disk, cache } = this.#site;
+    this.#standbys.forget(team);
+    for (const directory of [
+      ...builds.map((build) => disk.build(build)),
+      ...disk.find(`{images/${team}-*,mirrors/${team}}`),
+    ])
+      await cache.evict(directory);
+    this.#send({ type: "forgotten", team });
   }
 
   async #answer(question: Question): Promise<unknown> {

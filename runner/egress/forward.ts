@@ -45,7 +45,10 @@ export function refusalFor(error: unknown, destination: Destination): Refusal {
 /** A reply that has begun can only be cut off. */
 export function refuse(response: http.ServerResponse, [status, sentence]: Refusal): void {
   if (response.headersSent) response.destroy();
-  else response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${sentence}\n`);
+  else
+    response
+      .writeHead(status, { "content-type": "text/plain; charset=utf-8", "proxy-status": "slipway" })
+      .end(`${sentence}\n`);
 }
 
 function endToEnd(message: http.IncomingMessage): http.OutgoingHttpHeaders {

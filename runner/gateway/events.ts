@@ -7,8 +7,8 @@ import { Count } from "../../protocol/values.ts";
 import { parseJson } from "./bounded-json.ts";
 import { cutFailure, foreignAnswerFailure, ModelFailure, type Source, streamedFailure } from "./failures.ts";
 
-/** An event of a Responses stream. `frame` is its text on the wire, with the key hidden. */
-export type StreamEvent = { type: string; frame: string; usage?: Usage; failure?: ModelFailure };
+/** An event of a Responses stream. `frame` is its text on the wire, with the key hidden; `characters` are its delta's. */
+export type StreamEvent = { type: string; frame: string; characters: number; usage?: Usage; failure?: ModelFailure };
 
 const Tokens = Count.catch(0);
 
@@ -30,6 +30,7 @@ const ReportedUsage = z
 
 const Event = z.object({
   type: z.string().optional(),
+  delta: z.string().optional().catch(undefined),
   error: z.unknown().optional(),
   response: z
     .object({ usage: ReportedUsage.optional().catch(undefined) })
@@ -83,7 +84,11 @@ function parseEvent(data: string, source: Source): StreamEvent | undefined {
   const type = parsed.type ?? (parsed.error ? "error" : "");
   const failed = type === "error" || type === "response.failed";
   const masked = failed ? maskStrings(json, source) : source.mask.inOutput(data);
-  const event: StreamEvent = { type, frame: `data: ${masked.replaceAll("\n", "\ndata: ")}\n\n` };
+  const event: StreamEvent = {
+    type,
+    characters: parsed.delta?.length ?? 0,
+    frame: `data: ${masked.replaceAll("\n", "\ndata: ")}\n\n`,
+  };
   if (endsResponse(event)) event.usage = parsed.response?.usage;
   if (failed) event.failure = streamedFailure(source, json);
   return event;

@@ -13,7 +13,7 @@ export function testNetwork(environment: NodeJS.ProcessEnv = {}): Network {
 }
 
 export function providerAt(baseUrl: string, changes: Partial<Provider> = {}): Provider {
-  return { kind: "provider", baseUrl, apiKey: KEY, model: null, trusted: true, ...changes };
+  return { kind: "provider", api: "responses", baseUrl, apiKey: KEY, model: null, trusted: true, ...changes };
 }
 
 export async function providerServing(handler: http.RequestListener): Promise<Provider> {
@@ -37,6 +37,11 @@ export async function openGateway(
 ): Promise<OpenGateway> {
   const gateway = new Gateway(network);
   const notices: string[] = [];
-  gateway.open({ access, ready, onNotice: (text) => notices.push(text) });
+  const funding = {
+    model: access,
+    payer: { person: "payer", personal: false },
+    allowance: { budgets: [], prices: [] },
+  };
+  gateway.open({ funding, ready, renew: async () => funding, onUse() {}, onNotice: (text) => notices.push(text) });
   return { gateway, port: await listenAt(gateway), notices };
 }

@@ -2,6 +2,7 @@ import http from "node:http";
 import type net from "node:net";
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
+import type { Funding } from "../../protocol/link.ts";
 import type { Usage } from "../../protocol/tasks.ts";
 import { type Door, httpDoor } from "../egress/door.ts";
 import type { Network } from "../egress/network.ts";
@@ -13,7 +14,7 @@ import { GatewayTurn, type TurnOptions } from "./turn.ts";
 const REQUESTS_AT_ONCE = 32;
 const BYTES_AT_ONCE = 2 * limits.modelRequestBytes;
 
-/** One sandbox's way to its model. It adds the key, which the sandbox never holds, and meters usage. */
+/** One sandbox's way to its model. It adds the key, which the sandbox never holds, meters usage and keeps to budgets. */
 export class Gateway implements Door {
   readonly #network: Network;
   readonly #door: Door;
@@ -39,6 +40,10 @@ export class Gateway implements Door {
   open(turn: TurnOptions): void {
     this.shut();
     this.#turn = new GatewayTurn(turn);
+  }
+
+  fund(funding: Funding): void {
+    if (this.#turn) this.#turn.funding = funding;
   }
 
   /** Aborts what is in flight. `problem` is the latest model failure, unless a success followed it. */
@@ -67,7 +72,7 @@ export class Gateway implements Door {
       const turn = this.#admit(response);
       const body = confineRequest(await this.#read(request, response));
       turn.signal.throwIfAborted();
-      turn.requested();
+      turn.requested(String(body.model));
       await relay(this.#network, turn, { body, headers: forwardedHeaders(request.headers) }, response);
     } catch (error) {
       request.resume();

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { z } from "zod";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { type LocalCodex, ModelConnectionInput } from "../../protocol/models.ts";
+import { type LocalCodex, ResponsesConnection } from "../../protocol/models.ts";
 import { readJson, readToml, unusable } from "./codex-files.ts";
 
 const Table = z.record(z.string(), z.unknown());
@@ -51,7 +51,7 @@ export async function describeLocalCodex(codexHome: string, environment: NodeJS.
 }
 
 /** The model connection in a Codex home, such as ~/.codex. */
-export async function readLocalCodex(codexHome: string, environment: NodeJS.ProcessEnv): Promise<ModelConnectionInput> {
+export async function readLocalCodex(codexHome: string, environment: NodeJS.ProcessEnv): Promise<ResponsesConnection> {
   const settings = await readSettings(codexHome);
   const name = settings?.model_provider ?? "openai";
   const model = settings?.model?.trim() || null;
@@ -133,12 +133,8 @@ async function signInKey(
   throw unusable("Codex is not signed in: auth.json holds no API key.");
 }
 
-function connection(found: {
-  baseUrl: string | undefined;
-  apiKey: string;
-  model: string | null;
-}): ModelConnectionInput {
-  const parsed = ModelConnectionInput.safeParse(found);
+function connection(found: { baseUrl: string | undefined; apiKey: string; model: string | null }): ResponsesConnection {
+  const parsed = ResponsesConnection.safeParse(found);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `its ${FIELD_NAMES[String(path[0])]} ${message}`);
   throw unusable(`Codex's connection is not valid: ${faults.join("; ")}.`);

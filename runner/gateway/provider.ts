@@ -1,6 +1,7 @@
 import type http from "node:http";
 import type { Readable } from "node:stream";
-import type { ModelAccess } from "../../protocol/models.ts";
+import { dependencies } from "../../package.json";
+import type { ModelAccess, Provider } from "../../protocol/models.ts";
 import { codeOf } from "../egress/connect-failure.ts";
 import { type Network, upstreamRefusal } from "../egress/network.ts";
 import { replyTo } from "../egress/reply.ts";
@@ -12,6 +13,16 @@ import { KeyMask } from "./key-mask.ts";
 export const streamSilenceMs = 5 * 60_000;
 
 const LONGEST_ERROR_BODY = 64 * 1024;
+
+const CREDENTIALS: Record<Provider["api"], (provider: Provider) => http.OutgoingHttpHeaders> = {
+  responses: ({ apiKey }) => ({ authorization: `Bearer ${apiKey}` }),
+  azure: ({ apiKey }) => ({ "api-key": apiKey }),
+  chatgpt: ({ apiKey, accountId = "" }) => ({
+    authorization: `Bearer ${apiKey}`,
+    "chatgpt-account-id": accountId,
+    version: dependencies["@openai/codex"],
+  }),
+};
 
 export type ModelCall = { body: Record<string, unknown>; headers: http.OutgoingHttpHeaders; signal: AbortSignal };
 
@@ -53,7 +64,7 @@ async function send(network: Network, access: ModelAccess, call: ModelCall): Pro
   const body = Buffer.from(JSON.stringify(call.body));
   const headers = {
     ...call.headers,
-    authorization: `Bearer ${access.apiKey}`,
+    ...CREDENTIALS[access.api](access),
     accept: "text/event-stream",
     "accept-encoding": "identity",
     "content-type": "application/json",

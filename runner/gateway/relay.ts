@@ -1,10 +1,13 @@
 import { addAbortListener, once } from "node:events";
 import type http from "node:http";
+import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
+import type { Usage } from "../../protocol/tasks.ts";
 import type { Network } from "../egress/network.ts";
 import { endsResponse, readEvents, type StreamEvent } from "./events.ts";
 import { ModelFailure, type Retry, type Source, silenceFailure } from "./failures.ts";
-import { callModel, type ModelCall, streamSilenceMs } from "./provider.ts";
+import { estimate } from "./meter.ts";
+import { callModel, type ModelCall, type ModelReply, sourceOf, streamSilenceMs } from "./provider.ts";
 import type { GatewayTurn } from "./turn.ts";
 
 const SLOW_ANSWER_MS = 15_000;
@@ -34,12 +37,54 @@ export async function relay(
   const listening = addAbortListener(turn.signal, leave);
   response.once("close", leave);
   let draining: NodeJS.Timeout | undefined;
+  let { funding } = turn;
+  let source = sourceOf(funding.model);
+  /** From the answer's beginning until the provider has said what it used: how much text there has been. */
+  let unmetered: number | undefined;
+
+  function meter(usage: Usage, isEstimate: boolean): void {
+    const payer = funding.model.kind === "scripted" ? undefined : funding.payer;
+    turn.meter(payer, { ...usage, model: String(call.body.model) }, isEstimate);
+  }
+
+  function record(events: StreamEvent[]): void {
+    for (const event of events) {
+      if (unmetered !== undefined) unmetered += event.characters;
+      if (event.usage || event.failure) unmetered = undefined;
+      if (event.usage) meter(event.usage, false);
+      if (event.failure) turn.failed(event.failure);
+      if (event.type === "response.completed") turn.succeeded();
+    }
+  }
+
+  /** A ChatGPT token expires in the midst of turns, and only the edge can renew it. */
+  async function send(mayRenew: boolean): Promise<ModelReply> {
+    const { model } = funding;
+    try {
+      return await callModel(network, model, source, { ...call, signal });
+    } catch (error) {
+      const isRejected = error instanceof ModelFailure && error.code === "model_key_rejected";
+      if (!mayRenew || !isRejected || model.kind !== "provider" || model.api !== "chatgpt") throw error;
+      await turn.renew(model.apiKey).catch((cause: unknown) => {
+        if (!(cause instanceof SlipwayError)) throw cause;
+        throw new ModelFailure(
+          cause.code,
+          cause.message,
+          cause.hint,
+          cause.code === "provider_unreachable" ? "soon" : "never",
+        );
+      });
+      funding = turn.funding;
+      source = sourceOf(funding.model);
+      return send(false);
+    }
+  }
 
   /** Bounds one wait for the provider. Time spent on the checkpoint or on a slow reader does not count. */
   async function patiently<T>(answer: Promise<T>, slowMs: number, limitMs: number): Promise<T> {
-    const notice = `The model provider at ${turn.source.host} has sent nothing for ${slowMs / 1000} s. Still waiting.`;
+    const notice = `The model provider at ${source.host} has sent nothing for ${slowMs / 1000} s. Still waiting.`;
     const slow = setTimeout(() => turn.notify(notice), slowMs);
-    const limit = setTimeout(() => upstream.abort(silenceFailure(turn.source, limitMs)), limitMs);
+    const limit = setTimeout(() => upstream.abort(silenceFailure(source, limitMs)), limitMs);
     return answer.finally(() => {
       clearTimeout(slow);
       clearTimeout(limit);
@@ -47,19 +92,20 @@ export async function relay(
   }
 
   async function begin(): Promise<Beginning> {
-    const { headers, body } = await callModel(network, turn.access, turn.source, { ...call, signal });
-    const events = readEvents(body, turn.source);
+    const { headers, body } = await send(true);
+    const events = readEvents(body, source);
     return { headers, first: await events.next(), events };
   }
 
   try {
     const { headers, first, events } = await patiently(begin(), SLOW_ANSWER_MS, limits.providerAnswerMs);
     turn.reached();
+    unmetered = 0;
     await turn.checkpoint();
-    response.writeHead(200, { ...returnedHeaders(headers, turn.source), "content-type": "text/event-stream" });
+    response.writeHead(200, { ...returnedHeaders(headers, source), "content-type": "text/event-stream" });
     for (let next = first; !next.done; next = await patiently(events.next(), SLOW_STREAM_MS, streamSilenceMs)) {
       if (response.writableEnded) continue;
-      record(turn, next.value);
+      record(next.value);
       const frames = next.value.map((event) => event.frame).join("");
       if (next.value.some(endsResponse)) {
         response.end(frames);
@@ -76,17 +122,10 @@ export async function relay(
     await turn.checkpoint();
     answerFailure(response, cause, turn.failed(cause));
   } finally {
+    if (unmetered !== undefined) meter(estimate(call.body, unmetered), true);
     clearTimeout(draining);
     listening[Symbol.dispose]();
     upstream.abort();
-  }
-}
-
-function record(turn: GatewayTurn, events: StreamEvent[]): void {
-  for (const { type, usage, failure } of events) {
-    if (usage) turn.meter(usage);
-    if (failure) turn.failed(failure);
-    if (type === "response.completed") turn.succeeded();
   }
 }
 

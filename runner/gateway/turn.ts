@@ -1,12 +1,18 @@
+import { hash } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { addUsage, type ModelUsage, NO_USAGE } from "../../protocol/costs.ts";
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
-import type { ModelAccess } from "../../protocol/models.ts";
+import type { Funding } from "../../protocol/link.ts";
 import type { Usage } from "../../protocol/tasks.ts";
-import type { ModelFailure, Retry, Source } from "./failures.ts";
-import { sourceOf } from "./provider.ts";
+import type { Payer, Use } from "../../protocol/usage.ts";
+import type { ModelFailure, Retry } from "./failures.ts";
+import { Meter } from "./meter.ts";
 
 export type TurnOptions = {
-  access: ModelAccess;
+  funding: Funding;
+  /** Asks the edge for a token in place of the one with this digest. */
+  renew(rejected: string): Promise<Funding>;
+  onUse(use: Use): void;
   /** The checkpoint. No byte of a reply enters the sandbox before it. */
   ready: Promise<unknown>;
   onNotice(text: string): void;
@@ -19,12 +25,13 @@ const LONGEST_OUTAGE_MS = 5000;
 
 /** What the gateway knows of one turn: its model, its usage and its latest failure. */
 export class GatewayTurn {
-  readonly access: ModelAccess;
-  readonly source: Source;
+  /** Each request goes by what this is as it leaves. */
+  funding: Funding;
   usage: Usage | null = null;
   problem: Problem | null = null;
   retryAt: number | undefined;
   readonly #options: TurnOptions;
+  readonly #meter: Meter;
   readonly #ended = new AbortController();
   readonly #checkpointed: Promise<boolean>;
   #failingSince: number | undefined;
@@ -32,8 +39,8 @@ export class GatewayTurn {
 
   constructor(options: TurnOptions) {
     this.#options = options;
-    this.access = options.access;
-    this.source = sourceOf(options.access);
+    this.funding = options.funding;
+    this.#meter = new Meter(options.onUse, options.onNotice);
     setMaxListeners(0, this.#ended.signal);
     const checkpointed = Promise.withResolvers<boolean>();
     options.ready.then(
@@ -48,7 +55,14 @@ export class GatewayTurn {
     return this.#ended.signal;
   }
 
-  requested(): void {
+  /** Throws if the turn has no budget for a request. */
+  requested(model: string): void {
+    try {
+      this.#meter.admit(this.funding.allowance, model);
+    } catch (error) {
+      this.problem = problemOf(error);
+      throw error;
+    }
     this.#options.onRequest?.();
   }
 
@@ -72,13 +86,15 @@ export class GatewayTurn {
     this.#options.onNotice(text);
   }
 
-  meter(usage: Usage): void {
-    this.usage = {
-      inputTokens: usage.inputTokens + (this.usage?.inputTokens ?? 0),
-      cachedInputTokens: usage.cachedInputTokens + (this.usage?.cachedInputTokens ?? 0),
-      outputTokens: usage.outputTokens + (this.usage?.outputTokens ?? 0),
-      reasoningOutputTokens: usage.reasoningOutputTokens + (this.usage?.reasoningOutputTokens ?? 0),
-    };
+  /** The turn's own figure has only what providers have said. */
+  meter(payer: Payer | undefined, usage: ModelUsage, isEstimate: boolean): void {
+    if (!isEstimate) this.usage = addUsage(this.usage ?? NO_USAGE, usage);
+    if (payer) this.#meter.count(payer, usage);
+    if (!this.signal.aborted) this.#meter.warn(this.funding.allowance);
+  }
+
+  async renew(rejected: string): Promise<void> {
+    this.funding = await this.#options.renew(hash("sha256", rejected));
   }
 
   /** The provider has begun an answer, so any outage is over. */

@@ -4,6 +4,7 @@ import type { Bytes } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
+import type { Funding } from "../../protocol/link.ts";
 import type { Enrolment } from "../../protocol/runners.ts";
 import { openSocket, type Socket, type SocketOptions } from "../../protocol/socket.ts";
 import type { PartSource } from "../layers/parts.ts";
@@ -55,6 +56,11 @@ export class Edge {
   async getBlob(assignment: Assignment, blob: string, signal: AbortSignal): Promise<Uint8Array> {
     const input = { ...leased(assignment), blob, signal };
     return (await this.#client.call("GET /runner/teams/:team/tasks/:task/blobs/:blob", input)).bytes();
+  }
+
+  renew(assignment: Assignment, rejected: string, signal: AbortSignal): Promise<Funding> {
+    const input = { ...leased(assignment), body: { rejected }, signal };
+    return this.#client.call("POST /runner/teams/:team/tasks/:task/renewals", input);
   }
 
   /** Gives the part's name. */

@@ -4,7 +4,7 @@ import { type Parcel, pack, unpack } from "../../protocol/channel-link.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
+import type { Funding, LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
 import type { Socket } from "../../protocol/socket.ts";
 import type { PartStore } from "../layers/parts.ts";
 import { type Edge, isFinal } from "./edge.ts";
@@ -120,6 +120,10 @@ export class Link {
 
   download(blob: string): Promise<Uint8Array> {
     return this.#persist((signal) => this.#edge.getBlob(this.#assignment, blob, signal));
+  }
+
+  renew(rejected: string, wanted: AbortSignal): Promise<Funding> {
+    return this.#persist((signal) => this.#edge.renew(this.#assignment, rejected, signal), wanted);
   }
 
   /** Offers the lease back once everything is stored, or takes the offer back. */

@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import type { Disk } from "./disk.ts";
 
 /** Only a directory with this file may be evicted. The file's date is when it was last used. */
 const MARK = "cached.json";
+const RELEASE_POLL_MS = 200;
 
 type Entry = { bytes: number; usedAt: number };
 
@@ -91,6 +93,14 @@ export class Cache {
   withdraw(directory: string): boolean {
     fs.rmSync(path.join(directory, MARK), { force: true });
     return this.#entries.delete(directory);
+  }
+
+  /** Removes a directory as soon as nothing holds it. */
+  async evict(directory: string): Promise<void> {
+    while (this.#holders.has(directory)) await sleep(RELEASE_POLL_MS);
+    this.#entries.delete(directory);
+    await this.#disk.discard(directory);
+    this.#announce(directory);
   }
 
   /** Resolves when the cache is within its budget and the disk has room, or nothing more can go. */

@@ -38,6 +38,7 @@ export class HeldTask implements Held {
   readonly #turns = new Map<number, TurnRun>();
   #work = Promise.resolve();
   #newestTurn: number | undefined;
+  #handovers: number | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   /** `unattended` is with terminals running that nobody is attached to; `leaving` is between turns on a draining runner. */
   #use: "busy" | "unattended" | "idle" | "leaving" = "busy";
@@ -141,8 +142,10 @@ export class HeldTask implements Held {
     this.#writingSince = Date.now();
   }
 
-  #obey({ turn: order, endTerminals, isArchived }: Orders): void {
+  #obey({ turn: order, endTerminals, closeTerminals = [], handovers, isArchived }: Orders): void {
     if (this.#isEnding) return;
+    if (handovers !== (this.#handovers ?? handovers)) this.#startAfresh();
+    this.#handovers = handovers;
     this.#newestTurn ??= this.#pickUp(order?.number);
     if (order && order.number > this.#newestTurn) {
       this.#newestTurn = order.number;
@@ -152,8 +155,15 @@ export class HeldTask implements Held {
     if (this.#drain === "now") this.#interrupt(runnerDrained);
     if (order) this.#turns.get(order.number)?.obey(order);
     for (const terminal of endTerminals) this.#sandbox.endTerminal(terminal);
+    if (closeTerminals.length > 0) void this.#visits.terminals.close(closeTerminals);
     if (isArchived) void this.#visits.terminals.stopAll();
     this.#reconsider();
+  }
+
+  /** The task has new people. Terminals go at once, with their output; Codex and what it started, after a running turn. */
+  #startAfresh(): void {
+    void this.#visits.terminals.close();
+    void this.#then("a handover", () => this.#sandbox.endProcesses());
   }
 
   /** Settles the turn that the record left off at, and gives its number. Codex deduplicates nothing, so this must. */

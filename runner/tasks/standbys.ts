@@ -79,6 +79,11 @@ export class Standbys {
     return lookUp(agent.appServer, lookup, workspace.repository);
   }
 
+  forget(team: string): void {
+    for (const [environment, { build }] of this.#served) if (build.team === team) this.#served.delete(environment);
+    this.#reconcile(0);
+  }
+
   /** Later standbys start at this tip of the default branch, which the mirror has. */
   follow(build: BuildOrder, base: Base): void {
     const served = this.#served.get(build.environment);

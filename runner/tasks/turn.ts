@@ -5,6 +5,7 @@ import { runnerLost } from "../../protocol/problems.ts";
 import type { Check } from "../../protocol/tasks.ts";
 import { CodexTurn } from "../codex/turn.ts";
 import { explain } from "../failures.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { storeChanges } from "../git/changes.ts";
 import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
@@ -46,6 +47,8 @@ export class TurnRun {
   readonly #result: Omit<TurnResult, "status"> = { problem: null, usage: null, checks: [], changes: null };
   #order: TurnOrder | undefined;
   #codex: CodexTurn | undefined;
+  /** While it is open for this turn. */
+  #gateway: Gateway | undefined;
 
   constructor(sandbox: TaskSandbox, link: Link, number: number, onWaiting: () => void) {
     this.#sandbox = sandbox;
@@ -61,6 +64,7 @@ export class TurnRun {
 
   obey(order: TurnOrder): void {
     this.#order = order;
+    this.#gateway?.fund(order);
     this.#codex?.obey(order);
   }
 
@@ -143,8 +147,11 @@ export class TurnRun {
 
     const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
     workspace.network.onBlocked = (message) => entries.notice("warning", message);
+    this.#gateway = gateway;
     gateway.open({
-      access: order.model,
+      funding: order,
+      renew: (rejected) => this.#link.renew(rejected, this.#abort.signal),
+      onUse: (use) => this.#link.report({ type: "used", turn: this.#number, use }),
       ready: checkpointed,
       onRequest,
       onNotice: (text) => entries.notice("warning", text),
@@ -168,6 +175,7 @@ export class TurnRun {
     clearInterval(terminalPoll);
     workspace.network.onBlocked = () => {};
     const { usage, problem, retryAt } = gateway.shut();
+    this.#gateway = undefined;
     this.#result.usage = usage;
     await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
     activity.flush();

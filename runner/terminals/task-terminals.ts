@@ -58,6 +58,18 @@ export class TaskTerminals {
     await Promise.all(this.#terminals.values().map(({ ended }) => ended));
   }
 
+  /** Ends these terminals, or all, and drops their output. */
+  async close(ids?: string[]): Promise<void> {
+    await this.#starts;
+    const closing = [...this.#terminals].filter(([id]) => ids?.includes(id) ?? true);
+    for (const [id, terminal] of closing) {
+      this.#terminals.delete(id);
+      terminal.stop();
+    }
+    await Promise.all(closing.map(([, { ended }]) => ended));
+    if (closing.length > 0) this.report();
+  }
+
   async #start({ id, by, terminal: options }: TerminalRequest & { ask: "startTerminal" }): Promise<RunningTerminal> {
     this.#makeRoom();
     const workspace = await this.#owner.workspace();
