@@ -1,7 +1,9 @@
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import type { Context } from "hono";
 import { limits } from "../protocol/limits.ts";
 import type { BuildObject } from "./builds/object.ts";
 import type { PoolObject } from "./fleet/object.ts";
+import type { LedgerObject } from "./ledger/object.ts";
 import type { TaskObject } from "./tasks/object.ts";
 import type { TeamObject } from "./teams/object.ts";
 
@@ -14,12 +16,19 @@ export type Bindings = {
   TASKS: DurableObjectNamespace<TaskObject>;
   BUILDS: DurableObjectNamespace<BuildObject>;
   POOLS: DurableObjectNamespace<PoolObject>;
+  LEDGERS: DurableObjectNamespace<LedgerObject>;
+  LOW_RATE: RateLimit;
+  HIGH_RATE: RateLimit;
   SESSION_KEY: string;
   VAULT_KEY: string;
   INSTALLER_TOKEN: string;
   PUBLIC_URL?: string;
   RUNNER_SILENCE_MS?: string;
+  CHATGPT_ISSUER?: string;
+  CHATGPT_API?: string;
 };
+
+export type Http = Context<{ Bindings: Bindings }>;
 
 export function database(env: Bindings): DrizzleD1Database {
   return drizzle(env.DB);

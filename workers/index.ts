@@ -1,5 +1,6 @@
 export { BuildObject } from "./builds/object.ts";
 export { PoolObject } from "./fleet/object.ts";
 export { app as default } from "./http/app.ts";
+export { LedgerObject } from "./ledger/object.ts";
 export { TaskObject } from "./tasks/object.ts";
 export { TeamObject } from "./teams/object.ts";

@@ -48,6 +48,7 @@ export function addHostCommands(program: Command): void {
       seconds(DAY_SECONDS),
     )
     .option("--enrolment-file <file>", "where to write a token that enrols one runner, at each start", absolutePath)
+    .option("--rotate-keys", "replace the master key, the session key and the token in cli.json; nobody is signed out")
     .addOption(new Option("--no-runner", "run the edge alone").conflicts(["maxTasks", "sleepAfter", "cache"]))
     .action(async (options: UpOptions) => (await import("../host/up.ts")).up(options));
   for (const option of capacityFlags()) up.addOption(option);

@@ -28,7 +28,7 @@ function rowOf({ task, unread }: Inbox["items"][number]): string[] {
 
 async function list({ limit, json }: { limit: number; json?: boolean }): Promise<void> {
   const edge = new Connection();
-  let counts: Inbox["counts"] = { answer: 0, failed: 0, review: 0 };
+  let counts: Inbox["counts"] = { answer: 0, failed: 0, mention: 0, review: 0 };
   const { items, next } = await readPages(limit, LARGEST_PAGE, async (page) => {
     const offset = Number(page.cursor ?? 0);
     const inbox = await edge.call("GET /teams/:team/inbox", { team: edge.team, query: { offset, limit: page.limit } });

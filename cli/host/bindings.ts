@@ -19,6 +19,13 @@ const WranglerConfig = z.strictObject({
   }),
   d1_databases: z.array(z.object({ binding: z.string(), database_name: z.string(), migrations_dir: z.string() })),
   r2_buckets: z.array(z.object({ binding: z.string(), bucket_name: z.string() })),
+  ratelimits: z.array(
+    z.object({
+      name: z.string(),
+      namespace_id: z.string(),
+      simple: z.object({ limit: z.number(), period: z.literal([10, 60]) }),
+    }),
+  ),
   durable_objects: z.object({ bindings: z.array(z.object({ name: z.string(), class_name: z.string() })) }),
 
   // These concern only the bundler or a deployment to Cloudflare.
@@ -50,6 +57,7 @@ export function bindingsOf(
     bindings: { ...config.vars, ...variables },
     d1Databases: Object.fromEntries(config.d1_databases.map((d1) => [d1.binding, d1.database_name])),
     r2Buckets: Object.fromEntries(config.r2_buckets.map((bucket) => [bucket.binding, bucket.bucket_name])),
+    ratelimits: Object.fromEntries(config.ratelimits.map(({ name, ...rate }) => [name, rate])),
     durableObjects: Object.fromEntries(
       config.durable_objects.bindings.map((object) => [object.name, { className: object.class_name, useSQLite: true }]),
     ),

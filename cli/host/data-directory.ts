@@ -1,15 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
-import { z } from "zod";
+
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { readConfig } from "../config.ts";
 import { configFileIn, lockFileIn, processOf } from "../installs.ts";
-import { readJson, writePrivateJson } from "../private-file.ts";
-
-const Secrets = z.object({ SESSION_KEY: z.string(), VAULT_KEY: z.string(), INSTALLER_TOKEN: z.string() });
-export type Secrets = z.infer<typeof Secrets>;
 
 /** Creates the directory if need be, and gives its real path. */
 export function prepareDataDirectory(directory: string): string {
@@ -60,17 +56,4 @@ export function lockDataDirectory(data: string): () => void {
     fs.ftruncateSync(descriptor);
     fs.closeSync(descriptor);
   };
-}
-
-/** The Worker's secrets, made at the first start. New ones could not open what the old ones sealed. */
-export function loadSecrets(data: string, edgeDirectory: string): Secrets {
-  const file = path.join(data, "secrets.json");
-  if (!fs.existsSync(file) && !fs.existsSync(edgeDirectory)) {
-    const fresh = Secrets.keyof().options.map((name) => [name, randomBytes(32).toString("base64url")]);
-    writePrivateJson(file, Object.fromEntries(fresh));
-  }
-  const { data: secrets } = Secrets.safeParse(readJson(file));
-  if (secrets) return secrets;
-  const message = `${file} is missing or damaged, and the stored model keys cannot be opened without it.`;
-  throw new SlipwayError("start_failed", message, "Restore it from a backup, or start with a new --data directory.");
 }

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import http from "node:http";
+import net from "node:net";
 import { type Duplex, pipeline } from "node:stream";
+import ipaddr from "ipaddr.js";
 import { errorStatus, messageOf, type Problem, SlipwayError } from "../../protocol/errors.ts";
 import { EdgeConnections } from "./edge-connections.ts";
 
@@ -41,6 +43,14 @@ function answerHeaders(answer: http.IncomingMessage): [string, string][] {
   return passedHeaders(answer).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
 }
 
+/** Who is asking, for rate limits and the audit log. A proxy on this machine is believed about its own client. */
+function withClient(request: http.IncomingMessage): string[] {
+  const peer = request.socket.remoteAddress ?? "";
+  const isLocal = ipaddr.isValid(peer) && ipaddr.process(peer).range() === "loopback";
+  const forwarded = isLocal && request.headersDistinct["x-forwarded-for"]?.at(-1)?.split(",").at(-1)?.trim();
+  return [...passedHeaders(request).flat(), "CF-Connecting-IP", forwarded && net.isIP(forwarded) ? forwarded : peer];
+}
+
 function isServed(target = ""): boolean {
   if (!target.startsWith("/")) return false;
   const path = URL.parse(`http://front${target}`)?.pathname;
@@ -54,7 +64,7 @@ function refuse(response: http.ServerResponse, problem: Problem): void {
 }
 
 function relay(request: http.IncomingMessage, response: http.ServerResponse, edge: EdgeConnections): void {
-  const upstream = edge.request(request, passedHeaders(request).flat());
+  const upstream = edge.request(request, withClient(request));
   upstream.on("response", (answer) => {
     response.writeHead(answer.statusCode ?? 502, answerHeaders(answer).flat());
     answer.on("error", () => response.destroy()).pipe(response);
@@ -68,7 +78,7 @@ function relay(request: http.IncomingMessage, response: http.ServerResponse, edg
 
 /** Joins the two connections only after a 101, or a refused upgrade would be an unfiltered way in. */
 function relayUpgrade(request: http.IncomingMessage, client: Duplex, early: Buffer, edge: EdgeConnections): void {
-  const headers = [...passedHeaders(request).flat(), "Connection", "Upgrade", "Upgrade", "websocket"];
+  const headers = [...withClient(request), "Connection", "Upgrade", "Upgrade", "websocket"];
   const upstream = edge.request(request, headers);
   const writeHead = (answer: http.IncomingMessage, ...last: string[]): void => {
     const passed = answerHeaders(answer);

@@ -10,10 +10,11 @@ import { diagnose, spawnRunner } from "../../runner/index.ts";
 import { print, progress } from "../terminal.ts";
 import { originsOf } from "./addresses.ts";
 import { type CapacityFlags, capacityOptions } from "./capacity-flags.ts";
-import { loadSecrets, lockDataDirectory, prepareDataDirectory, runnerDirectoryIn } from "./data-directory.ts";
+import { lockDataDirectory, prepareDataDirectory, runnerDirectoryIn } from "./data-directory.ts";
 import { hostFindings, requireAll } from "./doctor.ts";
 import { openFront } from "./front.ts";
 import { install, takeModelFromEnvironment } from "./installation.ts";
+import { loadSecrets, retireOldKeys, rotateSecrets } from "./secrets.ts";
 import { onEndingSignal } from "./signals.ts";
 import { type Supervisor, superviseRunner } from "./supervisor.ts";
 import { clearTokenFile, writeTokenFile } from "./token-file.ts";
@@ -28,6 +29,7 @@ export type UpOptions = CapacityFlags & {
   runner: boolean;
   runnerSilence?: number;
   enrolmentFile?: string;
+  rotateKeys?: boolean;
 };
 
 const RUNNER_START_MS = 60_000;
@@ -73,7 +75,8 @@ async function start(
 
   progress(`Starting Slipway on the data directory ${data}.`);
   const edgeDirectory = path.join(data, "edge");
-  const secrets = loadSecrets(data, edgeDirectory);
+  const stored = loadSecrets(data, edgeDirectory);
+  const secrets = options.rotateKeys ? rotateSecrets(data, stored) : stored;
   fs.mkdirSync(edgeDirectory, { recursive: true, mode: 0o700 });
   const trial = options.runner ? diagnose(runnerDirectoryIn(data)) : [];
   const [findings, { startEdge }] = await Promise.all([trial, import("./edge.ts")]);
@@ -81,8 +84,12 @@ async function start(
   requireAll(findings);
 
   const origins = originsOf({ ...options, port: front.port });
+  const { rotatedAt: _, ...keys } = secrets;
+  const { CHATGPT_ISSUER = "", CHATGPT_API = "" } = process.env;
   const variables = {
-    ...secrets,
+    ...keys,
+    CHATGPT_ISSUER,
+    CHATGPT_API,
     ...(origins.public && { PUBLIC_URL: origins.public }),
     ...(runnerSilence && { RUNNER_SILENCE_MS: String(runnerSilence * 1000) }),
   };
@@ -95,6 +102,7 @@ async function start(
   signal.throwIfAborted();
 
   const client = new Client({ url, token });
+  await retireOldKeys(data, secrets, client);
   if (enrolmentFile) {
     const body = { pool: "team", reusable: false } as const;
     writeTokenFile(enrolmentFile, (await client.call("POST /teams/:team/enrolment-tokens", { team, body })).token);

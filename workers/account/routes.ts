@@ -1,30 +1,86 @@
-import { eq } from "drizzle-orm";
-import { database } from "../bindings.ts";
+import { and, eq } from "drizzle-orm";
+import type { Account } from "../../protocol/accounts.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import { type Caller, notInTeam } from "../auth/access.ts";
+import { findCredential, issueToken, listCredentials, revoke } from "../auth/credentials.ts";
+import { forgetSession, issueLink } from "../auth/sessions.ts";
+import { findMembership } from "../auth/standing.ts";
+import { members, users } from "../auth/tables.ts";
+import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
+import { emailOfUser } from "../sign-in/accounts.ts";
+import { methods } from "../sign-in/tables.ts";
+import { mayCreateTeams } from "../teams/store.ts";
 import { teams } from "../teams/tables.ts";
-import { issueLink, signIn, signOut } from "./sessions.ts";
-import { members } from "./tables.ts";
 
-export const authHandlers = {
-  "POST /sign-in-links": ({ http, caller }) => issueLink(http, caller.person.id),
-
-  async "POST /session"({ http, body }) {
-    await signIn(http, body.code);
-    return {};
-  },
-
-  async "DELETE /session"({ http }) {
-    await signOut(http);
-    return {};
-  },
-
-  async "GET /account"({ env, caller: { person, operator } }) {
-    const own = await database(env)
+async function describeAccount(env: Bindings, caller: Caller): Promise<Account> {
+  const db = database(env);
+  const { person, operator, credential } = caller;
+  const [[user], own, mayCreate] = await Promise.all([
+    db.select({ name: users.name, email: emailOfUser }).from(users).where(eq(users.id, person.id)),
+    db
       .select({ id: teams.id, name: teams.name, role: members.role })
       .from(members)
       .innerJoin(teams, eq(teams.id, members.team))
-      .where(eq(members.user, person.id))
-      .orderBy(members.createdAt);
-    return { ...person, operator, teams: own };
+      .where(and(eq(members.user, person.id), credential.team ? eq(teams.id, credential.team) : undefined))
+      .orderBy(members.createdAt),
+    mayCreateTeams(env, caller),
+  ]);
+  return { ...person, email: null, ...user, operator, mayCreateTeams: mayCreate, teams: own };
+}
+
+export const accountHandlers = {
+  "GET /account": ({ env, caller }) => describeAccount(env, caller),
+
+  async "PATCH /account"({ env, caller, body }) {
+    await database(env).update(users).set(body).where(eq(users.id, caller.person.id));
+    return describeAccount(env, caller);
+  },
+
+  async "DELETE /session"({ env, http, caller }) {
+    await revoke(env, caller, caller.credential);
+    if (caller.credential.kind === "session") forgetSession(http);
+    return {};
+  },
+
+  "POST /sign-in-links": ({ http, caller, query: { minutes } }) =>
+    issueLink(http, caller.person.id, minutes ? minutes * 60_000 : limits.signInLinkMs),
+
+  "GET /account/credentials": async ({ env, caller }) => ({
+    credentials: await listCredentials(env, caller, caller.person.id),
+  }),
+
+  async "DELETE /account/credentials/:credential"({ env, caller, params }) {
+    await revoke(env, caller, await findCredential(env, caller.person.id, params.credential));
+    return {};
+  },
+
+  async "POST /account/tokens"({ env, caller, body }) {
+    if (!(await findMembership(env, body.team, caller.person.id))) throw notInTeam(body.team);
+    return issueToken(env, caller, caller.person, body);
+  },
+
+  async "GET /account/methods"({ env, caller }) {
+    const { id, kind, name, detail, createdAt } = methods;
+    const query = database(env).select({ id, kind, name, detail, createdAt }).from(methods);
+    return { methods: await query.where(eq(methods.user, caller.person.id)).orderBy(createdAt) };
+  },
+
+  async "DELETE /account/methods/:method"({ env, caller, params }) {
+    const db = database(env);
+    const isOwn = eq(methods.user, caller.person.id);
+    const own = await db.select({ id: methods.id }).from(methods).where(isOwn);
+    if (!own.some(({ id }) => id === params.method))
+      throw new SlipwayError(
+        "not_found",
+        `You have no way to sign in with the id ${params.method}.`,
+        "List them first.",
+      );
+    // The operator can always get a link from the install.
+    if (own.length === 1 && !caller.operator)
+      throw new SlipwayError("wrong_state", "This is your only way to sign in.", "Add another first.");
+    await db.delete(methods).where(and(isOwn, eq(methods.id, params.method)));
+    return {};
   },
 } satisfies Partial<Handlers>;

@@ -1,111 +1,130 @@
-import { and, eq, gt, isNull, or } from "drizzle-orm";
-import type { Context } from "hono";
-import type { Role } from "../../protocol/accounts.ts";
-import type { Permission } from "../../protocol/api.ts";
+import { eq } from "drizzle-orm";
+import {
+  hasRole,
+  hasScope,
+  maySee,
+  type Permission,
+  type PersonPermission,
+  RULES,
+  type Rule,
+  type TeamPermission,
+} from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import type { Person } from "../../protocol/values.ts";
-import { type Bindings, database } from "../bindings.ts";
+import { type Bindings, database, type Http } from "../bindings.ts";
 import { runners } from "../fleet/tables.ts";
 import { digest } from "../ids.ts";
-import { publicOrigin, sessionSecret } from "./sessions.ts";
-import { credentials, members, users } from "./tables.ts";
+import { noteUse } from "./credentials.ts";
+import { clientAddress, refuseOtherOrigins, refuseOtherSites } from "./origins.ts";
+import { unknownBuild, unknownEnvironment, unknownTask } from "./refusals.ts";
+import { sessionSecret } from "./sessions.ts";
+import { type Address, type Membership, type Standing, standingOf, type TaskAudience } from "./standing.ts";
+import type { CredentialRow } from "./tables.ts";
 
-type Http = Context<{ Bindings: Bindings }>;
-
-export type Member = { person: Person; operator: boolean };
+/** Who does something, as the audit log names them. */
+export type Actor = { person: Person; address: string | null };
+export type Caller = Actor & { credential: CredentialRow; permission: PersonPermission; operator: boolean };
+export type Member = Caller & Membership & { task?: TaskAudience | undefined };
 export type RunnerIdentity = { runner: string; team: string; pool: Pool };
 
 export type CallerWith<Granted extends Permission> = Granted extends "public" | "installer"
   ? undefined
   : Granted extends "runner"
     ? RunnerIdentity
-    : Member;
+    : Granted extends TeamPermission
+      ? Member
+      : Caller;
 
-const ROLES_WITH: Record<Exclude<Permission, "public" | "installer" | "runner" | "signedIn">, Role[]> = {
-  read: ["owner", "admin", "member", "viewer"],
-  work: ["owner", "admin", "member"],
-  manage: ["owner", "admin"],
-  operate: ["owner", "admin"],
-};
+const isOperator = ({ isOperator, credential }: Standing): boolean => isOperator && credential.scope === "account";
 
-/** The one place that decides access. It says who the caller is, or throws. */
-export async function authorise(
-  http: Http,
-  permission: Permission,
-  team: string | undefined,
-): Promise<CallerWith<Permission>> {
+/** The one place that decides what a person may do. Sockets and terminals that are open are held to it too. */
+export function refusalOf(
+  standing: Standing,
+  permission: PersonPermission,
+  address: Address,
+): SlipwayError | undefined {
+  const { credential, membership, task, buildEnvironment } = standing;
+  const rule: Rule = RULES[permission];
+  if (rule.role) {
+    if (!membership) return notInTeam(address.team);
+    const { role, sight } = membership;
+    if (address.task && !(task && maySee(sight, task))) return unknownTask(address.task);
+    if (address.environment && sight.closed.includes(address.environment))
+      return unknownEnvironment(address.environment);
+    if (address.build && (!buildEnvironment || sight.closed.includes(buildEnvironment)))
+      return unknownBuild(address.build);
+    if (!hasRole(role, rule.role))
+      return new SlipwayError(
+        "forbidden",
+        `A team's ${role} may not do this.`,
+        `Ask an ${rule.role === "owner" ? "owner" : "admin"} of the team.`,
+      );
+  }
+  if (!hasScope(credential.scope, rule.scope)) {
+    const hint = rule.scope === "account" ? "Use the web app, or `slipway login`." : "Make a token with that scope.";
+    return new SlipwayError(
+      "forbidden",
+      `This token has the scope "${credential.scope}", and this needs "${rule.scope}".`,
+      hint,
+    );
+  }
+  return rule.operator && !isOperator(standing) ? operatorOnly() : undefined;
+}
+
+/** Says who the caller is, or throws. */
+export async function authorise(http: Http, permission: Permission, address: Address): Promise<CallerWith<Permission>> {
   const token = http.req.header("authorization")?.replace(/^Bearer +/i, "");
   if (token === undefined) refuseOtherOrigins(http);
   if (permission === "public") return undefined;
-
+  if (permission === "runner") return identifyRunner(http.env, token ?? "");
   if (permission === "installer") {
     if (!token || (await digest(token)) !== (await digest(http.env.INSTALLER_TOKEN))) throw unauthenticated();
     return undefined;
   }
 
-  if (permission === "runner") {
-    const runner =
-      token &&
-      (await database(http.env)
-        .select({ runner: runners.id, team: runners.team, pool: runners.pool })
-        .from(runners)
-        .where(eq(runners.tokenHash, await digest(token)))
-        .get());
-    if (!runner) throw unauthenticated();
-    if (runner.pool === "team" && team !== undefined && team !== runner.team)
-      throw new SlipwayError("forbidden", "This runner serves another team.", "Enrol it in this one.");
-    return runner;
-  }
-
   const secret = token ?? (await sessionSecret(http));
-  const found = secret && (await findPerson(http.env, token === undefined ? "session" : "token", secret, team ?? ""));
-  if (!found) throw unauthenticated();
-  const { person, operator, role } = found;
-  if (permission === "signedIn") return { person, operator };
-  if (!role)
-    throw new SlipwayError(
-      "not_found",
-      `You are not in a team with the id ${team}.`,
-      "Check which account and team you are using.",
-    );
-  if (!ROLES_WITH[permission].includes(role))
-    throw new SlipwayError("forbidden", `A team's ${role} may not do this.`, "Ask an admin of the team.");
-  if (permission === "operate") requireOperator(found);
-  return { person, operator };
+  const standing = secret && (await standingOf(http.env, await digest(secret), address));
+  if (!standing) throw unauthenticated();
+  const { credential, person, membership, task } = standing;
+  if (credential.kind === "link" || (credential.kind === "session") !== (token === undefined)) throw unauthenticated();
+  if (token === undefined) refuseOtherSites(http);
+  const refusal = refusalOf(standing, permission, address);
+  if (refusal) throw refusal;
+  http.executionCtx.waitUntil(noteUse(http.env, credential));
+  const operator = isOperator(standing);
+  return { ...membership, person, credential, permission, operator, task, address: clientAddress(http) };
 }
 
-export function requireOperator({ operator }: Member): void {
-  if (!operator)
-    throw new SlipwayError("forbidden", "Only the operator may do this.", "Ask the person who runs this deployment.");
-}
-
-async function findPerson(
-  env: Bindings,
-  kind: "session" | "token",
-  secret: string,
-  team: string,
-): Promise<(Member & { role: Role | null }) | undefined> {
-  const worksInTeam = or(isNull(credentials.team), eq(credentials.team, team));
-  const isLive = or(isNull(credentials.expiresAt), gt(credentials.expiresAt, Date.now()));
-  return database(env)
-    .select({ person: { id: users.id, name: users.name }, operator: users.operator, role: members.role })
-    .from(credentials)
-    .innerJoin(users, eq(users.id, credentials.user))
-    .leftJoin(members, and(eq(members.team, team), eq(members.user, users.id), worksInTeam))
-    .where(and(eq(credentials.hash, await digest(secret)), eq(credentials.kind, kind), isLive))
+/** A runner's right to a task or build is its lease, which the route asks its pool about. */
+async function identifyRunner(env: Bindings, token: string): Promise<RunnerIdentity> {
+  const runner = await database(env)
+    .select({ runner: runners.id, team: runners.team, pool: runners.pool })
+    .from(runners)
+    .where(eq(runners.tokenHash, await digest(token)))
     .get();
+  if (!runner) throw unauthenticated();
+  return runner;
 }
 
-/** A browser attaches the cookie whichever page asks, and a page on another port of this host counts as the same site. */
-function refuseOtherOrigins(http: Http): void {
-  const origin = http.req.header("origin");
-  if (origin === undefined || origin === publicOrigin(http) || URL.parse(origin)?.host === new URL(http.req.url).host)
-    return;
-  throw new SlipwayError(
-    "forbidden",
-    `Requests from ${origin} are not accepted.`,
-    "Open Slipway at its public URL, or use an API token.",
+export function requireOperator({ operator }: Caller): void {
+  if (!operator) throw operatorOnly();
+}
+
+/** For an environment that a request names elsewhere than in its path. */
+export function requireOpen({ sight }: Member, environment: string): void {
+  if (sight.closed.includes(environment)) throw unknownEnvironment(environment);
+}
+
+function operatorOnly(): SlipwayError {
+  return new SlipwayError("forbidden", "Only the operator may do this.", "Ask the person who runs this deployment.");
+}
+
+export function notInTeam(team: string | undefined): SlipwayError {
+  return new SlipwayError(
+    "not_found",
+    `You are not in a team with the id ${team}.`,
+    "Check which account and team you are using.",
   );
 }
 
@@ -113,6 +132,6 @@ function unauthenticated(): SlipwayError {
   return new SlipwayError(
     "unauthenticated",
     "The request has no valid token or session.",
-    "Run `npx slipway link` to sign in, or send an API token.",
+    "Sign in again, run `slipway login`, or send an API token.",
   );
 }

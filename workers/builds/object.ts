@@ -18,6 +18,12 @@ export class BuildObject extends WorkObject<BuildState, never, Build> {
     return this.state;
   }
 
+  /** Its team is being deleted. */
+  async remove(): Promise<void> {
+    if (this.exists) await this.leavePools(Number.MAX_SAFE_INTEGER);
+    await this.erase();
+  }
+
   protected async publish({ build, runner, models }: BuildState): Promise<void> {
     const { status, problem, base, snapshot, endedAt } = build;
     await database(this.env)

@@ -2,6 +2,7 @@ import { findEnvironment } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
 import { buildObject } from "../objects/names.ts";
+import { passOf } from "../objects/passes.ts";
 import { connect } from "../objects/peers.ts";
 import { describeBuild, findBuild, newestBuilds, startBuild } from "./store.ts";
 
@@ -22,8 +23,8 @@ export const buildHandlers = {
     return { entries: JSON.parse(await buildObject(env, params.team, id).page(query.before)) };
   },
 
-  async "GET /teams/:team/builds/:build/socket"({ env, params }) {
+  async "GET /teams/:team/builds/:build/socket"({ env, params, caller }) {
     const { id } = await findBuild(env, params.team, params.build);
-    return connect(buildObject(env, params.team, id), { role: "viewer" });
+    return connect(buildObject(env, params.team, id), { role: "viewer", pass: passOf(caller) });
   },
 } satisfies Partial<Handlers>;

@@ -1,7 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import type { Build } from "../../protocol/environments.ts";
-import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
+import { unknownBuild } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { type EnvironmentRow, environments } from "../environments/tables.ts";
 import { buildObject } from "../objects/names.ts";
@@ -55,7 +55,7 @@ export async function findBuild(env: Bindings, team: string, id: string): Promis
     .innerJoin(environments, and(eq(environments.team, builds.team), eq(environments.id, builds.environment)))
     .where(and(eq(builds.team, team), eq(builds.id, id)))
     .get();
-  if (!found) throw new SlipwayError("not_found", `This team has no build ${id}.`, "List the environment's builds.");
+  if (!found) throw unknownBuild(id);
   return describeBuild(await current(env, found.row, found.name), found.name);
 }
 

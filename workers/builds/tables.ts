@@ -22,6 +22,8 @@ export const builds = sqliteTable(
     runner: text(),
     models: text({ mode: "json" }).$type<ModelChoice[]>().notNull().default([]),
     endedAt: integer(),
+    /** While its team is being deleted: its object is gone. */
+    erasedAt: integer(),
   },
   (table) => [
     primaryKey({ columns: [table.team, table.id] }),

@@ -4,9 +4,9 @@ import type { Served } from "../../protocol/fleet.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { buildOrder, newestBuilds } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
-import { choosePool } from "../fleet/pools.ts";
-import { findConnection } from "../models/connections.ts";
-import { poolObject } from "../objects/names.ts";
+import { chosenPool } from "../fleet/pools.ts";
+import { findConnection, ofTeam } from "../models/connections.ts";
+
 import { defaultModel } from "../tasks/machine/settings.ts";
 import { named } from "./store.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
@@ -41,11 +41,11 @@ export async function publishNewest(env: Bindings, environment: EnvironmentRow):
       .where(and(eq(builds.team, team), eq(builds.id, build.id))),
     db.update(environments).set({ publishedBuild: build.id }).where(named(team, name)),
   ]);
-  const [pool, served] = await Promise.all([choosePool(env, team, build.spec), servedBuild(env, build)]);
-  await poolObject(env, team, pool).serve(served);
+  const [pool, served] = await Promise.all([chosenPool(env, team, build.spec), servedBuild(env, build)]);
+  await pool.serve(served);
 }
 
 export async function servedBuild(env: Bindings, build: BuildRow): Promise<Served> {
-  const connection = build.spec.scriptedModel ? undefined : await findConnection(env, build.team);
+  const connection = build.spec.scriptedModel ? undefined : await findConnection(env, ofTeam(build.team), "codex");
   return { build: buildOrder(build), model: defaultModel(build.models, connection?.model ?? null), usedAt: Date.now() };
 }

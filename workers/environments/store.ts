@@ -2,24 +2,17 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import type { Environment } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { unknownEnvironment } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { current, describeBuild } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
-import { servesTeam } from "../fleet/pools.ts";
+import { byPool, servesTeam } from "../fleet/pools.ts";
 import { runners } from "../fleet/tables.ts";
-import { poolObject } from "../objects/names.ts";
+
 import { type EnvironmentRow, environments } from "./tables.ts";
 
 export function named(team: string, name: string): SQL | undefined {
   return and(eq(environments.team, team), eq(environments.name, name));
-}
-
-function unknownEnvironment(name: string): SlipwayError {
-  return new SlipwayError(
-    "not_found",
-    `This team has no environment named "${name}".`,
-    "Check the name in the list of environments, or create it.",
-  );
 }
 
 export async function findEnvironment(env: Bindings, team: string, name: string): Promise<EnvironmentRow> {
@@ -67,10 +60,9 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
     db.select().from(environments).where(where).orderBy(environments.name),
     buildsWhere(isNewest),
     buildsWhere(isPublished),
-    db.select({ id: runners.id, name: runners.name, pool: runners.pool }).from(runners).where(servesTeam(team)),
+    db.select().from(runners).where(servesTeam(team)),
   ]);
-  const pools = [...new Set(runnerRows.map(({ pool }) => pool))];
-  const standbys = (await Promise.all(pools.map(async (pool) => poolObject(env, team, pool).standbys()))).flat();
+  const standbys = (await Promise.all(byPool(env, runnerRows).map(async ([pool]) => pool.standbys()))).flat();
 
   return Promise.all(
     rows.map(async (row) => {
@@ -82,6 +74,7 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
       return {
         id: row.id,
         name: row.name,
+        members: row.members,
         draft: row.draft,
         draftBuilt: JSON.stringify(newest?.spec) === JSON.stringify(row.draft),
         newestBuild: newest ? describeBuild(await current(env, newest, row.name), row.name) : null,

@@ -10,6 +10,8 @@ export const environments = sqliteTable(
     name: text().notNull(),
     draft: text({ mode: "json" }).$type<EnvironmentSpec>().notNull(),
     publishedBuild: text(),
+    /** Who may use it besides owners and admins; null for all. */
+    members: text({ mode: "json" }).$type<string[]>(),
     createdAt: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.team, table.id] }), unique().on(table.team, table.name)],

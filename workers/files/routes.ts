@@ -10,7 +10,7 @@ import { contentDisposition } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { unwrap } from "../objects/outcome.ts";
-import { findTask } from "../tasks/lookup.ts";
+import { taskAt } from "../tasks/lookup.ts";
 import { askSandbox, connectToSandbox, workingDirectoryOf } from "../tasks/sandbox.ts";
 
 const Done = z.object({});
@@ -47,7 +47,7 @@ export const fileHandlers = {
 
   async "GET /teams/:team/tasks/:task/files/content"(request) {
     const { path } = request.query;
-    const body = unwrap(await (await findTask(request)).stream({ ask: "download", path }));
+    const body = unwrap(await taskAt(request).stream({ ask: "download", path }));
     const type = getMimeType(path.toLowerCase());
     const headers = {
       "content-type": type?.startsWith("image/") ? type : "application/octet-stream",

@@ -6,6 +6,8 @@ import type { Enrolment, EnrolmentToken, Pool } from "../../protocol/runners.ts"
 import { type Bindings, database } from "../bindings.ts";
 import { digest } from "../ids.ts";
 import { poolObject } from "../objects/names.ts";
+import { readTeam } from "../teams/store.ts";
+import { reconsiderPools } from "./pools.ts";
 import { runners, enrolmentTokens as tokens } from "./tables.ts";
 
 const ofPool = (team: string, pool: Pool) =>
@@ -57,6 +59,6 @@ export async function enrol(env: Bindings, enrolmentToken: string, name: string,
   const [id, token] = [newId(), `slipway_runner_${randomHex(48)}`];
   await db.insert(runners).values({ team, pool, id, name, tokenHash: await digest(token), createdAt: Date.now() });
   await poolObject(env, team, pool).change(id, team, { labels });
-  await poolObject(env, team, pool === "team" ? "shared" : "team").reconsider(team);
+  await reconsiderPools(env, team, (await readTeam(env, team)).lender);
   return { id, pool, token };
 }

@@ -1,10 +1,10 @@
-import { and, count, eq, isNotNull, isNull, like, lt, lte } from "drizzle-orm";
+import { and, count, eq, isNotNull, isNull, like, lt, lte, sql } from "drizzle-orm";
 import type { Problem } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { needsOf } from "./needs.ts";
-import { leases } from "./object-tables.ts";
+import { grants, leases } from "./object-tables.ts";
 import type { Claim } from "./placement.ts";
 
 export type LeaseName = Pick<Assignment, "kind" | "id" | "epoch"> & { team: string };
@@ -53,8 +53,23 @@ export class Line {
   }
 
   grant(work: string, holder: string): Assignment {
-    return this.#db.update(leases).set({ holder, told: null }).where(eq(leases.work, work)).returning().get()
-      .assignment;
+    const { assignment } = this.#db
+      .update(leases)
+      .set({ holder, told: null })
+      .where(eq(leases.work, work))
+      .returning()
+      .get();
+    const turn = sql`(select coalesce(max(turn), 0) + 1 from ${grants})`;
+    this.#db
+      .insert(grants)
+      .values({ team: assignment.build.team, turn })
+      .onConflictDoUpdate({ target: grants.team, set: { turn } })
+      .run();
+    return assignment;
+  }
+
+  forget(team: string): void {
+    this.#db.delete(grants).where(eq(grants.team, team)).run();
   }
 
   holds(runner: string, name: LeaseName): boolean {
@@ -62,9 +77,15 @@ export class Line {
     return this.#db.select({ epoch: leases.epoch }).from(leases).where(isHeld).get() !== undefined;
   }
 
+  /** Those of the team that has gone longest without a grant first, and each team's in order of arrival. */
   claims(): (Claim & { told: string | null })[] {
     const { work, needs, holder, told } = leases;
-    return this.#db.select({ work, needs, holder, told }).from(leases).orderBy(leases.arrival).all();
+    return this.#db
+      .select({ work, needs, holder, told })
+      .from(leases)
+      .leftJoin(grants, eq(grants.team, sql`substr(${work}, 1, instr(${work}, '/') - 1)`))
+      .orderBy(grants.turn, leases.arrival)
+      .all();
   }
 
   nameOf(work: string): LeaseName | undefined {

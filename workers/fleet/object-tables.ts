@@ -56,3 +56,13 @@ export const erasures = sqliteTable(
   { task: text().notNull(), runner: text().notNull(), before: integer().notNull() },
   (table) => [primaryKey({ columns: [table.runner, table.task] })],
 );
+
+/** Teams that have been deleted, of which a runner may still keep snapshots, images and repositories. */
+export const departures = sqliteTable(
+  "departures",
+  { team: text().notNull(), runner: text().notNull(), builds: text({ mode: "json" }).$type<string[]>().notNull() },
+  (table) => [primaryKey({ columns: [table.runner, table.team] })],
+);
+
+/** Which team was given a runner how long ago: the highest `turn` is the latest. */
+export const grants = sqliteTable("grants", { team: text().primaryKey(), turn: integer().notNull() });

@@ -1,4 +1,3 @@
-import { and, eq, lte, sql } from "drizzle-orm";
 import type { ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/pool/migrations.js";
 import type { Standby } from "../../protocol/environments.ts";
@@ -13,9 +12,9 @@ import type { Outcome } from "../objects/outcome.ts";
 import { peerOf, WATCH_MS } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
 import { launcherFault, versionFault } from "./admission.ts";
+import { Leftovers } from "./leftovers.ts";
 import { type LeaseName, Line } from "./line.ts";
 import { needsOfBuild } from "./needs.ts";
-import { erasures } from "./object-tables.ts";
 import { fitting, place } from "./placement.ts";
 import { Roster, type RosterRow, type RunnerConnection, type RunnerState } from "./roster.ts";
 import { Serving } from "./serving.ts";
@@ -29,6 +28,7 @@ export class PoolObject extends StoredObject {
   readonly #roster = new Roster(this.ctx, this.db, () => this.getConnections(), this.#patienceMs);
   readonly #line = new Line(this.db);
   readonly #serving = new Serving(this.db, this.#roster);
+  readonly #leftovers = new Leftovers(this.db, this.#roster);
   readonly #agenda = new Agenda(this.ctx.storage, this.db, {
     tellWaiting: () => this.#tellWaiting(),
     inspect: () => this.#inspect(),
@@ -61,15 +61,23 @@ export class PoolObject extends StoredObject {
 
   /** Has runners remove what leases before an epoch left of a task, now or when they next connect. */
   erase(task: string, runners: string[], before: number): void {
-    for (const runner of runners) {
-      const set = { before: sql`max(${erasures.before}, ${before})` };
-      const target = [erasures.runner, erasures.task];
-      this.db.insert(erasures).values({ task, runner, before }).onConflictDoUpdate({ target, set }).run();
-      this.#roster.tell(runner, { type: "erase", task, before });
-    }
+    for (const runner of runners) this.#leftovers.erase(runner, task, before);
   }
 
-  /** A runner has come or gone, so what the team has waiting may belong in the other pool. */
+  /** A team has been deleted. */
+  forget(team: string, builds: string[]): void {
+    this.#serving.forget(team);
+    this.#line.forget(team);
+    this.#leftovers.forget(team, builds);
+  }
+
+  /** The team whose pool this is has been deleted. */
+  dissolve(): Promise<void> {
+    for (const { id } of this.#roster.all()) this.#roster.remove(id);
+    return this.wipe();
+  }
+
+  /** A runner has come or gone, so what the team has waiting may belong in another pool. */
   async reconsider(team: string): Promise<void> {
     for (const { work, holder } of this.#line.claims()) {
       const lease = holder === null && work.startsWith(`${team}/`) && this.#line.nameOf(work);
@@ -101,7 +109,7 @@ export class PoolObject extends StoredObject {
   async revoke(id: string): Promise<void> {
     const runner = this.#roster.get(id);
     this.#roster.remove(id);
-    this.db.delete(erasures).where(eq(erasures.runner, id)).run();
+    this.#leftovers.writeOff(id);
     this.#agenda.schedule("inspect");
     await Promise.all([this.#agenda.run(), this.#announce(runner)]);
   }
@@ -172,12 +180,10 @@ export class PoolObject extends StoredObject {
       case "stock":
         this.#roster.update(runner.id, { standbys: message.standbys, snapshots: message.snapshots });
         return this.#announce(runner, message.standbys);
-      case "erased": {
-        const { task, before } = erasures;
-        const isDone = and(eq(erasures.runner, runner.id), eq(task, message.task), lte(before, message.before));
-        this.db.delete(erasures).where(isDone).run();
-        return;
-      }
+      case "erased":
+        return this.#leftovers.erased(runner.id, message.task, message.before);
+      case "forgotten":
+        return this.#leftovers.forgotten(runner.id, message.team);
       case "answer": {
         const { problem, value = null } = message;
         const question = this.#questions.get(message.id);
@@ -207,8 +213,7 @@ export class PoolObject extends StoredObject {
       this.#roster.tell(id, { type: "refused", problem: said.problem });
     } else {
       this.#roster.update(id, { ...said, absentSince: null });
-      for (const { task, before } of this.db.select().from(erasures).where(eq(erasures.runner, id)).all())
-        this.#roster.tell(id, { type: "erase", task, before });
+      this.#leftovers.remind(id);
       this.#tellDrain(id);
       this.#serving.brief(id);
       for (const assignment of this.#line.reclaim(id)) this.#roster.tell(id, { type: "assign", assignment });

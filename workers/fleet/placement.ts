@@ -1,5 +1,7 @@
+import { inFairOrder } from "./fairness.ts";
 import { type Candidate, lacks, type Needs } from "./needs.ts";
 
+/** `work` begins with its team and a slash. */
 export type Claim = { work: string; needs: Needs; holder: string | null };
 
 /** A runner, as placement sees it. One that is `away` may be back soon; one that is `lost` is no longer waited for. */
@@ -51,7 +53,16 @@ function readiness({ id, standbys, snapshots }: Place, { home, build }: Needs): 
   return snapshots.includes(build) ? 1 : 0;
 }
 
-/** Grants waiting claims in order of arrival, each to the best runner with room; of equals, to the roomiest. */
+const teamOf = ({ work }: Claim): string => work.split("/")[0] ?? "";
+
+/** The team that holds the fewest places is served first, so that no team's backlog keeps another waiting. */
+function lineOf(claims: readonly Claim[]): Claim[] {
+  const { held = [], waiting = [] } = Object.groupBy(claims, ({ holder }) => (holder === null ? "waiting" : "held"));
+  const byTeam = Map.groupBy(held, teamOf);
+  return inFairOrder(waiting, teamOf, (team) => byTeam.get(team)?.length ?? 0);
+}
+
+/** Grants waiting claims, each to the best runner with room; of equals, to the roomiest. */
 export function place(claims: readonly Claim[], places: readonly Place[]): Placement {
   const room = new Map(places.map(({ id, capacity }) => [id, capacity]));
   const roomOn = ({ id }: { id: string }): number => room.get(id) ?? 0;
@@ -59,7 +70,7 @@ export function place(claims: readonly Claim[], places: readonly Place[]): Place
   for (const { holder } of claims) if (holder !== null) take(holder);
 
   const placement: Placement = { grants: new Map(), waits: new Map(), shortages: new Map() };
-  for (const { work, needs } of claims.filter((claim) => claim.holder === null)) {
+  for (const { work, needs } of lineOf(claims)) {
     const roomiestFirst = places.toSorted((a, b) => roomOn(b) - roomOn(a));
     const able = fitting(roomiestFirst, needs);
     if (typeof able === "string") {

@@ -1,37 +1,71 @@
-import { and, eq, inArray, or, type SQL } from "drizzle-orm";
+import { eq, inArray, or, type SQL, sql } from "drizzle-orm";
 import type { EnvironmentSpec } from "../../protocol/environments.ts";
 import type { Question } from "../../protocol/fleet.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { poolObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
+import { teams } from "../teams/tables.ts";
+import type { PoolObject } from "./object.ts";
 import { runners } from "./tables.ts";
 
-/** A team's own runners, and the shared ones. */
-export const servesTeam = (team: string): SQL | undefined => or(eq(runners.team, team), eq(runners.pool, "shared"));
+/** With a `lender`, it is that team's pool instead of one's own. */
+export type PoolChoice = { pool: Pool; lender?: string | undefined };
 
-/** The pool that an environment names; otherwise the team's own, unless only the shared one has runners. */
-export async function choosePool(env: Bindings, team: string, spec?: EnvironmentSpec): Promise<Pool> {
-  if (spec?.pool) return spec.pool;
-  const pools = await database(env).selectDistinct({ pool: runners.pool }).from(runners).where(servesTeam(team));
-  return pools.length === 1 && pools[0] ? pools[0].pool : "team";
+type Enrolled = Pick<typeof runners.$inferSelect, "team" | "pool">;
+
+/** A team's own runners, the operator's team's if it is vouched for, and the shared ones. */
+export function servesTeam(team: string): SQL | undefined {
+  const isLent = sql`${runners.team} = (select lender from ${teams} borrower where borrower.id = ${team})`;
+  return or(eq(runners.team, team), isLent, eq(runners.pool, "shared"));
+}
+
+/** Runners by the object of their pool. */
+export function byPool<Row extends Enrolled>(env: Bindings, rows: Row[]): [DurableObjectStub<PoolObject>, Row[]][] {
+  const groups = Map.groupBy(rows, ({ team, pool }) => (pool === "shared" ? "" : team));
+  return [...groups].map(([team, own]) => [poolObject(env, team, team ? "team" : "shared"), own]);
+}
+
+/** The first that has runners, of a team's own, a lent and the shared one; and of the kind that an environment names. */
+export async function choosePool(env: Bindings, team: string, spec?: EnvironmentSpec): Promise<PoolChoice> {
+  if (spec?.pool === "shared") return { pool: "shared" };
+  const rows = await database(env)
+    .selectDistinct({ team: runners.team, pool: runners.pool })
+    .from(runners)
+    .where(servesTeam(team));
+  const owners = rows.filter(({ pool }) => pool === "team").map((row) => row.team);
+  if (owners.length > 0) return { pool: "team", lender: owners.includes(team) ? undefined : owners[0] };
+  return { pool: rows.length > 0 && !spec?.pool ? "shared" : "team" };
+}
+
+export async function chosenPool(
+  env: Bindings,
+  team: string,
+  spec?: EnvironmentSpec,
+): Promise<DurableObjectStub<PoolObject>> {
+  const { pool, lender = team } = await choosePool(env, team, spec);
+  return poolObject(env, lender, pool);
+}
+
+/** The runners that serve a team have changed, so what it has waiting may belong in another pool. */
+export async function reconsiderPools(env: Bindings, team: string, lender: string | null): Promise<void> {
+  const pools = [poolObject(env, team, "team"), poolObject(env, team, "shared")];
+  if (lender && lender !== team) pools.push(poolObject(env, lender, "team"));
+  await Promise.all(pools.map((pool) => pool.reconsider(team)));
 }
 
 /** Puts a question to a runner that serves the team. The caller parses the answer. */
 export async function askRunner(env: Bindings, team: string, question: Question): Promise<unknown> {
-  const pool = await choosePool(env, team, question.ask === "lookUp" ? question.served.build.spec : undefined);
-  return JSON.parse(unwrap(await poolObject(env, team, pool).ask(question)));
+  const pool = await chosenPool(env, team, question.ask === "lookUp" ? question.served.build.spec : undefined);
+  return JSON.parse(unwrap(await pool.ask(question)));
 }
 
 /** Has runners remove what leases before an epoch left of a task. */
-export async function eraseOn(env: Bindings, team: string, task: string, ids: string[], before: number): Promise<void> {
+export async function eraseOn(env: Bindings, task: string, ids: string[], before: number): Promise<void> {
   if (ids.length === 0) return;
-  const rows = await database(env)
-    .select()
-    .from(runners)
-    .where(and(servesTeam(team), inArray(runners.id, ids)));
-  for (const [pool, own] of Map.groupBy(rows, (row) => row.pool)) {
-    await poolObject(env, team, pool).erase(
+  const rows = await database(env).select().from(runners).where(inArray(runners.id, ids));
+  for (const [pool, own] of byPool(env, rows)) {
+    await pool.erase(
       task,
       own.map(({ id }) => id),
       before,

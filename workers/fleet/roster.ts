@@ -12,7 +12,7 @@ const RECONNECT_MS = 5000;
 
 export type RunnerConnection = Connection<{ id: string; connectedAt: number; isGreeted: boolean }>;
 export type RosterRow = typeof roster.$inferSelect;
-export type RunnerState = Omit<Runner, "name" | "pool" | "createdAt">;
+export type RunnerState = Omit<Runner, "name" | "pool" | "lent" | "createdAt">;
 
 /** A pool's runners and their control sockets. */
 export class Roster {

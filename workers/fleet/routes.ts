@@ -1,13 +1,14 @@
 import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Pool, Runner } from "../../protocol/runners.ts";
+import { audit } from "../audit/log.ts";
 import { type Member, requireOperator } from "../auth/access.ts";
-import { publicOrigin } from "../auth/sessions.ts";
+import { publicOrigin } from "../auth/origins.ts";
 import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { poolObject } from "../objects/names.ts";
 import { enrol, issueEnrolmentToken, withdrawEnrolmentTokens } from "./enrolment.ts";
-import { servesTeam } from "./pools.ts";
+import { byPool, servesTeam } from "./pools.ts";
 import { runners } from "./tables.ts";
 
 type RunnerAddress = { env: Bindings; caller: Member; params: { team: string; runner: string } };
@@ -26,15 +27,20 @@ const NEVER_SEEN = {
 } satisfies Partial<Runner>;
 
 async function listRunners(env: Bindings, team: string): Promise<Runner[]> {
-  const { id, name, pool, createdAt } = runners;
   const rows = await database(env)
-    .select({ id, name, pool, createdAt })
+    .select()
     .from(runners)
     .where(servesTeam(team))
-    .orderBy(name, createdAt);
-  const pools = [...new Set(rows.map((row) => row.pool))];
-  const states = (await Promise.all(pools.map(async (each) => poolObject(env, team, each).runners()))).flat();
-  return rows.map((row) => ({ ...(states.find((state) => state.id === row.id) ?? NEVER_SEEN), ...row }));
+    .orderBy(runners.name, runners.createdAt);
+  const states = (await Promise.all(byPool(env, rows).map(async ([pool]) => pool.runners()))).flat();
+  return rows.map(({ id, name, pool, createdAt, team: owner }) => ({
+    ...(states.find((state) => state.id === id) ?? NEVER_SEEN),
+    id,
+    name,
+    pool,
+    createdAt,
+    lent: pool === "team" && owner !== team,
+  }));
 }
 
 const unknownRunner = (id: string): SlipwayError =>
@@ -51,7 +57,7 @@ async function findManaged({ env, caller, params }: RunnerAddress): Promise<type
     .where(and(servesTeam(params.team), eq(runners.id, params.runner)))
     .get();
   if (!row) throw unknownRunner(params.runner);
-  requireRightTo(row.pool, caller);
+  if (row.pool === "shared" || row.team !== params.team) requireOperator(caller);
   return row;
 }
 
@@ -72,15 +78,21 @@ export const fleetHandlers = {
 
   async "DELETE /teams/:team/runners/:runner"(request) {
     const { env } = request;
-    const { id, team, pool } = await findManaged(request);
+    const { id, name, team, pool } = await findManaged(request);
     await database(env).delete(runners).where(eq(runners.id, id));
     await poolObject(env, team, pool).revoke(id);
     await poolObject(env, team, pool).reconsider(team);
+    await audit(request, "runnerRevoked", name);
     return {};
   },
 
   async "POST /teams/:team/enrolment-tokens"({ env, http, params, caller, body }) {
     requireRightTo(body.pool, caller);
+    await audit(
+      { env, params, caller },
+      "enrolmentTokenCreated",
+      `${body.pool} pool${body.reusable ? ", reusable" : ""}`,
+    );
     return { ...(await issueEnrolmentToken(env, params.team, body)), url: publicOrigin(http) };
   },
 

@@ -1,21 +1,23 @@
-import type { Context } from "hono";
+import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { WorkKind } from "../../protocol/fleet.ts";
 import { digestOf, PartName } from "../../protocol/layers.ts";
 import { limits } from "../../protocol/limits.ts";
 import { BlobId } from "../../protocol/values.ts";
 import type { RunnerIdentity } from "../auth/access.ts";
-import type { Bindings } from "../bindings.ts";
+import { type Bindings, database, type Http } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
-import { blobKey, poolObject, snapshotPartKey, taskPartKey, workObject } from "../objects/names.ts";
+import { blobKey, poolObject, snapshotPartKey, taskObject, taskPartKey, workObject } from "../objects/names.ts";
+import { unwrap } from "../objects/outcome.ts";
 import { connect } from "../objects/peers.ts";
 import { readBlob } from "../tasks/blobs.ts";
 import { taskExists } from "../tasks/lookup.ts";
 import { dismiss } from "../work/runner-link.ts";
 import type { LeaseName } from "./line.ts";
+import { servesTeam } from "./pools.ts";
+import { runners } from "./tables.ts";
 
-type Http = Context<{ Bindings: Bindings }>;
 type Leased = {
   env: Bindings;
   caller: RunnerIdentity;
@@ -97,8 +99,19 @@ export const runnerHandlers = {
     return readPart(request.env, taskPartKey(team, id, parse(PartName, request.params.part)));
   },
 
-  "GET /runner/teams/:team/parts/:part": ({ env, params }) =>
-    readPart(env, snapshotPartKey(params.team, parse(PartName, params.part))),
+  // A standby has no lease. A part's name is the digest of its bytes, which only an order for that team gives away.
+  async "GET /runner/teams/:team/parts/:part"({ env, params, caller }) {
+    if ((await database(env).$count(runners, and(eq(runners.id, caller.runner), servesTeam(params.team)))) === 0)
+      throw new SlipwayError("forbidden", "This runner serves another team.", "Enrol it in this one.");
+    return readPart(env, snapshotPartKey(params.team, parse(PartName, params.part)));
+  },
+
+  async "POST /runner/teams/:team/tasks/:task/renewals"(request) {
+    const { team, id } = await requireLease(request);
+    const funding = unwrap(await taskObject(request.env, team, id).renew(request.body.rejected));
+    if (!funding) throw new SlipwayError("wrong_state", "The task has no turn running.", "Stop working on it.");
+    return funding;
+  },
 
   async "PUT /runner/teams/:team/work/:kind/:id/parts/:part"(request) {
     const sha256 = digestOf(parse(PartName, request.params.part));

@@ -1,4 +1,4 @@
-import { eq, inArray } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import type { Standby } from "../../protocol/environments.ts";
 import type { BuildOrder, Served } from "../../protocol/fleet.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
@@ -42,6 +42,10 @@ export class Serving {
     if (this.#roster.get(runner)?.standbys.some((standby) => standby.build === build.id)) return;
     const known = this.#find(build.environment);
     if (known?.build.id === build.id) this.#roster.tell(runner, { type: "serve", served: known });
+  }
+
+  forget(team: string): void {
+    this.#db.delete(served).where(sql`${served.build} ->> '$.team' = ${team}`).run();
   }
 
   brief(runner: string): void {

@@ -1,20 +1,28 @@
-import { type Context, Hono } from "hono";
-import { type RouteName, type RouteSpec, routes } from "../../protocol/api.ts";
+import { Hono } from "hono";
+import { type RouteName, routes } from "../../protocol/api.ts";
 import { errorStatus, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
+import type { RouteSpec } from "../../protocol/routes/spec.ts";
+import { accountHandlers } from "../account/routes.ts";
+import { auditHandlers } from "../audit/routes.ts";
 import { authorise } from "../auth/access.ts";
-import { authHandlers } from "../auth/routes.ts";
-import type { Bindings } from "../bindings.ts";
+import { limitRate } from "../auth/rates.ts";
+import type { Bindings, Http } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { runnerHandlers } from "../fleet/runner-routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
+import { ledgerHandlers } from "../ledger/routes.ts";
+import { invitationHandlers } from "../members/invitations.ts";
+import { memberHandlers } from "../members/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
+import { operatorHandlers } from "../operator/routes.ts";
 import { projectHandlers } from "../projects/routes.ts";
 import { pushHandlers } from "../push/routes.ts";
 import { searchHandlers } from "../search/routes.ts";
+import { signInHandlers } from "../sign-in/routes.ts";
 import { attachmentHandlers } from "../tasks/attachments.ts";
 import { taskCommandHandlers } from "../tasks/command-routes.ts";
 import { forkHandlers } from "../tasks/fork.ts";
@@ -27,11 +35,15 @@ import { FRAME_PATH, safetyHeaders } from "./headers.ts";
 import { IdempotencyKey, limitBody, parse, readJson } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 
-type Http = Context<{ Bindings: Bindings }>;
-
 const handlers: Handlers = {
   "GET /openapi.json": openApiDocument,
-  ...authHandlers,
+  ...signInHandlers,
+  ...accountHandlers,
+  ...operatorHandlers,
+  ...memberHandlers,
+  ...invitationHandlers,
+  ...ledgerHandlers,
+  ...auditHandlers,
   ...pushHandlers,
   ...teamHandlers,
   ...modelHandlers,
@@ -54,7 +66,8 @@ const handlers: Handlers = {
 async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {
   const spec: RouteSpec = routes[name];
   const params: Record<string, string> = http.req.param();
-  const caller = await authorise(http, spec.permission, params.team);
+  const caller = await authorise(http, spec.permission, params);
+  if (spec.rate) await limitRate(http, spec.rate, caller && "person" in caller ? caller.person.id : undefined);
   if (spec.response === "socket" && http.req.header("upgrade")?.toLowerCase() !== "websocket") {
     throw new SlipwayError("invalid_request", "This route is a WebSocket.", "Connect with a WebSocket client.");
   }
@@ -83,7 +96,7 @@ for (const name of Object.keys(routes) as RouteName[]) {
 }
 
 app.all("/api/*", async (http) => {
-  if (http.req.path.startsWith("/api/v1/teams/")) await authorise(http, "signedIn", undefined);
+  if (http.req.path.startsWith("/api/v1/teams/")) await authorise(http, "signedIn", {});
   throw new SlipwayError(
     "not_found",
     `There is no route ${http.req.method} ${http.req.path}.`,

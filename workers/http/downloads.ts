@@ -1,7 +1,38 @@
+import { getMimeType } from "hono/utils/mime";
+
+const CHUNK_CHARACTERS = 64_000;
+
 export function contentDisposition(type: "inline" | "attachment", name: string): string {
   const encoded = encodeURIComponent(name.toWellFormed()).replace(
     /['()*]/g,
     (character) => `%${character.charCodeAt(0).toString(16)}`,
   );
   return `${type}; filename*=UTF-8''${encoded}`;
+}
+
+export function download(name: string, body: ReadableStream<Uint8Array>): Response {
+  const headers = {
+    "content-type": getMimeType(name) ?? "application/octet-stream",
+    "content-disposition": contentDisposition("attachment", name),
+  };
+  return new Response(body, { headers });
+}
+
+/** Reads on only as fast as the client does. */
+export function streamOf(pieces: AsyncIterator<string>): ReadableStream<Uint8Array> {
+  const encoder = new TextEncoder();
+  return new ReadableStream({
+    async pull(controller) {
+      let chunk = "";
+      while (chunk.length < CHUNK_CHARACTERS) {
+        const piece = await pieces.next();
+        if (piece.done) {
+          if (chunk) controller.enqueue(encoder.encode(chunk));
+          return controller.close();
+        }
+        chunk += piece.value;
+      }
+      controller.enqueue(encoder.encode(chunk));
+    },
+  });
 }

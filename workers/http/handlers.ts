@@ -1,13 +1,12 @@
-import type { Context } from "hono";
 import type { z } from "zod";
 import type { ParamsOf, ResponseOf, RouteName, Routes } from "../../protocol/api.ts";
 import type { CallerWith } from "../auth/access.ts";
-import type { Bindings } from "../bindings.ts";
+import type { Bindings, Http } from "../bindings.ts";
 
 /** What a handler gets: an authorised caller and parsed input, typed by the route table. */
 export type RouteRequest<Name extends RouteName> = {
   env: Bindings;
-  http: Context<{ Bindings: Bindings }>;
+  http: Http;
   caller: CallerWith<Routes[Name]["permission"]>;
   params: ParamsOf<Name>;
   query: Routes[Name] extends { query: infer Query } ? z.output<Query> : undefined;

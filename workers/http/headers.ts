@@ -1,5 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { publicOrigin } from "../auth/sessions.ts";
+import { publicOrigin } from "../auth/origins.ts";
 import type { Bindings } from "../bindings.ts";
 
 type Environment = { Bindings: Bindings };

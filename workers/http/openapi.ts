@@ -6,7 +6,8 @@ import {
 } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
 import { version } from "../../package.json";
-import { type RouteSpec, routes } from "../../protocol/api.ts";
+import { routes } from "../../protocol/api.ts";
+import type { RouteSpec } from "../../protocol/routes/spec.ts";
 import { ProblemSchema } from "../../protocol/values.ts";
 import { IdempotencyKey } from "./input.ts";
 
@@ -14,6 +15,7 @@ const json = (schema: z.ZodType): NonNullable<ResponseConfig["content"]> => ({ "
 
 function responsesOf({ response }: RouteSpec): RouteConfig["responses"] {
   if (response === "socket") return { 101: { description: "A WebSocket" } };
+  if (response === "redirect") return { 302: { description: "A page of the web app" } };
   if (response === "bytes")
     return { 200: { description: "Success", content: { "*/*": { schema: { type: "string", format: "binary" } } } } };
   return { 200: { description: "Success", content: json(response) } };
@@ -33,6 +35,7 @@ export function openApiDocument(): Record<string, unknown> {
       path: `/api/v1${path.replace(/:(\w+)/g, "{$1}")}`,
       summary: spec.summary,
       "x-permission": spec.permission,
+      "x-rate": spec.rate,
       security: spec.permission === "public" ? [] : [{ token: [] }],
       request: {
         params: z.object(Object.fromEntries(params)),

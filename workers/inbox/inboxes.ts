@@ -1,10 +1,12 @@
-import { and, count, desc, eq, isNotNull, lte, min, type SQL, sql } from "drizzle-orm";
-import type { Inbox, InboxMark } from "../../protocol/inbox.ts";
+import { and, count, desc, eq, isNotNull, lte, min, ne, type SQL, sql } from "drizzle-orm";
+import type { Sight } from "../../protocol/access.ts";
+import type { Call, Inbox, InboxMark } from "../../protocol/inbox.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { TaskSummary } from "../../protocol/tasks.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { inbox, taskIndex } from "../teams/object-tables.ts";
-import { afterChange, afterMark, type Standing, UNKNOWN } from "./marks.ts";
+import { isVisible } from "../teams/task-index.ts";
+import { afterChange, afterMark, openCall, type Standing, UNKNOWN } from "./marks.ts";
 
 /** The inboxes of a team's people. Each change says whether it made a difference. */
 export class Inboxes {
@@ -14,8 +16,8 @@ export class Inboxes {
     this.#db = db;
   }
 
-  follow(person: string, task: TaskSummary): boolean {
-    return this.#change(person, task.id, (standing) => afterChange(standing, task, Date.now()));
+  follow(person: string, task: TaskSummary, call: Call | null): boolean {
+    return this.#change(person, task.id, (standing) => afterChange(standing, task, Date.now(), call));
   }
 
   mark(person: string, task: TaskSummary, mark: InboxMark): boolean {
@@ -23,38 +25,47 @@ export class Inboxes {
   }
 
   /** Gives the people in whose inboxes the task was. */
-  remove(task: string): string[] {
-    const removed = this.#db.delete(inbox).where(eq(inbox.task, task)).returning().all();
+  remove(task: string, except = ""): string[] {
+    const removed = this.#db
+      .delete(inbox)
+      .where(and(eq(inbox.task, task), ne(inbox.person, except)))
+      .returning()
+      .all();
     return removed.flatMap(({ person, kind }) => (kind ? person : []));
   }
 
-  unread(person: string): string[] {
+  unread(sight: Sight): string[] {
     return this.#db
       .select({ task: inbox.task })
       .from(inbox)
-      .where(and(eq(inbox.person, person), eq(inbox.unread, true)))
+      .crossJoin(taskIndex)
+      .where(and(isOf(sight), eq(inbox.unread, true)))
       .orderBy(desc(inbox.since))
       .limit(limits.unreadMarks)
       .all()
       .map(({ task }) => task);
   }
 
-  items(person: string, offset = 0, limit = Number.MAX_SAFE_INTEGER): Inbox["items"] {
-    // The kinds' names happen to sort by urgency.
+  items(sight: Sight, offset = 0, limit = Number.MAX_SAFE_INTEGER): Inbox["items"] {
     return this.#db
-      .select({ task: taskIndex.summary, unread: inbox.unread })
+      .select({ task: taskIndex.summary, row: inbox })
       .from(inbox)
-      .innerJoin(taskIndex, eq(taskIndex.id, inbox.task))
-      .where(isIn(person))
+      .crossJoin(taskIndex)
+      .where(and(isOf(sight), isNotNull(inbox.kind)))
       .orderBy(inbox.kind, desc(inbox.since))
       .limit(limit)
       .offset(offset)
-      .all();
+      .all()
+      .flatMap(({ task, row }) => (row.kind ? { task, kind: row.kind, call: openCall(row), unread: row.unread } : []));
   }
 
-  counts(person: string): Inbox["counts"] {
-    const counts = { answer: 0, failed: 0, review: 0 };
-    const rows = this.#db.select({ kind: inbox.kind, total: count() }).from(inbox).where(isIn(person));
+  counts(sight: Sight): Inbox["counts"] {
+    const counts = { answer: 0, failed: 0, mention: 0, review: 0 };
+    const rows = this.#db
+      .select({ kind: inbox.kind, total: count() })
+      .from(inbox)
+      .crossJoin(taskIndex)
+      .where(and(isOf(sight), isNotNull(inbox.kind)));
     for (const { kind, total } of rows.groupBy(inbox.kind).all()) if (kind) counts[kind] = total;
     return counts;
   }
@@ -69,13 +80,14 @@ export class Inboxes {
   }
 
   /** Each alert is given out once. */
-  takeDueAlerts(): { person: string; task: string }[] {
+  takeDueAlerts(): { person: string; task: string; call: Call | null }[] {
     return this.#db
       .update(inbox)
       .set({ alertAt: sql`null` })
       .where(lte(inbox.alertAt, Date.now()))
-      .returning({ person: inbox.person, task: inbox.task })
-      .all();
+      .returning()
+      .all()
+      .map(({ person, task, call, since }) => ({ person, task, call: call?.since === since ? call : null }));
   }
 
   #change(person: string, task: string, change: (standing: Standing) => Standing): boolean {
@@ -96,6 +108,7 @@ export class Inboxes {
   }
 }
 
-function isIn(person: string): SQL | undefined {
-  return and(eq(inbox.person, person), isNotNull(inbox.kind));
+/** For a cross join with the index, which makes the inbox the outer loop. */
+function isOf(sight: Sight): SQL | undefined {
+  return and(eq(inbox.person, sight.person), eq(taskIndex.id, inbox.task), isVisible(sight));
 }

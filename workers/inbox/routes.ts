@@ -4,15 +4,15 @@ import { unwrap } from "../objects/outcome.ts";
 
 export const inboxHandlers = {
   "GET /teams/:team/inbox": ({ env, params, caller, query }) =>
-    teamObject(env, params.team).inbox(caller.person.id, query.offset, query.limit),
+    teamObject(env, params.team).inbox(caller.sight, query.offset, query.limit),
 
   async "PUT /teams/:team/inbox"({ env, params, caller, body }) {
-    unwrap(await teamObject(env, params.team).markInbox(caller.person.id, body, undefined));
+    unwrap(await teamObject(env, params.team).markInbox(caller.sight, body, undefined));
     return {};
   },
 
   async "PUT /teams/:team/inbox/:task"({ env, params, caller, body }) {
-    unwrap(await teamObject(env, params.team).markInbox(caller.person.id, body, params.task));
+    unwrap(await teamObject(env, params.team).markInbox(caller.sight, body, params.task));
     return {};
   },
 } satisfies Partial<Handlers>;

@@ -1,58 +1,91 @@
-import { eq } from "drizzle-orm";
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { type ModelAccess, ModelConnection, type ModelConnectionInput, type Provider } from "../../protocol/models.ts";
+import { newId } from "../../protocol/ids.ts";
+import { type ConnectionKind, type ModelConnection, SLOT_OF, type Slot } from "../../protocol/models.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { modelConnections } from "./tables.ts";
-import { seal, unseal } from "./vault.ts";
+import { seal } from "../vault/vault.ts";
+import { type ConnectionRow, modelConnections as connections } from "./tables.ts";
 
-type ConnectionRow = typeof modelConnections.$inferSelect;
+/** Whose connections: a person's in a team, or with an empty `person` the team's own. */
+export type Holder = { team: string; person: string };
 
-export function findConnection(env: Bindings, team: string): Promise<ConnectionRow | undefined> {
-  return database(env).select().from(modelConnections).where(eq(modelConnections.team, team)).get();
+export type Keyed = { kind: ConnectionKind; baseUrl: string; apiKey: string; model: string | null };
+
+export const ofTeam = (team: string): Holder => ({ team, person: "" });
+
+export function inSlot({ team, person }: Holder, slot: Slot): SQL | undefined {
+  return and(eq(connections.team, team), eq(connections.person, person), eq(connections.slot, slot));
+}
+
+export function describeConnection(row: ConnectionRow): ModelConnection {
+  const { slot, kind, inSharedTasks, baseUrl, model, keyEnding, account, updatedAt } = row;
+  const signedOut = kind === "chatgpt" && row.sealedRefreshToken === null;
+  return {
+    slot,
+    kind,
+    personal: row.person !== "",
+    inSharedTasks,
+    baseUrl,
+    model,
+    keyEnding,
+    account,
+    signedOut,
+    updatedAt,
+  };
+}
+
+export function findConnection(env: Bindings, holder: Holder, slot: Slot): Promise<ConnectionRow | undefined> {
+  return database(env).select().from(connections).where(inSlot(holder, slot)).get();
+}
+
+export function noConnection({ person }: Holder, slot: Slot): SlipwayError {
+  return new SlipwayError(
+    "model_missing",
+    `${person ? "You have" : "This team has"} no model connection${slot === "codex" ? "" : ` for ${slot}`}, so there is no API key to use.`,
+    "Add one under Settings in the web app, then try again.",
+  );
+}
+
+export async function requireConnection(env: Bindings, holder: Holder, slot: Slot): Promise<ConnectionRow> {
+  const row = await findConnection(env, holder, slot);
+  if (!row) throw noConnection(holder, slot);
+  return row;
+}
+
+/** The team's and one person's. */
+export function connectionsFor(env: Bindings, { team, person }: Holder): Promise<ConnectionRow[]> {
+  const isTheirs = and(eq(connections.team, team), inArray(connections.person, ["", person]));
+  return database(env).select().from(connections).where(isTheirs).orderBy(connections.person, connections.slot);
 }
 
 export async function connectionRow(
   env: Bindings,
-  team: string,
-  { apiKey, ...input }: ModelConnectionInput,
+  holder: Holder,
+  { apiKey, kind, baseUrl, model }: Keyed,
   trusted: boolean,
 ): Promise<ConnectionRow> {
-  const keyEnding = apiKey.length >= 20 ? apiKey.slice(-4) : "";
-  return { team, ...input, sealedKey: await seal(env, team, apiKey), keyEnding, trusted, updatedAt: Date.now() };
-}
-
-export async function saveConnection(
-  env: Bindings,
-  team: string,
-  input: ModelConnectionInput,
-  trusted: boolean,
-): Promise<ModelConnection> {
-  const row = await connectionRow(env, team, input, trusted);
-  await database(env)
-    .insert(modelConnections)
-    .values(row)
-    .onConflictDoUpdate({ target: modelConnections.team, set: row });
-  return ModelConnection.parse(row);
-}
-
-export async function teamProvider(env: Bindings, team: string): Promise<Provider> {
-  const row = await findConnection(env, team);
-  if (!row)
-    throw new SlipwayError(
-      "model_missing",
-      "This team has no model connection, so there is no API key to use.",
-      "Add one under Settings in the web app, then try again.",
-    );
   return {
-    kind: "provider",
-    baseUrl: row.baseUrl,
-    model: row.model,
-    trusted: row.trusted,
-    apiKey: await unseal(env, team, row.sealedKey),
+    ...holder,
+    slot: SLOT_OF[kind],
+    id: newId(),
+    kind,
+    inSharedTasks: false,
+    baseUrl,
+    model,
+    sealedKey: await seal(env, holder.team, apiKey),
+    keyEnding: apiKey.length >= 20 && kind !== "chatgpt" ? apiKey.slice(-4) : "",
+    trusted,
+    sealedRefreshToken: null,
+    expiresAt: null,
+    accountId: null,
+    account: null,
+    updatedAt: Date.now(),
   };
 }
 
-export async function modelAccess(env: Bindings, team: string, spec: EnvironmentSpec): Promise<ModelAccess> {
-  return spec.scriptedModel ? { kind: "scripted" } : teamProvider(env, team);
+/** A new key keeps the choice about shared tasks that was made for the old. */
+export function storeConnection(env: Bindings, row: ConnectionRow): Promise<ConnectionRow> {
+  const { inSharedTasks: _, ...set } = row;
+  const target = [connections.team, connections.person, connections.slot];
+  return database(env).insert(connections).values(row).onConflictDoUpdate({ target, set }).returning().get();
 }

@@ -1,29 +1,155 @@
-import { ConnectionTest, LocalCodex, ModelConnection, ModelConnectionInput } from "../../protocol/models.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { randomHex } from "../../protocol/ids.ts";
+import {
+  type ConnectionTest,
+  LocalCodex,
+  type ModelConnection,
+  type NewConnection,
+  ResponsesConnection,
+  Slot,
+} from "../../protocol/models.ts";
+import type { DeviceCode } from "../../protocol/sign-in.ts";
+import { audit } from "../audit/log.ts";
+import type { Member } from "../auth/access.ts";
+import { Tickets } from "../auth/tickets.ts";
+import { type Bindings, database } from "../bindings.ts";
 import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { findConnection, saveConnection, teamProvider } from "./connections.ts";
+import { parse } from "../http/input.ts";
+import { termsChanged } from "../teams/changes.ts";
+import { beginSignIn, type Challenge, claimsOf, findApproval, modelUrlOf, redeem } from "./chatgpt.ts";
+import { sealTokens } from "./chatgpt-tokens.ts";
+import {
+  connectionRow,
+  connectionsFor,
+  describeConnection,
+  type Holder,
+  inSlot,
+  noConnection,
+  ofTeam,
+  requireConnection,
+  storeConnection,
+} from "./connections.ts";
+import { type ConnectionRow, modelConnections } from "./tables.ts";
+import { chatGptLimits, tryConnection } from "./trials.ts";
+
+type Call<Body = unknown, Params = unknown> = {
+  env: Bindings;
+  params: { team: string } & Params;
+  caller: Member;
+  body: Body;
+};
+
+const teams = ({ params }: Call): Holder => ofTeam(params.team);
+const own = ({ params, caller }: Call): Holder => ({ team: params.team, person: caller.person.id });
+const slotOf = ({ params }: Call<unknown, { slot: string }>): Slot => parse(Slot, params.slot, "The slot");
+
+const signIns = new Tickets<Challenge>("chatgpt");
+
+/** A sign-in is finished by whoever began it, for the same holder. */
+const ticketOf = ({ caller }: Call, { team, person }: Holder, secret: string): string =>
+  [team, person, caller.person.id, secret].join();
+
+async function announce(
+  call: Call,
+  action: "connectionSaved" | "connectionDeleted",
+  row: ConnectionRow,
+): Promise<ModelConnection> {
+  await audit(call, action, `${row.person ? "Personal" : "Team"}: ${row.kind} at ${new URL(row.baseUrl).host}`);
+  await termsChanged(call.env, row.team);
+  return describeConnection(row);
+}
+
+async function save(call: Call<NewConnection>, holder: Holder): Promise<ModelConnection> {
+  const row = await connectionRow(call.env, holder, call.body, call.caller.operator);
+  return announce(call, "connectionSaved", await storeConnection(call.env, row));
+}
+
+async function remove(call: Call<unknown, { slot: string }>, holder: Holder): Promise<Record<string, never>> {
+  const [row] = await database(call.env)
+    .delete(modelConnections)
+    .where(inSlot(holder, slotOf(call)))
+    .returning();
+  if (row) await announce(call, "connectionDeleted", row);
+  return {};
+}
+
+async function test(
+  { env, caller, body }: Call<{ connection?: NewConnection | undefined; slot: Slot }>,
+  holder: Holder,
+): Promise<ConnectionTest> {
+  const given = body.connection && connectionRow(env, holder, body.connection, caller.operator);
+  return tryConnection(env, await (given ?? requireConnection(env, holder, body.slot)));
+}
+
+async function beginChatGpt(call: Call, holder: Holder): Promise<DeviceCode> {
+  const { challenge, url, intervalMs } = await beginSignIn(call.env);
+  const secret = randomHex(48);
+  const expiresAt = await signIns.issue(call.env, ticketOf(call, holder, secret), challenge);
+  return { secret, code: challenge.user_code, url, intervalMs, expiresAt };
+}
+
+async function finishChatGpt(
+  call: Call<{ secret: string }>,
+  holder: Holder,
+): Promise<{ connection: ModelConnection | null }> {
+  const { env } = call;
+  const ticket = ticketOf(call, holder, call.body.secret);
+  const challenge = await signIns.read(env, ticket);
+  const approval = challenge && (await findApproval(env, challenge));
+  if (challenge && !approval) return { connection: null };
+  const tokens = approval && (await signIns.take(env, ticket)) && (await redeem(env, approval));
+  if (!tokens)
+    throw new SlipwayError("wrong_state", "This sign-in with ChatGPT has expired or was refused.", "Begin it again.");
+  const { account, accountId } = claimsOf(tokens.id_token);
+  const keyed = { kind: "chatgpt", baseUrl: modelUrlOf(env), apiKey: tokens.access_token, model: null } as const;
+  // The address is the operator's choice, not the tenant's.
+  const row = {
+    ...(await connectionRow(env, holder, keyed, true)),
+    ...(await sealTokens(env, holder.team, tokens)),
+    account,
+    accountId,
+  };
+  return { connection: await announce(call, "connectionSaved", await storeConnection(env, row)) };
+}
+
+const limitsOf = async ({ env }: Call, holder: Holder): ReturnType<typeof chatGptLimits> =>
+  chatGptLimits(env, await requireConnection(env, holder, "codex"));
 
 export const modelHandlers = {
-  async "GET /teams/:team/model"({ env, params }) {
-    const row = await findConnection(env, params.team);
-    return { connection: row ? ModelConnection.parse(row) : null };
+  "GET /teams/:team/connections": async (call) => ({
+    connections: (await connectionsFor(call.env, own(call))).map(describeConnection),
+  }),
+
+  "PUT /teams/:team/connections": (call) => save(call, teams(call)),
+  "DELETE /teams/:team/connections/:slot": (call) => remove(call, teams(call)),
+  "POST /teams/:team/connections/test": (call) => test(call, teams(call)),
+  "POST /teams/:team/connections/chatgpt": (call) => beginChatGpt(call, teams(call)),
+  "PUT /teams/:team/connections/chatgpt": (call) => finishChatGpt(call, teams(call)),
+  "GET /teams/:team/connections/chatgpt/limits": (call) => limitsOf(call, teams(call)),
+
+  "PUT /teams/:team/personal-connections": (call) => save(call, own(call)),
+  "DELETE /teams/:team/personal-connections/:slot": (call) => remove(call, own(call)),
+  "POST /teams/:team/personal-connections/test": (call) => test(call, own(call)),
+  "POST /teams/:team/personal-connections/chatgpt": (call) => beginChatGpt(call, own(call)),
+  "PUT /teams/:team/personal-connections/chatgpt": (call) => finishChatGpt(call, own(call)),
+  "GET /teams/:team/personal-connections/chatgpt/limits": (call) => limitsOf(call, own(call)),
+
+  async "PATCH /teams/:team/personal-connections/:slot"(call) {
+    const [row] = await database(call.env)
+      .update(modelConnections)
+      .set(call.body)
+      .where(inSlot(own(call), slotOf(call)))
+      .returning();
+    if (!row) throw noConnection(own(call), slotOf(call));
+    return announce(call, "connectionSaved", row);
   },
 
-  "PUT /teams/:team/model": ({ env, params, caller, body }) => saveConnection(env, params.team, body, caller.operator),
-
-  // Runners make the model requests, so only a runner can tell whether they will work.
-  async "POST /teams/:team/model/test"({ env, params, caller, body: { connection } }) {
-    const provider = connection
-      ? { kind: "provider" as const, ...connection, trusted: caller.operator }
-      : await teamProvider(env, params.team);
-    return ConnectionTest.parse(await askRunner(env, params.team, { ask: "testModel", provider }));
-  },
-
-  "GET /teams/:team/model/local": async ({ env, params }) =>
+  "GET /teams/:team/connections/local": async ({ env, params }) =>
     LocalCodex.parse(await askRunner(env, params.team, { ask: "describeLocalCodex" })),
 
-  async "POST /teams/:team/model/local"({ env, params }) {
-    const connection = ModelConnectionInput.parse(await askRunner(env, params.team, { ask: "readLocalCodex" }));
-    return saveConnection(env, params.team, connection, true);
+  async "POST /teams/:team/connections/local"(call) {
+    const body = ResponsesConnection.parse(await askRunner(call.env, call.params.team, { ask: "readLocalCodex" }));
+    return save({ ...call, body }, teams(call));
   },
 } satisfies Partial<Handlers>;

@@ -53,6 +53,17 @@ export class Agenda<Job extends string> {
     await Promise.all(due.map(({ job }) => this.#running.get(job)));
   }
 
+  /** Resolves when a job has run for the state as it is now. If it fails this rejects, and the job is tried again. */
+  async finish(job: Job): Promise<void> {
+    const find = (): typeof agenda.$inferSelect | undefined =>
+      this.#db.select().from(agenda).where(eq(agenda.job, job)).get();
+    for (let row = find(); row && row.dueAt <= Date.now(); row = find()) {
+      void this.run();
+      await this.#running.get(job);
+    }
+    if (find()?.failures) throw new Error(`The job "${job}" failed, and will be tried again.`);
+  }
+
   onAlarm(): Promise<void> {
     this.#alarmAt = Number.POSITIVE_INFINITY;
     return this.run();

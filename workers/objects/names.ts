@@ -3,6 +3,7 @@ import type { Pool } from "../../protocol/runners.ts";
 import type { Bindings } from "../bindings.ts";
 import type { BuildObject } from "../builds/object.ts";
 import type { PoolObject } from "../fleet/object.ts";
+import type { LedgerObject } from "../ledger/object.ts";
 import type { TaskObject } from "../tasks/object.ts";
 import type { TeamObject } from "../teams/object.ts";
 
@@ -10,6 +11,10 @@ import type { TeamObject } from "../teams/object.ts";
 
 export function teamObject(env: Bindings, team: string): DurableObjectStub<TeamObject> {
   return env.TEAMS.getByName(team);
+}
+
+export function ledgerObject(env: Bindings, team: string): DurableObjectStub<LedgerObject> {
+  return env.LEDGERS.getByName(team);
 }
 
 /** The one object that serves every team. No id has an underscore. */

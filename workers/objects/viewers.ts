@@ -1,8 +1,9 @@
 import type { Connection } from "partyserver";
 import { limits } from "../../protocol/limits.ts";
+import type { Person } from "../../protocol/values.ts";
 import { silenceMs } from "./peers.ts";
 
-export type ViewerState = { connectedAt: number; acknowledged: number };
+export type ViewerState = { connectedAt: number; acknowledged: number; person: Person };
 export type ViewerConnection = Connection<ViewerState>;
 
 /** Browsers run a hidden tab's timers, and so its pings, as rarely as once a minute. */
@@ -14,12 +15,14 @@ const MARK_EVERY_CHARACTERS = 32_000;
  * been broadcast, viewers echo that figure, and one that falls too far behind is cut off and resumes.
  */
 export class Viewers<Message extends object> {
+  readonly #ctx: DurableObjectState;
   readonly #connections: () => Iterable<ViewerConnection>;
   #sent = 0;
   /** The first broadcast has a mark, so that every viewer takes up the count where this instance has resumed it. */
   #nextMark = 0;
 
   constructor(ctx: DurableObjectState, connections: () => Iterable<ViewerConnection>) {
+    this.#ctx = ctx;
     this.#connections = connections;
     // The count does not survive hibernation, so this is where a viewer that stalled long ago is noticed.
     for (const connection of connections()) {
@@ -28,9 +31,18 @@ export class Viewers<Message extends object> {
     }
   }
 
-  join(connection: ViewerConnection, snapshot: Message): void {
-    connection.setState({ connectedAt: Date.now(), acknowledged: this.#sent });
-    this.send(connection, snapshot);
+  join(connection: ViewerConnection, person: Person, snapshot: () => Message): void {
+    connection.setState({ connectedAt: Date.now(), acknowledged: this.#sent, person });
+    this.send(connection, snapshot());
+  }
+
+  /** Who is there, each once. A phone in a pocket keeps its socket, but stops pinging. */
+  people(): Person[] {
+    const heard = [...this.#connections()].filter(
+      (connection) => silenceMs(this.#ctx, connection) <= VIEWER_SILENCE_MS,
+    );
+    const people = new Map(heard.flatMap(({ state }) => (state?.person ? [[state.person.id, state.person]] : [])));
+    return [...people.values()].sort((a, b) => a.id.localeCompare(b.id));
   }
 
   send(connection: ViewerConnection, message: Message): void {

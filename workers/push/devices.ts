@@ -1,7 +1,7 @@
 import { and, desc, eq, getTableColumns, gt, inArray, ne, notInArray } from "drizzle-orm";
 import { limits } from "../../protocol/limits.ts";
 import type { NewSubscription } from "../../protocol/push.ts";
-import { credentials, members } from "../auth/tables.ts";
+import { credentials } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { pushSubscriptions } from "./tables.ts";
 
@@ -51,12 +51,12 @@ export function findDevice(env: Bindings, session: string): Promise<Device | und
   return database(env).select().from(pushSubscriptions).where(eq(pushSubscriptions.session, session)).get();
 }
 
-/** The devices on which a person is signed in. There are none for somebody who has left the team. */
-export function devicesOf(env: Bindings, person: string, team: string): Promise<Device[]> {
+/** The devices on which a person is signed in. */
+export function devicesOf(env: Bindings, person: string): Promise<Device[]> {
   return database(env)
     .select(getTableColumns(pushSubscriptions))
     .from(pushSubscriptions)
     .innerJoin(credentials, eq(credentials.hash, pushSubscriptions.session))
-    .innerJoin(members, and(eq(members.user, credentials.user), eq(members.team, team)))
+
     .where(and(eq(credentials.user, person), gt(credentials.expiresAt, Date.now())));
 }

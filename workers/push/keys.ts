@@ -1,6 +1,6 @@
 import { base64url, exportJWK, generateKeyPair } from "jose";
 import { type Bindings, database } from "../bindings.ts";
-import { seal, unseal } from "../models/vault.ts";
+import { seal, unseal } from "../vault/vault.ts";
 import { pushKeys } from "./tables.ts";
 
 /** No team's id has a hyphen, so no team's secret opens under this name. */

@@ -1,19 +1,15 @@
-import type { Context } from "hono";
 import { base64url } from "jose";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { publicOrigin, sessionSecret } from "../auth/sessions.ts";
-import type { Bindings } from "../bindings.ts";
+import type { Caller } from "../auth/access.ts";
+import { browserOrigin } from "../auth/origins.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { digest } from "../ids.ts";
 import { deliver } from "./deliver.ts";
 import { findDevice, subscribe, unsubscribe } from "./devices.ts";
 import { vapidKeys } from "./keys.ts";
 import { testAlert } from "./wording.ts";
 
-/** The browser session that authorised the request. Where there is a token, the cookie has not been checked. */
-async function sessionOf(http: Context<{ Bindings: Bindings }>): Promise<string> {
-  const secret = http.req.header("authorization") === undefined && (await sessionSecret(http));
-  if (secret) return digest(secret);
+function sessionOf({ credential }: Caller): string {
+  if (credential.kind === "session") return credential.hash;
   throw new SlipwayError(
     "forbidden",
     "Notifications belong to a browser's session, and this request has an API token.",
@@ -33,18 +29,18 @@ export const pushHandlers = {
 
   async "PUT /push/subscription"({ env, http, caller, body }) {
     await requireOnCurve(body.keys.p256dh);
-    const origin = http.req.header("origin") ?? publicOrigin(http);
-    await subscribe(env, { person: caller.person.id, session: await sessionOf(http), origin }, body);
+    const origin = browserOrigin(http);
+    await subscribe(env, { person: caller.person.id, session: sessionOf(caller), origin }, body);
     return {};
   },
 
-  async "DELETE /push/subscription"({ env, http }) {
-    await unsubscribe(env, await sessionOf(http));
+  async "DELETE /push/subscription"({ env, caller }) {
+    await unsubscribe(env, sessionOf(caller));
     return {};
   },
 
-  async "POST /push/test"({ env, http }) {
-    const device = await findDevice(env, await sessionOf(http));
+  async "POST /push/test"({ env, caller }) {
+    const device = await findDevice(env, sessionOf(caller));
     if (!device) throw new SlipwayError("not_found", "This browser has no subscription.", "Turn notifications on.");
     const failure = await deliver(env, await vapidKeys(env), device, testAlert(device.language));
     if (!failure) return {};

@@ -1,11 +1,14 @@
+import { maySee } from "../../protocol/access.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { Call } from "../../protocol/inbox.ts";
 import type { Alert } from "../../protocol/push.ts";
 import type { TaskSummary } from "../../protocol/tasks.ts";
+import { findMembership } from "../auth/standing.ts";
 import type { Bindings } from "../bindings.ts";
 import { deliver } from "./deliver.ts";
 import { type Device, devicesOf } from "./devices.ts";
 import { type KeyPair, vapidKeys } from "./keys.ts";
-import { taskAlert } from "./wording.ts";
+import { causeOf, taskAlert } from "./wording.ts";
 
 const PAUSES_MS = [500, 3000];
 const LONGEST_PAUSE_MS = 10_000;
@@ -26,12 +29,19 @@ function logFailure(error: unknown): void {
 }
 
 /** Tells each of a person's devices why a task needs them. It never throws: the inbox holds the task either way. */
-export async function alertPerson(env: Bindings, person: string, team: string, task: TaskSummary): Promise<void> {
-  const { attention } = task;
+export async function alertPerson(
+  env: Bindings,
+  person: string,
+  team: string,
+  task: TaskSummary,
+  call: Call | null,
+): Promise<void> {
+  const attention = call ? causeOf(call) : task.attention;
   if (!attention) return;
   try {
-    const devices = await devicesOf(env, person, team);
-    if (devices.length === 0) return;
+    const devices = await devicesOf(env, person);
+    const member = devices.length > 0 && (await findMembership(env, team, person));
+    if (!member || !maySee(member.sight, task)) return;
     const keys = await vapidKeys(env);
     await Promise.all(
       devices.map((device) =>

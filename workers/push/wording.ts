@@ -1,15 +1,25 @@
 import { taskHref } from "../../protocol/addresses.ts";
+import type { Call } from "../../protocol/inbox.ts";
 import type { Alert, AlertLanguage } from "../../protocol/push.ts";
 import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
 
-const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | "test", string>> = {
+const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | Call["kind"] | "test", string>> = {
   en: {
     answer: "Waiting for your answer",
     failed: "Failed",
     review: "Ready for review",
+    mentioned: "You were mentioned",
+    assigned: "Assigned to you",
     test: "Notifications work on this device.",
   },
-  "zh-CN": { answer: "等待你回答", failed: "已失败", review: "等待审阅", test: "此设备可以接收通知。" },
+  "zh-CN": {
+    answer: "等待你回答",
+    failed: "已失败",
+    review: "等待审阅",
+    mentioned: "有人提到了你",
+    assigned: "已指派给你",
+    test: "此设备可以接收通知。",
+  },
 };
 
 /** A push message holds 3,993 bytes, and a character can take six in JSON. */
@@ -20,11 +30,11 @@ function shorten(text: string): string {
   return characters.length > MOST_CHARACTERS ? `${characters.slice(0, MOST_CHARACTERS).join("")}…` : text;
 }
 
-export function taskAlert(
-  task: Pick<TaskSummary, "id" | "title">,
-  attention: Attention,
-  language: AlertLanguage,
-): Alert {
+export type Cause = Omit<Attention, "kind"> & { kind: Attention["kind"] | Call["kind"] };
+
+export const causeOf = ({ kind, since, by }: Call): Cause => ({ kind, since, request: null, detail: by.name });
+
+export function taskAlert(task: Pick<TaskSummary, "id" | "title">, attention: Cause, language: AlertLanguage): Alert {
   const cause = TEXTS[language][attention.kind];
   return {
     title: shorten(task.title),

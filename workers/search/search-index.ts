@@ -1,9 +1,11 @@
 import { and, desc, eq, lt, max, type SQL, sql } from "drizzle-orm";
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Sight } from "../../protocol/access.ts";
 import type { SearchHit, SearchPage } from "../../protocol/search.ts";
 import { flatten, fold } from "../../protocol/search-text.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { passages, taskIndex } from "../teams/object-tables.ts";
+import { isVisible } from "../teams/task-index.ts";
 import { excerptOf, padded, termsOf } from "./text.ts";
 
 /** An FTS5 table of trigrams. Its migration is written by hand, since drizzle has no virtual tables. */
@@ -51,11 +53,11 @@ export class SearchIndex {
     this.#db.delete(passages).where(isOwn).run();
   }
 
-  search({ query, task, cursor = "title-0", limit }: SearchQuery): SearchPage {
+  search({ query, task, cursor = "title-0", limit }: SearchQuery, sight: Sight): SearchPage {
     const terms = termsOf(query);
     if (terms.length === 0) return { hits: [], next: null };
     const [part, from] = cursor.split("-");
-    const isInScope = task === undefined ? undefined : eq(taskIndex.id, task);
+    const isInScope = and(isVisible(sight), task === undefined ? undefined : eq(taskIndex.id, task));
     const titles = part === "title" ? this.#titles(terms, isInScope, Number(from) || 0, limit + 1) : [];
     const before = part === "title" ? Number.MAX_SAFE_INTEGER : Number(from) || 0;
     const found = [...titles, ...this.#messages(terms, isInScope, before, limit + 1 - titles.length)];

@@ -8,7 +8,7 @@ import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { blobKey, uploadKey } from "../objects/names.ts";
 import { copyObject, deleteBlobs } from "./blobs.ts";
-import { findTask, taskExists } from "./lookup.ts";
+import { taskExists } from "./lookup.ts";
 
 const OTHER_FILE = "application/octet-stream";
 
@@ -37,7 +37,7 @@ export const attachmentHandlers = {
 
   async "GET /teams/:team/tasks/:task/attachments/:attachment"(request) {
     const { team, task, attachment } = request.params;
-    await findTask(request);
+
     const object = await request.env.BLOBS.get(blobKey(team, task, attachment));
     if (!object?.customMetadata?.name) throw unknownAttachment(attachment);
     const { name, image } = describe(attachment, object);

@@ -1,14 +1,22 @@
+import { hasRole } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import type { Person } from "../../protocol/values.ts";
+import { requireOpen } from "../auth/access.ts";
+import { unknownMember } from "../auth/refusals.ts";
+import { findMembership } from "../auth/standing.ts";
+import type { Bindings } from "../bindings.ts";
 import { buildOrder } from "../builds/store.ts";
 import { publishedBuild } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
+import { limitsTurns } from "../ledger/terms.ts";
 import { taskObject, teamObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
+import { readTeam } from "../teams/store.ts";
 import { withAttachments } from "./attachments.ts";
-import { findTask, type Keyed, receiptOf, type TaskAddress } from "./lookup.ts";
+import { created, type Keyed, receiptOf, type TaskAddress, taskAt } from "./lookup.ts";
 import type { Sender, TaskCommand } from "./machine/state.ts";
 import type { Reply } from "./object.ts";
 
@@ -16,8 +24,32 @@ type Unsigned<Command = TaskCommand> = Command extends unknown ? Omit<Command, k
 
 /** A repeat is recognised by what was `asked`, which is the command unless that holds more. */
 async function submit(request: TaskAddress & Keyed, command: Unsigned, asked: object = command): Promise<Reply> {
-  const [task, receipt] = await Promise.all([findTask(request), receiptOf(request, asked)]);
-  return unwrap(await task.command({ ...command, author: request.caller.person, id: newId() }, receipt));
+  const { env, params, caller } = request;
+  const [terms, receipt] = await Promise.all([readTeam(env, params.team), receiptOf(request, asked)]);
+  const sender: Sender = { author: caller.person, address: caller.address, id: newId(), isLimited: limitsTurns(terms) };
+  return unwrap(await taskAt(request).command({ ...command, ...sender }, receipt));
+}
+
+/** Somebody who is to find a task in their inbox, and so has to be able to open it. */
+async function findColleague(env: Bindings, team: string, id: string, environment = ""): Promise<Person> {
+  const member = await findMembership(env, team, id);
+  if (!member) throw unknownMember(id);
+  if (member.sight.closed.includes(environment))
+    throw new SlipwayError(
+      "forbidden",
+      `The environment "${environment}" is closed to ${member.person.name}.`,
+      "Ask an admin to open it to them.",
+    );
+  return member.person;
+}
+
+async function findMentioned(
+  env: Bindings,
+  team: string,
+  ids: string[] | undefined,
+  environment: string | undefined,
+): Promise<Person[] | undefined> {
+  return ids && Promise.all([...new Set(ids)].map((id) => findColleague(env, team, id, environment)));
 }
 
 const tell = async (request: TaskAddress & Keyed, command: Unsigned): Promise<Task> =>
@@ -32,7 +64,8 @@ export const taskCommandHandlers = {
       body,
     } = request;
     const { project = null, group = null } = body;
-    const defaults = project || group ? unwrap(await teamObject(env, team).place({ project, group })) : undefined;
+    const defaults =
+      project || group ? unwrap(await teamObject(env, team).place({ project, group }, caller.sight)) : undefined;
     const environment = body.environment ?? defaults?.environment;
     if (!environment)
       throw new SlipwayError(
@@ -40,8 +73,11 @@ export const taskCommandHandlers = {
         `environment is required${project ? ", since the project has no default" : ""}.`,
         "Name a published environment.",
       );
-    const [build, id, receipt] = await Promise.all([
+    requireOpen(caller, environment);
+    const [build, terms, mentions, id, receipt] = await Promise.all([
       publishedBuild(env, team, environment),
+      readTeam(env, team),
+      findMentioned(env, team, body.mentions, environment),
       idFor([team, caller.person.id], request.idempotencyKey),
       receiptOf(request, body),
     ]);
@@ -60,26 +96,36 @@ export const taskCommandHandlers = {
           prompt: body.prompt,
           attachments,
           references: body.references,
+          mentions,
           author: caller.person,
           at: Date.now(),
         },
         settings: body.settings,
         goal: body.goal,
+        shared: body.shared ?? caller.isService,
+        isLimited: limitsTurns(terms),
       };
-      return unwrap(await taskObject(env, team, id).create(seed, receipt)).task;
+      return created(caller, await taskObject(env, team, id).create(seed, receipt));
     });
   },
 
   async "POST /teams/:team/tasks/:task/messages"(request) {
-    const { env, params, body } = request;
-    if (body.attachments.length > 0) await findTask(request);
+    const { env, params, caller, body } = request;
+    const mentions = await findMentioned(env, params.team, body.mentions, caller.task?.environment);
     const { id, turn } = await withAttachments(env, params.team, params.task, body.attachments, (attachments) =>
-      submit(request, { type: "message", ...body, attachments }),
+      submit(request, { type: "message", ...body, attachments, mentions }, { type: "message", ...body, attachments }),
     );
     return { message: id, turn };
   },
 
   async "DELETE /teams/:team/tasks/:task"(request) {
+    const { role, person, task } = request.caller;
+    if (task?.owner.id !== person.id && !hasRole(role, "admin"))
+      throw new SlipwayError(
+        "forbidden",
+        "Only a task's owner or an admin may delete it.",
+        "Archive it, or take it over first.",
+      );
     await submit(request, { type: "delete" });
     return {};
   },
@@ -89,11 +135,20 @@ export const taskCommandHandlers = {
     const { project, group, after, ...change } = body;
     const isMove = [project, group, after].some((part) => part !== undefined);
     const placement = isMove
-      ? unwrap(await teamObject(env, params.team).place({ project, group, after }, params.task))
+      ? unwrap(await teamObject(env, params.team).place({ project, group, after }, request.caller.sight, params.task))
       : undefined;
     return (await submit(request, { type: "change", ...change, placement }, { type: "change", ...body })).task;
   },
 
+  async "PUT /teams/:team/tasks/:task/assignee"(request) {
+    const { env, params, caller, body } = request;
+    const person =
+      body.person === null ? null : await findColleague(env, params.team, body.person, caller.task?.environment);
+    return (await submit(request, { type: "assign", person }, { type: "assign", ...body })).task;
+  },
+
+  "PUT /teams/:team/tasks/:task/sharing": (request) => tell(request, { type: "share", ...request.body }),
+  "POST /teams/:team/tasks/:task/take-over": (request) => tell(request, { type: "takeOver" }),
   "PATCH /teams/:team/tasks/:task/queue/:message": (request) =>
     tell(request, { type: "editQueued", message: request.params.message, ...request.body }),
   "DELETE /teams/:team/tasks/:task/queue/:message": (request) =>

@@ -4,9 +4,9 @@ import type { Save } from "../../protocol/layers.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
 import { blobKey, taskObject } from "../objects/names.ts";
-import { unwrap } from "../objects/outcome.ts";
+
 import { copyObject, deleteBlobs } from "./blobs.ts";
-import { findEndedTurn, findTask, receiptOf, taskExists } from "./lookup.ts";
+import { created, findEndedTurn, receiptOf, taskAt, taskExists } from "./lookup.ts";
 import { forkTask } from "./machine/create.ts";
 import { type TaskState, wasDelivered } from "./machine/state.ts";
 import { copySave } from "./saves.ts";
@@ -20,7 +20,7 @@ export const forkHandlers = {
       caller,
       body,
     } = request;
-    const parent = await findTask(request);
+    const parent = taskAt(request);
     const state = await parent.read();
     const newest = state.task.turn;
     const turn = await findEndedTurn(
@@ -53,9 +53,8 @@ export const forkHandlers = {
           throw error;
         });
     }
-    return unwrap(
-      await fork.createFork(forkTask(state, save, turn, id, caller.person, Date.now()), await receiptOf(request, body)),
-    ).task;
+    const forked = forkTask(state, save, turn, id, caller.person, Date.now());
+    return created(caller, await fork.createFork(forked, await receiptOf(request, body)));
   },
 } satisfies Partial<Handlers>;
 

@@ -1,11 +1,15 @@
 import { and, eq } from "drizzle-orm";
+import { maySee } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { Turn } from "../../protocol/tasks.ts";
+import type { Task, Turn } from "../../protocol/tasks.ts";
 import type { Member } from "../auth/access.ts";
+import { unknownTask } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { digest } from "../ids.ts";
 import { taskObject } from "../objects/names.ts";
-import type { Receipt, TaskObject } from "./object.ts";
+import { type Outcome, unwrap } from "../objects/outcome.ts";
+import type { Reply, TaskObject } from "./object.ts";
+import type { Receipt } from "./receipts.ts";
 import { tasks } from "./tables.ts";
 
 export type TaskAddress = { env: Bindings; params: { team: string; task: string } };
@@ -21,10 +25,9 @@ export async function taskExists(env: Bindings, team: string, id: string): Promi
   );
 }
 
-/** Naming an object creates it, so D1 is asked first. */
-export async function findTask({ env, params: { team, task } }: TaskAddress): Promise<DurableObjectStub<TaskObject>> {
-  if (await taskExists(env, team, task)) return taskObject(env, team, task);
-  throw new SlipwayError("not_found", `This team has no task ${task}.`, "Look its id up in the task list.");
+/** Naming an object creates it. `authorise` has found that the task exists. */
+export function taskAt({ env, params: { team, task } }: TaskAddress): DurableObjectStub<TaskObject> {
+  return taskObject(env, team, task);
 }
 
 export async function findEndedTurn(task: DurableObjectStub<TaskObject>, number: number): Promise<Turn> {
@@ -38,4 +41,11 @@ export async function findEndedTurn(task: DurableObjectStub<TaskObject>, number:
 export async function receiptOf({ caller, idempotencyKey }: Keyed, request: unknown): Promise<Receipt | undefined> {
   if (idempotencyKey === undefined) return undefined;
   return { key: `${caller.person.id}:${idempotencyKey}`, fingerprint: await digest(JSON.stringify(request)) };
+}
+
+/** A repeated request finds the task as it is by now, which may be out of the caller's sight. */
+export function created({ sight }: Member, outcome: Outcome<Reply>): Task {
+  const { task } = unwrap(outcome);
+  if (!maySee(sight, task)) throw unknownTask(task.id);
+  return task;
 }

@@ -1,53 +1,57 @@
-import { and, eq } from "drizzle-orm";
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
-import type { Orders } from "../../protocol/link.ts";
+import type { Funding, Orders, Report } from "../../protocol/link.ts";
 import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protocol/tasks.ts";
-import { type Bindings, database } from "../bindings.ts";
+import type { Bindings } from "../bindings.ts";
 import { eraseOn } from "../fleet/pools.ts";
-import { modelAccess } from "../models/connections.ts";
-import { poolObject, teamObject } from "../objects/names.ts";
-import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
+import { fund } from "../models/funding.ts";
+import { ledgerObject, teamObject } from "../objects/names.ts";
+import { attempt, type Outcome, outcomeOf, unwrap } from "../objects/outcome.ts";
+import { type Opening, openingOf, type Pass, personOf, tagsOf, type Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import type { ViewerConnection } from "../objects/viewers.ts";
-import { isFinishedMessage, passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
-import type { Passage } from "../search/search-index.ts";
+import { isFinishedMessage } from "../search/passages.ts";
+import { findTeam } from "../teams/store.ts";
 import type { Decision } from "../work/machine.ts";
 import { WorkObject } from "../work/object.ts";
-import { StoredRecord } from "../work/records.ts";
 import type { RunnerConnection } from "../work/runner-link.ts";
-import { deleteBlobs } from "./blobs.ts";
+import { Accounts } from "./accounts.ts";
+import { auditNoteOf } from "./audit-notes.ts";
 import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
+import { eraseFiles, indexMessages, register, rowOf, type TaskRow, unregister } from "./copies.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
-import { ordersFor } from "./machine/orders.ts";
-import { type PlaceDeleted, type TaskCommand, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
+import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
+import { type TaskCommand, type TaskState, type TeamEvent, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
+import { type Effect, once, type Receipt } from "./receipts.ts";
 import { sweepParts } from "./saves.ts";
-import { tasks } from "./tables.ts";
+import { TerminalPasses } from "./terminal-passes.ts";
 
-/** Long enough to keep the indexing out of the way of a turn's start. */
-const SEARCH_DELAY_MS = 500;
+/** Long enough to keep indexing and bookkeeping out of the way of a turn's start. */
+const LATER_MS = 500;
 const SILENCE_CHECK_MS = 60_000;
 
-/** An idempotency key, and a digest of the request that came with it. */
-export type Receipt = { key: string; fingerprint: string };
+/** A repeated command gets the first one's effect. */
+export type Reply = Effect & { task: Task };
 
-/** `id` names what the command created, and `turn` is the turn that it started. A repeat gets the first one's. */
-export type Reply = { task: Task; id: string; turn: number | null };
+type TaskJob = "search" | "visitors" | "sweep" | "claim" | "accounts";
 
-type TaskJob = "search" | "visitors" | "sweep";
+const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted, Task, TaskJob> {
+export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, Task, TaskJob> {
   readonly #channels = new Channels(this.ctx, {
     connections: (tag) => this.getConnections(tag),
     admit: (request) => this.#admitVisitor(request),
     runner: () => this.link.runner,
   });
-  #isRegistered = false;
+  readonly #accounts = new Accounts(this.db);
+  readonly #terminals = new TerminalPasses(this.db);
+  #registered: TaskRow | undefined;
+  #toldPresent: Task["present"] | undefined;
   #isSearchDue = false;
 
   constructor(ctx: DurableObjectState, env: Bindings) {
@@ -76,21 +80,53 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   }
 
   async command(command: TaskCommand, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
-    const outcome = this.#once(receipt, command.id, () => this.decide(command));
-    // The list should show these by the time that the caller looks.
-    if (command.type === "change" || command.type === "delete") await this.flush();
+    const outcome = this.#once(receipt, command.id, () => {
+      const before = this.state.task;
+      this.decide(command);
+      const note = auditNoteOf(command, before, this.state.task);
+      if (!note) return;
+      this.#accounts.addNote(note);
+      this.agenda.schedule("accounts");
+    });
+    // The list should show these by the time that the caller looks, and access has to follow them at once.
+    if (["change", "assign", "delete", "share", "takeOver"].includes(command.type)) await this.agenda.finish("publish");
     return outcome;
   }
 
   /** Its project or group has been deleted. */
-  async leave(place: string): Promise<void> {
-    this.commit(() => this.decide({ type: "placeDeleted", place }));
-    await this.flush();
+  leave(place: string): Promise<void> {
+    this.#hear({ type: "placeDeleted", place });
+    return this.flush();
+  }
+
+  admission(turn: number, reason: string | null): void {
+    this.#hear({ type: "admission", turn, reason });
+  }
+
+  /** What its turn may use has changed, perhaps. */
+  reconsider(isLimited: boolean): void {
+    this.#hear({ type: "limited", isLimited });
+    this.link.sendOrders();
+  }
+
+  /** For retention, and for a team that is being deleted. */
+  remove(idleBefore?: number): Promise<void> {
+    this.#hear({ type: "remove", idleBefore });
+    return this.agenda.finish("publish");
+  }
+
+  renew(rejected: string): Promise<Outcome<Funding | undefined>> {
+    return outcomeOf(this.#fund(rejected));
   }
 
   /** Gives the sandbox's answer, as JSON. */
-  ask(request: ChannelRequest, upload: ArrayBuffer | undefined): Promise<Outcome<string>> {
-    return outcomeOf(this.#channels.ask(request, upload && new Uint8Array(upload)));
+  async ask(request: ChannelRequest, pass: Pass, upload: ArrayBuffer | undefined): Promise<Outcome<string>> {
+    const outcome = await outcomeOf(this.#channels.ask(request, upload && new Uint8Array(upload)));
+    if (request.ask === "startTerminal" && !this.isErased) {
+      this.#terminals.add(this.state.task, request.id, pass);
+      await this.watchOver(pass);
+    }
+    return outcome;
   }
 
   stream(request: ChannelRequest): Promise<Outcome<ReadableStream<Uint8Array>>> {
@@ -102,11 +138,16 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   }
 
   detail(): TaskDetail {
-    const task = taskMachine.head(this.state);
+    const task = this.head();
     const ended = this.journal
       .withPrefix(TURN_END_PREFIX)
       .flatMap(({ body }) => (body.kind === "turnEnd" ? [body.turn] : []));
     return { ...task, turns: task.status === "idle" ? ended : [...ended, task.turn] };
+  }
+
+  /** Nothing if it has been deleted meanwhile. */
+  exported(): TaskDetail | undefined {
+    return this.isErased ? undefined : this.detail();
   }
 
   turn(number: number): Turn | undefined {
@@ -124,10 +165,16 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
       );
   }
 
+  override async review(person?: string): Promise<Verdict> {
+    const verdict = await super.review(person);
+    this.#tellPresence();
+    return verdict;
+  }
+
   override getConnectionTags(connection: Connection, context: ConnectionContext): string[] {
     const peer = peerOf(context);
     return peer.role === "channel"
-      ? [CHANNEL_TAG, channelTag(peer.channel)]
+      ? [CHANNEL_TAG, channelTag(peer.channel), ...tagsOf(peer.pass)]
       : super.getConnectionTags(connection, context);
   }
 
@@ -137,7 +184,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   ): void | Promise<void> {
     const peer = peerOf(context);
     if (connection.tags.includes("runner")) this.#channels.cutAll();
+    if (peer.role === "viewer") return this.#welcome(connection, context);
     if (peer.role !== "channel") return super.onConnect(connection, context);
+    this.holdTo(peer.pass, connection);
     this.commit(() => this.agenda.schedule("visitors", SILENCE_CHECK_MS));
     return this.#channels.join(connection, peer.channel, peer.request);
   }
@@ -152,10 +201,37 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   override onClose(connection: ChannelConnection): void {
     if (connection.tags.includes(CHANNEL_TAG)) this.#channels.cut(connection);
     else if (connection.tags.includes("runner") && !this.link.runner) this.#channels.cutAll();
+    else this.#tellPresence();
   }
 
   protected jobs(): Record<TaskJob, () => unknown> {
-    return { search: () => this.#indexMessages(), visitors: () => this.#checkVisitors(), sweep: () => this.#sweep() };
+    return {
+      search: () => this.#indexMessages(),
+      visitors: () => this.#checkVisitors(),
+      sweep: () => this.#sweep(),
+      claim: () => this.#claim(),
+      accounts: () => this.#settleAccounts(),
+    };
+  }
+
+  protected override head(): Task {
+    return { ...super.head(), present: this.viewers.people() };
+  }
+
+  protected override openings(person?: string): Opening[] {
+    const channels = [...this.getConnections<ChannelConnection["state"]>(CHANNEL_TAG)];
+    const own = channels.filter((each) => person === undefined || personOf(each) === person);
+    const isAwake = this.exists && this.state.task.awake;
+    return [
+      ...super.openings(person),
+      ...own.flatMap((each) => openingOf(each, () => this.#channels.cut(each))),
+      ...(isAwake ? this.#terminals.openings(person, () => this.link.sendOrders()) : []),
+    ];
+  }
+
+  protected override meter({ turn, use }: Report & { type: "used" }): void {
+    this.#accounts.addUse({ ...use, turn, environment: this.state.task.environment, at: Date.now() });
+    this.agenda.schedule("accounts");
   }
 
   protected override isVisited(): boolean {
@@ -164,6 +240,8 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
 
   protected override apply(decision: Decision<TaskState>): void {
     if (this.exists && !this.state.isSaved && decision.state.isSaved) this.agenda.schedule("sweep");
+    if (!isSame(this.exists ? claimOf(this.state) : null, claimOf(decision.state)))
+      this.agenda.schedule("claim", decision.state.isLimited ? 0 : LATER_MS);
     super.apply(decision);
   }
 
@@ -171,36 +249,67 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     super.put(entry);
     if (this.#isSearchDue || !isFinishedMessage(entry)) return;
     this.#isSearchDue = true;
-    this.agenda.schedule("search", SEARCH_DELAY_MS);
+    this.agenda.schedule("search", LATER_MS);
   }
 
-  protected async publish({ task, build, runner, formerRunners = [] }: TaskState): Promise<void> {
+  protected async publish(state: TaskState): Promise<void> {
     const { team, env } = this;
-    const { id } = task;
-    if (task.deleted) {
-      this.#channels.endAll(taskDeleted);
-      await database(env)
-        .delete(tasks)
-        .where(and(eq(tasks.team, team), eq(tasks.id, id)));
-      await Promise.all([teamObject(env, team).forgetTask(id), this.leavePools(Number.MAX_SAFE_INTEGER)]);
-      await eraseOn(env, team, id, formerRunners.concat(runner ?? []), Number.MAX_SAFE_INTEGER);
-      await deleteBlobs(env, team, id);
-      return this.erase();
+    if (state.task.deleted) return this.#erase(state);
+    const row = rowOf(team, state);
+    if (!isSame(row, this.#registered)) {
+      try {
+        await register(env, row);
+      } catch (error) {
+        if (await findTeam(env, team)) throw error;
+        return this.#hear({ type: "remove" });
+      }
+      // Sockets and terminals were opened under the row as it was.
+      await this.review();
+      this.#registered = row;
     }
-    if (!this.#isRegistered) {
-      await database(env)
-        .insert(tasks)
-        .values({ team, id, build: build.id, createdBy: task.createdBy.id, createdAt: task.createdAt })
-        .onConflictDoNothing();
-      this.#isRegistered = true;
-    }
-    await teamObject(env, team).indexTask(TaskSummary.parse(taskMachine.head(this.state)), this.state.followers);
+    await teamObject(env, team).indexTask(TaskSummary.parse(this.head()), this.state.followers, this.state.calls);
   }
 
   protected async orders(): Promise<Orders> {
-    const isActive = taskMachine.phase(this.state) === "active";
-    const model = isActive ? await modelAccess(this.env, this.team, this.state.build.spec) : undefined;
-    return ordersFor(this.state, this.facts.entry, model, this.link.isLeaving);
+    const funding = await this.#fund();
+    return {
+      ...ordersFor(this.state, this.facts.entry, funding, this.link.isLeaving),
+      closeTerminals: this.#terminals.revoked,
+    };
+  }
+
+  /** For the turn as it is when this resolves, so that one person's key never goes out with another's turn. */
+  async #fund(rejected?: string): Promise<Funding | undefined> {
+    const spender = spenderOf(this.state);
+    const outcome = spender && (await outcomeOf(fund(this.env, this.team, spender, rejected)));
+    return isSame(spender, spenderOf(this.state)) ? outcome && unwrap(outcome) : this.#fund(rejected);
+  }
+
+  #hear(event: TeamEvent): void {
+    if (this.exists) this.commit(() => this.decide(event));
+  }
+
+  /** The ledger reminds only the turns that it knows of, so this one looks for itself at what changed before. */
+  async #claim(): Promise<void> {
+    if (this.isErased) return;
+    await ledgerObject(this.env, this.team).claim(this.state.task.id, claimOf(this.state));
+    this.link.sendOrders();
+  }
+
+  async #settleAccounts(): Promise<void> {
+    if (this.isErased) return;
+    await this.#accounts.send(this.env, this.team, this.state.task.id);
+    this.link.sendOrders();
+  }
+
+  async #erase(state: TaskState): Promise<void> {
+    const { team, env } = this;
+    const { id } = state.task;
+    this.#channels.endAll(taskDeleted);
+    await Promise.all([unregister(env, team, id), this.leavePools(Number.MAX_SAFE_INTEGER)]);
+    await Promise.all([eraseFiles(env, team, state), ledgerObject(env, team).claim(id, null)]);
+    await this.agenda.finish("accounts");
+    return this.erase();
   }
 
   async #admitVisitor(request: ChannelRequest): Promise<void> {
@@ -223,9 +332,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
   }
 
   async #isHolderAway(): Promise<boolean> {
-    const { status, isStranded, pool = "team" } = this.link.lease;
+    const { status, isStranded } = this.link.lease;
     if (status !== "held" || isStranded) return false;
-    const runners = await poolObject(this.env, this.team, pool).runners();
+    const runners = await this.pool.runners();
     return !runners.some(({ id, connected }) => connected && id === this.state.runner);
   }
 
@@ -236,57 +345,49 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | PlaceDeleted
     const { epoch, status } = this.link.lease;
     if (!save) return;
     await sweepParts(this.env, this.team, task.id, save, status === "none" ? epoch + 1 : epoch);
-    await eraseOn(this.env, this.team, task.id, formerRunners, save.epoch);
+    await eraseOn(this.env, task.id, formerRunners, save.epoch);
   }
 
   #checkVisitors(): void {
     this.#channels.cutSilent();
-    if (this.#channels.isInUse) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
+    this.#tellPresence();
+    if (this.#channels.isInUse || this.viewers.people().length > 1) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
   }
 
-  /** The team's index says how far it has got, so nothing about that is stored here. */
+  /** Somebody who is alone knows that from their snapshot. */
+  #welcome(connection: ViewerConnection & RunnerConnection, context: ConnectionContext): void {
+    super.onConnect(connection, context);
+    const present = this.viewers.people();
+    if (present.length === 1) this.#toldPresent = present;
+    else this.commit(() => this.agenda.ensure("visitors", SILENCE_CHECK_MS));
+    this.#tellPresence();
+  }
+
+  #tellPresence(): void {
+    const present = this.viewers.people();
+    if (isSame(present, this.#toldPresent)) return;
+    this.#toldPresent = present;
+    this.viewers.broadcast({ type: "events", events: [{ type: "head", head: { present } }] });
+  }
+
   async #indexMessages(): Promise<void> {
     this.#isSearchDue = false;
-    if (this.isErased) return;
-    const { id, deleted } = this.state.task;
-    let passages: Passage[] = [];
-    while (!deleted) {
-      const reach = await teamObject(this.env, this.team).indexPassages(id, passages);
-      if (reach === undefined) return this.agenda.schedule("search", SEARCH_DELAY_MS);
-      passages = passagesOf(this.journal.messagesAfter(reach, SPOKEN_ITEMS));
-      if (passages.length === 0) return;
-    }
+    if (this.isErased || this.state.task.deleted) return;
+    if (!(await indexMessages(this.env, this.team, this.state.task.id, this.journal)))
+      this.agenda.schedule("search", LATER_MS);
   }
 
   #once(receipt: Receipt | undefined, id: string, change: () => void): Outcome<Reply> {
     return attempt(() => {
       if (this.isErased || (this.exists && this.state.task.deleted))
-        throw new SlipwayError(
-          "not_found",
-          "This task has been deleted.",
-          "Start a new one, with a new idempotency key.",
-        );
-      const record =
-        receipt && new StoredRecord<Omit<Reply, "task"> & { fingerprint: string }>(this.db, `receipt:${receipt.key}`);
-      const earlier = record?.get();
-      if (earlier && earlier.fingerprint !== receipt?.fingerprint) {
-        throw new SlipwayError(
-          "idempotency_conflict",
-          "This Idempotency-Key was already used for a different request.",
-          "Use a new key for each new request.",
-        );
-      }
-      const done =
-        earlier ??
-        this.commit(() => {
-          const before = this.exists ? this.state.task.turn.number : 0;
-          change();
-          const { number } = this.state.task.turn;
-          const effect = { id, turn: number > before ? number : null };
-          if (receipt) record?.set({ ...effect, fingerprint: receipt.fingerprint });
-          return effect;
-        });
-      return { task: taskMachine.head(this.state), id: done.id, turn: done.turn };
+        throw SlipwayError.from({ ...taskDeleted, hint: "Start a new one, with a new idempotency key." });
+      const act = (): Effect => {
+        const before = this.exists ? this.state.task.turn.number : 0;
+        change();
+        const { number } = this.state.task.turn;
+        return { id, turn: number > before ? number : null };
+      };
+      return { ...this.commit(() => once(this.db, receipt, act)), task: this.head() };
     });
   }
 }

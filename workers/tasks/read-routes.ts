@@ -5,29 +5,32 @@ import type { Entry } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { teamObject } from "../objects/names.ts";
+import { passOf } from "../objects/passes.ts";
 import { connect } from "../objects/peers.ts";
 import { readBlob } from "./blobs.ts";
-import { findEndedTurn, findTask, type TaskAddress } from "./lookup.ts";
+import { findEndedTurn, type TaskAddress, taskAt } from "./lookup.ts";
 
 /** None of these needs a runner, or wakes a task. */
 export const taskReadHandlers = {
-  "GET /teams/:team/tasks": ({ env, params, query }) => teamObject(env, params.team).listTasks(query),
-  "GET /teams/:team/tasks/:task": async (request) => (await findTask(request)).detail(),
+  "GET /teams/:team/tasks": ({ env, params, caller, query }) =>
+    teamObject(env, params.team).listTasks(query, caller.sight),
+  "GET /teams/:team/tasks/:task": async (request) => taskAt(request).detail(),
   "GET /teams/:team/tasks/:task/models": async (request) => ({
-    models: (await (await findTask(request)).read()).models,
+    models: (await taskAt(request).read()).models,
   }),
   "GET /teams/:team/tasks/:task/requests": async (request) => ({
-    requests: await (await findTask(request)).requests(),
+    requests: await taskAt(request).requests(),
   }),
-  "GET /teams/:team/tasks/:task/socket": async (request) => connect(await findTask(request), { role: "viewer" }),
+  "GET /teams/:team/tasks/:task/socket": (request) =>
+    connect(taskAt(request), { role: "viewer", pass: passOf(request.caller) }),
 
   "GET /teams/:team/tasks/:task/entries": async (request) => ({
-    entries: JSON.parse(await (await findTask(request)).page(request.query.before)),
+    entries: JSON.parse(await taskAt(request).page(request.query.before)),
   }),
 
   async "GET /teams/:team/tasks/:task/entries/:position"(request) {
     const { position } = request.params;
-    const entry: Entry | null = JSON.parse(await (await findTask(request)).entry(Number(position) || 0));
+    const entry: Entry | null = JSON.parse(await taskAt(request).entry(Number(position) || 0));
     if (!entry)
       throw new SlipwayError("not_found", `The task has no entry at position ${position}.`, "List its entries first.");
     return entry.whole ? (await read(request, entry.whole.blob)).json() : { text: entry.text, body: entry.body };
@@ -57,7 +60,7 @@ export const taskReadHandlers = {
 } satisfies Partial<Handlers>;
 
 async function findChanges(request: TaskAddress, turn: number | undefined): Promise<Changes | null> {
-  const task = await findTask(request);
+  const task = taskAt(request);
   return turn === undefined ? (await task.read()).task.changes : (await findEndedTurn(task, turn)).changes;
 }
 

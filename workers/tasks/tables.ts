@@ -2,13 +2,16 @@ import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core"
 import { users } from "../auth/tables.ts";
 import { teamColumn } from "../teams/tables.ts";
 
-/** Which tasks exist. Everything else about one is in its object. */
+/** Which tasks exist, and who may see them. Everything else about one is in its object. */
 export const tasks = sqliteTable(
   "tasks",
   {
     team: teamColumn(),
     id: text().notNull(),
     build: text().notNull(),
+    environment: text().notNull().default(""),
+    owner: text().notNull().default(""),
+    shared: integer({ mode: "boolean" }).notNull().default(false),
     createdBy: text()
       .notNull()
       .references(() => users.id),

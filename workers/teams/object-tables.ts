@@ -1,5 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
+import type { WorkKind } from "../../protocol/fleet.ts";
+import type { Call, InboxKind } from "../../protocol/inbox.ts";
+import type { TaskSummary } from "../../protocol/tasks.ts";
 
 export { agenda } from "../objects/agenda-table.ts";
 
@@ -16,6 +18,8 @@ export const taskIndex = sqliteTable(
     rank: text().notNull().default(""),
     /** As search compares it. */
     title: text().notNull().default(""),
+    /** Its owner, unless it is shared. */
+    privateTo: text(),
   },
   (table) => [
     index("task_index_by_activity").on(table.archived, table.updatedAt, table.id),
@@ -44,7 +48,8 @@ export const inbox = sqliteTable(
     task: text().notNull(),
     person: text().notNull(),
     /** Null while it needs nothing, or is done with. */
-    kind: text().$type<Attention["kind"]>(),
+    kind: text().$type<InboxKind>(),
+    call: text({ mode: "json" }).$type<Call>(),
     since: integer().notNull().default(0),
     readThrough: integer().notNull().default(0),
     doneThrough: integer().notNull().default(0),
@@ -56,5 +61,22 @@ export const inbox = sqliteTable(
     index("inbox_by_need").on(table.person, table.kind, table.since),
     index("inbox_by_unread").on(table.person, table.unread, table.since),
     index("inbox_by_alert").on(table.alertAt),
+  ],
+);
+
+/** Where each person may have a socket or a terminal open, so that a revocation can reach it. */
+export const whereabouts = sqliteTable(
+  "whereabouts",
+  {
+    person: text().notNull(),
+    kind: text().$type<WorkKind | "team">().notNull(),
+    id: text().notNull(),
+    reviewAt: integer().notNull(),
+    /** Grows with each change, so that a review does not undo one that came while it ran. */
+    revision: integer().notNull().default(0),
+  },
+  (table) => [
+    primaryKey({ columns: [table.person, table.kind, table.id] }),
+    index("whereabouts_by_review").on(table.reviewAt),
   ],
 );

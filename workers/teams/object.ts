@@ -1,48 +1,67 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/team/migrations.js";
-import type { Inbox, InboxMark } from "../../protocol/inbox.ts";
+import { maySee, type Sight } from "../../protocol/access.ts";
+import type { Call, Inbox, InboxMark } from "../../protocol/inbox.ts";
 import { ViewerMessage } from "../../protocol/journal.ts";
 import type { Outline } from "../../protocol/projects.ts";
 import type { SearchPage } from "../../protocol/search.ts";
 import type { TaskPage, TaskSummary } from "../../protocol/tasks.ts";
-import type { TeamMessage } from "../../protocol/team.ts";
 import type { Bindings } from "../bindings.ts";
 import { Inboxes } from "../inbox/inboxes.ts";
 import { Agenda } from "../objects/agenda.ts";
-import { taskObject } from "../objects/names.ts";
+import { taskObject, workObject } from "../objects/names.ts";
 import { attempt, type Outcome } from "../objects/outcome.ts";
-import { peerOf } from "../objects/peers.ts";
+import { review, tagsOf, type Verdict } from "../objects/passes.ts";
+import { type Peer, peerOf } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
-import { type ViewerConnection, type ViewerState, Viewers } from "../objects/viewers.ts";
+import type { ViewerConnection } from "../objects/viewers.ts";
 import { changeOutline, type OutlineCommand } from "../projects/outline.ts";
 import { destinationOf, type Move, NO_PLACE, type Placement, placeId, topRank } from "../projects/placement.ts";
 import { alertPerson } from "../push/send.ts";
 import { type Passage, SearchIndex, type SearchQuery } from "../search/search-index.ts";
+import { Audience } from "./audience.ts";
+import { dissolveSome, shutOut } from "./dissolution.ts";
+import { expireSome } from "./retention.ts";
 import { TaskIndex, type TaskQuery } from "./task-index.ts";
+import { type Whereabout, Whereabouts } from "./whereabouts.ts";
 
 const SNAPSHOT: TaskQuery = { in: NO_PLACE, archived: "false", order: "activity", limit: 50 };
 const EVICTIONS_AT_ONCE = 50;
 
-/** A team's live task index and search, its projects and groups, and its people's inboxes. */
+type Job = "alert" | "evict" | "review" | "expire" | "dissolve";
+
+/** A team's live task index and search, its projects and groups, its people's inboxes, and where they are connected. */
 export class TeamObject extends StoredObject {
-  readonly #viewers = new Viewers<TeamMessage>(this.ctx, () => this.getConnections());
+  readonly #audience = new Audience(this.ctx, (tag) => this.getConnections(tag));
   readonly #tasks = new TaskIndex(this.db);
   readonly #search = new SearchIndex(this.db);
   readonly #inboxes = new Inboxes(this.db);
-  readonly #agenda = new Agenda(this.ctx.storage, this.db, { alert: () => this.#alert(), evict: () => this.#evict() });
+  readonly #whereabouts = new Whereabouts(this.db);
+  readonly #agenda: Agenda<Job> = new Agenda<Job>(this.ctx.storage, this.db, {
+    alert: () => this.#alert(),
+    evict: () => this.#evict(),
+    review: () => this.#reviewDue(),
+    expire: async () => this.#scheduleAt("expire", await expireSome(this.env, this.name, this.#tasks)),
+    dissolve: async () => ((await dissolveSome(this.env, this.name)) ? this.wipe() : this.#agenda.schedule("dissolve")),
+  });
 
   constructor(ctx: DurableObjectState, env: Bindings) {
     super(ctx, env, migrations);
   }
 
-  indexTask(task: TaskSummary, followers: string[]): void {
+  indexTask(task: TaskSummary, followers: string[], calls: Record<string, Call>): void {
+    const before = this.#tasks.find(task.id);
     this.#tasks.put(task);
-    this.#viewers.broadcast({ type: "task", task });
-    const concerned = followers.filter((person) => this.#inboxes.follow(person, task));
-    for (const person of concerned) this.#tellInbox(person);
-    if (concerned.length > 0) this.#scheduleAlert();
+    this.#audience.tell((sight) => {
+      if (maySee(sight, task)) return { type: "task", task };
+      return before && maySee(sight, before) ? { type: "deleted", id: task.id } : undefined;
+    });
+    const outsiders = before?.shared && !task.shared ? this.#inboxes.remove(task.id, task.owner.id) : [];
+    const concerned = followers.filter((person) => this.#inboxes.follow(person, task, calls[person] ?? null));
+    for (const person of [...outsiders, ...concerned]) this.#tellInbox(person);
+    if (concerned.length > 0) this.#scheduleAt("alert", this.#inboxes.nextAlertAt());
     // Its project was deleted while the task was on its way there.
-    if (!this.#places.includes(placeId(task))) void this.#schedule("evict");
+    if (!this.#places.includes(placeId(task))) this.#scheduleAt("evict", Date.now());
   }
 
   /** Gives the position that the task's passages now reach to, or nothing if the task is not in the index. */
@@ -53,31 +72,41 @@ export class TeamObject extends StoredObject {
   }
 
   forgetTask(id: string): void {
+    const task = this.#tasks.find(id);
     this.#tasks.remove(id);
     this.#search.remove(id);
-    this.#viewers.broadcast({ type: "deleted", id });
+    this.#audience.tell((sight) => (task && maySee(sight, task) ? { type: "deleted", id } : undefined));
     for (const person of this.#inboxes.remove(id)) this.#tellInbox(person);
   }
 
   environmentsChanged(): void {
-    this.#viewers.broadcast({ type: "environments" });
+    this.#audience.tell(() => ({ type: "environments" }));
   }
 
-  listTasks(query: TaskQuery): TaskPage {
-    return this.#tasks.list(query);
+  changed(): void {
+    this.#audience.tell(() => ({ type: "team" }));
   }
 
-  search(query: SearchQuery): SearchPage {
-    return this.#search.search(query);
+  listTasks(query: TaskQuery, sight: Sight): TaskPage {
+    return this.#tasks.list(query, sight);
   }
 
-  inbox(person: string, offset: number, limit: number): Inbox {
-    return { items: this.#inboxes.items(person, offset, limit), counts: this.#inboxes.counts(person) };
+  titles(ids: string[], sight: Sight | undefined): Record<string, string> {
+    return this.#tasks.titles(ids, sight);
   }
 
-  markInbox(person: string, mark: InboxMark, only: string | undefined): Outcome<void> {
+  search(query: SearchQuery, sight: Sight): SearchPage {
+    return this.#search.search(query, sight);
+  }
+
+  inbox(sight: Sight, offset: number, limit: number): Inbox {
+    return { items: this.#inboxes.items(sight, offset, limit), counts: this.#inboxes.counts(sight) };
+  }
+
+  markInbox(sight: Sight, mark: InboxMark, only: string | undefined): Outcome<void> {
+    const { person } = sight;
     return attempt(() => {
-      const tasks = only ? [this.#tasks.require(only)] : this.#inboxes.items(person).map(({ task }) => task);
+      const tasks = only ? [this.#tasks.require(only, sight)] : this.#inboxes.items(sight).map(({ task }) => task);
       if (tasks.filter((task) => this.#inboxes.mark(person, task, mark)).length > 0) this.#tellInbox(person);
     });
   }
@@ -90,34 +119,73 @@ export class TeamObject extends StoredObject {
     const outcome = attempt(() => changeOutline(this.outline(), command));
     if (!outcome.ok) return outcome;
     this.ctx.storage.kv.put("outline", outcome.value);
-    this.#viewers.broadcast({ type: "outline", outline: outcome.value });
-    if (command.type === "deleteProject" || command.type === "deleteGroup") await this.#schedule("evict");
+    this.#audience.tell(() => ({ type: "outline", outline: outcome.value }));
+    if (command.type === "deleteProject" || command.type === "deleteGroup") {
+      this.#agenda.schedule("evict");
+      await this.#agenda.run();
+    }
     return outcome;
   }
 
   /** Where a move would put a task, or a new one. The task itself decides whether it goes. */
-  place(move: Move, task?: string): Outcome<Placement> {
+  place(move: Move, sight: Sight, task?: string): Outcome<Placement> {
     return attempt(() => {
-      const from = task === undefined ? undefined : this.#tasks.require(task);
+      const from = task === undefined ? undefined : this.#tasks.require(task, sight);
       const to = destinationOf(this.outline(), from ?? { project: null, group: null }, move);
-      if (from && move.after) return { ...to, rank: this.#tasks.rankBehind(move.after, placeId(to), from.id) };
+      if (from && move.after) return { ...to, rank: this.#tasks.rankBehind(move.after, placeId(to), from.id, sight) };
       const stays = from && move.after === undefined && placeId(from) === placeId(to);
       return { ...to, rank: stays ? from.rank : topRank(Date.now()) };
     });
   }
 
+  /** Somebody has opened something. Its object then reviews it once, in case a revocation came just before this. */
+  locate(whereabout: Whereabout, expiresAt: number | null): void {
+    const before = this.#whereabouts.nextReviewAt();
+    this.#whereabouts.add(whereabout, expiresAt);
+    const next = this.#whereabouts.nextReviewAt();
+    if (next !== before) this.#scheduleAt("review", next);
+  }
+
+  /** Resolves when all that one person, or anybody, may no longer have open has been ended. */
+  review(person?: string): Promise<void> {
+    this.#whereabouts.doubt(person);
+    this.#agenda.schedule("review");
+    return this.#agenda.finish("review");
+  }
+
+  retentionChanged(): void {
+    this.#scheduleAt("expire", Date.now());
+  }
+
+  /** Resolves when nobody has access. The data goes afterwards. */
+  async dissolve(): Promise<void> {
+    // The job shuts people out too, should this not get that far.
+    this.#scheduleAt("dissolve", Date.now() + 1000);
+    await shutOut(this.env, this.name);
+    await this.review();
+    this.#scheduleAt("dissolve", Date.now());
+  }
+
   override getConnectionTags(_connection: Connection, context: ConnectionContext): string[] {
-    return [personOf(context)];
+    return tagsOf(memberOf(context).pass);
   }
 
   override onConnect(connection: ViewerConnection, context: ConnectionContext): void {
-    const unread = this.#inboxes.unread(personOf(context));
-    this.#viewers.join(connection, { type: "snapshot", outline: this.outline(), unread, ...this.listTasks(SNAPSHOT) });
+    const { pass, closed } = memberOf(context);
+    this.#audience.join(connection, pass.person, closed, (sight) => ({
+      type: "snapshot",
+      outline: this.outline(),
+      unread: this.#inboxes.unread(sight),
+      ...this.listTasks(SNAPSHOT, sight),
+    }));
+    const whereabout = { person: pass.person.id, kind: "team", id: "" } as const;
+    this.locate(whereabout, pass.expiresAt);
+    this.ctx.waitUntil(this.#reviewAt(whereabout).catch(() => connection.close(4000, "Connect again.")));
   }
 
   override onMessage(connection: ViewerConnection, data: WSMessage): void {
     const message = ViewerMessage.parse(JSON.parse(String(data)));
-    if (message.type === "ack") this.#viewers.acknowledge(connection, message.at);
+    if (message.type === "ack") this.#audience.acknowledge(connection, message.at);
   }
 
   override onAlarm(): Promise<void> {
@@ -130,27 +198,32 @@ export class TeamObject extends StoredObject {
   }
 
   #tellInbox(person: string): void {
-    const devices = [...this.getConnections<ViewerState>(person)];
-    if (devices.length === 0) return;
-    const message: TeamMessage = { type: "inbox", unread: this.#inboxes.unread(person) };
-    for (const device of devices) this.#viewers.send(device, message);
+    this.#audience.tell((sight) => ({ type: "inbox", unread: this.#inboxes.unread(sight) }), person);
   }
 
-  #schedule(job: "alert" | "evict", delayMs = 0): Promise<void> {
-    this.#agenda.schedule(job, delayMs);
-    return this.#agenda.run();
-  }
-
-  #scheduleAlert(): void {
-    const at = this.#inboxes.nextAlertAt();
-    if (at !== null) void this.#schedule("alert", at - Date.now());
+  #scheduleAt(job: Job, at: number | null): void {
+    if (at === null) return;
+    this.#agenda.schedule(job, at - Date.now());
+    void this.#agenda.run();
   }
 
   /** The sending is not awaited, so that one slow push service holds up nobody else's alert. */
   #alert(): void {
-    for (const { person, task } of this.#inboxes.takeDueAlerts())
-      this.ctx.waitUntil(alertPerson(this.env, person, this.name, this.#tasks.require(task)));
-    this.#scheduleAlert();
+    for (const { person, task: id, call } of this.#inboxes.takeDueAlerts()) {
+      const task = this.#tasks.find(id);
+      if (task) this.ctx.waitUntil(alertPerson(this.env, person, this.name, task, call));
+    }
+    this.#scheduleAt("alert", this.#inboxes.nextAlertAt());
+  }
+
+  async #reviewDue(): Promise<void> {
+    await this.#whereabouts.reviewDue((whereabout) => this.#reviewAt(whereabout));
+    this.#scheduleAt("review", this.#whereabouts.nextReviewAt());
+  }
+
+  #reviewAt({ person, kind, id }: Whereabout): Promise<Verdict> {
+    if (kind === "team") return review(this.env, { team: this.name }, this.#audience.openings(person));
+    return workObject(this.env, this.name, { kind, id }).review(person);
   }
 
   /** Takes tasks out of projects and groups that have been deleted. */
@@ -161,8 +234,8 @@ export class TeamObject extends StoredObject {
   }
 }
 
-function personOf(context: ConnectionContext): string {
+function memberOf(context: ConnectionContext): Peer & { role: "member" } {
   const peer = peerOf(context);
   if (peer.role !== "member") throw new Error("Only members follow a team.");
-  return peer.person;
+  return peer;
 }

@@ -1,53 +1,58 @@
 import { eq } from "drizzle-orm";
-import { newId } from "../../protocol/ids.ts";
-import type { ModelConnectionInput } from "../../protocol/models.ts";
-import { credentials, members, users } from "../auth/tables.ts";
+import type { Team } from "../../protocol/members.ts";
+import { audit } from "../audit/log.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { issueEnrolmentToken } from "../fleet/enrolment.ts";
+import { download } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
-import { digest } from "../ids.ts";
-import { connectionRow } from "../models/connections.ts";
-import { modelConnections } from "../models/tables.ts";
+import { idFor } from "../ids.ts";
 import { teamObject } from "../objects/names.ts";
+import { passOf } from "../objects/passes.ts";
 import { connect } from "../objects/peers.ts";
+import { readDeployment } from "../operator/deployment.ts";
+import { archiveOf } from "./export.ts";
+import { createTeam, deleteTeam, describeTeam, readTeam } from "./store.ts";
 import { teams } from "./tables.ts";
 
-type Owner = { team: string; user: string };
+async function show(env: Bindings, id: string): Promise<Team> {
+  const [team, { hostTeam }] = await Promise.all([readTeam(env, id), readDeployment(env)]);
+  return describeTeam(team, hostTeam);
+}
 
 export const teamHandlers = {
-  "GET /teams/:team/socket": ({ env, params, caller }) =>
-    connect(teamObject(env, params.team), { role: "member", person: caller.person.id }),
+  "GET /teams/:team": ({ env, params }) => show(env, params.team),
 
-  async "POST /installation"({ env, body }) {
-    const { team, user } = (await findOwner(env)) ?? (await createOwner(env, body.ownerName, body.model));
-    // Derived rather than random, so that each start does not leave one more live token behind.
-    const token = `slipway_${await digest(`owner:${env.INSTALLER_TOKEN}`)}`;
-    const credential = { hash: await digest(token), kind: "token" as const, user, team, createdAt: Date.now() };
-    await database(env).insert(credentials).values(credential).onConflictDoNothing();
-    const enrolment = await issueEnrolmentToken(env, team, { pool: "team", reusable: false });
-    return { team, token, enrolmentToken: enrolment.token };
+  "GET /teams/:team/socket": ({ env, params, caller }) =>
+    connect(teamObject(env, params.team), { role: "member", pass: passOf(caller), closed: caller.sight.closed }),
+
+  async "POST /teams"({ env, caller, body, idempotencyKey }) {
+    const id = await idFor(["team", caller.person.id], idempotencyKey);
+    await createTeam(env, caller, id, body.name);
+    return show(env, id);
+  },
+
+  async "PATCH /teams/:team"(request) {
+    const {
+      env,
+      params: { team: id },
+      body,
+    } = request;
+    await database(env)
+      .update(teams)
+      .set({ id, ...body })
+      .where(eq(teams.id, id));
+    await audit(request, "teamChanged", JSON.stringify(body));
+    await Promise.all([teamObject(env, id).retentionChanged(), teamObject(env, id).changed()]);
+    return show(env, id);
+  },
+
+  "DELETE /teams/:team": ({ env, params, query }) => deleteTeam(env, params.team, query.name),
+
+  async "GET /teams/:team/export"(request) {
+    const {
+      env,
+      params: { team },
+    } = request;
+    await audit(request, "teamExported", "");
+    return download(`slipway-${team}.zip`, archiveOf(env, team));
   },
 } satisfies Partial<Handlers>;
-
-function findOwner(env: Bindings): Promise<Owner | undefined> {
-  return database(env)
-    .select({ team: members.team, user: members.user })
-    .from(users)
-    .innerJoin(members, eq(members.user, users.id))
-    .where(eq(users.operator, true))
-    .orderBy(members.createdAt)
-    .get();
-}
-
-async function createOwner(env: Bindings, name: string, model: ModelConnectionInput | undefined): Promise<Owner> {
-  const db = database(env);
-  const [team, user, createdAt] = [newId(), newId(), Date.now()];
-  const connection = model && (await connectionRow(env, team, model, true));
-  await db.batch([
-    db.insert(teams).values({ id: team, name: `${name}'s team`, createdAt }),
-    db.insert(users).values({ id: user, name, operator: true, createdAt }),
-    db.insert(members).values({ team, user, role: "owner", createdAt }),
-    ...(connection ? [db.insert(modelConnections).values(connection)] : []),
-  ]);
-  return { team, user };
-}

@@ -1,7 +1,9 @@
-import { and, desc, eq, gte, lt, ne, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import { maySee, type Sight } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { fold } from "../../protocol/search-text.ts";
 import type { TaskFilter, TaskPage, TaskSummary } from "../../protocol/tasks.ts";
+import { unknownTask } from "../auth/refusals.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
 import { placeId, rankBetween } from "../projects/placement.ts";
 import { taskIndex } from "./object-tables.ts";
@@ -16,6 +18,14 @@ function isInState(state: NonNullable<TaskFilter["state"]>): SQL {
   return sql`${taskIndex.summary} ->> '$.outcome' = ${state}`;
 }
 
+const isAmong = (values: string[]): SQL => sql`in (select value from json_each(${JSON.stringify(values)}))`;
+
+/** `maySee`, for a query that has the index. */
+export function isVisible({ person, closed }: Sight): SQL | undefined {
+  const isOpen = sql`${taskIndex.summary} ->> '$.environment' not ${isAmong(closed)}`;
+  return and(or(isNull(taskIndex.privateTo), eq(taskIndex.privateTo, person)), closed.length > 0 ? isOpen : undefined);
+}
+
 /** A team's tasks, as rows to list. */
 export class TaskIndex {
   readonly #db: ObjectDatabase;
@@ -26,7 +36,8 @@ export class TaskIndex {
 
   put(summary: TaskSummary): void {
     const { id, archived, updatedAt, rank, title } = summary;
-    const row = { archived, updatedAt, summary, place: placeId(summary), rank, title: fold(title) };
+    const privateTo = summary.shared ? null : summary.owner.id;
+    const row = { archived, updatedAt, summary, place: placeId(summary), rank, title: fold(title), privateTo };
     this.#db
       .insert(taskIndex)
       .values({ id, ...row })
@@ -42,20 +53,44 @@ export class TaskIndex {
     return this.#db.select().from(taskIndex).where(eq(taskIndex.id, id)).get()?.summary;
   }
 
-  require(id: string): TaskSummary {
+  require(id: string, sight: Sight): TaskSummary {
     const task = this.find(id);
-    if (!task) throw new SlipwayError("not_found", `This team has no task ${id}.`, "Look its id up in the task list.");
+    if (!task || !maySee(sight, task)) throw unknownTask(id);
     return task;
   }
 
-  list({ cursor, limit, order, archived, environment, state, title, since, in: place }: TaskQuery): TaskPage {
+  /** Of those tasks that can be seen; of all without a sight. */
+  titles(ids: string[], sight: Sight | undefined): Record<string, string> {
+    const rows = this.#db
+      .select({ id: taskIndex.id, title: sql<string>`${taskIndex.summary} ->> '$.title'` })
+      .from(taskIndex)
+      .where(and(sql`${taskIndex.id} ${isAmong(ids)}`, sight && isVisible(sight)));
+    return Object.fromEntries(rows.all().map(({ id, title }) => [id, title]));
+  }
+
+  /** The idle tasks that have gone longest without activity. */
+  stalest(limit: number): { id: string; updatedAt: number }[] {
+    const { id, updatedAt } = taskIndex;
+    return this.#db
+      .select({ id, updatedAt })
+      .from(taskIndex)
+      .where(sql`${status} = 'idle'`)
+      .orderBy(updatedAt)
+      .limit(limit)
+      .all();
+  }
+
+  list(query: TaskQuery, sight: Sight): TaskPage {
+    const { cursor, limit, order, archived, environment, state, person, title, since, in: place } = query;
     const key = order === "rank" ? "rank" : "updatedAt";
     const [value, id] = cursor?.split("-") ?? [];
     const conditions = [
+      isVisible(sight),
       archived !== "any" && eq(taskIndex.archived, archived === "true"),
       place && eq(taskIndex.place, place),
       environment && sql`${taskIndex.summary} ->> '$.environment' = ${environment}`,
       state && isInState(state),
+      person && sql`${person} in (${taskIndex.summary} ->> '$.owner.id', ${taskIndex.summary} ->> '$.assignee.id')`,
       title && sql`instr(${taskIndex.title}, ${fold(title)})`,
       since && gte(taskIndex.updatedAt, since),
       cursor && sql`(${taskIndex[key]}, ${taskIndex.id}) < (${key === "rank" ? value : Number(value)}, ${id})`,
@@ -73,8 +108,8 @@ export class TaskIndex {
   }
 
   /** The rank that puts `task` right behind `neighbour`, which has to be in `place`. */
-  rankBehind(neighbour: string, place: string, task: string): string {
-    const upper = this.require(neighbour);
+  rankBehind(neighbour: string, place: string, task: string, sight: Sight): string {
+    const upper = this.require(neighbour, sight);
     if (placeId(upper) !== place)
       throw new SlipwayError(
         "wrong_state",
@@ -96,7 +131,7 @@ export class TaskIndex {
     return this.#db
       .select({ id: taskIndex.id, place: taskIndex.place })
       .from(taskIndex)
-      .where(sql`${taskIndex.place} not in (select value from json_each(${JSON.stringify(places)}))`)
+      .where(sql`${taskIndex.place} not ${isAmong(places)}`)
       .limit(limit)
       .all();
   }

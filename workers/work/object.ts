@@ -1,18 +1,30 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/work/migrations.js";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { WorkKind } from "../../protocol/fleet.ts";
 import { type JournalEvent, type JournalMessage, type NewEntry, ViewerMessage } from "../../protocol/journal.ts";
 import { LinkFrame, type Orders, type Report } from "../../protocol/link.ts";
-import { Pool } from "../../protocol/runners.ts";
 import { type Bindings, runnerPatienceMs } from "../bindings.ts";
+import type { PoolObject } from "../fleet/object.ts";
 import type { Wait } from "../fleet/placement.ts";
 import { choosePool } from "../fleet/pools.ts";
 import { Agenda } from "../objects/agenda.ts";
-import { parseName, poolObject } from "../objects/names.ts";
+import { parseName, poolObject, teamObject } from "../objects/names.ts";
+import {
+  type Opening,
+  openingOf,
+  type Pass,
+  personOf,
+  review,
+  tagsOf,
+  turnAway,
+  type Verdict,
+} from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import { StoredObject } from "../objects/stored-object.ts";
 import { type ViewerConnection, Viewers } from "../objects/viewers.ts";
 import { Journal } from "./journal.ts";
+import { poolsOf } from "./lease.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "./machine.ts";
 import { StoredRecord } from "./records.ts";
 import { dismiss, type RunnerConnection, RunnerLink } from "./runner-link.ts";
@@ -28,7 +40,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   readonly #machine: Machine<State, Command, Head>;
   readonly #state = new StoredRecord<State>(this.db, "state");
   readonly #tombstone = new StoredRecord<true>(this.db, "erased");
-  readonly #viewers = new Viewers<JournalMessage<Head>>(this.ctx, () => this.getConnections("viewer"));
+  protected readonly viewers = new Viewers<JournalMessage<Head>>(this.ctx, () => this.getConnections("viewer"));
   protected readonly agenda: Agenda<Job | OwnJob> = new Agenda<Job | OwnJob>(this.ctx.storage, this.db, {
     ...this.jobs(),
     lease: () => this.#syncLease(),
@@ -69,6 +81,19 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     return false;
   }
 
+  protected head(): Head {
+    return this.#machine.head(this.state);
+  }
+
+  /** What one person has open here, or everybody. */
+  protected openings(person?: string): Opening[] {
+    const own = [...this.getConnections("viewer")].filter((each) => person === undefined || personOf(each) === person);
+    return own.flatMap((each) => openingOf(each));
+  }
+
+  /** Within a commit. Only a task has a model. */
+  protected meter(_report: Report & { type: "used" }): void {}
+
   /** Writes an entry, within a commit. */
   protected put(entry: NewEntry): void {
     this.#events.push({ type: "put", entry: this.journal.put(entry) });
@@ -98,6 +123,27 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
 
   protected get team(): string {
     return parseName(this.name).team;
+  }
+
+  /** The one that has its lease, or had it last. */
+  protected get pool(): DurableObjectStub<PoolObject> {
+    const { pool = "team", lender = this.team } = this.link.lease;
+    return poolObject(this.env, lender, pool);
+  }
+
+  get #kind(): WorkKind {
+    return this.#machine.work(this.state).work.kind;
+  }
+
+  /** Lets a later revocation find this object, and then looks for one that came just before. */
+  protected async watchOver({ person, expiresAt }: Pass): Promise<void> {
+    const whereabout = { person: person.id, kind: this.#kind, id: parseName(this.name).id };
+    await teamObject(this.env, this.team).locate(whereabout, expiresAt);
+    await this.review(person.id);
+  }
+
+  protected holdTo(pass: Pass, connection: Connection): void {
+    this.ctx.waitUntil(this.watchOver(pass).catch(() => turnAway(connection)));
   }
 
   /** Runs `change` as one transaction, then tells everyone. */
@@ -169,6 +215,13 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     return !this.exists || epoch !== this.link.lease.epoch || this.link.strand(isRevoked);
   }
 
+  /** Ends what one person, or anybody, may no longer have open here. */
+  async review(person?: string): Promise<Verdict> {
+    if (!this.exists) return null;
+    const { team, id } = parseName(this.name);
+    return review(this.env, { team, [this.#kind]: id }, this.openings(person));
+  }
+
   reconsiderPool(): void {
     this.commit(() => this.agenda.schedule("lease"));
   }
@@ -176,17 +229,19 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   override getConnectionTags(_connection: Connection, context: ConnectionContext): string[] {
     const peer = peerOf(context);
     const { epoch, status } = this.link.lease;
-    return peer.role === "runner" && (peer.epoch !== epoch || status === "none") ? [] : [peer.role];
+    if (peer.role !== "runner") return [peer.role, ...tagsOf(peer.pass)];
+    return peer.epoch === epoch && status !== "none" ? [peer.role] : [];
   }
 
   override onConnect(connection: ViewerConnection & RunnerConnection, context: ConnectionContext): void {
     const peer = peerOf(context);
     if (peer.role === "viewer") {
-      this.#viewers.join(connection, {
+      this.viewers.join(connection, peer.pass.person, () => ({
         type: "snapshot",
-        head: this.#machine.head(this.state),
+        head: this.head(),
         entries: this.journal.page(),
-      });
+      }));
+      this.holdTo(peer.pass, connection);
     } else if (peer.role === "runner" && connection.tags.includes("runner")) {
       const before = this.state;
       this.link.admit(connection, peer.runner);
@@ -200,9 +255,9 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     const json: unknown = JSON.parse(String(data));
     if (connection.tags.includes("viewer")) {
       const message = ViewerMessage.parse(json);
-      if (message.type === "ack") this.#viewers.acknowledge(connection, message.at);
+      if (message.type === "ack") this.viewers.acknowledge(connection, message.at);
       else
-        this.#viewers.send(connection, { type: "older", entries: this.journal.stretch(message.before, message.from) });
+        this.viewers.send(connection, { type: "older", entries: this.journal.stretch(message.before, message.from) });
     } else {
       this.link.hear(connection, LinkFrame.parse(json));
     }
@@ -228,6 +283,8 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
       this.#events.push(report);
     } else if (report.type === "put") {
       this.put(report.entry);
+    } else if (report.type === "used") {
+      this.meter(report);
     } else {
       this.decide(report);
     }
@@ -238,7 +295,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     const [first] = events;
     if (!first) return;
     const isBare = events.length === 1 && first.type === "append" && this.journal.isNewest(first.id);
-    this.#viewers.broadcast(
+    this.viewers.broadcast(
       isBare ? { type: "append", offset: first.offset, text: first.text } : { type: "events", events },
     );
   }
@@ -248,16 +305,14 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     const { team, env } = this;
     const { spec } = this.#machine.work(this.state).work.build;
     const wanted = this.link.lease.status === "requested" && (await choosePool(env, team, spec));
-    const { epoch, status, isStranded, pool = "team" } = this.link.lease;
+    const { epoch, status, isStranded, pool = "team", lender } = this.link.lease;
     if (status === "none") return this.leavePools(epoch);
     if (isStranded) return;
-    if (wanted && wanted !== pool && status === "requested") return this.link.moveTo(wanted);
+    if (wanted && (wanted.pool !== pool || wanted.lender !== lender) && status === "requested")
+      return this.link.moveTo(wanted);
     const { work, published } = this.#machine.work(this.state);
     const assignment = { ...work, build: { ...work.build, team }, id: parseName(this.name).id, epoch };
-    const problem = await poolObject(env, team, pool).request(
-      assignment,
-      published && { ...published, build: assignment.build },
-    );
+    const problem = await this.pool.request(assignment, published && { ...published, build: assignment.build });
     if (problem) this.commit(() => this.decide({ type: "refused", problem }));
     if (this.link.lease.pool) await this.leavePools(epoch - 1);
   }
@@ -265,9 +320,10 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   /** Gives up every lease up to an epoch. */
   protected async leavePools(epoch: number): Promise<void> {
     const { team, id } = parseName(this.name);
-    const lease = { team, id, epoch, kind: this.#machine.work(this.state).work.kind };
-    const pools = this.link.lease.pool ? Pool.options : (["team"] as const);
-    await Promise.all(pools.map((pool) => poolObject(this.env, team, pool).release(lease)));
+    const lease = { team, id, epoch, kind: this.#kind };
+    await Promise.all(
+      poolsOf(this.link.lease).map(({ pool, lender = team }) => poolObject(this.env, lender, pool).release(lease)),
+    );
   }
 }
 

@@ -2,10 +2,10 @@ import type { Connection } from "partyserver";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
-import type { Pool } from "../../protocol/runners.ts";
+import type { PoolChoice } from "../fleet/pools.ts";
 import { RUNNER_PING_MS, silenceMs, WATCH_MS } from "../objects/peers.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
-import { type Lease, leaseFor, NO_LEASE, nextLease } from "./lease.ts";
+import { type Lease, leaseFor, movedLease, NO_LEASE } from "./lease.ts";
 import type { Phase, WorkEvent } from "./machine.ts";
 import { StoredRecord } from "./records.ts";
 
@@ -117,8 +117,8 @@ export class RunnerLink {
   }
 
   /** Under a new epoch, so that a runner which the old pool has just chosen is not heard. */
-  moveTo(pool: Pool): void {
-    this.#owner.commit(() => this.#setLease({ ...nextLease(this.lease), pool }));
+  moveTo(choice: PoolChoice): void {
+    this.#owner.commit(() => this.#setLease(movedLease(this.lease, choice)));
   }
 
   admit(connection: RunnerConnection, runner: string): void {

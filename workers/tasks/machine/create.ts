@@ -8,6 +8,7 @@ import type { Person } from "../../../protocol/values.ts";
 import { topRank } from "../../projects/placement.ts";
 import type { Decision, Facts } from "../../work/machine.ts";
 import { setGoal } from "./goals.ts";
+import { call } from "./people.ts";
 import { changeSettings } from "./settings.ts";
 import { NO_ACTIVITY, openingId, type TaskState, wasDelivered } from "./state.ts";
 import { messageEntry, newTurn } from "./turns.ts";
@@ -26,10 +27,12 @@ export type TaskSeed = Origin & {
   settings: SettingsChange;
   goal: NewGoal | undefined;
   location: Location;
+  shared?: boolean;
+  isLimited?: boolean;
 };
 
 type Particulars = Location &
-  Pick<TaskState["task"], "id" | "title" | "environment" | "build" | "createdBy" | "settings" | "turn">;
+  Pick<TaskState["task"], "id" | "title" | "environment" | "build" | "shared" | "createdBy" | "settings" | "turn">;
 
 function initialState(
   { build, models, runner, requestedBranch }: Origin,
@@ -38,6 +41,8 @@ function initialState(
 ): TaskState {
   const task: TaskState["task"] = {
     ...particulars,
+    owner: particulars.createdBy,
+    assignee: null,
     rank: topRank(now),
     terminals: [],
     scriptedModel: build.spec.scriptedModel,
@@ -70,12 +75,14 @@ function initialState(
     goalRevision: 0,
     goalHeld: false,
     limitStreak: 0,
+    calls: {},
+    handovers: 0,
   };
-  return { task, followers: [task.createdBy.id], build, models, runner, requestedBranch, ...blank };
+  return { task, followers: [task.owner.id], turnBy: task.owner, build, models, runner, requestedBranch, ...blank };
 }
 
 export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
-  const { id, environment, message } = seed;
+  const { id, environment, message, shared = false, isLimited } = seed;
   const settings = changeSettings(defaultSettings, seed.settings, seed.models);
   const turn = newTurn(1, settings, facts.now);
   const particulars = {
@@ -84,13 +91,16 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
     title: titleOf(message.prompt),
     environment,
     build: seed.buildNumber,
+    shared,
     createdBy: message.author,
     settings,
     turn,
   };
-  const state = initialState(seed, particulars, facts.now);
+  const state = { ...initialState(seed, particulars, facts.now), isLimited, awaitsAdmission: isLimited };
   const entries = [messageEntry(openingId(1), 1, "prompt", message)];
-  if (seed.goal) setGoal({ ...facts, state, task: state.task, entries }, message, seed.goal);
+  const draft = { ...facts, state, task: state.task, entries };
+  if (seed.goal) setGoal(draft, message, seed.goal);
+  for (const person of message.mentions ?? []) call(draft, person, "mentioned", message.author);
   return { state, entries };
 }
 
@@ -103,7 +113,7 @@ export function forkTask(
   createdBy: Person,
   now: number,
 ): TaskState {
-  const { environment, build, base, title, project, group, directory } = parent.task;
+  const { environment, build, base, title, project, group, directory, shared } = parent.task;
   const state = initialState(
     parent,
     {
@@ -114,6 +124,7 @@ export function forkTask(
       project,
       group,
       directory,
+      shared,
       createdBy,
       settings: turn.settings,
       turn,

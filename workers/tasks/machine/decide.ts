@@ -6,10 +6,11 @@ import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
 import { attentionOf } from "./attention.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
+import { assign, call, follow, share, takeOver } from "./people.ts";
 import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from "./queue.ts";
 import { answer, ask, settle } from "./requests.ts";
 import { changeSettings, defaultModel } from "./settings.ts";
-import type { Amendment, Draft, PlaceDeleted, TaskCommand, TaskState } from "./state.ts";
+import type { Amendment, Draft, TaskCommand, TaskState, TeamEvent } from "./state.ts";
 import {
   amendTurn,
   cutShort,
@@ -25,17 +26,18 @@ import { noteEdits } from "./visits.ts";
 
 const FORMER_RUNNERS = 50;
 
-type Input = TaskCommand | PlaceDeleted | WorkEvent;
+type Input = TaskCommand | TeamEvent | WorkEvent;
 type Rules = { [Type in Input["type"]]: (draft: Draft, input: Extract<Input, { type: Type }>) => void };
 
 /** What each command and event does to a task. */
 const rules: Rules = {
   message(draft, command) {
-    const { prompt, attachments, references, mode, author } = command;
-    send(draft, { ...messageFrom(draft, command, prompt), attachments, references }, mode);
-    if (!draft.state.followers.includes(author.id)) draft.state.followers.push(author.id);
+    const { prompt, attachments, references, mentions, mode, author } = command;
+    send(draft, { ...messageFrom(draft, command, prompt), attachments, references, mentions }, mode);
+    follow(draft, author);
+    for (const person of mentions ?? []) call(draft, person, "mentioned", author);
   },
-  editQueued: (draft, { message, prompt, position }) => editQueued(draft, message, prompt, position),
+  editQueued: (draft, { author, message, prompt, position }) => editQueued(draft, author, message, prompt, position),
   deleteQueued: (draft, { message }) => take(draft, message),
   sendQueued: (draft, { message }) => sendQueued(draft, message),
   pauseQueue: (draft, { paused }) => pauseQueue(draft, paused),
@@ -67,6 +69,9 @@ const rules: Rules = {
   },
   answer: (draft, command) => answer(draft, command.request, command.answer, command.author),
   change,
+  share: (draft, command) => share(draft, command, command.shared),
+  takeOver,
+  assign: (draft, command) => assign(draft, command, command.person),
   delete({ task }) {
     task.deleted = true;
   },
@@ -75,9 +80,21 @@ const rules: Rules = {
     if (task.project === place) task.project = null;
     if (task.group === place) task.group = null;
   },
+  admission({ state, task }, { turn, reason }) {
+    if (turn !== task.turn.number || !state.awaitsAdmission) return;
+    state.awaitsAdmission = reason !== null;
+    task.waitingFor = reason;
+  },
+  limited({ state }, { isLimited }) {
+    if (isLimited !== Boolean(state.isLimited)) state.isLimited = isLimited;
+  },
+  remove({ task }, { idleBefore }) {
+    task.deleted = idleBefore === undefined || (task.status === "idle" && task.updatedAt < idleBefore);
+  },
+
   deadline: meetDeadline,
-  waiting({ task }, { reason }) {
-    if (task.status === "queued") task.waitingFor = reason;
+  waiting({ state, task }, { reason }) {
+    if (task.status === "queued" && !state.awaitsAdmission) task.waitingFor = reason;
   },
   runnerJoined({ state, task }, { runner }) {
     if (state.runner !== null && state.runner !== runner) {
@@ -87,6 +104,7 @@ const rules: Rules = {
     state.runner = runner;
     state.isSaved = false;
     task.awake = true;
+    if (state.awaitsAdmission) return;
     task.waitingFor = null;
     if (task.status === "queued") task.status = "starting";
   },
@@ -155,7 +173,7 @@ function change(draft: Draft, amendment: Amendment): void {
   task.archived = archived ?? task.archived;
 }
 
-function follow<Type extends Input["type"]>(type: Type, draft: Draft, input: Extract<Input, { type: Type }>): void {
+function obey<Type extends Input["type"]>(type: Type, draft: Draft, input: Extract<Input, { type: Type }>): void {
   rules[type](draft, input);
 }
 
@@ -164,7 +182,8 @@ function decide(before: TaskState, input: Input, facts: Facts): Decision<TaskSta
   const state = structuredClone(before);
   const { task } = state;
   const draft: Draft = { ...facts, state, task, entries: [] };
-  follow(input.type, draft, input);
+  if ("author" in input) state.isLimited = input.isLimited;
+  obey(input.type, draft, input);
 
   task.queuePaused &&= task.queue.length > 0;
   state.endTerminals = state.endTerminals.filter((terminal) =>
@@ -178,15 +197,23 @@ function head({ task, build, foundDirectory }: TaskState): Task {
   const changed = changes && { files: changes.files, additions: changes.additions, deletions: changes.deletions };
   const repository = repositoryPath(build.spec);
   const workingDirectory = foundDirectory ?? resolvePath(repository, task.directory);
-  return { ...task, outcome: task.turn.status, changed, repository, workingDirectory, attention: attentionOf(task) };
+  return {
+    ...task,
+    outcome: task.turn.status,
+    changed,
+    repository,
+    workingDirectory,
+    attention: attentionOf(task),
+    present: [],
+  };
 }
 
-export const taskMachine: Machine<TaskState, TaskCommand | PlaceDeleted, Task> = {
+export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent, Task> = {
   decide,
   head,
-  published: (state) => [TaskSummary.parse(head(state)), state.task.deleted, state.followers],
-  phase({ task }) {
-    if (task.status === "idle" || task.deleted) return "rest";
+  published: (state) => [TaskSummary.parse(head(state)), state.task.deleted, state.followers, state.calls],
+  phase({ task, awaitsAdmission }) {
+    if (task.status === "idle" || task.deleted || awaitsAdmission) return "rest";
     return task.status === "queued" ? "waiting" : "active";
   },
   deadline: ({ stopBy, task }) => stopBy ?? task.pause?.until ?? null,

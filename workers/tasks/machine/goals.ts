@@ -60,6 +60,10 @@ function goalChanged(draft: Draft, sender: Sender): void {
   refuseGoalInPlanMode(draft);
   state.goalRevision += 1;
   state.goalHeld = false;
+  if (task.goal?.status === "active") {
+    state.goalBy = sender.author;
+    state.isJoint ||= sender.author.id !== state.turnBy.id;
+  }
   if (task.pause && task.goal?.status !== "active") callOffResumption(draft);
   if (task.status === "idle" && task.goal?.status === "active") {
     startTurn(draft, { action: "goal", message: messageFrom(draft, sender, task.goal.objective) });

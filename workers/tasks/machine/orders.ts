@@ -1,6 +1,7 @@
-import type { Orders } from "../../../protocol/link.ts";
+import type { Funding, Orders } from "../../../protocol/link.ts";
 import type { Message } from "../../../protocol/messages.ts";
-import type { ModelAccess } from "../../../protocol/models.ts";
+import type { TurnClaim } from "../../ledger/admission.ts";
+import type { Spender } from "../../models/funding.ts";
 import type { Facts } from "../../work/machine.ts";
 import { taskMachine } from "./decide.ts";
 import { resolveSettings } from "./settings.ts";
@@ -16,23 +17,46 @@ function unheardMessages({ task, unheard, unsaved = [] }: TaskState, entry: Fact
     .flatMap((found) => messageOf(found) ?? []);
 }
 
+/** What the team's ledger has to know of the task. */
+export function claimOf({ task, turnBy, awaitsAdmission }: TaskState): TurnClaim | null {
+  if (task.status === "idle" || task.deleted) return null;
+  return { turn: task.turn.number, person: turnBy.id, admitted: !awaitsAdmission };
+}
+
+/** Nothing unless a turn is on a runner. */
+export function spenderOf(state: TaskState): Spender | undefined {
+  const { task, turnBy: by, isJoint = false } = state;
+  if (taskMachine.phase(state) !== "active") return undefined;
+  const isPrivate = !task.shared && task.owner.id === by.id;
+  return {
+    task: task.id,
+    turn: task.turn.number,
+    environment: task.environment,
+    isScripted: task.scriptedModel,
+    by,
+    isPrivate,
+    isJoint,
+  };
+}
+
 /** What the task's runner should be doing now. */
 export function ordersFor(
   state: TaskState,
   entry: Facts["entry"],
-  model: ModelAccess | undefined,
+  funding: Funding | undefined,
   isLeaving = false,
 ): Orders {
-  const { task, answers, goalRevision, endTerminals } = state;
+  const { task, answers, goalRevision, endTerminals, handovers } = state;
   const opening = openingOf(entry(openingId(task.turn.number)));
-  if (taskMachine.phase(state) !== "active" || !opening || !model)
-    return { turn: null, endTerminals, isArchived: task.archived };
+  if (taskMachine.phase(state) !== "active" || !opening || !funding)
+    return { turn: null, endTerminals, handovers, isArchived: task.archived };
+  const { model } = funding;
   const turn = {
     ...opening,
+    ...funding,
     unheard: unheardMessages(state, entry),
     number: task.turn.number,
     settings: resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
-    model,
     directory: task.directory,
     stop: task.status === "stopping",
     steers: task.queue.filter(({ steer }) => steer),
@@ -41,5 +65,5 @@ export function ordersFor(
     goalRevision,
     isLastRound: isLeaving || JSON.stringify(task.settings) !== JSON.stringify(task.turn.settings),
   };
-  return { turn, endTerminals };
+  return { turn, endTerminals, handovers };
 }

@@ -1,21 +1,36 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import type { Message, QueuedMessage } from "../../../protocol/messages.ts";
+import type { Person } from "../../../protocol/values.ts";
 import { type Draft, openingId, openingOf } from "./state.ts";
 import { messageEntry, startNext, startTurn } from "./turns.ts";
 
 export function send(draft: Draft, message: Message, mode: "queue" | "steer"): void {
-  const { task } = draft;
+  const { state, task } = draft;
   if (task.status === "idle") {
     startTurn(draft, { action: "prompt", message });
     return;
   }
-  task.queue.push({ ...message, steer: mode === "steer" && task.status !== "stopping" });
+  const steer = mode === "steer" && task.status !== "stopping";
+  task.queue.push({ ...message, steer });
+  if (steer && message.author.id !== state.turnBy.id) state.isJoint = true;
   refuseOverflow(draft);
 }
 
-export function editQueued(draft: Draft, id: string, prompt: string | undefined, position: number | undefined): void {
+export function editQueued(
+  draft: Draft,
+  editor: Person,
+  id: string,
+  prompt: string | undefined,
+  position: number | undefined,
+): void {
   const message = findQueued(draft, id);
+  if (prompt !== undefined && editor.id !== message.author.id)
+    throw new SlipwayError(
+      "forbidden",
+      `Only ${message.author.name} can change the words of their message.`,
+      "Delete it, and send your own.",
+    );
   message.prompt = prompt ?? message.prompt;
   if (position !== undefined) draft.task.queue.splice(position - 1, 0, take(draft, id));
   refuseOverflow(draft);

@@ -1,5 +1,6 @@
 import type { Activity, GoalChange, NewGoal } from "../../../protocol/activity.ts";
 import type { BuildOrder } from "../../../protocol/fleet.ts";
+import type { Call } from "../../../protocol/inbox.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
 import type { Save } from "../../../protocol/layers.ts";
 import type { TurnOrder } from "../../../protocol/link.ts";
@@ -12,11 +13,22 @@ import type { Move, Placement } from "../../projects/placement.ts";
 import type { Facts } from "../../work/machine.ts";
 
 export type TaskState = {
-  task: Omit<Task, "outcome" | "changed" | "attention" | "repository" | "workingDirectory">;
+  task: Omit<Task, "outcome" | "changed" | "attention" | "repository" | "workingDirectory" | "present">;
   /** Where the newest turn worked, unless the task has moved since. */
   foundDirectory?: string | undefined;
-  /** The people who started it or wrote to it. It lands in their inboxes. */
+  /** The people who started it, wrote to it or were asked for. It lands in their inboxes. */
   followers: string[];
+  /** By person: the newest mention or assignment. */
+  calls: Record<string, Call>;
+  /** Who answers for the newest turn, and for those that the goal starts. */
+  turnBy: Person;
+  goalBy?: Person;
+  /** Somebody else has steered that turn, or set its goal. */
+  isJoint?: boolean;
+  /** The team limits how many turns run at once, so each has to be admitted by its ledger first. */
+  isLimited?: boolean | undefined;
+  awaitsAdmission?: boolean | undefined;
+  handovers: number;
   build: BuildOrder;
   /** What Codex listed when the build was made. */
   models: ModelChoice[];
@@ -52,14 +64,24 @@ export type TaskState = {
 /** A change, with its move already worked out by the team. */
 export type Amendment = Omit<TaskChange, keyof Move> & { placement?: Placement | undefined };
 
-export type PlaceDeleted = { type: "placeDeleted"; place: string };
+/** What a task hears from its team. */
+export type TeamEvent =
+  | { type: "placeDeleted"; place: string }
+  /** Why a turn has to wait for others, or null once it may start. */
+  | { type: "admission"; turn: number; reason: string | null }
+  | { type: "limited"; isLimited: boolean }
+  /** With a time, only if it has been idle since before that. */
+  | { type: "remove"; idleBefore?: number | undefined };
 
 /** Who gives a command, and an id for whatever it creates. */
-export type Sender = { author: Person; id: string };
+export type Sender = { author: Person; id: string; address?: string | null; isLimited?: boolean };
 
 export type TaskCommand = Sender &
   (
-    | ({ type: "message"; mode: "queue" | "steer" } & Pick<Message, "prompt" | "attachments" | "references">)
+    | ({ type: "message"; mode: "queue" | "steer" } & Pick<
+        Message,
+        "prompt" | "attachments" | "references" | "mentions"
+      >)
     | { type: "editQueued"; message: string; prompt?: string; position?: number }
     | { type: "deleteQueued"; message: string }
     | { type: "sendQueued"; message: string }
@@ -74,6 +96,9 @@ export type TaskCommand = Sender &
     | { type: "endTerminal"; terminal: string }
     | { type: "answer"; request: string; answer: Answer }
     | ({ type: "change" } & Amendment)
+    | { type: "share"; shared: boolean }
+    | { type: "takeOver" }
+    | { type: "assign"; person: Person | null }
     | { type: "delete" }
   );
 
@@ -94,8 +119,8 @@ export const wasDelivered = ({ task, delivered, undelivered }: TaskState, turn: 
 
 export function messageOf({ body, text }: NewEntry): Message | undefined {
   if (body.kind !== "message") return undefined;
-  const { message: id, attachments, references, author, at } = body;
-  return { id, prompt: text, attachments, references, author, at };
+  const { message: id, attachments, references, mentions, author, at } = body;
+  return { id, prompt: text, attachments, references, mentions, author, at };
 }
 
 /** What opened a turn, from its first entry. */

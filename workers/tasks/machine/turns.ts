@@ -4,6 +4,7 @@ import type { TurnResult } from "../../../protocol/link.ts";
 import { CONTINUE_PROMPT, type Message } from "../../../protocol/messages.ts";
 import { stopped } from "../../../protocol/problems.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
+import type { Person } from "../../../protocol/values.ts";
 import { touch } from "./attention.ts";
 import { closeRequest } from "./requests.ts";
 import { type Draft, type Opening, openingId, openingOf, type Sender, turnEndId } from "./state.ts";
@@ -31,12 +32,12 @@ export function messageEntry(
   action: Opening["action"] | "steer",
   message: Message,
 ): NewEntry {
-  const { attachments, references, author, at } = message;
+  const { attachments, references, mentions, author, at } = message;
   return {
     id,
     turn,
     text: message.prompt,
-    body: { kind: "message", message: message.id, action, attachments, references, author, at },
+    body: { kind: "message", message: message.id, action, attachments, references, mentions, author, at },
   };
 }
 
@@ -64,7 +65,7 @@ export function requireIdle({ task }: Draft): void {
   );
 }
 
-export function startTurn(draft: Draft, { action, message }: Opening): void {
+export function startTurn(draft: Draft, { action, message }: Opening, by: Person = message.author): void {
   const { state, task, now } = draft;
   requireIdle(draft);
   if (task.archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
@@ -80,7 +81,7 @@ export function startTurn(draft: Draft, { action, message }: Opening): void {
   task.pause = null;
   task.planReady = false;
   touch(task, now);
-  state.delivered = false;
+  Object.assign(state, { delivered: false, turnBy: by, isJoint: false, awaitsAdmission: state.isLimited });
   draft.entries.push(messageEntry(openingId(task.turn.number), task.turn.number, action, message));
 }
 
@@ -104,7 +105,7 @@ export function stop(draft: Draft): void {
 }
 
 /** Goes on after a turn that did not complete: with that turn's message if Codex never got it, so that none is lost or run twice. */
-export function goOn(draft: Draft, sender: Sender): void {
+export function goOn(draft: Draft, sender: Sender, by: Person = sender.author): void {
   const { state, task, now } = draft;
   requireIdle(draft);
   if (task.turn.status === "completed") {
@@ -122,6 +123,7 @@ export function goOn(draft: Draft, sender: Sender): void {
     isRepeat
       ? { ...last, message: { ...last.message, at: now } }
       : { action: "prompt", message: messageFrom(draft, sender, CONTINUE_PROMPT) },
+    by,
   );
 }
 
@@ -136,7 +138,14 @@ function resumeHeldGoal({ state, task }: Draft): void {
 export function meetDeadline(draft: Draft): void {
   const { state, task, now } = draft;
   if (state.stopBy !== null && now >= state.stopBy) cutShort(draft, "interrupted", stopped);
-  else if (task.pause && now >= task.pause.until) goOn(draft, slipway(draft));
+  else if (task.pause && now >= task.pause.until) resume(draft);
+}
+
+/** After a rate limit it is the same people's work. */
+function resume(draft: Draft): void {
+  const { turnBy, isJoint } = draft.state;
+  goOn(draft, slipway(draft), turnBy);
+  draft.state.isJoint = isJoint;
 }
 
 export function cutShort(draft: Draft, status: "failed" | "interrupted", problem: Problem): void {
@@ -155,6 +164,7 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   task.planReady = result.status === "completed" && task.turn.settings.plan && task.settings.plan;
   for (const agent of task.activity.agents) if (agent.status === "running") agent.status = "interrupted";
   state.stopBy = null;
+  state.awaitsAdmission = false;
   state.answers = {};
   close(draft, task.turn);
 
@@ -184,11 +194,15 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
 
 /** Starts what is due on an idle task, if anything is. */
 export function startNext(draft: Draft, despitePause = false): void {
-  const { task } = draft;
+  const { state, task } = draft;
   const next = despitePause || !task.queuePaused ? task.queue.shift() : undefined;
   if (next) startTurn(draft, { action: "prompt", message: next });
   else if (task.goal?.status === "active")
-    startTurn(draft, { action: "goal", message: messageFrom(draft, slipway(draft), task.goal.objective) });
+    startTurn(
+      draft,
+      { action: "goal", message: messageFrom(draft, slipway(draft), task.goal.objective) },
+      state.goalBy ?? state.turnBy,
+    );
 }
 
 /** The edge had already ended this turn. Its status stands, but what it changed and used is worth knowing. */

@@ -1,0 +1,83 @@
+import { and, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { hasRole, type Role, type Sight } from "../../protocol/access.ts";
+import type { Person } from "../../protocol/values.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { builds } from "../builds/tables.ts";
+import { environments } from "../environments/tables.ts";
+import { tasks } from "../tasks/tables.ts";
+import { type CredentialRow, credentials, members, users } from "./tables.ts";
+
+// What decisions on access rest on. It is read from D1 for each one, so that no revocation waits for a cache.
+
+/** What a request is about. */
+export type Address = { team?: string; task?: string; environment?: string; build?: string };
+
+export type Membership = { person: Person; role: Role; sight: Sight; isService: boolean };
+export type TaskAudience = { shared: boolean; owner: { id: string }; environment: string };
+
+export type Standing = {
+  credential: CredentialRow;
+  person: Person;
+  isOperator: boolean;
+  /** Each of these is absent if the address does not name one, or names one that does not exist. */
+  membership?: Membership | undefined;
+  task?: TaskAudience | undefined;
+  buildEnvironment: string | null;
+};
+
+const membershipColumns = {
+  person: { id: users.id, name: users.name },
+  role: members.role,
+  serviceOf: users.serviceOf,
+  unlisted: sql`(
+    select json_group_array(limited.name) from ${environments} limited
+    where limited.team = ${members.team} and limited.members is not null
+      and not exists (select 1 from json_each(limited.members) where value = ${members.user})
+  )`.mapWith((names: string): string[] => JSON.parse(names)),
+};
+
+type MembershipRow = { person: Person; serviceOf: string | null; unlisted: string[] };
+
+function membershipOf({ person, serviceOf, unlisted }: MembershipRow, role: Role): Membership {
+  const closed = hasRole(role, "admin") ? [] : unlisted;
+  return { person, role, sight: { person: person.id, closed }, isService: serviceOf !== null };
+}
+
+export const isLive = (): SQL | undefined => or(isNull(credentials.expiresAt), gt(credentials.expiresAt, Date.now()));
+
+export async function standingOf(env: Bindings, hash: string, address: Address): Promise<Standing | undefined> {
+  const { team = "", task = "", build = "" } = address;
+  const worksInTeam = or(isNull(credentials.team), eq(credentials.team, team));
+  const row = await database(env)
+    .select({
+      ...membershipColumns,
+      credential: credentials,
+      isOperator: users.operator,
+      task: { owner: tasks.owner, shared: tasks.shared, environment: tasks.environment },
+      buildEnvironment: environments.name,
+    })
+    .from(credentials)
+    .innerJoin(users, eq(users.id, credentials.user))
+    .leftJoin(members, and(eq(members.team, team), eq(members.user, users.id), worksInTeam))
+    .leftJoin(tasks, and(eq(tasks.team, team), eq(tasks.id, task)))
+    .leftJoin(builds, and(eq(builds.team, team), eq(builds.id, build)))
+    .leftJoin(environments, and(eq(environments.team, team), eq(environments.id, builds.environment)))
+    .where(and(eq(credentials.hash, hash), isLive()))
+    .get();
+  if (!row) return undefined;
+  return {
+    ...row,
+    membership: row.role ? membershipOf(row, row.role) : undefined,
+    task: row.task ? { ...row.task, owner: { id: row.task.owner } } : undefined,
+  };
+}
+
+export async function findMembership(env: Bindings, team: string, person: string): Promise<Membership | undefined> {
+  const row = await database(env)
+    .select(membershipColumns)
+    .from(members)
+    .innerJoin(users, eq(users.id, members.user))
+    .where(and(eq(members.team, team), eq(members.user, person)))
+    .get();
+  return row && membershipOf(row, row.role);
+}

@@ -1,0 +1,156 @@
+import { sql } from "drizzle-orm";
+import type { Sight } from "../../protocol/access.ts";
+import { addUsage, dollarsOf, NO_USAGE, tokensOf } from "../../protocol/costs.ts";
+import type { Dimension, Price, Total, UsageReport } from "../../protocol/usage.ts";
+import { users } from "../auth/tables.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { csvOf } from "../http/csv.ts";
+import { ledgerObject, teamObject } from "../objects/names.ts";
+import { readTeam } from "../teams/store.ts";
+import type { Period, Sum } from "./book.ts";
+
+const LISTED_GROUPS = 200;
+
+const COLUMNS = [
+  "day",
+  "person",
+  "person_id",
+  "environment",
+  "model",
+  "task",
+  "task_id",
+  "paid_by",
+  "requests",
+  "input_tokens",
+  "cached_input_tokens",
+  "output_tokens",
+  "reasoning_tokens",
+  "dollars",
+];
+
+function totalOf(sums: Sum[], prices: Price[]): Total {
+  const sum = (amount: (each: Sum) => number): number => sums.reduce((total, each) => total + amount(each), 0);
+  return {
+    ...sums.reduce(addUsage, NO_USAGE),
+    requests: sum(({ requests }) => requests),
+    dollars: sum((each) => dollarsOf(prices, each) ?? 0),
+    personalDollars: sum((each) => (each.personal && dollarsOf(prices, each)) || 0),
+    unpricedTokens: sum((each) => (dollarsOf(prices, each) === undefined ? tokensOf(each) : 0)),
+  };
+}
+
+/** A task that cannot be seen has no name. */
+async function namesOf(
+  env: Bindings,
+  team: string,
+  by: Dimension,
+  keys: string[],
+  sight: Sight | undefined,
+): Promise<Map<string, string>> {
+  if (by === "task") return new Map(Object.entries(await teamObject(env, team).titles(keys, sight)));
+  const names = new Map(keys.map((key) => [key, key]));
+  if (by !== "person") return names;
+  const isNamed = sql`${users.id} in (select value from json_each(${JSON.stringify([...names.keys()])}))`;
+  for (const { id, name } of await database(env).select().from(users).where(isNamed)) names.set(id, name);
+  return names;
+}
+
+export async function usageReport(
+  env: Bindings,
+  team: string,
+  period: Period,
+  by: Dimension,
+  sight: Sight,
+): Promise<UsageReport> {
+  const ledger = ledgerObject(env, team);
+  const [{ prices }, daily, keyed] = await Promise.all([
+    readTeam(env, team),
+    ledger.sums(period, "day"),
+    ledger.sums(period, by),
+  ]);
+  const totals = <Key>(sums: (Sum & { key: string })[], keyOf: (key: string) => Key): [Key, Total][] =>
+    [...Map.groupBy(sums, ({ key }) => keyOf(key))].map(([key, own]) => [key, totalOf(own, prices)]);
+  const largestFirst = ([, a]: [unknown, Total], [, b]: [unknown, Total]): number =>
+    b.dollars - a.dollars || tokensOf(b) - tokensOf(a);
+
+  const largest = totals(keyed, (key) => key)
+    .sort(largestFirst)
+    .slice(0, LISTED_GROUPS);
+  const names = await namesOf(
+    env,
+    team,
+    by,
+    largest.map(([key]) => key),
+    sight,
+  );
+  return {
+    from: period.from,
+    to: period.to,
+    total: totalOf(daily, prices),
+    days: totals(daily, (day) => day)
+      .map(([day, total]) => ({ day, ...total }))
+      .sort((a, b) => a.day.localeCompare(b.day)),
+    groups: totals(keyed, (key) => (names.has(key) ? key : null))
+      .sort(largestFirst)
+      .map(([key, total]) => ({ key, name: key === null ? "Others" : (names.get(key) ?? key), ...total })),
+  };
+}
+
+/** Without a sight, it names private tasks too. */
+export function usageCsv(
+  env: Bindings,
+  team: string,
+  period: Period,
+  sight: Sight | undefined,
+): ReadableStream<Uint8Array> {
+  async function* pages(): AsyncGenerator<unknown[][]> {
+    const ledger = ledgerObject(env, team);
+    const { prices } = await readTeam(env, team);
+    for (const day of await ledger.days(period)) {
+      const rows = await ledger.rows({ ...period, from: day, to: day });
+      const [people, titles] = await Promise.all([
+        namesOf(
+          env,
+          team,
+          "person",
+          rows.map(({ person }) => person),
+          sight,
+        ),
+        namesOf(
+          env,
+          team,
+          "task",
+          rows.map(({ task }) => task),
+          sight,
+        ),
+      ]);
+      const lines = Map.groupBy(rows, ({ person, environment, model, task, personal }) => {
+        const named = titles.has(task) ? [titles.get(task), task] : ["", ""];
+        return JSON.stringify([
+          day,
+          people.get(person),
+          person,
+          environment,
+          model,
+          ...named,
+          personal ? "person" : "team",
+        ]);
+      });
+      yield [...lines].map(([labels, own]) => {
+        const total = totalOf(own, prices);
+        const dollars = total.unpricedTokens > 0 ? null : Number(total.dollars.toFixed(6));
+        const { requests, inputTokens, cachedInputTokens, outputTokens, reasoningOutputTokens } = total;
+        return [
+          ...JSON.parse(labels),
+          requests,
+          inputTokens,
+          cachedInputTokens,
+          outputTokens,
+          reasoningOutputTokens,
+          dollars,
+        ];
+      });
+    }
+  }
+  return csvOf(COLUMNS, pages());
+}

@@ -1,0 +1,80 @@
+import { hasRole } from "../../protocol/access.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import type { Funding } from "../../protocol/link.ts";
+import { Provider } from "../../protocol/models.ts";
+import type { Person } from "../../protocol/values.ts";
+import { findMembership } from "../auth/standing.ts";
+import type { Bindings } from "../bindings.ts";
+import { budgetsOf } from "../ledger/terms.ts";
+import { ledgerObject } from "../objects/names.ts";
+import { readTeam } from "../teams/store.ts";
+import { unseal } from "../vault/vault.ts";
+import { withFreshKey } from "./chatgpt-tokens.ts";
+import { connectionsFor, noConnection, ofTeam } from "./connections.ts";
+import type { ConnectionRow } from "./tables.ts";
+
+/** All that decides what a turn may use. */
+export type Spender = {
+  task: string;
+  turn: number;
+  environment: string;
+  isScripted: boolean;
+  by: Person;
+  /** Nobody else can see the task, or has had a say in the turn. */
+  isPrivate: boolean;
+  /** Somebody else has steered the turn, or set its goal. */
+  isJoint: boolean;
+};
+
+const UNBOUNDED = { budgets: [], prices: [] };
+
+export async function providerOf(env: Bindings, row: ConnectionRow): Promise<Provider> {
+  const { kind: api, baseUrl, model, trusted, accountId } = row;
+  const apiKey = await unseal(env, row.team, row.sealedKey);
+  return Provider.parse({ kind: "provider", api, baseUrl, model, trusted, apiKey, accountId: accountId ?? undefined });
+}
+
+/** A person's own connection pays only for what is theirs alone. Otherwise the team's does. */
+function choose(team: string, connections: ConnectionRow[], { by, isPrivate, isJoint }: Spender): ConnectionRow {
+  const [ofAll, own] = ["", by.id].map((person) =>
+    connections.find((row) => row.slot === "codex" && row.person === person),
+  );
+  if (own && !isJoint && (isPrivate || own.inSharedTasks)) return own;
+  if (ofAll) return ofAll;
+  if (!own) throw noConnection(ofTeam(team), "codex");
+  throw new SlipwayError(
+    "model_missing",
+    `This team has no model connection, and ${by.name}'s own does not pay for ${isJoint ? "a turn that somebody else has joined" : "shared tasks"}.`,
+    isJoint
+      ? "Continue the task under your own name."
+      : "Under Settings, allow it for your turns in shared tasks, or add one for the team.",
+  );
+}
+
+/** Read anew whenever it is needed, so that a removed member or key stops a running turn too. */
+export async function fund(env: Bindings, team: string, spender: Spender, rejected?: string): Promise<Funding> {
+  const person = spender.by.id;
+  const [member, terms, connections] = await Promise.all([
+    findMembership(env, team, person),
+    readTeam(env, team),
+    connectionsFor(env, { team, person }),
+  ]);
+  if (!member || !hasRole(member.role, "member") || member.sight.closed.includes(spender.environment))
+    throw new SlipwayError(
+      "forbidden",
+      `${spender.by.name} may no longer work on this task.`,
+      "Take it over, or send a message, to go on.",
+    );
+  if (spender.isScripted)
+    return { model: { kind: "scripted" }, payer: { person, personal: false }, allowance: UNBOUNDED };
+
+  const connection = await withFreshKey(env, choose(team, connections, spender), rejected);
+  const personal = connection.person !== "";
+  const isBounded = !personal && budgetsOf(terms, person).length > 0;
+  const budgets = isBounded && (await ledgerObject(env, team).budgetsBeside(terms, person, spender.task, spender.turn));
+  return {
+    model: await providerOf(env, connection),
+    payer: { person, personal },
+    allowance: budgets ? { budgets, prices: terms.prices } : UNBOUNDED,
+  };
+}

@@ -1,0 +1,60 @@
+import { and, eq, ne } from "drizzle-orm";
+import type { Installation } from "../../protocol/accounts.ts";
+import { newId } from "../../protocol/ids.ts";
+import type { ResponsesConnection } from "../../protocol/models.ts";
+import { credentials, members, users } from "../auth/tables.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { issueEnrolmentToken } from "../fleet/enrolment.ts";
+import { digest } from "../ids.ts";
+import { connectionRow, ofTeam } from "../models/connections.ts";
+import { modelConnections } from "../models/tables.ts";
+import { teams } from "../teams/tables.ts";
+import { deployment } from "./tables.ts";
+
+type Owner = { team: string; user: string };
+
+export async function install(
+  env: Bindings,
+  ownerName: string,
+  model: ResponsesConnection | undefined,
+): Promise<Installation> {
+  const db = database(env);
+  const { team, user } = (await findOwner(env)) ?? (await createOwner(env, ownerName, model));
+  // Derived rather than random, so that each start does not leave one more live token behind.
+  const token = `slipway_${await digest(`owner:${env.INSTALLER_TOKEN}`)}`;
+  const hash = await digest(token);
+  await db.batch([
+    db
+      .delete(credentials)
+      .where(and(eq(credentials.user, user), eq(credentials.kind, "install"), ne(credentials.hash, hash))),
+    db
+      .insert(credentials)
+      .values({ hash, kind: "install", name: "cli.json", user, createdAt: Date.now() })
+      .onConflictDoNothing(),
+  ]);
+  const enrolment = await issueEnrolmentToken(env, team, { pool: "team", reusable: false });
+  return { team, token, enrolmentToken: enrolment.token };
+}
+
+function findOwner(env: Bindings): Promise<Owner | undefined> {
+  return database(env)
+    .select({ team: members.team, user: members.user })
+    .from(deployment)
+    .innerJoin(members, eq(members.team, deployment.hostTeam))
+    .innerJoin(users, and(eq(users.id, members.user), eq(users.operator, true)))
+    .get();
+}
+
+async function createOwner(env: Bindings, name: string, model: ResponsesConnection | undefined): Promise<Owner> {
+  const db = database(env);
+  const [team, user, createdAt] = [newId(), newId(), Date.now()];
+  const connection = model && (await connectionRow(env, ofTeam(team), model, true));
+  await db.batch([
+    db.insert(teams).values({ id: team, name: `${name}'s team`, createdAt }),
+    db.insert(deployment).values({ id: 1, hostTeam: team }),
+    db.insert(users).values({ id: user, name, operator: true, createdAt }),
+    db.insert(members).values({ team, user, role: "owner", createdAt }),
+    ...(connection ? [db.insert(modelConnections).values(connection)] : []),
+  ]);
+  return { team, user };
+}

@@ -1,0 +1,53 @@
+import { and, eq } from "drizzle-orm";
+import { type Bindings, database } from "../bindings.ts";
+import { eraseOn } from "../fleet/pools.ts";
+import { teamObject } from "../objects/names.ts";
+import { passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
+import type { Passage } from "../search/search-index.ts";
+import type { Journal } from "../work/journal.ts";
+import { deleteBlobs } from "./blobs.ts";
+import type { TaskState } from "./machine/state.ts";
+import { tasks } from "./tables.ts";
+
+// What there is of a task outside its object.
+
+export type TaskRow = typeof tasks.$inferSelect;
+
+export function rowOf(team: string, { task, build }: TaskState): TaskRow {
+  const { id, environment, shared, owner, createdBy, createdAt } = task;
+  return { team, id, build: build.id, environment, shared, owner: owner.id, createdBy: createdBy.id, createdAt };
+}
+
+export async function register(env: Bindings, row: TaskRow): Promise<void> {
+  await database(env)
+    .insert(tasks)
+    .values(row)
+    .onConflictDoUpdate({ target: [tasks.team, tasks.id], set: row });
+}
+
+/** The team's index says how far it has got, so the task stores nothing about that. False if the task is not in it yet. */
+export async function indexMessages(env: Bindings, team: string, id: string, journal: Journal): Promise<boolean> {
+  let passages: Passage[] = [];
+  do {
+    const reach = await teamObject(env, team).indexPassages(id, passages);
+    if (reach === undefined) return false;
+    passages = passagesOf(journal.messagesAfter(reach, SPOKEN_ITEMS));
+  } while (passages.length > 0);
+  return true;
+}
+
+export async function unregister(env: Bindings, team: string, id: string): Promise<void> {
+  await database(env)
+    .delete(tasks)
+    .where(and(eq(tasks.team, team), eq(tasks.id, id)));
+  await teamObject(env, team).forgetTask(id);
+}
+
+export async function eraseFiles(
+  env: Bindings,
+  team: string,
+  { task, runner, formerRunners = [] }: TaskState,
+): Promise<void> {
+  await eraseOn(env, task.id, formerRunners.concat(runner ?? []), Number.MAX_SAFE_INTEGER);
+  await deleteBlobs(env, team, task.id);
+}

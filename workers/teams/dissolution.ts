@@ -1,0 +1,68 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { members } from "../auth/tables.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { builds } from "../builds/tables.ts";
+import { environments } from "../environments/tables.ts";
+import { enrolmentTokens, runners } from "../fleet/tables.ts";
+import { invitations } from "../members/tables.ts";
+import { modelConnections } from "../models/tables.ts";
+import { buildObject, ledgerObject, poolObject, taskObject } from "../objects/names.ts";
+import { readDeployment } from "../operator/deployment.ts";
+import { deleteUnder } from "../tasks/blobs.ts";
+import { tasks } from "../tasks/tables.ts";
+import { teams } from "./tables.ts";
+
+const AT_ONCE = 20;
+
+/** After this nobody can reach the team, join it or spend its keys. */
+export async function shutOut(env: Bindings, team: string): Promise<void> {
+  const db = database(env);
+  await db.batch([
+    db.delete(members).where(eq(members.team, team)),
+    db.delete(invitations).where(eq(invitations.team, team)),
+    db.delete(modelConnections).where(eq(modelConnections.team, team)),
+    db.update(environments).set({ publishedBuild: null }).where(eq(environments.team, team)),
+  ]);
+}
+
+/** Takes the next step in deleting a team, and says whether that was the last. Any step may be taken twice. */
+export async function dissolveSome(env: Bindings, team: string): Promise<boolean> {
+  const db = database(env);
+  await shutOut(env, team);
+  const someTasks = await db.select({ id: tasks.id }).from(tasks).where(eq(tasks.team, team)).limit(AT_ONCE);
+  await Promise.all(someTasks.map(({ id }) => taskObject(env, team, id).remove()));
+  if (someTasks.length > 0) return false;
+
+  const isLeft = and(eq(builds.team, team), isNull(builds.erasedAt));
+  const someBuilds = await db.select({ id: builds.id }).from(builds).where(isLeft).limit(AT_ONCE);
+  for (const { id } of someBuilds) {
+    await buildObject(env, team, id).remove();
+    await db
+      .update(builds)
+      .set({ erasedAt: Date.now() })
+      .where(and(isLeft, eq(builds.id, id)));
+  }
+  if (someBuilds.length > 0) return false;
+
+  await leaveRunners(env, team);
+  await deleteUnder(env, `${team}/`);
+  await ledgerObject(env, team).dissolve();
+  await db.delete(teams).where(eq(teams.id, team));
+  return true;
+}
+
+async function leaveRunners(env: Bindings, team: string): Promise<void> {
+  const db = database(env);
+  const host = (await readDeployment(env)).hostTeam ?? team;
+  const built = (await db.select({ id: builds.id }).from(builds).where(eq(builds.team, team))).map(({ id }) => id);
+  const pools = [poolObject(env, team, "team"), poolObject(env, host, "team"), poolObject(env, team, "shared")];
+  await Promise.all(pools.map((pool) => pool.forget(team, built)));
+  // What the operator made from this team for the shared pool serves the others.
+  for (const table of [runners, enrolmentTokens])
+    await db
+      .update(table)
+      .set({ team: host })
+      .where(and(eq(table.team, team), eq(table.pool, "shared")));
+  await db.delete(runners).where(eq(runners.team, team));
+  await poolObject(env, team, "team").dissolve();
+}

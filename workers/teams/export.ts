@@ -1,0 +1,95 @@
+import { makeZip } from "client-zip";
+import { and, eq, gt } from "drizzle-orm";
+import { auditCsv } from "../audit/routes.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { builds } from "../builds/tables.ts";
+import { environments } from "../environments/tables.ts";
+import { streamOf } from "../http/downloads.ts";
+import { usageCsv } from "../ledger/reports.ts";
+import { listMembers } from "../members/routes.ts";
+import { describeConnection } from "../models/connections.ts";
+import { modelConnections } from "../models/tables.ts";
+import { buildObject, taskObject, teamObject } from "../objects/names.ts";
+import { tasks } from "../tasks/tables.ts";
+import { markdownOf } from "../tasks/transcript.ts";
+import { entriesOf } from "../work/entries.ts";
+import { readTeam } from "./store.ts";
+
+/** Grows when a reader of the archive would have to change. */
+const FORMAT = 1;
+const TASKS_AT_ONCE = 200;
+
+type Part = { name: string; input: string | ReadableStream<Uint8Array> };
+
+const json = (name: string, value: unknown): Part => ({ name, input: `${JSON.stringify(value, null, 2)}\n` });
+
+function jsonLines(name: string, values: AsyncIterable<unknown>): Part {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const value of values) yield `${JSON.stringify(value)}\n`;
+  }
+  return { name, input: streamOf(lines()) };
+}
+
+async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
+  const db = database(env);
+  const { lender: _, ...settings } = await readTeam(env, team);
+  const connections = await db.select().from(modelConnections).where(eq(modelConnections.team, team));
+  yield json("team.json", {
+    format: FORMAT,
+    exportedAt: Date.now(),
+    ...settings,
+    members: await listMembers(env, team),
+    connections: connections.map((row) => ({ ...describeConnection(row), person: row.person || null })),
+    environments: await db.select().from(environments).where(eq(environments.team, team)),
+    ...(await teamObject(env, team).outline()),
+  });
+  yield { name: "usage.csv", input: usageCsv(env, team, { from: "1970-01-01", to: "9999-12-31" }, undefined) };
+  yield { name: "audit.csv", input: auditCsv(env, team, {}) };
+  for (const { erasedAt: _, ...build } of await db.select().from(builds).where(eq(builds.team, team))) {
+    yield json(`builds/${build.id}/build.json`, build);
+    yield jsonLines(`builds/${build.id}/log.jsonl`, entriesOf(buildObject(env, team, build.id), 0));
+  }
+}
+
+async function* taskParts(env: Bindings, team: string): AsyncGenerator<Part> {
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const isNext = and(eq(tasks.team, team), gt(tasks.id, after));
+    const page: { id: string }[] = await database(env)
+      .select({ id: tasks.id })
+      .from(tasks)
+      .where(isNext)
+      .orderBy(tasks.id)
+      .limit(TASKS_AT_ONCE);
+    for (const { id } of page) {
+      const object = taskObject(env, team, id);
+      const task = await object.exported();
+      if (!task) continue;
+      yield json(`tasks/${id}/task.json`, task);
+      yield jsonLines(`tasks/${id}/entries.jsonl`, entriesOf(object, task.turn.number));
+      yield { name: `tasks/${id}/transcript.md`, input: markdownOf({ env, params: { team, task: id } }, task) };
+    }
+    after = page.at(-1)?.id;
+  }
+}
+
+/** Attachments, diffs, saved workspaces and snapshots, under the names that the other files know them by. */
+async function* storedParts(env: Bindings, team: string): AsyncGenerator<Part> {
+  const prefix = `${team}/`;
+  let cursor: string | undefined;
+  do {
+    const page = await env.BLOBS.list({ prefix, cursor });
+    for (const { key } of page.objects) {
+      const object = await env.BLOBS.get(key);
+      if (object) yield { name: key.slice(prefix.length), input: object.body };
+    }
+    cursor = page.truncated ? page.cursor : undefined;
+  } while (cursor);
+}
+
+/** It is read only as fast as it is downloaded. One that breaks off has no directory, so no tool takes it for whole. */
+export function archiveOf(env: Bindings, team: string): ReadableStream<Uint8Array> {
+  async function* parts(): AsyncGenerator<Part> {
+    for (const source of [teamParts, taskParts, storedParts]) yield* source(env, team);
+  }
+  return makeZip(parts());
+}
