@@ -3,6 +3,7 @@ import type { Role } from "../../protocol/access.ts";
 import type { ResponseOf, RouteName } from "../../protocol/api.ts";
 import { Client, type Input } from "../../protocol/client.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { IdentityProvider } from "./identity-providers.ts";
 import type { Install } from "./install.ts";
 import { Passkey } from "./passkey.ts";
 
@@ -50,6 +51,19 @@ export class Visitor {
     const { options } = await this.call("POST /sign-up/passkey/options", { body: { name, invitation } });
     const body = { passkey: passkey.create(this.origin, options.challenge), invitation };
     return (await this.call("POST /sign-up/passkey", { body })).team;
+  }
+
+  /** Begins to sign in at the provider with this id, and chooses an account there. Gives the callback, not yet visited. */
+  async approach(id: string, provider: IdentityProvider, login: string, invitation?: string): Promise<string> {
+    const { url } = await this.call("POST /sign-in/providers/:provider", { provider: id, body: { invitation } });
+    return provider.choose(url, login);
+  }
+
+  /** Visits a provider's callback. Gives the query of the page that it leads to, which has `joined` or `failed`. */
+  async returnTo(callback: string): Promise<Record<string, string>> {
+    const location = (await this.fetch(callback)).headers.get("location");
+    if (!location) throw new Error(`${callback} leads nowhere.`);
+    return Object.fromEntries(new URL(location, this.origin).searchParams);
   }
 
   /** The token that `slipway login` would get, with this visitor's approval. */
