@@ -34,15 +34,21 @@ export function PageBar({ title, parent, badge, actions }: BarProps): ReactNode 
 
 const WIDTHS = { narrow: "max-w-3xl", wide: "max-w-6xl" };
 
-type PageProps = BarProps & { width?: keyof typeof WIDTHS; children: ReactNode };
+type BodyProps = { width?: keyof typeof WIDTHS; children: ReactNode };
 
-export function Page({ width = "narrow", children, ...bar }: PageProps): ReactNode {
+export function PageBody({ width = "narrow", children }: BodyProps): ReactNode {
+  return (
+    <div className="@container relative min-h-0 flex-1 overflow-y-auto">
+      <div className={`mx-auto flex min-h-full flex-col gap-8 px-4 py-6 md:p-8 ${WIDTHS[width]}`}>{children}</div>
+    </div>
+  );
+}
+
+export function Page({ width, children, ...bar }: BarProps & BodyProps): ReactNode {
   return (
     <>
       <PageBar {...bar} />
-      <div className="@container relative min-h-0 flex-1 overflow-y-auto">
-        <div className={`mx-auto flex min-h-full flex-col gap-8 px-4 py-6 md:p-8 ${WIDTHS[width]}`}>{children}</div>
-      </div>
+      <PageBody width={width}>{children}</PageBody>
     </>
   );
 }

@@ -1,16 +1,11 @@
-import { Compass } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
-import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { Redirect, Route, Switch, useLocation } from "wouter";
 import { NEW_ENVIRONMENT_HREF } from "../environments/addresses.ts";
-import { t } from "../language/text.ts";
 import { taskList } from "../sync/team.ts";
 import { NewTaskPage } from "../tasks/new-task-page.tsx";
-import { buttonClass } from "../ui/button.tsx";
-import { Empty } from "../ui/placeholder.tsx";
 import { CrashBoundary } from "./crash-boundary.tsx";
 import { deferred } from "./deferred.tsx";
 import { recoverFocus } from "./focus.ts";
-import { Page } from "./page.tsx";
 import { TaskRoute } from "./task-route.tsx";
 
 const InboxPage = deferred(() => import("../inbox/inbox-page.tsx"));
@@ -21,27 +16,12 @@ const EnvironmentsPage = deferred(() => import("../environments/environments-pag
 const NewEnvironmentPage = deferred(() => import("../environments/new-environment-page.tsx"));
 const EnvironmentPage = deferred(() => import("../environments/environment-page.tsx"));
 const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
-const RunnersPage = deferred(() => import("../runners/runners-page.tsx"));
+const NotFound = deferred(() => import("./not-found.tsx"));
 
 /** The composer does not wait for the task list, which only a new team finds empty. */
 function Home(): ReactNode {
   const isNewTeam = useSyncExternalStore(taskList.subscribe, () => taskList.get()?.tasks.length === 0);
   return isNewTeam ? <Redirect to="/guide" replace /> : <NewTaskPage />;
-}
-
-function NotFound(): ReactNode {
-  const home = (
-    <Link href="/" className={buttonClass("plain")}>
-      {t("Go to tasks")}
-    </Link>
-  );
-  return (
-    <Page title={t("Not found")}>
-      <Empty icon={Compass} title={t("There is no such page")} action={home}>
-        {t("Check the address for a typing mistake.")}
-      </Empty>
-    </Page>
-  );
 }
 
 export function Routes(): ReactNode {
@@ -53,7 +33,8 @@ export function Routes(): ReactNode {
     shown.current = path;
   }, [path]);
   return (
-    <CrashBoundary key={path}>
+    // The settings stay mounted from one category to the next, which leaves the focus on their list.
+    <CrashBoundary key={path.startsWith("/settings") ? "" : path}>
       <Switch>
         <Route path="/" component={Home} />
         <Route path="/new" component={NewTaskPage} />
@@ -65,8 +46,7 @@ export function Routes(): ReactNode {
         <Route path="/environments" component={EnvironmentsPage} />
         <Route path={NEW_ENVIRONMENT_HREF} component={NewEnvironmentPage} />
         <Route path="/environments/:name">{({ name }) => <EnvironmentPage name={name} />}</Route>
-        <Route path="/settings" component={SettingsPage} />
-        <Route path="/settings/runners" component={RunnersPage} />
+        <Route path="/settings/:id?">{({ id }) => <SettingsPage id={id} />}</Route>
         <Route component={NotFound} />
       </Switch>
     </CrashBoundary>

@@ -73,6 +73,12 @@ export function refreshEnvironments(): Promise<void> {
   );
 }
 
+/** The caller's place in the team, its people, and what it may spend. */
+export function refreshTeam(): Promise<void> {
+  const parts = ["", "/members", "/invitations", "/connections", "/limits", "/prices", "/budgets"] as const;
+  return refresh("GET /account", ...parts.map((part) => `GET /teams/:team${part}` as const));
+}
+
 /** For a route that changes in bursts. One read runs at a time, so a steady stream of changes cannot starve it. */
 export function refresher(name: RouteName): () => void {
   let running = false;

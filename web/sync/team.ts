@@ -4,7 +4,7 @@ import type { TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import type { TeamMessage } from "../../protocol/team.ts";
 import { client } from "./client.ts";
 import { type ListFilter, type Listing, LiveList } from "./live-list.ts";
-import { queryClient, refresh, refreshEnvironments, refresher } from "./queries.ts";
+import { queryClient, refresh, refreshEnvironments, refresher, refreshTeam } from "./queries.ts";
 import { watchSocket } from "./sockets.ts";
 import { createStore } from "./store.ts";
 
@@ -108,6 +108,7 @@ function receive(team: string, recent: LiveList, message: TeamMessage): void {
       setUnread(message.unread);
       // A change just before the subscription was announced to nobody.
       void refreshEnvironments();
+      void refreshTeam();
       break;
     }
     case "task":
@@ -124,6 +125,9 @@ function receive(team: string, recent: LiveList, message: TeamMessage): void {
       break;
     case "environments":
       void refreshEnvironments();
+      break;
+    case "team":
+      void refreshTeam();
       break;
   }
 }

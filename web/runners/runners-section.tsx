@@ -1,8 +1,7 @@
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Pool, Runner } from "../../protocol/runners.ts";
-import { Page, Section } from "../frame/page.tsx";
-import { PLACES } from "../frame/places.ts";
+import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
@@ -63,23 +62,18 @@ function PoolSection({ pool, all }: { pool: Pool; all: Runner[] }): ReactNode {
   );
 }
 
-export default function RunnersPage(): ReactNode {
+export default function RunnersSection(): ReactNode {
   const query = useRead("GET /teams/:team/runners", { team: useTeam() });
   const { refetch } = query;
   useEffect(() => {
     const timer = setInterval(() => document.hidden || refetch({ cancelRefetch: false }), LOAD_REFRESH_MS);
     return () => clearInterval(timer);
   }, [refetch]);
+  if (!query.data) return <Pending query={query} />;
   return (
-    <Page title={t("Runners")} parent={PLACES.settings}>
-      {query.data ? (
-        <>
-          <PoolSection pool="team" all={query.data.runners} />
-          <PoolSection pool="shared" all={query.data.runners} />
-        </>
-      ) : (
-        <Pending query={query} />
-      )}
-    </Page>
+    <>
+      <PoolSection pool="team" all={query.data.runners} />
+      <PoolSection pool="shared" all={query.data.runners} />
+    </>
   );
 }

@@ -1,0 +1,71 @@
+import { ChartColumn, Gauge, type LucideIcon, Plug, ScrollText, Server, SlidersHorizontal } from "lucide-react";
+import type { ComponentType } from "react";
+import { hasRole, RULES, type Rule } from "../../protocol/access.ts";
+import { deferred } from "../frame/deferred.tsx";
+import { t } from "../language/text.ts";
+import type { Session } from "../sync/session.ts";
+
+export type Category = {
+  /** What follows /settings/ in its address. */
+  id: string;
+  name: string;
+  icon: LucideIcon;
+  group: "you" | "team" | "deployment";
+  rule: Rule;
+  Content: ComponentType;
+};
+
+export const CATEGORIES: Category[] = [
+  {
+    id: "general",
+    name: t("General"),
+    icon: SlidersHorizontal,
+    group: "you",
+    rule: RULES.signedIn,
+    Content: deferred(() => import("./general-section.tsx")),
+  },
+  {
+    id: "models",
+    name: t("Models"),
+    icon: Plug,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../model/connections-section.tsx")),
+  },
+  {
+    id: "usage",
+    name: t("Usage"),
+    icon: ChartColumn,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../usage/usage-section.tsx")),
+  },
+  {
+    id: "limits",
+    name: t("Limits"),
+    icon: Gauge,
+    group: "team",
+    rule: RULES.manage,
+    Content: deferred(() => import("../usage/limits-section.tsx")),
+  },
+  {
+    id: "audit",
+    name: t("Audit log"),
+    icon: ScrollText,
+    group: "team",
+    rule: RULES.manage,
+    Content: deferred(() => import("../audit/audit-section.tsx")),
+  },
+  {
+    id: "runners",
+    name: t("Runners"),
+    icon: Server,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../runners/runners-section.tsx")),
+  },
+];
+
+export function isOpenTo({ account, team }: Session, { rule }: Category): boolean {
+  return hasRole(team.role, rule.role ?? "viewer") && (account.operator || !rule.operator);
+}
