@@ -79,7 +79,7 @@ test("the edge stores neither a token nor the model key as it is, and never give
   await slipway.runTask(environment, [say("Hello.")]);
   expect(search(environment)).not.toBe("0");
   expect([search(slipway.token), search(MODEL_KEY)]).toEqual(["0", "0"]);
-  expect(JSON.stringify(await client.call("GET /teams/:team/model", { team }))).not.toContain(MODEL_KEY);
+  expect(JSON.stringify(await client.call("GET /teams/:team/connections", { team }))).not.toContain(MODEL_KEY);
 });
 
 test("the OpenAPI document describes every route", async () => {

@@ -15,9 +15,10 @@ function upgraded(object: string, fill: (database: DatabaseSync) => void): Datab
 }
 
 const task = { id: "t1", title: "Fix It", createdAt: 1798000000000, createdBy: { id: "p1" } };
+const owned = { shared: false, owner: task.createdBy, assignee: null };
 const unfiled = { project: null, group: null, rank: "m1798000000000" };
 
-test("a task from before projects is in none, and works in its repository", () => {
+test("a task from before projects and sharing is in none, works in its repository, and is private", () => {
   const stateAfter = (state) => {
     const database = upgraded("work", (old) =>
       old.prepare("INSERT INTO records VALUES ('state', ?)").run(JSON.stringify(state)),
@@ -26,7 +27,10 @@ test("a task from before projects is in none, and works in its repository", () =
   };
   expect(stateAfter({ task })).toEqual({
     followers: ["p1"],
-    task: { ...task, ...unfiled, directory: ".", terminals: [] },
+    calls: {},
+    handovers: 0,
+    turnBy: task.createdBy,
+    task: { ...task, ...unfiled, ...owned, directory: ".", terminals: [] },
   });
   expect(stateAfter({ build: { id: "b1" } })).toEqual({ build: { id: "b1" } });
 });
@@ -35,9 +39,9 @@ test("its row in the team's index can be listed and found", () => {
   const database = upgraded("team", (old) =>
     old.prepare("INSERT INTO task_index VALUES ('t1', 0, 1, ?)").run(JSON.stringify(task)),
   );
-  const { summary, ...row } = database.prepare("SELECT summary, place, rank, title FROM task_index").get();
-  expect(row).toEqual({ place: "none", rank: unfiled.rank, title: "fix it" });
-  expect(JSON.parse(summary)).toEqual({ ...task, ...unfiled, attention: null });
+  const { summary, ...row } = database.prepare("SELECT summary, place, rank, title, privateTo FROM task_index").get();
+  expect(row).toEqual({ place: "none", rank: unfiled.rank, title: "fix it", privateTo: "p1" });
+  expect(JSON.parse(summary)).toEqual({ ...task, ...unfiled, ...owned, attention: null });
 });
 
 test.each([
@@ -71,4 +75,27 @@ test("runners and enrolment tokens from before the shared pool are their team's"
   expect(database.prepare("SELECT pool, expiresAt FROM enrolment_tokens").all()).toEqual([
     { pool: "team", expiresAt: 5 },
   ]);
+});
+
+test("an install from before many teams keeps its key, its token and its tasks", () => {
+  const database = upgraded("d1", (old) =>
+    old.exec(`INSERT INTO teams VALUES ('team', 'Team', 1);
+      INSERT INTO users VALUES ('p1', 'Owner', 1, 1);
+      INSERT INTO members VALUES ('team', 'p1', 'owner', 1);
+      INSERT INTO credentials VALUES ('hash', 'token', 'p1', 'team', 1, NULL);
+      INSERT INTO model_connections VALUES ('team', 'https://example.test/v1', NULL, 'sealed', 'abcd', 1, 1);
+      INSERT INTO environments (team, id, name, draft, createdAt) VALUES ('team', 'e1', 'shop', '{}', 1);
+      INSERT INTO builds (team, id, environment, number, spec, createdAt, status) VALUES ('team', 'b1', 'e1', 1, '{}', 1, 'succeeded');
+      INSERT INTO tasks VALUES ('team', 't1', 'b1', 'p1', 1)`),
+  );
+  const only = (table: string) => database.prepare(`SELECT * FROM ${table}`).get();
+  expect(only("deployment")).toMatchObject({ hostTeam: "team", signUp: '{"mode":"invitation"}' });
+  expect(only("credentials")).toMatchObject({ kind: "install", scope: "account", team: null });
+  expect(only("model_connections")).toMatchObject({
+    person: "",
+    slot: "codex",
+    kind: "responses",
+    sealedKey: "sealed",
+  });
+  expect(only("tasks")).toMatchObject({ owner: "p1", shared: 0, environment: "shop" });
 });

@@ -32,6 +32,11 @@ test("of equal runners, work goes to the roomiest", () => {
   expect([...grants]).toEqual([["new", "b"]]);
 });
 
+test("the team that holds the fewest places gets the next, however long another's backlog is", () => {
+  const claims = [claim("big/1", {}, "a"), claim("big/2"), claim("big/3"), claim("small/1"), claim("small/2")];
+  expect([...place(claims, [runner("a", { capacity: 3 })]).grants.keys()]).toEqual(["small/1", "big/2"]);
+});
+
 test("a standby is preferred to a snapshot, and that to nothing, for as long as each has room", () => {
   const runners = [
     runner("bare", { capacity: 9 }),

@@ -104,9 +104,9 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   /** What its turn may use has changed, perhaps. */
-  reconsider(isLimited: boolean): void {
+  reconsider(isLimited: boolean): Promise<void> {
     this.#hear({ type: "limited", isLimited });
-    this.link.sendOrders();
+    return this.link.sendOrders();
   }
 
   /** For retention, and for a team that is being deleted. */

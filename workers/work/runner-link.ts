@@ -148,8 +148,9 @@ export class RunnerLink {
     }
   }
 
-  sendOrders(): void {
-    if (!this.runner) return;
+  /** Resolves when they have left, or could not be made. */
+  sendOrders(): Promise<void> {
+    if (!this.runner) return this.#ordersSent;
     this.#ordersSent = this.#ordersSent
       .then(async () => {
         const message: LinkMessage = { type: "orders", orders: await this.#owner.orders() };
@@ -158,6 +159,7 @@ export class RunnerLink {
         this.#lastOrders = json;
       })
       .catch((error) => this.#owner.commit(() => this.#failOrders(error)));
+    return this.#ordersSent;
   }
 
   watch(): void {
