@@ -32,6 +32,8 @@ export class Leases {
 
   /** Ends a task's leases from before an epoch and then runs `remove`, unless it has a later one. None begins meanwhile. */
   async afterTask(task: string, before: number, remove: () => Promise<void>): Promise<void> {
+    // The id may be a build's, whose link the edge no longer answers.
+    this.#leases.get(`build/${task}`)?.held?.drop();
     await this.#replace(`task/${task}`, before - 0.5, remove);
   }
 

@@ -10,6 +10,7 @@ import { move } from "./benchmarks/move.ts";
 import { runc } from "./benchmarks/runc.ts";
 import { snapshot } from "./benchmarks/snapshot.ts";
 import { start } from "./benchmarks/start.ts";
+import { teams } from "./benchmarks/teams.ts";
 import { typing } from "./benchmarks/typing.ts";
 import { workbench } from "./benchmarks/workbench.ts";
 import { workbenchList } from "./benchmarks/workbench-list.ts";
@@ -29,6 +30,7 @@ const benchmarks: Record<string, Benchmark> = {
   "workbench-list": workbenchList,
   "catch-up": catchUp,
   typing,
+  teams,
   runc,
   move,
   snapshot,

@@ -4,7 +4,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { createTask } from "../../workers/tasks/machine/create.ts";
 import { taskMachine } from "../../workers/tasks/machine/decide.ts";
 import { ordersFor } from "../../workers/tasks/machine/orders.ts";
-import { approval, author, base, taskSeed, turnResult } from "../faults/simulation/samples.ts";
+import { approval, author, base, funding, taskSeed, turnResult } from "../faults/simulation/samples.ts";
 import { forSeeds } from "../faults/simulation/seeds.ts";
 
 const SEEDS = 150;
@@ -36,7 +36,7 @@ class History {
   }
 
   get orders() {
-    return ordersFor(this.state, this.facts.entry, { kind: "scripted" }).turn;
+    return ordersFor(this.state, this.facts.entry, funding).turn;
   }
 
   decide(input) {

@@ -8,6 +8,7 @@ import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
 import { listenOnLoopback } from "../support/ports.ts";
+import { relayToModel } from "../support/relay.ts";
 import { startRunner } from "../support/runner.ts";
 import { DrivenTask } from "../support/task.ts";
 
@@ -20,12 +21,7 @@ const provider = http.createServer((request, response) => {
   if (url.startsWith("/moved")) return response.writeHead(307, { location: `${closedUrl}/v1/messages` }).end();
   if (key.includes("wrong")) return response.writeHead(401).end(JSON.stringify({ error: { message: `Bad ${key}` } }));
   if (!url.endsWith("/responses")) return response.end(url.endsWith("/messages") ? '{"content":[]}' : '{"choices":[]}');
-  const onward = { method: "POST", headers: { authorization: `Bearer ${MODEL_KEY}` } };
-  request.pipe(
-    http.request(`${slipway.model.url}/responses`, onward, (reply) =>
-      reply.pipe(response.writeHead(200, reply.headers)),
-    ),
-  );
+  relayToModel(slipway.model.url, MODEL_KEY, request, response);
 });
 const providerHost = `127.0.0.1:${await listenOnLoopback(provider)}`;
 
@@ -172,7 +168,7 @@ async function signInWithChatGpt() {
 
 test("five tasks on two runners under one ChatGPT sign-in outlive its token with one refresh", async () => {
   expect(await signInWithChatGpt()).toMatchObject({ kind: "chatgpt", account: CHATGPT_ACCOUNT.email, keyEnding: "" });
-  const second = await startRunner(slipway);
+  const second = await startRunner(slipway, { args: ["--launcher", "embedded"] });
   onTestFinished(() => second.close());
   await operator.call("PATCH /teams/:team/runners/:runner", { runner: second.id, body: { labels: ["second"] } });
   const elsewhere = await slipway.publish(sample.repositoryUrl, { runnerLabels: ["second"] });

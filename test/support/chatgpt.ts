@@ -3,6 +3,7 @@ import http from "node:http";
 import { text } from "node:stream/consumers";
 import { UnsecuredJWT } from "jose";
 import { listenOnLoopback } from "./ports.ts";
+import { relayToModel } from "./relay.ts";
 
 export const CHATGPT_ACCOUNT = { id: "account-1", email: "subscriber@example.test" };
 
@@ -20,7 +21,7 @@ export class ChatGpt {
   readonly #access = new Set<string>();
   readonly #refresh = new Set<string>();
   #port = 0;
-  #model: { url: string; key: string } | undefined;
+  #model = { url: "", key: "" };
 
   /** For `startInstall`. */
   get options(): { args: string[]; env: Record<string, string> } {
@@ -76,12 +77,7 @@ export class ChatGpt {
 
   #relay(request: http.IncomingMessage, response: http.ServerResponse): void {
     this.accepted.push(request.headers);
-    const headers = { "content-type": "application/json", authorization: `Bearer ${this.#model?.key}` };
-    const onward = http.request(`${this.#model?.url}/responses`, { method: "POST", headers }, (reply) =>
-      reply.on("error", () => response.destroy()).pipe(response.writeHead(reply.statusCode ?? 502, reply.headers)),
-    );
-    response.on("close", () => onward.destroy());
-    request.pipe(onward).on("error", () => response.destroy());
+    relayToModel(this.#model.url, this.#model.key, request, response);
   }
 
   #login(path: string, fields: Record<string, string>): Answer {

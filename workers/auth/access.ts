@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import {
   hasRole,
   hasScope,
@@ -13,6 +13,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import type { Person } from "../../protocol/values.ts";
 import { type Bindings, database, type Http } from "../bindings.ts";
+import { servesTeam } from "../fleet/pools.ts";
 import { runners } from "../fleet/tables.ts";
 import { digest } from "../ids.ts";
 import { noteUse } from "./credentials.ts";
@@ -77,7 +78,7 @@ export async function authorise(http: Http, permission: Permission, address: Add
   const token = http.req.header("authorization")?.replace(/^Bearer +/i, "");
   if (token === undefined) refuseOtherOrigins(http);
   if (permission === "public") return undefined;
-  if (permission === "runner") return identifyRunner(http.env, token ?? "");
+  if (permission === "runner") return identifyRunner(http.env, token ?? "", address.team);
   if (permission === "installer") {
     if (!token || (await digest(token)) !== (await digest(http.env.INSTALLER_TOKEN))) throw unauthenticated();
     return undefined;
@@ -97,13 +98,20 @@ export async function authorise(http: Http, permission: Permission, address: Add
 }
 
 /** A runner's right to a task or build is its lease, which the route asks its pool about. */
-async function identifyRunner(env: Bindings, token: string): Promise<RunnerIdentity> {
+async function identifyRunner(env: Bindings, token: string, team: string | undefined): Promise<RunnerIdentity> {
   const runner = await database(env)
-    .select({ runner: runners.id, team: runners.team, pool: runners.pool })
+    .select({
+      runner: runners.id,
+      team: runners.team,
+      pool: runners.pool,
+      serves: sql`${servesTeam(team ?? "")}`.mapWith(Boolean),
+    })
     .from(runners)
     .where(eq(runners.tokenHash, await digest(token)))
     .get();
   if (!runner) throw unauthenticated();
+  if (team !== undefined && !runner.serves)
+    throw new SlipwayError("forbidden", "This runner serves another team.", "Enrol it in this one.");
   return runner;
 }
 

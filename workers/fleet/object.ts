@@ -64,6 +64,19 @@ export class PoolObject extends StoredObject {
     for (const runner of runners) this.#leftovers.erase(runner, task, before);
   }
 
+  /** The pool is no longer lent to this team. As with a revoked runner, its work goes on elsewhere from what is saved. */
+  async expel(team: string): Promise<void> {
+    this.#serving.forget(team);
+    for (const { work, holder } of this.#line.claims()) {
+      const lease = work.startsWith(`${team}/`) && this.#line.nameOf(work);
+      if (!lease || holder === null) continue;
+      await workObject(this.env, team, lease).strand(lease.epoch, true);
+      this.#line.leave(lease);
+      this.#leftovers.erase(holder, lease.id, lease.epoch + 1);
+    }
+    this.#advance();
+  }
+
   /** A team has been deleted. */
   forget(team: string, builds: string[]): void {
     this.#serving.forget(team);

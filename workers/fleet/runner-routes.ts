@@ -1,11 +1,10 @@
-import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { WorkKind } from "../../protocol/fleet.ts";
 import { digestOf, PartName } from "../../protocol/layers.ts";
 import { limits } from "../../protocol/limits.ts";
 import { BlobId } from "../../protocol/values.ts";
 import type { RunnerIdentity } from "../auth/access.ts";
-import { type Bindings, database, type Http } from "../bindings.ts";
+import type { Bindings, Http } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
 import { blobKey, poolObject, snapshotPartKey, taskObject, taskPartKey, workObject } from "../objects/names.ts";
@@ -15,8 +14,6 @@ import { readBlob } from "../tasks/blobs.ts";
 import { taskExists } from "../tasks/lookup.ts";
 import { dismiss } from "../work/runner-link.ts";
 import type { LeaseName } from "./line.ts";
-import { servesTeam } from "./pools.ts";
-import { runners } from "./tables.ts";
 
 type Leased = {
   env: Bindings;
@@ -100,11 +97,8 @@ export const runnerHandlers = {
   },
 
   // A standby has no lease. A part's name is the digest of its bytes, which only an order for that team gives away.
-  async "GET /runner/teams/:team/parts/:part"({ env, params, caller }) {
-    if ((await database(env).$count(runners, and(eq(runners.id, caller.runner), servesTeam(params.team)))) === 0)
-      throw new SlipwayError("forbidden", "This runner serves another team.", "Enrol it in this one.");
-    return readPart(env, snapshotPartKey(params.team, parse(PartName, params.part)));
-  },
+  "GET /runner/teams/:team/parts/:part": ({ env, params }) =>
+    readPart(env, snapshotPartKey(params.team, parse(PartName, params.part))),
 
   async "POST /runner/teams/:team/tasks/:task/renewals"(request) {
     const { team, id } = await requireLease(request);

@@ -8,7 +8,7 @@ import { environments } from "../environments/tables.ts";
 import { reconsiderPools } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
-import { ledgerObject } from "../objects/names.ts";
+import { ledgerObject, poolObject } from "../objects/names.ts";
 import { deleteProvider, listProviders, saveProvider } from "../sign-in/providers.ts";
 import { tasks } from "../tasks/tables.ts";
 import { termsChanged } from "../teams/changes.ts";
@@ -66,6 +66,7 @@ export const operatorHandlers = {
     await database(env).update(teams).set(change).where(eq(teams.id, id));
     await record(env, id, caller, "limitsChanged", `As the operator: ${JSON.stringify(body)}`);
     await Promise.all([termsChanged(env, id), reconsiderPools(env, id, hostTeam)]);
+    if (hostTeam && id !== hostTeam && !isLent) await poolObject(env, hostTeam, "team").expel(id);
     return describeTeam({ ...before, ...change }, hostTeam);
   },
 

@@ -5,6 +5,7 @@ import { inCheckout } from "../../../cli/checkout.ts";
 import type { Peer } from "../../../workers/objects/peers.ts";
 import { TaskObject } from "../../../workers/tasks/object.ts";
 import { Connection, type ObjectEnd } from "./connection.ts";
+import { funding } from "./samples.ts";
 
 vi.mock("partyserver", () => ({
   Server: class {
@@ -26,8 +27,12 @@ vi.mock("../../../drizzle/work/migrations.js", () => {
   const files = journal.entries.map(({ tag }) => [`m${tag.slice(0, 4)}`, read(`${tag}.sql`)]);
   return { default: { journal, migrations: Object.fromEntries(files) } };
 });
-vi.mock("../../../workers/models/connections.ts", () => ({ modelAccess: (env) => env.modelAccess() }));
-vi.mock("../../../workers/fleet/pools.ts", () => ({ choosePool: () => "team" }));
+vi.mock("../../../workers/models/funding.ts", () => ({ fund: (env) => env.fund() }));
+vi.mock("../../../workers/objects/passes.ts", async (original) => ({
+  ...(await original()),
+  review: async () => null,
+}));
+vi.mock("../../../workers/fleet/pools.ts", () => ({ choosePool: () => ({ pool: "team" }) }));
 vi.stubGlobal("WebSocketRequestResponsePair", class {});
 
 export const INJECTED = "An injected failure.";
@@ -81,7 +86,7 @@ export class SimulatedEdge {
   }
 
   readonly #accept = (end: ObjectEnd, peer: Peer): void => {
-    const context = { request: { headers: new Headers({ "slipway-peer": JSON.stringify(peer) }) } };
+    const context = { request: { headers: new Headers({ "slipway-peer": encodeURIComponent(JSON.stringify(peer)) }) } };
     this.#ends.push(end);
     this.#survive(() => {
       end.tags = this.object.getConnectionTags(end, context);
@@ -120,6 +125,7 @@ export class SimulatedEdge {
     const ctx = {
       storage,
       abort: () => this.crash(),
+      waitUntil() {},
       blockConcurrencyWhile: (work) => work(),
       setWebSocketAutoResponse() {},
       getWebSocketAutoResponseTimestamp: (end: ObjectEnd) => end.pingedAt,
@@ -133,10 +139,11 @@ export class SimulatedEdge {
     };
     return new TaskObject(ctx, {
       DB: { prepare: () => ({ bind: () => ({ run: async () => {} }) }) },
-      TEAMS: { getByName: () => ({ indexTask() {}, indexPassages: () => Number.MAX_SAFE_INTEGER }) },
+      TEAMS: { getByName: () => ({ indexTask() {}, locate() {}, indexPassages: () => Number.MAX_SAFE_INTEGER }) },
       POOLS: { getByName: () => pool },
-      modelAccess: async () => {
-        if (!this.failsToLookUp) return { kind: "scripted" };
+      LEDGERS: { getByName: () => ({ claim() {} }) },
+      fund: async () => {
+        if (!this.failsToLookUp) return funding;
         this.failsToLookUp = false;
         throw new Error(INJECTED);
       },

@@ -33,3 +33,11 @@ export function approval(id: string): Request {
 export function turnResult(status: TurnResult["status"], code?: Problem["code"]): TurnResult {
   return { status, problem: code ? { code, message: code, hint: "" } : null, usage: null, checks: [], changes: null };
 }
+
+export const funding = {
+  model: { kind: "scripted" },
+  payer: { person: author.id, personal: false },
+  allowance: { budgets: [], prices: [] },
+};
+
+export const pass = { person: author, credential: "credential", permission: "read", expiresAt: null };
