@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { followJournal } from "../../protocol/follow.ts";
 import { INJECTED, SimulatedEdge } from "../faults/simulation/edge.ts";
 import { SimulatedRunner } from "../faults/simulation/runner.ts";
-import { author, pass, taskSeed } from "../faults/simulation/samples.ts";
+import { author, taskSeed, viewerPass } from "../faults/simulation/samples.ts";
 import { forSeeds } from "../faults/simulation/seeds.ts";
 
 const STEPS = 400;
@@ -29,7 +29,7 @@ function watch(edge, runner, reachesBack?) {
     transcript: undefined,
     follower: followJournal({
       url: "ws://edge",
-      WebSocket: edge.socketFor({ role: "viewer", pass }),
+      WebSocket: edge.socketFor({ role: "viewer", pass: viewerPass }),
       reachesBack,
       onChange(transcript) {
         const first = transcript.entries[0].position;

@@ -40,4 +40,4 @@ export const funding = {
   allowance: { budgets: [], prices: [] },
 };
 
-export const pass = { person: author, credential: "credential", permission: "read", expiresAt: null };
+export const viewerPass = { person: author, credential: "credential", permission: "read", expiresAt: null };
