@@ -2,6 +2,7 @@ import { getMimeType } from "hono/utils/mime";
 import { z } from "zod";
 import { Directory, FileContent, FileMatches, type Lookup, SavedFile, Skills } from "../../protocol/files.ts";
 import { limits } from "../../protocol/limits.ts";
+import { authorise } from "../auth/access.ts";
 import type { Bindings } from "../bindings.ts";
 import { servedBuild } from "../environments/publish.ts";
 import { publishedBuild } from "../environments/store.ts";
@@ -61,6 +62,8 @@ export const fileHandlers = {
     const { http, query } = request;
     await limitBody(http, limits.savedFileBytes, "The file");
     const bytes = new Uint8Array(await http.req.arrayBuffer());
+    // An upload can be held open for as long as one likes.
+    await authorise(http, request.caller.permission, request.params);
     const save = { ask: "saveFile", path: query.path, version: query.version, bytes: bytes.length } as const;
     return askSandbox(request, save, SavedFile, bytes);
   },

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { type RouteName, routes } from "../../protocol/api.ts";
 import { errorStatus, problemOf, SlipwayError } from "../../protocol/errors.ts";
-import { limits } from "../../protocol/limits.ts";
+
 import type { RouteSpec } from "../../protocol/routes/spec.ts";
 import { accountHandlers } from "../account/routes.ts";
 import { auditHandlers } from "../audit/routes.ts";
@@ -32,7 +32,7 @@ import { teamHandlers } from "../teams/routes.ts";
 import { terminalHandlers } from "../terminals/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
 import { FRAME_PATH, safetyHeaders } from "./headers.ts";
-import { IdempotencyKey, limitBody, parse, readJson } from "./input.ts";
+import { IdempotencyKey, parse, parseJson, readText } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 
 const handlers: Handlers = {
@@ -66,23 +66,28 @@ const handlers: Handlers = {
 async function answer<Name extends RouteName>(http: Http, name: Name): Promise<Response> {
   const spec: RouteSpec = routes[name];
   const params: Record<string, string> = http.req.param();
+  // The body is read first, so that a request that is held open cannot outlast a revocation.
+  const text = spec.body && (await readText(http));
   const caller = await authorise(http, spec.permission, params);
   if (spec.rate) await limitRate(http, spec.rate, caller && "person" in caller ? caller.person.id : undefined);
   if (spec.response === "socket" && http.req.header("upgrade")?.toLowerCase() !== "websocket") {
     throw new SlipwayError("invalid_request", "This route is a WebSocket.", "Connect with a WebSocket client.");
   }
-  if (spec.body) await limitBody(http, limits.requestBytes, "The request");
+
   const request = {
     env: http.env,
     http,
     caller,
     params,
     query: spec.query && parse(spec.query, http.req.query()),
-    body: spec.body && parse(spec.body, await readJson(http.req)),
+    body: spec.body && parse(spec.body, parseJson(text ?? "")),
     idempotencyKey: spec.idempotent && parse(IdempotencyKey, http.req.header("idempotency-key"), "Idempotency-Key"),
   };
   // Each part was parsed by this route's own schema, which the checker cannot follow through the table.
-  const result = await handlers[name](request as RouteRequest<Name>);
+  const handling = Promise.resolve(handlers[name](request as RouteRequest<Name>));
+  // Cloudflare cancels a request whose client has left, which could be between a revocation and closing its sockets.
+  if (http.req.method !== "GET") http.executionCtx.waitUntil(handling.catch(() => {}));
+  const result = await handling;
   return result instanceof Response ? result : http.json(result);
 }
 

@@ -1,7 +1,8 @@
-import type { Context, HonoRequest } from "hono";
+import type { Context } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 
 const HINT = "Correct it and try again; nothing was changed.";
 
@@ -30,8 +31,12 @@ export async function limitBody(http: Context, maxSize: number, subject: string)
   await bodyLimit({ maxSize, onError })(http, async () => {});
 }
 
-export async function readJson(request: HonoRequest): Promise<unknown> {
-  const text = await request.text();
+export async function readText(http: Context): Promise<string> {
+  await limitBody(http, limits.requestBytes, "The request");
+  return http.req.text();
+}
+
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -20,9 +20,9 @@ export type Spender = {
   environment: string;
   isScripted: boolean;
   by: Person;
-  /** Nobody else can see the task, or has had a say in the turn. */
+  /** Nobody else can see the task. */
   isPrivate: boolean;
-  /** Somebody else has steered the turn, or set its goal. */
+  /** Somebody else has had a say in the turn. */
   isJoint: boolean;
 };
 

@@ -16,6 +16,7 @@ import { type Bindings, database } from "../bindings.ts";
 import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { parse } from "../http/input.ts";
+import { readDeployment } from "../operator/deployment.ts";
 import { termsChanged } from "../teams/changes.ts";
 import { beginSignIn, type Challenge, claimsOf, findApproval, modelUrlOf, redeem } from "./chatgpt.ts";
 import { sealTokens } from "./chatgpt-tokens.ts";
@@ -116,6 +117,11 @@ async function finishChatGpt(
 const limitsOf = async ({ env }: Call, holder: Holder): ReturnType<typeof chatGptLimits> =>
   chatGptLimits(env, await requireConnection(env, holder, "codex"));
 
+/** What this answers is trusted as the operator's own, so no tenant's runner is asked. */
+async function askHost(env: Bindings, ask: "describeLocalCodex" | "readLocalCodex"): Promise<unknown> {
+  return askRunner(env, (await readDeployment(env)).hostTeam ?? "", { ask });
+}
+
 export const modelHandlers = {
   "GET /teams/:team/connections": async (call) => ({
     connections: (await connectionsFor(call.env, own(call))).map(describeConnection),
@@ -145,11 +151,10 @@ export const modelHandlers = {
     return announce(call, "connectionSaved", row);
   },
 
-  "GET /teams/:team/connections/local": async ({ env, params }) =>
-    LocalCodex.parse(await askRunner(env, params.team, { ask: "describeLocalCodex" })),
+  "GET /teams/:team/connections/local": async ({ env }) => LocalCodex.parse(await askHost(env, "describeLocalCodex")),
 
   async "POST /teams/:team/connections/local"(call) {
-    const body = ResponsesConnection.parse(await askRunner(call.env, call.params.team, { ask: "readLocalCodex" }));
+    const body = ResponsesConnection.parse(await askHost(call.env, "readLocalCodex"));
     return save({ ...call, body }, teams(call));
   },
 } satisfies Partial<Handlers>;

@@ -1,6 +1,8 @@
 import { eq } from "drizzle-orm";
 import type { Team } from "../../protocol/members.ts";
 import { audit } from "../audit/log.ts";
+import { notInTeam } from "../auth/access.ts";
+import { findMembership } from "../auth/standing.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { download } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
@@ -27,6 +29,8 @@ export const teamHandlers = {
   async "POST /teams"({ env, caller, body, idempotencyKey }) {
     const id = await idFor(["team", caller.person.id], idempotencyKey);
     await createTeam(env, caller, id, body.name);
+    // A repeat may come from a founder who has since been removed.
+    if (!(await findMembership(env, id, caller.person.id))) throw notInTeam(id);
     return show(env, id);
   },
 

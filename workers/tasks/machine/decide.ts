@@ -3,6 +3,7 @@ import { resolvePath } from "../../../protocol/paths.ts";
 import { runnerLost } from "../../../protocol/problems.ts";
 import { repositoryPath } from "../../../protocol/repositories.ts";
 import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
+import { unknownTask } from "../../auth/refusals.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
 import { attentionOf } from "./attention.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
@@ -182,7 +183,11 @@ function decide(before: TaskState, input: Input, facts: Facts): Decision<TaskSta
   const state = structuredClone(before);
   const { task } = state;
   const draft: Draft = { ...facts, state, task, entries: [] };
-  if ("author" in input) state.isLimited = input.isLimited;
+  if ("author" in input) {
+    // It may have been made private while the command was on its way.
+    if (!task.shared && input.author.id !== task.owner.id) throw unknownTask(task.id);
+    state.isLimited = input.isLimited;
+  }
   obey(input.type, draft, input);
 
   task.queuePaused &&= task.queue.length > 0;

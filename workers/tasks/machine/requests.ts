@@ -33,6 +33,7 @@ export function answer(draft: Draft, id: string, given: Answer, by: Person): voi
   const shown = Object.entries(values).filter(
     ([name]) => request.fields.find((field) => field.name === name)?.type !== "secret",
   );
+  if (Object.keys(values).length > 0 && by.id !== draft.state.turnBy.id) draft.state.isJoint = true;
   draft.state.answers[id] = { choice: choice.id, values };
   closeRequest(draft, id, { status: "answered", by, at: draft.now, choice, values: Object.fromEntries(shown) });
 }

@@ -23,7 +23,7 @@ export type TaskState = {
   /** Who answers for the newest turn, and for those that the goal starts. */
   turnBy: Person;
   goalBy?: Person;
-  /** Somebody else has steered that turn, or set its goal. */
+  /** Somebody else has steered that turn, answered its question or set its goal. */
   isJoint?: boolean;
   /** The team limits how many turns run at once, so each has to be admitted by its ledger first. */
   isLimited?: boolean | undefined;
