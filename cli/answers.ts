@@ -1,8 +1,6 @@
-import { createInterface } from "node:readline/promises";
-import { text as readText } from "node:stream/consumers";
 import { SlipwayError } from "../protocol/errors.ts";
 import type { Answer, Field, FieldValue } from "../protocol/requests.ts";
-import { oneLine, progress } from "./terminal.ts";
+import { readSecrets } from "./secret-input.ts";
 
 export type AnswerFlags = { value?: [name: string, text: string][]; secret?: string[] };
 
@@ -37,30 +35,6 @@ function typed({ name, type }: Field, texts: string[]): FieldValue {
   }
 }
 
-async function typedSecrets(fields: Field[]): Promise<string[]> {
-  // Without an output, nothing that is typed is shown.
-  using keyboard = createInterface({ input: process.stdin, terminal: true });
-  const secrets: string[] = [];
-  for (const { label } of fields) {
-    progress(`${oneLine(label)} (not shown as you type):`);
-    // Ctrl-C and Ctrl-D reject the question.
-    const secret = await keyboard.question("").catch(() => "");
-    if (secret === "") throw new SlipwayError("stopped", "No secret was typed.", "The request is still open.");
-    secrets.push(secret);
-  }
-  return secrets;
-}
-
-/** One secret is all of standard input, less a final newline. Several take a line each. */
-async function readSecrets(fields: Field[]): Promise<string[]> {
-  if (fields.length === 0) return [];
-  if (process.stdin.isTTY) return typedSecrets(fields);
-  const input = (await readText(process.stdin)).replace(/\r?\n$/, "");
-  const secrets = fields.length === 1 ? [input] : input.split(/\r?\n/);
-  if (secrets.length === fields.length && !secrets.includes("")) return secrets;
-  throw invalid(`Standard input must hold ${fields.length === 1 ? "the secret" : "one line for each --secret"}.`);
-}
-
 /** The values that the flags give, each of its field's type. */
 export async function valuesFor(fields: Field[], { value = [], secret = [] }: AnswerFlags): Promise<Answer["values"]> {
   const given = [...Map.groupBy(value, ([name]) => name)].map(([name, pairs]): [string, FieldValue] => {
@@ -70,6 +44,9 @@ export async function valuesFor(fields: Field[], { value = [], secret = [] }: An
   const secretFields = secret.map((name) => fieldNamed(fields, name));
   const plain = secretFields.find(({ type }) => type !== "secret");
   if (plain) throw invalid(`"${plain.name}" is not a secret, and the history will show it. Use --value.`);
-  const secrets = await readSecrets(secretFields);
+  const secrets = await readSecrets(
+    secretFields.map(({ label }) => label),
+    "The request is still open.",
+  );
   return Object.fromEntries([...given, ...secret.map((name, index): [string, string] => [name, secrets[index] ?? ""])]);
 }

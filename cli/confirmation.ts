@@ -37,3 +37,8 @@ export function confirmDeletion(
     hint,
   });
 }
+
+export function confirmTeamDeletion(name: string): Promise<void> {
+  const subject = (): string => `"${name}", with all its members' tasks, its environments and its keys,`;
+  return confirmDeletion("a team", subject, "An owner can keep a copy first: slipway team export");
+}

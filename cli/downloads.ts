@@ -39,13 +39,13 @@ async function writeTo(response: Response, file: string, mode?: number): Promise
 }
 
 /** A download that fails leaves the file that was there. */
-async function replace(response: Response, file: string): Promise<string> {
+async function replace(response: Response, file: string, mode: number | undefined): Promise<string> {
   const before = fs.statSync(file, { throwIfNoEntry: false });
   if (before && !before.isFile()) return writeTo(response, file);
   const target = before ? fs.realpathSync(file) : file;
   const partial = path.join(path.dirname(target), `.slipway-${crypto.randomUUID()}.part`);
   try {
-    const version = await writeTo(response, partial, before?.mode);
+    const version = await writeTo(response, partial, mode ?? before?.mode);
     fs.renameSync(partial, target);
     return version;
   } finally {
@@ -58,11 +58,12 @@ export async function saveDownload(
   response: Response,
   destination: string,
   name: string,
+  mode?: number,
 ): Promise<{ file: string; version: string }> {
   try {
     const isDirectory = destination.endsWith("/") || fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory();
     const file = isDirectory ? path.join(destination, name) : destination;
-    return { file, version: await replace(response, file) };
+    return { file, version: await replace(response, file, mode) };
   } catch (error) {
     if (error instanceof SlipwayError) throw error;
     const message = `${destination} cannot be written (${messageOf(error).replace(/, \w+ '.*/s, "")}).`;

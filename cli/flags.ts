@@ -8,6 +8,9 @@ import { parseSize } from "../protocol/sizes.ts";
 
 // Parsers of flag values. What they throw is wrong usage.
 
+export const JSON_FLAG = ["--json", "print JSON"] as const;
+export type JsonFlag = { json?: boolean };
+
 export function wrongUsage(message: string, hint: string): SlipwayError {
   return new SlipwayError("invalid_request", message, hint);
 }
@@ -18,6 +21,18 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number, ${range}.`);
   };
+}
+
+/** The word `none` stands for no bound. Commander would turn a parser's null into an empty string. */
+export function orNone(parse: (text: string) => number): (text: string) => number | "none" {
+  return (text) => (text === "none" ? text : parse(text));
+}
+
+export const nullIfNone = <Value>(value: Value | "none"): Value | null => (value === "none" ? null : value);
+
+export function dollars(text: string): number {
+  if (/^\$?\d*\.?\d+$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("Give an amount of dollars, such as 200 or 1.25.");
 }
 
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
@@ -50,14 +65,21 @@ export function imageName(text: string): string {
   throw new InvalidArgumentError("Give an OCI image, such as debian:bookworm or ghcr.io/acme/tools:3.");
 }
 
+/** `Date` takes 30 February for a day in March. */
+const isDay = (text: string): boolean => new Date(text).toJSON()?.slice(0, 10) === text;
+
+export function calendarDay(text: string): string {
+  if (isDay(text)) return text;
+  throw new InvalidArgumentError("Give a date such as 2026-03-31.");
+}
+
 /** A time ago, or an ISO date. A date without a zone is local, which `Date` would not assume of a day alone. */
 export function pastTime(text: string): number {
   const [, count, unit = ""] = text.match(/^(\d{1,6})([smhd])$/) ?? [];
   if (count) return Date.now() - Number(count) * (SECONDS_IN[unit] ?? 24 * 3600) * 1000;
   const [, day = "", time = "T00:00"] = text.match(/^(\d{4}-\d\d-\d\d)([T ].+)?$/) ?? [];
   const parsed = Date.parse(day + time);
-  // `Date` takes 30 February for a day in March.
-  if (!Number.isNaN(parsed) && new Date(day).toJSON()?.startsWith(day)) return parsed;
+  if (!Number.isNaN(parsed) && isDay(day)) return parsed;
   throw new InvalidArgumentError("Give a time ago such as 30m, 12h or 7d, or a date such as 2026-03-31.");
 }
 

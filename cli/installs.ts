@@ -15,7 +15,22 @@ export const stateDirectory = (): string => xdgDirectory("XDG_STATE_HOME", ".loc
 export const configFileIn = (data: string): string => path.join(data, "cli.json");
 export const lockFileIn = (data: string): string => path.join(data, "lock");
 
+export const defaultLoginFile = (): string => path.join(stateDirectory(), "login.json");
+
 const listFile = (): string => path.join(stateDirectory(), "installs.json");
+const choiceFile = (): string => path.join(stateDirectory(), "choice.json");
+
+/** Which of the two this user chose last. `teams` has the team chosen in each install, by that install's first. */
+type Choice = { last: "install" | "login"; teams: Record<string, string> };
+
+export function readChoice(): Choice {
+  const { last, teams }: Record<string, unknown> = Object(readJson(choiceFile()));
+  return { last: last === "login" ? last : "install", teams: Object(teams) };
+}
+
+export function choose(change: Partial<Choice>): void {
+  writePrivateJson(choiceFile(), { ...readChoice(), ...change });
+}
 
 /** Data directories that still exist, the last started first. */
 function rememberedInstalls(): string[] {
@@ -25,6 +40,7 @@ function rememberedInstalls(): string[] {
 
 export function rememberInstall(data: string): void {
   writePrivateJson(listFile(), [...new Set([data, ...rememberedInstalls()])].slice(0, REMEMBERED));
+  if (readChoice().last === "login") choose({ last: "install" });
 }
 
 /** The process that wrote the lock file, if it lives. That is a hint for people: the kernel keeps the lock itself. */

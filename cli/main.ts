@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "#package" with { type: "json" };
 import { problemOf } from "../protocol/errors.ts";
+import { addAuditCommand } from "./commands/audit.ts";
 import { addBackgroundCommands } from "./commands/background.ts";
 import { addEnvCommands } from "./commands/env.ts";
 import { addExecCommand } from "./commands/exec.ts";
@@ -9,15 +10,25 @@ import { addGoalCommands } from "./commands/goal.ts";
 import { addGroupCommands } from "./commands/group.ts";
 import { addHostCommands } from "./commands/host.ts";
 import { addInboxCommands } from "./commands/inbox.ts";
+import { addLimitCommands } from "./commands/limit.ts";
+import { addLoginCommands } from "./commands/login.ts";
+import { addMemberCommands } from "./commands/member.ts";
+import { addModelCommands } from "./commands/model.ts";
+import { addOperatorCommands } from "./commands/operator.ts";
+import { addPriceCommands } from "./commands/price.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRequestCommands } from "./commands/request.ts";
 import { addRunnerCommands } from "./commands/runner.ts";
 import { addSearchCommand } from "./commands/search.ts";
+import { addServiceCommands } from "./commands/service.ts";
 import { addSettingsCommands } from "./commands/settings.ts";
 import { addSkillCommands } from "./commands/skill.ts";
 import { addTaskCommands } from "./commands/task.ts";
+import { addTeamCommands } from "./commands/team.ts";
 import { addTerminalCommands } from "./commands/terminal.ts";
+import { addTokenCommands } from "./commands/token.ts";
+import { addUsageCommand } from "./commands/usage.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
@@ -26,6 +37,7 @@ const WRONG_USAGE = 2;
 /** By the name of the command that each adds. */
 const subjects = new Map([
   ["up", addHostCommands],
+  ["login", addLoginCommands],
   ["env", addEnvCommands],
   ["runner", addRunnerCommands],
   ["exec", addExecCommand],
@@ -42,6 +54,16 @@ const subjects = new Map([
   ["file", addFileCommands],
   ["skill", addSkillCommands],
   ["terminal", addTerminalCommands],
+  ["team", addTeamCommands],
+  ["member", addMemberCommands],
+  ["token", addTokenCommands],
+  ["service", addServiceCommands],
+  ["model", addModelCommands],
+  ["usage", addUsageCommand],
+  ["price", addPriceCommands],
+  ["limit", addLimitCommands],
+  ["audit", addAuditCommand],
+  ["operator", addOperatorCommands],
 ]);
 
 function statusOf(error: unknown): number {

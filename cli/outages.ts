@@ -7,7 +7,7 @@ const OFFLINE_MS = 30_000;
 const PROBE_PAUSE_MS = 1000;
 
 export type OutageOptions = {
-  /** Any request for the same thing over HTTP, which can say why a socket is refused. */
+  /** Asks over HTTP whether the socket would be granted, because a refused socket does not say why. */
   probe(): Promise<unknown>;
   /** What to do if the edge stays away. */
   hint: string;
@@ -29,7 +29,8 @@ export function watchOutages(
       await probe().catch((error: unknown) => {
         const problem = problemOf(error);
         cause = problem.message;
-        if (problem.code !== "edge_unreachable" && problem.code !== "internal") fail(error);
+        if (problem.code === "edge_unreachable" || problem.code === "internal") return;
+        fail(SlipwayError.from({ ...problem, message: `Your access has ended. ${problem.message}` }));
       });
     }
   }

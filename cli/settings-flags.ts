@@ -25,7 +25,7 @@ export function withSettingsFlags(command: Command): Command {
     .addOption(choice("-s, --sandbox <mode>", "Codex's sandbox policy", POLICIES.sandbox))
     .addOption(choice("--approval-policy <policy>", "when Codex asks", POLICIES.approvalPolicy))
     .addOption(choice("--approvals-reviewer <reviewer>", "who is asked", POLICIES.approvalsReviewer))
-    .option("-m, --model <model>", "one that `slipway model list` shows", notEmpty)
+    .option("-m, --model <model>", "one that `slipway model list --env NAME` shows", notEmpty)
     .option("--no-model", "use the default model")
     .option("--effort <effort>", "a reasoning effort of that model", notEmpty)
     .option("--no-effort", "use the model's default effort")

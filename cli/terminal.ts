@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters, styleText } from "node:util";
 
 const SILENCE_MS = 15_000;
 
@@ -37,6 +37,11 @@ export function printVerbatim(text: string): void {
   write(process.stdout, process.stdout.isTTY ? printable(text) : text);
 }
 
+/** A picture of block characters, light on dark whatever the terminal's own colours are. */
+export function printPicture(picture: string): void {
+  for (const line of picture.split("\n")) write(process.stdout, `${styleText(["whiteBright", "bgBlack"], line)}\n`);
+}
+
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** JSON leaves C1 controls and Unicode's line separators raw, which terminals and some line readers act on. */
@@ -65,6 +70,13 @@ export function ago(time: number): string {
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
+export const count = (number: number): string => number.toLocaleString("en-US");
+
+/** In local time, to the minute, as 2026-03-31 14:05. */
+export function moment(time: number): string {
+  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 }
 
 /** Until it is disposed of, says that `activity` goes on whenever nothing else has been printed for a while. */

@@ -1,18 +1,18 @@
 import type { Command } from "commander";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { terminalTable } from "../descriptions/activity.ts";
 import { notEmpty, taskCommand } from "../flags.ts";
 import { breakSilence, print, printJson, progress } from "../terminal.ts";
 
 async function list(task: string, { json }: { json?: boolean }): Promise<void> {
-  const { terminals } = (await new Connection().readTask(task)).activity;
+  const { terminals } = (await (await connect()).readTask(task)).activity;
   if (json) return printJson({ terminals });
   if (terminals.length === 0) return progress("No command runs in the background.");
   print(terminalTable(terminals));
 }
 
 async function stop(task: string, terminal: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("DELETE /teams/:team/tasks/:task/background-terminals/:terminal", { ...edge.at(task), terminal });
   using _ = breakSilence("The terminal is still stopping");
   for await (const { head } of edge.watchTask(task)) {

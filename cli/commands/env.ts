@@ -3,7 +3,7 @@ import type { Build, EnvironmentSpec } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Pool, Resources } from "../../protocol/runners.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { describeBase, environmentTable, labelled } from "../descriptions/environments.ts";
 import {
   assignment,
@@ -21,6 +21,7 @@ import {
 } from "../flags.ts";
 import type { ResourceFlags } from "../resources.ts";
 import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
+import { addAccessCommand } from "./env-access.ts";
 
 /** False is the `--no-` form of a flag. */
 type DraftFlags = ResourceFlags & {
@@ -63,7 +64,7 @@ async function limitsAfter(flags: ResourceFlags, earlier?: Partial<Resources>): 
 }
 
 async function create(name: string, flags: DraftFlags & { repo: string }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const variables = Object.fromEntries(flags.var ?? []);
   const resources = namesLimits(flags) ? await limitsAfter(flags) : undefined;
   const body = { name, draft: { ...replacedParts(flags), repositories: [{ url: flags.repo }], variables, resources } };
@@ -74,7 +75,7 @@ async function create(name: string, flags: DraftFlags & { repo: string }): Promi
 
 async function update(environment: string, flags: DraftFlags, command: Command): Promise<void> {
   if (Object.keys(flags).length === 0) command.error("error: name at least one part to change");
-  const edge = new Connection();
+  const edge = await connect();
   const address = { team: edge.team, environment };
   const body = replacedParts(flags);
   const readDraft = async (): Promise<EnvironmentSpec> =>
@@ -111,7 +112,7 @@ async function streamLog(edge: Connection, build: Build): Promise<Build> {
 }
 
 async function build(environment: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const started = await edge.call("POST /teams/:team/environments/:environment/builds", {
     team: edge.team,
     environment,
@@ -125,7 +126,7 @@ async function build(environment: string): Promise<void> {
 }
 
 async function publish(environment: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const address = { team: edge.team, environment };
   const { published, draftBuilt } = await edge.call("POST /teams/:team/environments/:environment/publish", address);
   print(`Published build ${published?.number} of ${labelled(environment, published?.scriptedModel ?? false)}.`);
@@ -133,7 +134,7 @@ async function publish(environment: string): Promise<void> {
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { environments } = await edge.call("GET /teams/:team/environments", { team: edge.team });
   if (json) return printJson({ environments });
   if (environments.length > 0) return print(environmentTable(environments));
@@ -198,4 +199,5 @@ export function addEnvCommands(program: Command): void {
     .argument("<name>", "the environment's name", notEmpty)
     .action(publish);
   env.command("list").description("list environments").option("--json", "print JSON").action(list);
+  addAccessCommand(env);
 }

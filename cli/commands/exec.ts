@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
 import { type AttachmentFlags, upload, withAttachmentFlags } from "../attachments.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { settingsRows } from "../descriptions/settings.ts";
 import { interruption, stopOn } from "../exec/interrupt.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
@@ -10,6 +10,7 @@ import { turnOfQueued } from "../exec/queued.ts";
 import { JSON_LINES_FLAG, report } from "../exec/report.ts";
 import { notEmpty, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
 import { findPlaces, type Places, readOutline } from "../outline.ts";
+import { findPeople, MENTION_FLAG } from "../people.ts";
 import { findReferences, type ReferenceFlags, withReferenceFlags } from "../references.ts";
 import { type SettingsFlags, settingsChange, withSettingsFlags } from "../settings-flags.ts";
 import { indented, progress, table } from "../terminal.ts";
@@ -24,6 +25,8 @@ type Flags = SettingsFlags &
     branch?: string;
     goal?: string;
     budget?: number;
+    shared?: boolean;
+    mention?: string[];
     steer?: boolean;
     json?: boolean;
   };
@@ -46,11 +49,12 @@ function noEnvironment(): SlipwayError {
 }
 
 async function start(argument: string | undefined, flags: Flags, command: Command): Promise<void> {
-  const { branch, directory, goal: objective, budget } = flags;
+  const { branch, directory, goal: objective, budget, shared } = flags;
   if (budget && !objective) throw wrongUsage("--budget limits a goal, and none is given.", "Add --goal OBJECTIVE.");
+  if (flags.mention && !shared) throw wrongUsage("Nobody else can see a private task.", "Add --shared to --mention.");
   const started = await withPrompt(argument, async (prompt) => {
     if (!flags.env && !flags.project) throw noEnvironment();
-    const edge = new Connection();
+    const edge = await connect();
     const { environment, project, group } = await findHome(edge, flags, command);
     const body = {
       environment,
@@ -60,6 +64,8 @@ async function start(argument: string | undefined, flags: Flags, command: Comman
       references: await findReferences(edge, flags, { environment }),
       prompt,
       branch,
+      shared,
+      mentions: await findPeople(edge, flags.mention),
       attachments: await upload(edge, flags),
       settings: settingsChange(flags, defaultSettings.permissions),
       goal: objective ? { objective, tokenBudget: budget } : undefined,
@@ -94,10 +100,17 @@ async function resume(task: string, argument: string | undefined, _: unknown, co
   if (flags.project || flags.group || flags.directory) {
     throw wrongUsage("--project, --group and --directory are for a new task.", `Use: slipway task move ${task} --help`);
   }
+  if (flags.shared !== undefined) {
+    throw wrongUsage(
+      "--shared and --no-shared are for a new task.",
+      `Use: slipway task share ${task}, or task unshare`,
+    );
+  }
   if (flags.branch) progress("--branch has no effect on a follow-up: the task keeps its files.");
   const { edge, sent, interrupted } = await withPrompt(argument, async (prompt) => {
-    const edge = new Connection();
+    const edge = await connect();
     const references = await findReferences(edge, flags, { task });
+    const mentions = await findPeople(edge, flags.mention);
     const attachments = await upload(edge, flags);
     await applySettings(edge, task, flags);
     if (command.getOptionValueSourceWithGlobals("env") === "cli") {
@@ -105,7 +118,7 @@ async function resume(task: string, argument: string | undefined, _: unknown, co
       if (flags.env !== environment) progress(`--env has no effect on a follow-up: the task stays in ${environment}.`);
     }
     const interrupted = interruption();
-    const body = { prompt, attachments, references, mode: flags.steer ? "steer" : "queue" } as const;
+    const body = { prompt, attachments, references, mentions, mode: flags.steer ? "steer" : "queue" } as const;
     const sent = await edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });
     return { edge, sent, interrupted };
   });
@@ -126,6 +139,9 @@ export function addExecCommand(program: Command): void {
     .option("--branch <branch>", "the branch to start from; the default is the remote's own", notEmpty)
     .option("--goal <objective>", "go on after the prompt until this is met", notEmpty)
     .option("--budget <tokens>", "the most tokens that the goal may use", wholeNumber(1))
+    .option("--shared", "let the team see and work on it; that is the default for a service account")
+    .option("--no-shared", "keep it private; that is the default for a person")
+    .option(...MENTION_FLAG)
     .option(...JSON_LINES_FLAG)
     .action(start);
   withSettingsFlags(withReferenceFlags(withAttachmentFlags(exec)));

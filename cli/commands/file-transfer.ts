@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { digestDownload, printDownload, saveDownload } from "../downloads.ts";
 import { notEmpty, taskCommand, wrongUsage } from "../flags.ts";
 import { print, printJson, progress, shownPath } from "../terminal.ts";
@@ -17,12 +17,12 @@ function download(edge: Connection, task: string, path: string): Promise<Respons
 }
 
 async function cat(task: string, path: string): Promise<void> {
-  await printDownload(await download(new Connection(), task, path));
+  await printDownload(await download(await connect(), task, path));
 }
 
 async function get(task: string, path: string, local: string, { json }: { json?: boolean }): Promise<void> {
   if (local === "-") return cat(task, path);
-  const saved = await saveDownload(await download(new Connection(), task, path), local, basename(path));
+  const saved = await saveDownload(await download(await connect(), task, path), local, basename(path));
   if (json) return printJson(saved);
   print(`Saved ${shownPath(saved.file)}`);
   progress(`To put it back unless someone has changed it, add: --if-version ${saved.version}`);
@@ -58,7 +58,7 @@ async function put(task: string, local: string, given: string | undefined, flags
   if (isDirectory && local === "-") throw wrongUsage("Standard input has no name.", "Give the file's whole path.");
   const path = isDirectory ? (given ?? "").replace(/^\.$/, "") + basename(local) : given;
   const bytes = await readLocal(local);
-  const edge = new Connection();
+  const edge = await connect();
   const version = flags.force ? await currentVersion(edge, task, path) : flags.ifVersion;
   const input = { ...edge.at(task), query: { path, version }, bytes };
   const saved = await edge.call("PUT /teams/:team/tasks/:task/files/content", input).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { FileMatches } from "../../protocol/files.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { notEmpty, taskCommand, wrongUsage } from "../flags.ts";
 import { type Workspace, workspaceOf } from "../references.ts";
 import { print, printJson, progress, shownPath } from "../terminal.ts";
@@ -10,7 +10,7 @@ import { addTransferCommands, PATH_ARGUMENT } from "./file-transfer.ts";
 const lineOf = (path: string, kind: string): string => shownPath(kind === "directory" ? `${path}/` : path);
 
 async function list(task: string, path: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const directory = await edge.call("GET /teams/:team/tasks/:task/files", { ...edge.at(task), query: { path } });
   if (json) return printJson(directory);
   if (directory.entries.length === 0) return progress("The directory is empty.");
@@ -29,26 +29,26 @@ async function find(first: string, second: string | undefined, flags: { env?: st
   if (!second && !flags.env)
     throw wrongUsage("This takes a task and some text.", "Give both, or --env NAME and the text.");
   const workspace = workspaceOf(second && first, flags.env);
-  const { matches } = await findFiles(new Connection(), workspace, second ?? first);
+  const { matches } = await findFiles(await connect(), workspace, second ?? first);
   if (flags.json) return printJson({ matches });
   if (matches.length === 0) return progress("No file matches.");
   print(matches.map(({ path, kind }) => lineOf(path, kind)).join("\n"));
 }
 
 async function copy(task: string, from: string, to: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("POST /teams/:team/tasks/:task/files/copies", { ...edge.at(task), body: { from, to } });
   print(`Copied ${shownPath(from)} to ${shownPath(to)}`);
 }
 
 async function makeDirectory(task: string, path: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("POST /teams/:team/tasks/:task/files/directories", { ...edge.at(task), body: { path } });
   print(`Created ${shownPath(path)}`);
 }
 
 async function remove(task: string, path: string, { yes }: { yes?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   if (!yes) await confirmDeletion("a file or a directory", () => `${shownPath(path)}, with anything in it,`);
   await edge.call("DELETE /teams/:team/tasks/:task/files", { ...edge.at(task), query: { path } });
   print(`Deleted ${shownPath(path)}`);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { GoalChange } from "../../protocol/activity.ts";
 import type { Task } from "../../protocol/tasks.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { describeGoal } from "../descriptions/activity.ts";
 import { notEmpty, taskCommand, wholeNumber } from "../flags.ts";
 import { print, printJson, progress } from "../terminal.ts";
@@ -17,23 +17,23 @@ function printGoal({ id, goal }: Task, { json }: Flags): void {
 }
 
 async function show(task: string, flags: Flags): Promise<void> {
-  printGoal(await new Connection().readTask(task), flags);
+  printGoal(await (await connect()).readTask(task), flags);
 }
 
 async function set(task: string, objective: string, flags: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const body = { objective, tokenBudget: flags.budget };
   printGoal(await edge.call("PUT /teams/:team/tasks/:task/goal", { ...edge.at(task), body }), flags);
   progress(`Codex works on it. To watch: slipway task follow ${task}`);
 }
 
 async function change(task: string, body: GoalChange, flags: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   printGoal(await edge.call("PATCH /teams/:team/tasks/:task/goal", { ...edge.at(task), body }), flags);
 }
 
 async function clear(task: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("DELETE /teams/:team/tasks/:task/goal", edge.at(task));
   print("The task has no goal now.");
 }

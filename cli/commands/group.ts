@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Outline } from "../../protocol/projects.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { notEmpty, wrongUsage } from "../flags.ts";
 import { afterOf, findGroup, type OrderFlags, readOutline, withOrderFlags } from "../outline.ts";
 import { print, printJson, progress, table } from "../terminal.ts";
@@ -12,21 +12,21 @@ function groupTable({ groups, projects }: Outline): string {
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
-  const outline = await readOutline(new Connection());
+  const outline = await readOutline(await connect());
   if (json) return printJson({ groups: outline.groups });
   if (outline.groups.length === 0) return progress("There is no group yet. Make one: slipway group create NAME");
   print(groupTable(outline));
 }
 
 async function create(name: string, { json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const group = await edge.call("POST /teams/:team/groups", { team: edge.team, body: { name } });
   if (json) return printJson(group);
   print(group.id);
 }
 
 async function rename(given: string, name: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const before = findGroup(await readOutline(edge), given);
   const group = await edge.call("PATCH /teams/:team/groups/:group", {
     team: edge.team,
@@ -37,7 +37,7 @@ async function rename(given: string, name: string): Promise<void> {
 }
 
 async function move(given: string, flags: OrderFlags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const outline = await readOutline(edge);
   const after = afterOf(flags, (neighbour) => findGroup(outline, neighbour).id);
   if (after === undefined) throw wrongUsage("No place is named.", "Give --after GROUP or --first.");
@@ -47,7 +47,7 @@ async function move(given: string, flags: OrderFlags): Promise<void> {
 }
 
 async function remove(given: string, { yes }: { yes?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { id, name } = findGroup(await readOutline(edge), given);
   if (!yes) await confirmDeletion("a group", () => `the group "${name}", though not what is in it,`);
   await edge.call("DELETE /teams/:team/groups/:group", { team: edge.team, group: id });

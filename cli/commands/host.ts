@@ -1,16 +1,19 @@
 import { type Command, Option } from "commander";
+import { isLoopback } from "../../protocol/start-command.ts";
 import { findConfig } from "../config.ts";
-import { Connection } from "../connection.ts";
+import { Edge } from "../edge.ts";
 import { absolutePath, hostRule, notEmpty, repeatable, seconds, webOrigin, wholeNumber } from "../flags.ts";
 import { capacityFlags } from "../host/capacity-flags.ts";
 import type { UpOptions } from "../host/up.ts";
 import { defaultDataDirectory, localInstall } from "../installs.ts";
-import { print, printJson, progress } from "../terminal.ts";
+import { print, printJson, printPicture, progress } from "../terminal.ts";
 
 const DEFAULT_PORT = 7547;
+/** A code on a screen is easily photographed. */
+const QR_MINUTES = 5;
 const DAY_SECONDS = 24 * 60 * 60;
 
-type Flags = { data?: string; json?: boolean };
+type Flags = { data?: string; json?: boolean; qr?: boolean };
 
 async function doctor({ data, json }: Flags): Promise<void> {
   const { examine } = await import("../host/doctor.ts");
@@ -23,10 +26,15 @@ async function doctor({ data, json }: Flags): Promise<void> {
   }
 }
 
-async function link({ data }: Flags): Promise<void> {
-  const { url, expiresAt } = await new Connection(findConfig(data)).call("POST /sign-in-links", {});
+async function link({ data, qr }: Flags): Promise<void> {
+  const query = { minutes: qr ? QR_MINUTES : undefined };
+  const { url, expiresAt } = await new Edge(findConfig(data)).call("POST /sign-in-links", { query });
+  if (qr) printPicture((await import("uqr")).renderUnicodeCompact(url, { border: 3 }));
   print(url);
   progress(`The link signs you in once, until ${new Date(expiresAt).toLocaleString()}.`);
+  if (qr && isLoopback(url)) {
+    progress("Only this machine reaches that address. For a phone, start Slipway with --host 0.0.0.0 or --public-url.");
+  }
 }
 
 export function addHostCommands(program: Command): void {
@@ -62,5 +70,6 @@ export function addHostCommands(program: Command): void {
     .command("link")
     .description("print a new one-time sign-in link")
     .option("--data <dir>", "the data directory of the install", absolutePath)
+    .option("--qr", `also as a QR code for a phone; the link then lasts ${QR_MINUTES} minutes`)
     .action(link);
 }

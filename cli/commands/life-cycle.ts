@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Task, TaskChange } from "../../protocol/tasks.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { notEmpty, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
 import {
   afterOf,
@@ -15,15 +15,15 @@ import {
 import { print, printJson, progress } from "../terminal.ts";
 
 async function fork(task: string, { turn, json }: { turn?: number; json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const made = await edge.call("POST /teams/:team/tasks/:task/forks", { ...edge.at(task), body: { turn } });
   if (json) return printJson(made);
   print(made.id);
   progress(`Forked from the end of turn ${made.turn.number}. Next: slipway exec resume ${made.id} "PROMPT"`);
 }
 
-function change(task: string, body: TaskChange): Promise<Task> {
-  const edge = new Connection();
+async function change(task: string, body: TaskChange): Promise<Task> {
+  const edge = await connect();
   return edge.call("PATCH /teams/:team/tasks/:task", { ...edge.at(task), body });
 }
 
@@ -32,7 +32,7 @@ async function rename(task: string, title: string): Promise<void> {
 }
 
 async function move(task: string, flags: PlaceFlags & OrderFlags & { directory?: string }): Promise<void> {
-  const outline = await readOutline(new Connection());
+  const outline = await readOutline(await connect());
   const body = { ...findPlaces(outline, flags), directory: flags.directory, after: afterOf(flags, (id) => id) };
   if (Object.values(body).every((value) => value === undefined)) {
     throw wrongUsage("No place is named.", "Give --project, --group, --directory, --after or --first.");
@@ -48,7 +48,7 @@ async function setArchived(task: string, archived: boolean): Promise<void> {
 }
 
 async function remove(task: string, { yes }: { yes?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const subject = async (): Promise<string> => `"${(await edge.readTask(task)).title}" and its files`;
   if (!yes) await confirmDeletion("a task", subject, `To put it away instead: slipway task archive ${task}`);
   await edge.call("DELETE /teams/:team/tasks/:task", edge.at(task));

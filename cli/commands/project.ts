@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Outline } from "../../protocol/projects.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { notEmpty, repeatable, wrongUsage } from "../flags.ts";
 import {
   afterOf,
@@ -38,14 +38,14 @@ function projectTable({ projects, groups }: Outline): string {
 }
 
 async function list({ json }: Flags): Promise<void> {
-  const outline = await readOutline(new Connection());
+  const outline = await readOutline(await connect());
   if (json) return printJson(outline);
   if (outline.projects.length === 0) return progress("There is no project yet. Make one: slipway project create NAME");
   print(projectTable(outline));
 }
 
 async function create(name: string, flags: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { group } = flags.group ? findPlaces(await readOutline(edge), flags) : {};
   const body = { name, group, environment: flags.env || null, directories: flags.directory || [] };
   const project = await edge.call("POST /teams/:team/projects", { team: edge.team, body });
@@ -56,7 +56,7 @@ async function create(name: string, flags: Flags): Promise<void> {
 
 /** Both `update` and `move`, which differ in their flags alone. */
 async function change(given: string, flags: Flags, command: Command): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const outline = await readOutline(edge);
   const body = {
     name: flags.name,
@@ -75,7 +75,7 @@ async function change(given: string, flags: Flags, command: Command): Promise<vo
 }
 
 async function remove(given: string, { yes }: { yes?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { id, name } = findProject(await readOutline(edge), given);
   if (!yes) await confirmDeletion("a project", () => `the project "${name}", though not its tasks,`);
   await edge.call("DELETE /teams/:team/projects/:project", { team: edge.team, project: id });

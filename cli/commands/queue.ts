@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { queueTable } from "../descriptions/queue.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
 import { notEmpty, taskCommand, wholeNumber } from "../flags.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
 async function list(task: string, { json }: { json?: boolean }): Promise<void> {
-  const { queue, queuePaused } = await new Connection().readTask(task);
+  const { queue, queuePaused } = await (await connect()).readTask(task);
   if (json) return printJson({ queue, queuePaused });
   if (queue.length === 0) return progress("The queue is empty.");
   print(queueTable(queue));
@@ -14,27 +14,27 @@ async function list(task: string, { json }: { json?: boolean }): Promise<void> {
 }
 
 async function edit(task: string, message: string, argument: string | undefined): Promise<void> {
-  await withPrompt(argument, (prompt) => {
-    const edge = new Connection();
+  await withPrompt(argument, async (prompt) => {
+    const edge = await connect();
     return edge.call("PATCH /teams/:team/tasks/:task/queue/:message", { ...edge.at(task), message, body: { prompt } });
   });
   print(`Changed message ${message}.`);
 }
 
 async function move(task: string, message: string, position: number): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const input = { ...edge.at(task), message, body: { position } };
   print(queueTable((await edge.call("PATCH /teams/:team/tasks/:task/queue/:message", input)).queue));
 }
 
 async function remove(task: string, message: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("DELETE /teams/:team/tasks/:task/queue/:message", { ...edge.at(task), message });
   print(`Deleted message ${message}.`);
 }
 
 async function send(task: string, message: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const input = { ...edge.at(task), message };
   const { queue, turn } = await edge.call("POST /teams/:team/tasks/:task/queue/:message/send", input);
   const queued = queue.find(({ id }) => id === message);
@@ -43,7 +43,7 @@ async function send(task: string, message: string): Promise<void> {
 }
 
 async function setPaused(task: string, paused: boolean): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { queuePaused } = await edge.call("PUT /teams/:team/tasks/:task/queue", { ...edge.at(task), body: { paused } });
   if (!paused) return print("The queue goes on.");
   print(queuePaused ? "The queue is paused." : "The queue is empty, so there is nothing to pause.");

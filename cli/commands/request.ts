@@ -1,20 +1,20 @@
 import type { Command } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { type AnswerFlags, valuesFor } from "../answers.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { describeRequest, historyTable } from "../descriptions/requests.ts";
 import { assignment, notEmpty, repeatable, taskCommand } from "../flags.ts";
 import { oneLine, print, printJson, progress } from "../terminal.ts";
 
 async function list(task: string, { json }: { json?: boolean }): Promise<void> {
-  const { requests } = await new Connection().readTask(task);
+  const { requests } = await (await connect()).readTask(task);
   if (json) return printJson({ requests });
   if (requests.length === 0) return progress("Nothing waits for an answer.");
   print(requests.map((request) => describeRequest(task, request)).join("\n\n"));
 }
 
 async function history(task: string, { json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { requests } = await edge.call("GET /teams/:team/tasks/:task/requests", edge.at(task));
   if (json) return printJson({ requests });
   if (requests.length === 0) return progress("Codex has asked nothing in this task.");
@@ -22,7 +22,7 @@ async function history(task: string, { json }: { json?: boolean }): Promise<void
 }
 
 async function answer(task: string, request: string, choice: string, flags: AnswerFlags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const pending = (await edge.readTask(task)).requests.find(({ id }) => id === request);
   const chosen = pending?.choices.find(({ id }) => id === choice);
   if (chosen?.accepts === false && (flags.value || flags.secret)) {

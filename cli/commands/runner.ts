@@ -5,7 +5,7 @@ import { limits } from "../../protocol/limits.ts";
 import type { Runner, RunnerChange } from "../../protocol/runners.ts";
 import { isLoopback, startCommand } from "../../protocol/start-command.ts";
 import { confirm, YES_FLAG } from "../confirmation.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { describeHeld, lossByRevoking, runnerTable } from "../descriptions/runners.ts";
 import { commaList, notEmpty, seconds } from "../flags.ts";
 import { findNamed } from "../names.ts";
@@ -29,7 +29,7 @@ function change(edge: Connection, { id }: Runner, body: RunnerChange): Promise<R
 }
 
 async function enrol({ shared, reusable = false, json }: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const body = { pool: shared ? "shared" : "team", reusable } as const;
   const token = await edge.call("POST /teams/:team/enrolment-tokens", { team: edge.team, body });
   if (json) return printJson({ ...token, command: startCommand(token) });
@@ -45,15 +45,16 @@ async function enrol({ shared, reusable = false, json }: Flags): Promise<void> {
 }
 
 async function list({ json }: Flags): Promise<void> {
-  const runners = await readRunners(new Connection());
+  const runners = await readRunners(await connect());
   if (json) return printJson({ runners });
   if (runners.length === 0) return progress("There is no runner yet. Add one: slipway runner enrol");
   print(runnerTable(runners));
+  if (runners.some(({ lent }) => lent)) progress("A lent runner is the operator's, and only their team can change it.");
   for (const { name, problem } of runners) if (problem) print(`\n${name}: ${problem.message}\n${problem.hint}`);
 }
 
 async function label(given: string, added: string[], flags: { remove?: string[]; clear?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   let runner = await findRunner(edge, given);
   const { remove = [], clear } = flags;
   for (const absent of remove.filter((name) => !runner.labels.includes(name))) {
@@ -81,7 +82,7 @@ async function untilDrained(edge: Connection, draining: Runner): Promise<void> {
 }
 
 async function drain(given: string, { within, wait }: { within: number; wait?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const runner = await change(edge, await findRunner(edge, given), { drain: { seconds: within } });
   const { name, status, held } = runner;
   if (status !== "drained") {
@@ -94,13 +95,13 @@ async function drain(given: string, { within, wait }: { within: number; wait?: b
 }
 
 async function resume(given: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { name, status } = await change(edge, await findRunner(edge, given), { drain: false });
   print(status === "ready" ? `${name} takes work again.` : `${name} may take work again, but is ${status}.`);
 }
 
 async function revoke(given: string, { yes }: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const runner = await findRunner(edge, given);
   const loss = lossByRevoking(runner);
   if (loss) progress(loss);
@@ -117,7 +118,7 @@ async function revoke(given: string, { yes }: Flags): Promise<void> {
 }
 
 async function withdrawTokens({ shared }: Flags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const query = { pool: shared ? "shared" : "team" } as const;
   await edge.call("DELETE /teams/:team/enrolment-tokens", { team: edge.team, query });
   print(`Withdrew the ${shared ? "shared pool" : "team"}'s enrolment tokens. Runners that have enrolled stay.`);
@@ -138,7 +139,7 @@ export function addRunnerCommands(program: Command): void {
   addStartCommand(runners);
   runners
     .command("list")
-    .description("list the team's runners and the shared ones")
+    .description("list the team's runners, and the shared and lent ones")
     .option("--json", "print JSON")
     .action(list);
   onRunner("label")

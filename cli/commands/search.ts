@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { SearchHit } from "../../protocol/search.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { notEmpty, wholeNumber } from "../flags.ts";
 import { readPages } from "../pages.ts";
 import { oneLine, print, printJson, progress, table } from "../terminal.ts";
@@ -13,7 +13,7 @@ function rowOf({ task, source, excerpt }: SearchHit): string[] {
 }
 
 async function search(words: string[], flags: { task?: string; limit: number; json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { items: hits, next } = await readPages(flags.limit, LARGEST_PAGE, async (page) => {
     const query = { ...page, query: words.join(" "), task: flags.task };
     const { hits, next } = await edge.call("GET /teams/:team/search", { team: edge.team, query });

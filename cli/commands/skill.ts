@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { notEmpty } from "../flags.ts";
 import { readSkills, workspaceOf } from "../references.ts";
 import { oneLine, print, printJson, progress, table } from "../terminal.ts";
 
 async function list(task: string | undefined, { env, json }: { env?: string; json?: boolean }): Promise<void> {
   const workspace = workspaceOf(task, env);
-  const { skills } = await readSkills(new Connection(), workspace);
+  const { skills } = await readSkills(await connect(), workspace);
   if (json) return printJson({ skills });
   if (skills.length === 0) return progress("There is no skill. Codex finds them in the repository's .agents/skills.");
   const rows = skills.map(({ name, scope, description }) => [name, scope, oneLine(description, 100)]);

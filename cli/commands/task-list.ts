@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import type { TaskFilter } from "../../protocol/tasks.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { taskTable } from "../descriptions/tasks.ts";
 import { notEmpty, pastTime, wholeNumber } from "../flags.ts";
 import { findPlaces, type PlaceFlags, readOutline } from "../outline.ts";
 import { readPages } from "../pages.ts";
+import { PERSON_HELP, personFilter } from "../people.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
 const LARGEST_PAGE = 500;
@@ -12,7 +13,7 @@ const STATES: NonNullable<TaskFilter["state"]>[] = ["active", "waiting", "comple
 const ORDERS: TaskFilter["order"][] = ["activity", "rank"];
 
 type Flags = PlaceFlags &
-  Pick<TaskFilter, "state" | "title" | "since" | "order"> & {
+  Pick<TaskFilter, "state" | "person" | "title" | "since" | "order"> & {
     limit: number;
     env?: string;
     unfiled?: boolean;
@@ -29,8 +30,9 @@ async function findPlace(edge: Connection, flags: Flags): Promise<string | undef
 
 async function list(flags: Flags): Promise<void> {
   const { limit, order, state, title, since } = flags;
-  const edge = new Connection();
-  const filters = { in: await findPlace(edge, flags), environment: flags.env, state, title, since };
+  const edge = await connect();
+  const person = await personFilter(edge, flags.person);
+  const filters = { in: await findPlace(edge, flags), environment: flags.env, person, state, title, since };
   const archived = flags.archived ? "true" : "false";
   const { items: tasks, next } = await readPages(limit, LARGEST_PAGE, async (page) => {
     const query = { ...page, ...filters, order, archived: flags.all ? "any" : archived } as const;
@@ -63,6 +65,7 @@ export function addListCommand(tasks: Command): void {
     .addOption(new Option("--unfiled", "only those in no project or group").conflicts(["project", "group"]))
     .option("--env <name>", "only those of this environment", notEmpty)
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
+    .option("--person <person>", `only those that this person owns or is assigned: ${PERSON_HELP}`, notEmpty)
     .option("--title <text>", "only those whose title has this text", notEmpty)
     .option("--since <time>", "only those active since then: 12h, 7d or a date", pastTime)
     .addOption(new Option("--order <order>", "rank is the order that people gave").choices(ORDERS).default("activity"))

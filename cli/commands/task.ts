@@ -1,22 +1,41 @@
 import type { Command } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { Entry } from "../../protocol/journal.ts";
 import { repositoryName } from "../../protocol/repositories.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { describeTask } from "../descriptions/task-detail.ts";
 import { printDownload, saveDownload } from "../downloads.ts";
 import { notEmpty, taskCommand, wholeNumber } from "../flags.ts";
 import { placeOf, readOutline } from "../outline.ts";
 import { print, printJson, shownPath } from "../terminal.ts";
 import { addLifeCycleCommands } from "./life-cycle.ts";
+import { addSharingCommands } from "./sharing.ts";
 import { addListCommand } from "./task-list.ts";
 import { addTurnCommands } from "./turn.ts";
 
+/** Only the conversation says who wrote what, and a long one must not hold `show` up. */
+const MESSAGE_PAGES = 20;
+
+async function readMessages(edge: Connection, task: string): Promise<Entry[]> {
+  const messages: Entry[] = [];
+  let before: number | undefined;
+  for (let page = 0; page < MESSAGE_PAGES && before !== 1; page += 1) {
+    const { entries } = await edge.call("GET /teams/:team/tasks/:task/entries", {
+      ...edge.at(task),
+      query: { before },
+    });
+    messages.unshift(...entries.filter(({ body }) => body.kind === "message"));
+    before = entries[0]?.position ?? 1;
+  }
+  return messages;
+}
+
 async function show(task: string, { json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const detail = await edge.readTask(task);
   if (json) return printJson(detail);
   const place = detail.project || detail.group ? placeOf(await readOutline(edge), detail) : null;
-  print(describeTask(detail, place));
+  print(describeTask(detail, place, detail.shared ? await readMessages(edge, task) : []));
 }
 
 /** An environment has one repository, so naming it changes nothing; a wrong name must not pass for it, though. */
@@ -29,14 +48,14 @@ async function requireRepository(edge: Connection, task: string, name: string): 
 }
 
 async function diff(task: string, { turn, repo }: { turn?: number; repo?: string }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   if (repo) await requireRepository(edge, task, repo);
   const patch = await edge.call("GET /teams/:team/tasks/:task/diff", { team: edge.team, task, query: { turn } });
   await printDownload(patch);
 }
 
 async function exportTask(task: string, { output }: { output?: string }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const transcript = await edge.call("GET /teams/:team/tasks/:task/transcript", edge.at(task));
   if (!output || output === "-") return printDownload(transcript);
   print(`Saved ${shownPath((await saveDownload(transcript, output, `task-${task}.md`)).file)}`);
@@ -59,5 +78,6 @@ export function addTaskCommands(program: Command): void {
     .option("-o, --output <file>", "save it to this file, or into this directory", notEmpty)
     .action(exportTask);
   addTurnCommands(tasks);
+  addSharingCommands(tasks);
   addLifeCycleCommands(tasks);
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Permissions } from "../../protocol/settings.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { describeExit, openTerminalTable } from "../descriptions/terminals.ts";
 import { assignment, notEmpty, repeatable, seconds, taskCommand } from "../flags.ts";
 import { windowSize } from "../pty/keyboard.ts";
@@ -26,7 +26,7 @@ function conclude(ending: Ending, task: string, terminal: string): void {
 }
 
 async function open(task: string, command: string | undefined, flags: OpenFlags): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { directory, sandbox, timeLimit } = flags;
   const variables = Object.fromEntries(flags.var ?? []);
   const body = { command, directory, sandbox, variables, seconds: timeLimit, ...windowSize() };
@@ -41,7 +41,7 @@ async function open(task: string, command: string | undefined, flags: OpenFlags)
 }
 
 async function attach(task: string, id: string | undefined): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { terminals } = await edge.readTask(task);
   const terminal = terminals.findLast((terminal) => (id ? terminal.id === id : terminal.exit === null));
   if (!terminal) {
@@ -52,7 +52,7 @@ async function attach(task: string, id: string | undefined): Promise<void> {
 }
 
 async function list(task: string, { json }: { json?: boolean }): Promise<void> {
-  const { terminals, activity } = await new Connection().readTask(task);
+  const { terminals, activity } = await (await connect()).readTask(task);
   if (json) return printJson({ terminals });
   if (terminals.length > 0) return print(openTerminalTable(terminals));
   progress(`No terminal is open. To open one: slipway terminal open ${task}`);
@@ -60,7 +60,7 @@ async function list(task: string, { json }: { json?: boolean }): Promise<void> {
 }
 
 async function stop(task: string, terminal: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { exit } = await edge.call("POST /teams/:team/tasks/:task/terminals/:terminal/stop", {
     ...edge.at(task),
     terminal,
@@ -69,7 +69,7 @@ async function stop(task: string, terminal: string): Promise<void> {
 }
 
 async function close(task: string, terminal: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   await edge.call("DELETE /teams/:team/tasks/:task/terminals/:terminal", { ...edge.at(task), terminal });
   print(`Closed terminal ${terminal}.`);
 }

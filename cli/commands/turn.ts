@@ -1,21 +1,23 @@
 import type { Command } from "commander";
 import { type AttachmentFlags, upload, withAttachmentFlags } from "../attachments.ts";
-import { Connection } from "../connection.ts";
+import { connect } from "../connection.ts";
 import { describeTurn } from "../descriptions/tasks.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
 import { JSON_LINES_FLAG, report, startsTurn } from "../exec/report.ts";
 import { taskCommand } from "../flags.ts";
+import { findPeople, MENTION_FLAG } from "../people.ts";
 import { findReferences, type ReferenceFlags, withReferenceFlags } from "../references.ts";
 import { breakSilence, print, printJson, progress } from "../terminal.ts";
 
-type SendFlags = AttachmentFlags & ReferenceFlags & { steer?: boolean; json?: boolean };
+type SendFlags = AttachmentFlags & ReferenceFlags & { mention?: string[]; steer?: boolean; json?: boolean };
 
 async function send(task: string, argument: string | undefined, flags: SendFlags): Promise<void> {
   const sent = await withPrompt(argument, async (prompt) => {
-    const edge = new Connection();
+    const edge = await connect();
     const references = await findReferences(edge, flags, { task });
+    const mentions = await findPeople(edge, flags.mention);
     const attachments = await upload(edge, flags);
-    const body = { prompt, attachments, references, mode: flags.steer ? "steer" : "queue" } as const;
+    const body = { prompt, attachments, references, mentions, mode: flags.steer ? "steer" : "queue" } as const;
     return edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });
   });
   if (flags.json) return printJson(sent);
@@ -24,13 +26,13 @@ async function send(task: string, argument: string | undefined, flags: SendFlags
 }
 
 async function follow(task: string, { json }: { json?: boolean }): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { turn } = await edge.readTask(task);
   await report({ edge, task, turn: turn.number }, json);
 }
 
 async function stop(task: string): Promise<void> {
-  const edge = new Connection();
+  const edge = await connect();
   const { turn, queue } = await edge.call("POST /teams/:team/tasks/:task/stop", edge.at(task));
   if (queue.length > 0) progress(`The queue pauses. To let it go on: slipway queue resume ${task}`);
   if (turn.status !== "running") return print(describeTurn(turn));
@@ -48,6 +50,7 @@ export function addTurnCommands(tasks: Command): void {
     .description("send a message without waiting; on a busy task it is queued")
     .argument(...PROMPT_ARGUMENT)
     .option("--steer", "join the running turn instead of the queue")
+    .option(...MENTION_FLAG)
     .option("--json", "print JSON")
     .action(send);
   taskCommand(tasks, "follow")

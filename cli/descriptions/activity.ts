@@ -1,5 +1,5 @@
 import type { Activity, Goal } from "../../protocol/activity.ts";
-import { duration, oneLine, table } from "../terminal.ts";
+import { count, duration, oneLine, table } from "../terminal.ts";
 
 const GOAL_STATES: Record<Goal["status"], string> = {
   active: "active",
@@ -11,8 +11,6 @@ const GOAL_STATES: Record<Goal["status"], string> = {
 };
 
 const STEP_MARKS: Record<string, string> = { completed: "x", inProgress: ">" };
-
-const count = (tokens: number): string => tokens.toLocaleString("en-US");
 
 export function describeGoal({ objective, status, tokenBudget, tokensUsed, timeUsedSeconds }: Goal): string {
   const tokens =

@@ -12,12 +12,13 @@ export function describeBase({ branch, commit }: Base): string {
 }
 
 export function environmentTable(environments: Environment[]): string {
-  const rows = environments.map(({ name, draft, draftBuilt, newestBuild, published, standby }) => [
+  const rows = environments.map(({ name, draft, draftBuilt, newestBuild, published, standby, members }) => [
     labelled(name, published?.scriptedModel ?? draft.scriptedModel),
     published ? `build ${published.number}` : "no",
     newestBuild ? `${newestBuild.number} ${newestBuild.status}${draftBuilt ? "" : "; draft changed since"}` : "none",
     standby?.status ?? "none",
+    members === null ? "team" : "limited",
     draft.repositories.map(({ url }) => url).join(", "),
   ]);
-  return table([["NAME", "PUBLISHED", "NEWEST BUILD", "STANDBY", "REPOSITORY"], ...rows]);
+  return table([["NAME", "PUBLISHED", "NEWEST BUILD", "STANDBY", "ACCESS", "REPOSITORY"], ...rows]);
 }

@@ -21,7 +21,7 @@ export function runnerTable(runners: Runner[]): string {
   const rows = runners.map((runner) => [
     runner.id,
     runner.name,
-    runner.pool,
+    runner.lent ? "lent" : runner.pool,
     runner.status,
     `${runner.held}/${runner.capacity}`,
     runner.profile ? `${runner.profile.launcher} ${runner.profile.architecture}` : "",

@@ -1,4 +1,5 @@
 import type { Activity } from "../../protocol/activity.ts";
+import type { Entry } from "../../protocol/journal.ts";
 import type { TaskDetail, Turn } from "../../protocol/tasks.ts";
 import { ago, indented, oneLine, table } from "../terminal.ts";
 import { agentTable, describeContext, describeGoal, describeSteps, terminalTable } from "./activity.ts";
@@ -6,13 +7,15 @@ import { describeBase, labelled } from "./environments.ts";
 import { queueTable } from "./queue.ts";
 import { describeRequest } from "./requests.ts";
 import { settingsRows } from "./settings.ts";
-import { describeChanges, describeCheck, describePause, describeTurn } from "./tasks.ts";
+import { describeChanges, describeCheck, describeMessage, describePause, describeTurn } from "./tasks.ts";
 import { openTerminalTable } from "./terminals.ts";
 
-function turnLines(turn: Turn): string[] {
+function turnLines(turn: Turn, entries: Entry[]): string[] {
   const files = (turn.changes?.preview ?? []).map((file) => `${file.status} ${oneLine(file.path)}`);
   const unlisted = (turn.changes?.files ?? 0) - files.length;
+  const own = entries.filter((entry) => entry.turn === turn.number);
   const details = [
+    ...own.flatMap(({ body, text }) => (body.kind === "message" ? describeMessage(body, text) : [])),
     ...(turn.problem ? [turn.problem.message, turn.problem.hint] : []),
     ...files,
     ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
@@ -27,6 +30,10 @@ function factRows(task: TaskDetail, place: string | null): string[][] {
     ["Task", task.archived ? `${task.id} (archived)` : task.id],
     ["Status", task.waitingFor ? `${task.status}: ${task.waitingFor}` : task.status],
     task.pause && ["Paused", describePause(task.pause)],
+    ["Owner", task.owner.name],
+    ["Sharing", task.shared ? "shared with the team" : "private"],
+    task.assignee && ["Assigned to", task.assignee.name],
+    task.shared && task.present.length > 0 ? ["Here now", task.present.map(({ name }) => name).join(", ")] : null,
     ["Sandbox", task.awake ? "awake" : "asleep"],
     ["Environment", `${labelled(task.environment, task.scriptedModel)}, build ${task.build}`],
     place === null ? null : ["In", place],
@@ -52,14 +59,14 @@ function activityLines({ steps, agents, terminals }: Activity): string[] {
   ];
 }
 
-/** `place` names its project or group. */
-export function describeTask(task: TaskDetail, place: string | null): string {
+/** `place` names its project or group. The messages among `entries` are shown with their authors. */
+export function describeTask(task: TaskDetail, place: string | null, entries: Entry[]): string {
   const { id, goal, queue } = task;
   return [
     oneLine(task.title),
     "",
     table(factRows(task, place)),
-    ...task.turns.flatMap(turnLines),
+    ...task.turns.flatMap((turn) => turnLines(turn, entries)),
     ...section("Goal", goal && describeGoal(goal)),
     ...activityLines(task.activity),
     ...section("Terminals", task.terminals.length > 0 && openTerminalTable(task.terminals)),

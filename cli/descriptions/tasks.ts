@@ -1,7 +1,10 @@
 import type { Changes } from "../../protocol/changes.ts";
+import type { EntryBody } from "../../protocol/journal.ts";
 import type { Check, TaskSummary, Turn } from "../../protocol/tasks.ts";
 import { ago, duration, oneLine, table } from "../terminal.ts";
 import { labelled } from "./environments.ts";
+
+type MessageBody = Extract<EntryBody, { kind: "message" }>;
 
 export function describeChanges(changes: Pick<Changes, "files" | "additions" | "deletions"> | null): string {
   if (!changes) return "no changes";
@@ -15,6 +18,12 @@ export function describeCheck({ status, command, exitCode }: Check): string {
 export function describeTurn({ number, status, startedAt, endedAt, changes }: Turn): string {
   if (endedAt === null) return `Turn ${number} is running.`;
   return `Turn ${number} ${status} after ${duration(endedAt - startedAt)}: ${describeChanges(changes)}.`;
+}
+
+export function describeMessage({ action, author, mentions = [] }: MessageBody, text: string): string {
+  const to = mentions.length > 0 ? ` to ${mentions.map(({ name }) => name).join(", ")}` : "";
+  const manner = action === "prompt" ? "" : ` (${action})`;
+  return oneLine(`From ${author.name}${to}${manner}${text && ": "}${text}`);
 }
 
 export function describePause({ problem, until }: NonNullable<TaskSummary["pause"]>): string {
@@ -35,7 +44,13 @@ export function taskTable(tasks: TaskSummary[]): string {
     labelled(task.environment, task.scriptedModel),
     describeChanges(task.changed),
     ago(task.updatedAt),
+    task.shared ? "shared" : "private",
+    oneLine(task.owner.name, 24),
+    oneLine(task.assignee?.name ?? "", 24),
     oneLine(task.title, 60),
   ]);
-  return table([["ID", "STATUS", "ENVIRONMENT", "CHANGES", "ACTIVE", "TITLE"], ...rows]);
+  return table([
+    ["ID", "STATUS", "ENVIRONMENT", "CHANGES", "ACTIVE", "SHARING", "OWNER", "ASSIGNEE", "TITLE"],
+    ...rows,
+  ]);
 }

@@ -5,7 +5,7 @@ import type { Task } from "../../protocol/tasks.ts";
 import { describeSteps } from "../descriptions/activity.ts";
 import { describeBase, SCRIPTED } from "../descriptions/environments.ts";
 import { describeDecision, describeQuestions, describeRequest } from "../descriptions/requests.ts";
-import { describeCheck } from "../descriptions/tasks.ts";
+import { describeCheck, describeMessage } from "../descriptions/tasks.ts";
 import { oneLine } from "../terminal.ts";
 import type { TurnStep } from "./steps.ts";
 
@@ -59,6 +59,8 @@ export class Narration {
       return type === "ended" ? [...lines, ...this.#forThePerson(body.item, text)] : lines;
     }
     if (body.kind === "request") return this.#requestLines(type, body);
+    if (body.kind === "message")
+      return type === "ended" && body.action === "steer" ? [describeMessage(body, text)] : [];
     if (body.kind === "notice") return type === "ended" ? [oneLine(text, 400)] : [];
     if (body.kind !== "check") return [];
     if (type === "started") return [describeCheck({ ...body.check, status: "running" })];

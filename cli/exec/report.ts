@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Task, Turn } from "../../protocol/tasks.ts";
-import { Connection } from "../connection.ts";
+import { type Connection, connect } from "../connection.ts";
 import { describeGoal } from "../descriptions/activity.ts";
 import { describePause, describeTurn } from "../descriptions/tasks.ts";
 import { breakSilence, indented, print, printJson, printVerbatim, progress } from "../terminal.ts";
@@ -65,7 +65,7 @@ export function startsTurn(
     .option("--no-wait", "return once the turn is accepted")
     .option(JSON_LINES_FLAG[0], `${JSON_LINES_FLAG[1]}; with --no-wait, the task`)
     .action(async (task: string, { wait, json }: { wait: boolean; json?: boolean }): Promise<void> => {
-      const edge = new Connection();
+      const edge = await connect();
       const interrupted = wait && interruption();
       const head = await edge.call(route, edge.at(task));
       if (!interrupted) return json ? printJson(head) : print(`Started turn ${head.turn.number}.`);

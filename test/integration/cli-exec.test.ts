@@ -196,9 +196,9 @@ test("an unknown branch, environment or task is named", async () => {
 });
 
 test("a wrong key fails the turn with its cause, its task and the way on", async () => {
-  await slipway.client.call("PUT /teams/:team/model", {
+  await slipway.client.call("PUT /teams/:team/connections", {
     team: slipway.team,
-    body: { baseUrl: slipway.model.url, apiKey: "sk-wrong" },
+    body: { kind: "responses", baseUrl: slipway.model.url, apiKey: "sk-wrong" },
   });
   const program = exec([say("Unreached.")]);
   const { status, stdout, stderr } = await program.outcome;

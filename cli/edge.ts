@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ResponseOf, RouteName } from "../protocol/api.ts";
+import { Client, type Input } from "../protocol/client.ts";
+import { messageOf, problemOf, SlipwayError } from "../protocol/errors.ts";
+import type { FoundConfig } from "./config.ts";
+
+const ANSWER_MS = 20_000;
+/** An upload has longer: the time that it takes at 50 kB a second. */
+const UPLOAD_BYTES_PER_MS = 50;
+const RETRY_MS = 2000;
+const RETRY_PAUSE_MS = 250;
+
+/** Routes whose answer is given only once, so that a retry would make a second secret or fail on a spent one. */
+const NEVER_REPEATED: Partial<Record<RouteName, string>> = {
+  "POST /account/tokens": "The token may have been made. If `slipway token list` shows it, revoke it.",
+  "POST /teams/:team/service-accounts/:person/tokens":
+    "The token may have been made. If `slipway service token list` shows it, revoke it.",
+  "POST /teams/:team/invitations":
+    "The invitation may have been made. If `slipway member invitations` shows it, withdraw it.",
+  "POST /teams/:team/enrolment-tokens": "The token may have been made. `slipway runner withdraw-tokens` ends it.",
+  "POST /account/teams": "You may have joined. `slipway team list` tells.",
+  "POST /sign-in-links": "Run this again.",
+};
+
+/** Without a source, a rejected token gets the advice for a login. */
+export type Access = { url: string; token?: string; source?: FoundConfig["source"] };
+
+function cureForToken({ url, source }: Access): string {
+  if (source === "install") return "Start it again, which leaves a working token in its cli.json.";
+  if (source === "variables") return "SLIPWAY_TOKEN has expired, was revoked or is another Slipway's. Make a new one.";
+  const login = `It has expired or was revoked. Log in again: slipway login ${url}`;
+  return source === "file" ? `${login}\nOr set SLIPWAY_CONFIG to the cli.json of an install's last start.` : login;
+}
+
+/** The API as the commands use it: with a deadline on every answer, and brief retries that repeat no effect. */
+export class Edge {
+  readonly url: string;
+  protected readonly client: Client;
+  readonly #access: Access;
+
+  constructor(access: Access) {
+    this.url = access.url;
+    this.client = new Client(access);
+    this.#access = access;
+  }
+
+  async call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
+    const idempotencyKey = name.startsWith("GET") ? undefined : crypto.randomUUID();
+    const deadline = performance.now() + RETRY_MS;
+    for (;;) {
+      try {
+        return await this.attempt(name, { ...input, idempotencyKey });
+      } catch (error) {
+        const { code, message, hint } = problemOf(error);
+        if (code !== "edge_unreachable" || performance.now() > deadline) throw error;
+        if (NEVER_REPEATED[name]) throw new SlipwayError(code, message, `${hint}\n${NEVER_REPEATED[name]}`);
+      }
+      await sleep(RETRY_PAUSE_MS);
+    }
+  }
+
+  /** One request, with no retry. */
+  async attempt<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
+    // Cleared once the answer begins, so that a large download is not cut.
+    const timeout = new AbortController();
+    const patience = ANSWER_MS + (input.bytes?.length ?? 0) / UPLOAD_BYTES_PER_MS;
+    const timer = setTimeout(() => timeout.abort(new Error(`nothing for ${Math.round(patience / 1000)} s`)), patience);
+    try {
+      return await this.client.call(name, { ...input, signal: timeout.signal });
+    } catch (error) {
+      throw this.#explained(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #explained(error: unknown): SlipwayError {
+    if (!(error instanceof SlipwayError)) {
+      const message = `Slipway at ${this.url} did not answer in full (${messageOf(error)}).`;
+      return new SlipwayError("edge_unreachable", message, "Check that it is running; `slipway doctor` tells.");
+    }
+    if (error.code !== "unauthenticated") return error;
+    const message = `Slipway at ${this.url} does not accept this token.`;
+    return new SlipwayError("unauthenticated", message, cureForToken(this.#access));
+  }
+}
