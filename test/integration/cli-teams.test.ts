@@ -3,7 +3,7 @@ import http from "node:http";
 import path from "node:path";
 import { PassThrough } from "node:stream";
 import { renderUnicodeCompact } from "uqr";
-import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { rememberInstall } from "../../cli/installs.ts";
 import { gate, say } from "../../runner/scripted/steps.ts";
 import { type CommandOptions, launchSlipway, newUserEnvironment } from "../support/command.ts";
@@ -32,7 +32,7 @@ function user(variables: NodeJS.ProcessEnv = {}, home = scratchDirectory()) {
   return { home, launch, run: (...args: string[]): Promise<Outcome> => launch(args).outcome };
 }
 
-const withToken = (token: string, url = slipway.url) => user({ SLIPWAY_URL: url, SLIPWAY_TOKEN: token });
+const withToken = (token: string) => user({ SLIPWAY_URL: slipway.url, SLIPWAY_TOKEN: token });
 
 async function answerLogin(program: Program, approved = true): Promise<Outcome> {
   const code = await program.printed(/\/login and enter this code: (\S+)\n/);
@@ -41,21 +41,19 @@ async function answerLogin(program: Program, approved = true): Promise<Outcome> 
 }
 
 /** A way to the edge that loses each answer which holds a token or an invitation. */
-async function lossyRoute(): Promise<string> {
-  const server = http.createServer((request, response) => {
-    const { url = "", method, headers } = request;
-    const onward = http.request(slipway.url + url, { method, headers }, async (answer) => {
-      const body = Buffer.concat(await answer.toArray());
-      if (/slipway_|\/join#/.test(body.toString())) response.destroy();
-      else response.writeHead(answer.statusCode ?? 502, answer.headers).end(body);
-    });
-    request.pipe(onward);
+const lossy = http.createServer((request, response) => {
+  const { url = "", method, headers } = request;
+  const onward = http.request(slipway.url + url, { method, headers }, async (answer) => {
+    const body = Buffer.concat(await answer.toArray());
+    if (/slipway_|\/join#/.test(body.toString())) response.destroy();
+    else response.writeHead(answer.statusCode ?? 502, answer.headers).end(body);
   });
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${await listenOnLoopback(server)}`;
-}
+  request.pipe(onward).on("error", () => response.destroy());
+});
+const lossyUrl = `http://127.0.0.1:${await listenOnLoopback(lossy)}`;
+afterAll(() => lossy.close().closeAllConnections());
 
-test("a login is kept in private, takes turns with the local install, and is revoked by logout", async () => {
+test.concurrent("a login is kept in private, takes turns with the local install, and is revoked by logout", async () => {
   const { home, launch, run } = user();
   const whoami = async (): Promise<object> => JSON.parse((await run("whoami", "--json")).stdout);
   const [accepted, refused] = await Promise.all([
@@ -81,30 +79,28 @@ test("a login is kept in private, takes turns with the local install, and is rev
   expect(await withToken(token).run("whoami")).toMatchObject(refusal(1, "SLIPWAY_TOKEN has expired, was revoked"));
 });
 
-test("a token goes to its own address alone, and a login spares an install's cli.json", async () => {
-  const elsewhere = await lossyRoute();
+test.concurrent("a token goes to its own address alone, and a login spares an install's cli.json", async () => {
   const config = { SLIPWAY_CONFIG: path.join(slipway.data, "cli.json") };
   const outcomes = await Promise.all([
-    slipway.launch(["whoami"], { env: { SLIPWAY_URL: elsewhere } }).outcome,
+    slipway.launch(["whoami"], { env: { SLIPWAY_URL: lossyUrl } }).outcome,
     slipway.launch(["whoami"], { env: { SLIPWAY_TOKEN: colleague.token } }).outcome,
-    slipway.cli("team", "join", `${elsewhere}/join#code`),
+    slipway.cli("team", "join", `${lossyUrl}/join#code`),
     user(config).run("login", slipway.url),
   ]);
   expect(outcomes).toMatchObject([
     refusal(1, "no token for that address"),
     refusal(2, "SLIPWAY_URL is not"),
-    refusal(2, `The invitation is to ${elsewhere}`),
+    refusal(2, `The invitation is to ${lossyUrl}`),
     refusal(2, "an install's own"),
   ]);
 });
 
-test("a lost answer makes no second token or invitation, and a login says that its token was lost", async () => {
-  const url = await lossyRoute();
-  const { run } = user({ SLIPWAY_URL: url, SLIPWAY_TOKEN: slipway.token, SLIPWAY_TEAM: slipway.team });
+test.concurrent("a lost answer makes no second token or invitation, and a login says that its token was lost", async () => {
+  const { run } = user({ SLIPWAY_URL: lossyUrl, SLIPWAY_TOKEN: slipway.token, SLIPWAY_TEAM: slipway.team });
   const outcomes = await Promise.all([
     run("token", "create", "Lost"),
     run("member", "invite", "--note", "Lost"),
-    answerLogin(user().launch(["login", url])),
+    answerLogin(user().launch(["login", lossyUrl])),
   ]);
   expect(outcomes).toMatchObject([
     refusal(1, "token may have been made"),
@@ -179,16 +175,17 @@ test("commands that follow a task end with the cause when a service account lose
   const token = (await slipway.output("service", "token", "create", "nightly", "CI", "--scope", "work")).trim();
   const { launch, run } = withToken(token);
   const held = gate();
-  const exec = launch(["exec", "--env", environment, slipway.model.script([held, say("Done.")]).prompt]);
-  const id = await exec.printed(/^Task (\w+),/m);
+  const body = { environment, prompt: slipway.model.script([held, say("Done.")]).prompt, shared: true };
+  const { id } = await operator.call("POST /teams/:team/tasks", { body });
   await held.reached;
+  const follower = launch(["task", "follow", id]);
   const terminal = launch(["terminal", "open", id, "echo begun; sleep 600"], { input: new PassThrough() });
-  await terminal.printed(/begun/);
+  await Promise.all([follower.printed(/Starting from/), terminal.printed(/begun/)]);
 
   await slipway.output("member", "role", "Nightly", "viewer");
   expect(await terminal.outcome).toMatchObject(refusal(1, "Your access has ended. A team's viewer may not"));
   expect(await slipway.output("env", "access", environment, "Colleague")).toMatch(/admins, and to: Colleague\n$/);
-  expect(await exec.outcome).toMatchObject(refusal(1, "Your access has ended. This team has no task"));
+  expect(await follower.outcome).toMatchObject(refusal(1, "Your access has ended. This team has no task"));
   held.release();
 
   expect(await json("env", "access", environment, "--everyone")).toEqual({ members: null });
