@@ -14,7 +14,7 @@ const choices = [
 
 function answerWith(choice, values) {
   const task = { status: "waiting", turn: { number: 1 }, requests: [{ id: "r", fields, choices }] };
-  const draft = { now: 0, task, state: { answers: {} }, entries: [] };
+  const draft = { now: 0, task, state: { answers: {}, turnBy: { id: "p" } }, entries: [] };
   answer(draft, "r", { choice, values }, { id: "p", name: "Test" });
   return { forCodex: draft.state.answers.r.values, inHistory: draft.entries[0].body.state.values };
 }
