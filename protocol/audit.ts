@@ -8,6 +8,8 @@ export const AUDIT_ACTIONS = {
   memberJoined: "membership",
   memberChanged: "membership",
   memberRemoved: "membership",
+  memberLeft: "membership",
+  serviceAccountCreated: "membership",
   invitationCreated: "membership",
   invitationWithdrawn: "membership",
   environmentLimited: "membership",

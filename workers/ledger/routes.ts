@@ -4,11 +4,13 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { DAY, limits } from "../../protocol/limits.ts";
 import type { UsageFilter } from "../../protocol/usage.ts";
 import { audit } from "../audit/log.ts";
+import { limitsInWords, pricesInWords } from "../audit/wording.ts";
 import type { Member } from "../auth/access.ts";
 import { unknownTask } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { download } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
+import { listMembers } from "../members/routes.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
 import { termsChanged } from "../teams/changes.ts";
 import { readTeam } from "../teams/store.ts";
@@ -55,7 +57,7 @@ export const ledgerHandlers = {
   async "PUT /teams/:team/prices"(request) {
     const { env, params, body } = request;
     await changeTerms(env, params.team, body);
-    await audit(request, "pricesChanged", JSON.stringify(body.prices));
+    await audit(request, "pricesChanged", pricesInWords(body.prices));
     return body;
   },
 
@@ -64,7 +66,7 @@ export const ledgerHandlers = {
   async "PUT /teams/:team/limits"(request) {
     const { env, params, body } = request;
     await changeTerms(env, params.team, { limits: body });
-    await audit(request, "limitsChanged", JSON.stringify(body));
+    await audit(request, "limitsChanged", limitsInWords(body, await listMembers(env, params.team)));
     return body;
   },
 

@@ -84,7 +84,7 @@ export async function removeMember(env: Bindings, team: string, actor: Actor, me
         members: sql`(select json_group_array(value) from json_each(${environments.members}) where value != ${member.id})`,
       })
       .where(and(eq(environments.team, team), isNotNull(environments.members))),
-    record(env, team, actor, "memberRemoved", member.name),
+    record(env, team, actor, actor.person.id === member.id ? "memberLeft" : "memberRemoved", member.name),
     accessChanged(env, team, member.id),
   ]);
 }

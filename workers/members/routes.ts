@@ -90,7 +90,7 @@ export const memberHandlers = {
         db.insert(users).values({ id, name, operator: false, serviceOf: team, createdAt }).onConflictDoNothing(),
         db.insert(members).values({ team, user: id, role, createdAt }).onConflictDoNothing(),
       ]);
-      await audit(request, "memberJoined", `${name} as ${role}, a service account`);
+      await audit(request, "serviceAccountCreated", `${name} as ${role}`);
       await teamObject(env, team).changed();
     }
     return findMember({ env, params: { team, person: id } });

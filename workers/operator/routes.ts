@@ -2,6 +2,7 @@ import { eq, type SQL, sql } from "drizzle-orm";
 import type { TeamOverview } from "../../protocol/members.ts";
 import { ProviderId } from "../../protocol/sign-in.ts";
 import { record } from "../audit/log.ts";
+import { amountsInWords } from "../audit/wording.ts";
 import { members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments } from "../environments/tables.ts";
@@ -64,7 +65,13 @@ export const operatorHandlers = {
     const isLent = (body.vouched ?? before.lender !== null) && id !== hostTeam;
     const change = { quota: { ...before.quota, ...body.quota }, lender: isLent ? hostTeam : null };
     await database(env).update(teams).set(change).where(eq(teams.id, id));
-    await record(env, id, caller, "limitsChanged", `As the operator: ${JSON.stringify(body)}`);
+    await record(
+      env,
+      id,
+      caller,
+      "limitsChanged",
+      `The operator's quota: ${amountsInWords(change.quota)}; ${isLent || id === hostTeam ? "" : "not "}vouched for`,
+    );
     await Promise.all([termsChanged(env, id), reconsiderPools(env, id, hostTeam)]);
     if (hostTeam && id !== hostTeam && !isLent) await poolObject(env, hostTeam, "team").expel(id);
     return describeTeam({ ...before, ...change }, hostTeam);

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { Team } from "../../protocol/members.ts";
 import { audit } from "../audit/log.ts";
+import { teamChangeInWords } from "../audit/wording.ts";
 import { notInTeam } from "../auth/access.ts";
 import { findMembership } from "../auth/standing.ts";
 import { type Bindings, database } from "../bindings.ts";
@@ -44,7 +45,7 @@ export const teamHandlers = {
       .update(teams)
       .set({ id, ...body })
       .where(eq(teams.id, id));
-    await audit(request, "teamChanged", JSON.stringify(body));
+    await audit(request, "teamChanged", teamChangeInWords(body));
     await Promise.all([teamObject(env, id).retentionChanged(), teamObject(env, id).changed()]);
     return show(env, id);
   },
