@@ -1,80 +1,64 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { problemOf } from "../../protocol/errors.ts";
-import type { ModelConnection } from "../../protocol/models.ts";
+import type { ConnectionKind, ModelConnection } from "../../protocol/models.ts";
 import { t } from "../language/text.ts";
-import { client } from "../sync/client.ts";
-import { refresh } from "../sync/queries.ts";
 import { useSession } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
-import { Field } from "../ui/field.tsx";
-import { Actions, Form } from "../ui/form.tsx";
-import { ErrorNote } from "../ui/problem.tsx";
-import { testConnection } from "./connection.ts";
+import { Segments } from "../ui/segments.tsx";
+import { ChatGptSignIn } from "./chatgpt-sign-in.tsx";
+import { type Place, refreshConnections } from "./connection.ts";
+import { type KeyDraft, KeyForm } from "./key-form.tsx";
+import { FIELDS, type KeyedKind, KIND_NAMES, SLOTS } from "./kinds.ts";
 import { LocalOffer } from "./local-offer.tsx";
 
-const OPENAI = "https://api.openai.com/v1";
+type ConnectionFormProps = Place & { saved: ModelConnection | null; mayCancel: boolean; onClose(): void };
 
-type ConnectionFormProps = { saved: ModelConnection | null; onClose(): void };
+function firstDraft(kind: KeyedKind, saved: ModelConnection | null): KeyDraft {
+  const same = saved?.kind === kind ? saved : undefined;
+  return { apiKey: "", baseUrl: same?.baseUrl ?? FIELDS[kind].usual ?? "", model: same?.model ?? "" };
+}
 
-export function ConnectionForm({ saved, onClose }: ConnectionFormProps): ReactNode {
-  const { account, team } = useSession();
-  const [apiKey, setApiKey] = useState("");
-  const [baseUrl, setBaseUrl] = useState(saved?.baseUrl ?? OPENAI);
-  const [model, setModel] = useState(saved?.model ?? "");
+export function ConnectionForm({ personal, slot, saved, mayCancel, onClose }: ConnectionFormProps): ReactNode {
+  const { account } = useSession();
+  const { kinds } = SLOTS[slot];
+  const [kind, setKind] = useState(saved?.kind ?? kinds[0]);
+  // One for each provider, so that a key is never sent to another than the one that it was typed for.
+  const [drafts, setDrafts] = useState<Partial<Record<KeyedKind, KeyDraft>>>({});
 
-  const save = useMutation({
-    async mutationFn({ tested }: { tested: boolean }) {
-      const body = { apiKey, baseUrl: baseUrl.trim() || OPENAI, model: model.trim() || null };
-      if (tested) await testConnection(team.id, body);
-      await client.call("PUT /teams/:team/model", { team: team.id, body });
-      await refresh("GET /teams/:team/model");
-      onClose();
-    },
-  });
-  // Being out of reach now says nothing against the key.
-  const mayStillWork = ["model_unreachable", "runner_unavailable"].includes(problemOf(save.error).code);
+  async function onSaved(): Promise<void> {
+    await refreshConnections();
+    onClose();
+  }
+  const cancel = mayCancel && (
+    <Button look="quiet" onClick={onClose}>
+      {t("Cancel")}
+    </Button>
+  );
 
   return (
-    <Form onSubmit={() => save.mutate({ tested: true })}>
-      {account.operator && <LocalOffer onSaved={onClose} />}
-      <Field
-        label={t("API key")}
-        hint={t("Stored encrypted. No sandbox ever holds it.")}
-        required
-        type="password"
-        value={apiKey}
-        onValue={setApiKey}
-      />
-      <div className="grid gap-4 sm:grid-cols-[3fr_2fr]">
-        <Field
-          label={t("Base URL")}
-          hint={t("Any provider of the Responses API.")}
-          inputMode="url"
-          placeholder={OPENAI}
-          value={baseUrl}
-          onValue={setBaseUrl}
+    <div className="flex flex-col gap-4">
+      {account.operator && !personal && slot === "codex" && <LocalOffer onSaved={onSaved} />}
+      {kinds.length > 1 && (
+        <Segments<ConnectionKind>
+          label={t("Model provider")}
+          options={kinds.map((each) => [each, KIND_NAMES[each]])}
+          value={kind}
+          onValue={setKind}
+          className="sm:self-start"
         />
-        <Field
-          label={t("Model name")}
-          hint={t("Optional.")}
-          placeholder={t("Codex's default")}
-          value={model}
-          onValue={setModel}
+      )}
+      {kind === "chatgpt" ? (
+        <ChatGptSignIn personal={personal} onSaved={onSaved} cancel={cancel} />
+      ) : (
+        <KeyForm
+          key={kind}
+          personal={personal}
+          kind={kind}
+          draft={drafts[kind] ?? firstDraft(kind, saved)}
+          onDraft={(draft) => setDrafts({ ...drafts, [kind]: draft })}
+          onSaved={onSaved}
+          cancel={cancel}
         />
-      </div>
-      <ErrorNote error={save.error} />
-      <Actions>
-        <Button type="submit" look="primary" busy={save.isPending}>
-          {t("Test and save")}
-        </Button>
-        {mayStillWork && <Button onClick={() => save.mutate({ tested: false })}>{t("Save untested")}</Button>}
-        {saved && (
-          <Button look="quiet" onClick={onClose}>
-            {t("Cancel")}
-          </Button>
-        )}
-      </Actions>
-    </Form>
+      )}
+    </div>
   );
 }

@@ -3,21 +3,20 @@ import type { ReactNode } from "react";
 import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
-import { refresh, useRead } from "../sync/queries.ts";
+import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { describeConnection } from "./connection.ts";
 
 /** Offers the connection in the operator's own Codex set-up. Its key is copied only if they accept. */
-export function LocalOffer({ onSaved }: { onSaved(): void }): ReactNode {
+export function LocalOffer({ onSaved }: { onSaved(): Promise<void> }): ReactNode {
   const team = useTeam();
-  const local = useRead("GET /teams/:team/model/local", { team }).data;
+  const local = useRead("GET /teams/:team/connections/local", { team }).data;
   const take = useMutation({
     async mutationFn() {
-      await client.call("POST /teams/:team/model/local", { team });
-      await refresh("GET /teams/:team/model");
-      onSaved();
+      await client.call("POST /teams/:team/connections/local", { team });
+      await onSaved();
     },
   });
 

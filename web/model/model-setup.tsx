@@ -1,41 +1,52 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { Plus } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
 import type { ModelConnection } from "../../protocol/models.ts";
 import { t } from "../language/text.ts";
-import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
-import { Actions } from "../ui/form.tsx";
-import { ErrorNote } from "../ui/problem.tsx";
-import { StatusText } from "../ui/status.tsx";
-import { testConnection } from "./connection.ts";
+import { type Place, useMayChange } from "./connection.ts";
 import { ConnectionForm } from "./connection-form.tsx";
+import { SavedConnection } from "./saved-connection.tsx";
 
-function SavedConnection({ connection, onChange }: { connection: ModelConnection; onChange(): void }): ReactNode {
-  const team = useTeam();
-  const test = useMutation({ mutationFn: () => testConnection(team) });
+type SlotSetupProps = Place & {
+  connection: ModelConnection | null;
+  /** Shows the form at once while the slot is empty. */
+  isNeeded: boolean;
+  heading?: ReactNode;
+};
+
+/** One slot: its connection, or the form that fills it. */
+export function SlotSetup({ connection, isNeeded, heading, ...place }: SlotSetupProps): ReactNode {
+  const mayChange = useMayChange(place.personal);
+  const box = useRef<HTMLDivElement>(null);
+  const [asked, setAsked] = useState(false);
+  const isUrged = isNeeded && !connection;
+  const isEditing = mayChange && (asked || isUrged);
+
+  /** The button that was pressed goes away, and would take the focus with it. */
+  function edit(open: boolean): void {
+    box.current?.focus({ preventScroll: true });
+    setAsked(open);
+  }
+
   return (
-    <div className="flex flex-col gap-4">
-      <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-6 gap-y-1.5 wrap-anywhere [&_dt]:text-soft">
-        <dt>{t("Base URL")}</dt>
-        <dd>{connection.baseUrl}</dd>
-        <dt>{t("Model")}</dt>
-        <dd>{connection.model ?? t("Codex's default")}</dd>
-        <dt>{t("API key")}</dt>
-        <dd>••••••••{connection.keyEnding}</dd>
-      </dl>
-      <ErrorNote error={test.error} />
-      <Actions remark={test.isSuccess && <StatusText tone="good" label={t("The connection works.")} />}>
-        <Button busy={test.isPending} onClick={() => test.mutate()}>
-          {t("Test")}
-        </Button>
-        <Button onClick={onChange}>{t("Change")}</Button>
-      </Actions>
+    <div ref={box} tabIndex={-1} className="flex flex-col gap-4 outline-none">
+      <div className="flex items-center justify-between gap-3 empty:hidden">
+        {heading}
+        {!connection && !mayChange && <p className="shrink-0 text-soft">{t("Not connected @model")}</p>}
+        {!connection && mayChange && !isEditing && (
+          <Button icon={Plus} onClick={() => edit(true)}>
+            {t("Connect @model")}
+          </Button>
+        )}
+      </div>
+      {isEditing && <ConnectionForm {...place} saved={connection} mayCancel={!isUrged} onClose={() => edit(false)} />}
+      {connection && !isEditing && <SavedConnection connection={connection} onReplace={() => edit(true)} />}
     </div>
   );
 }
 
+/** The connection for tasks. An admin who has none makes the team's, and a member their own. */
 export function ModelSetup({ connection }: { connection: ModelConnection | null }): ReactNode {
-  const [changing, setChanging] = useState(false);
-  if (connection && !changing) return <SavedConnection connection={connection} onChange={() => setChanging(true)} />;
-  return <ConnectionForm saved={connection} onClose={() => setChanging(false)} />;
+  const isAdmin = useMayChange(false);
+  return <SlotSetup slot="codex" personal={connection?.personal ?? !isAdmin} connection={connection} isNeeded />;
 }

@@ -1,0 +1,34 @@
+import type { AuditAction, AuditEntry } from "../../protocol/audit.ts";
+import { t } from "../language/text.ts";
+
+const SENTENCES: Record<AuditAction, (who: { person: string }) => string> = {
+  signedIn: (who) => t("{person} signed in", who),
+  signedOut: (who) => t("{person} signed a device out", who),
+  memberJoined: (who) => t("{person} joined the team", who),
+  memberChanged: (who) => t("{person} changed a member's role", who),
+  memberRemoved: (who) => t("{person} ended a membership", who),
+  invitationCreated: (who) => t("{person} made an invitation", who),
+  invitationWithdrawn: (who) => t("{person} withdrew an invitation", who),
+  environmentLimited: (who) => t("{person} chose who may use an environment", who),
+  tokenCreated: (who) => t("{person} made an API token", who),
+  tokenRevoked: (who) => t("{person} revoked an API token", who),
+  connectionSaved: (who) => t("{person} saved a model connection", who),
+  connectionDeleted: (who) => t("{person} deleted a model connection", who),
+  enrolmentTokenCreated: (who) => t("{person} made a token to enrol a runner", who),
+  environmentChanged: (who) => t("{person} edited an environment", who),
+  environmentPublished: (who) => t("{person} published an environment", who),
+  requestAnswered: (who) => t("{person} answered a request for approval", who),
+  taskShared: (who) => t("{person} shared a task with the team", who),
+  taskUnshared: (who) => t("{person} made a task private", who),
+  taskTakenOver: (who) => t("{person} took a task over", who),
+  taskDeleted: (who) => t("{person} deleted a task", who),
+  teamChanged: (who) => t("{person} changed the team's settings", who),
+  teamExported: (who) => t("{person} exported the team's data", who),
+  limitsChanged: (who) => t("{person} changed the limits", who),
+  pricesChanged: (who) => t("{person} changed the prices", who),
+  runnerRevoked: (who) => t("{person} revoked a runner", who),
+};
+
+export function sentenceOf({ action, actor }: AuditEntry): string {
+  return SENTENCES[action]({ person: actor.name });
+}

@@ -1,0 +1,32 @@
+import { type ReactNode, useId } from "react";
+
+type SwitchProps = { label: string; hint: string; checked: boolean; busy: boolean; onChange(checked: boolean): void };
+
+/** A setting that takes effect at once. */
+export function Switch({ label, hint, checked, busy, onChange }: SwitchProps): ReactNode {
+  const id = useId();
+  return (
+    <button
+      type="button"
+      role="switch"
+      aria-checked={checked}
+      aria-busy={busy}
+      aria-label={label}
+      aria-describedby={id}
+      onClick={() => busy || onChange(!checked)}
+      className="flex min-h-control items-start gap-2.5 rounded-md text-left outline-offset-2"
+    >
+      <span
+        className={`mt-0.5 flex h-4 w-7 shrink-0 rounded-full p-0.5 ${checked ? "justify-end bg-action" : "bg-soft"} ${busy ? "opacity-50" : ""}`}
+      >
+        <span className="size-3 rounded-full bg-on-action" />
+      </span>
+      <span>
+        <span className="block font-medium">{label}</span>
+        <span id={id} className="block text-xs text-soft">
+          {hint}
+        </span>
+      </span>
+    </button>
+  );
+}
