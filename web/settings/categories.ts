@@ -1,4 +1,4 @@
-import { type LucideIcon, Server, SlidersHorizontal } from "lucide-react";
+import { ChartColumn, Gauge, type LucideIcon, Plug, ScrollText, Server, SlidersHorizontal } from "lucide-react";
 import type { ComponentType } from "react";
 import { hasRole, RULES, type Rule } from "../../protocol/access.ts";
 import { deferred } from "../frame/deferred.tsx";
@@ -23,6 +23,38 @@ export const CATEGORIES: Category[] = [
     group: "you",
     rule: RULES.signedIn,
     Content: deferred(() => import("./general-section.tsx")),
+  },
+  {
+    id: "models",
+    name: t("Models"),
+    icon: Plug,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../model/connections-section.tsx")),
+  },
+  {
+    id: "usage",
+    name: t("Usage"),
+    icon: ChartColumn,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../usage/usage-section.tsx")),
+  },
+  {
+    id: "limits",
+    name: t("Limits"),
+    icon: Gauge,
+    group: "team",
+    rule: RULES.manage,
+    Content: deferred(() => import("../usage/limits-section.tsx")),
+  },
+  {
+    id: "audit",
+    name: t("Audit log"),
+    icon: ScrollText,
+    group: "team",
+    rule: RULES.manage,
+    Content: deferred(() => import("../audit/audit-section.tsx")),
   },
   {
     id: "runners",

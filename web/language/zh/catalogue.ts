@@ -1,3 +1,4 @@
+import { accounting } from "./accounting.ts";
 import { composer } from "./composer.ts";
 import { conversation } from "./conversation.ts";
 import { files } from "./files.ts";
@@ -18,4 +19,5 @@ export const chinese = {
   ...files,
   ...phone,
   ...runners,
+  ...accounting,
 };

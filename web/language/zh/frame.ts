@@ -81,7 +81,6 @@ export const frame = {
   "Use this connection": "使用此连接",
   "The connection works.": "连接正常。",
   Test: "测试",
-  Change: "更改",
   "Edit the draft": "编辑草稿",
   "A repository with its dependencies installed.": "一个已安装好依赖的仓库。",
   "Connect a model": "连接模型",
