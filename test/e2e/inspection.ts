@@ -1,11 +1,28 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
+import type { RunOptions } from "axe-core";
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
 import { type App, DESKTOP, PHONE } from "./app.ts";
+import { nextFrame } from "./waiting.ts";
 
 /** Names a directory that gets a picture of every screen. */
 const PICTURES = process.env.SLIPWAY_SCREENSHOTS;
+
+const AXE = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/** Loading axe costs more than running it, so a document gets it once. */
+async function violations(page: Page, rules: RunOptions): Promise<string[]> {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${AXE};undefined`);
+  return page.evaluate(async (options) => {
+    // The only frames are those that a preview keeps out of reach.
+    const results = await window.axe.run({ ...options, iframes: false, resultTypes: ["violations"] });
+    return results.violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+  }, rules);
+}
 
 function smallTargets(page: Page): Promise<string[]> {
   return page.locator("a:not(.markdown *), button, input, select, textarea").evaluateAll((controls) =>
@@ -39,12 +56,10 @@ export async function inspect(page: Page, name: string): Promise<void> {
     .waitFor({ state: "detached" });
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    // A terminal learns of the scheme from an event, and then draws itself anew.
+    await nextFrame(page);
     if (PICTURES) await page.screenshot({ path: path.join(PICTURES, `${name}-${width}-${colorScheme}.png`) });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-    );
+    const found = await violations(page, colorScheme === "dark" ? { runOnly: ["color-contrast"] } : {});
     expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
   }
   expect.soft(await sidewaysScrollers(page), `${name} at ${width}`).toEqual([]);
