@@ -1,6 +1,6 @@
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { call, gate, say } from "../../runner/scripted/steps.ts";
+import { call, gate, say, think } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { MobileLink } from "../support/mobile-link.ts";
 import { setVisible } from "../support/pocket.ts";
@@ -41,15 +41,22 @@ test("a phone in a pocket gets one alert for the approval, and has all 50 messag
   const { page, mailbox } = await subscribedDevice({ ...PHONE, proxy: { server: link.server } });
   const pocketed = gate();
   const numbered = Array.from({ length: 50 }, (_, index) => `Message ${index + 1}`);
-  const steps = [say("Starting."), pocketed, ...numbered.map((text) => say(text)), askToWrite, say("Written.")];
+  const steps = [
+    think("**Weighing it up**"),
+    pocketed,
+    ...numbered.map((text) => say(text)),
+    askToWrite,
+    say("Written."),
+  ];
   const task = await DrivenTask.start(app.install, environment, steps, READ_ONLY);
   await page.clock.install();
-  await page.goto(`/tasks/${task.id}`, { waitUntil: "networkidle" });
-  await expectText(turn(page, 1), "Starting.");
+  await page.goto(`/tasks/${task.id}`);
+  // The code that draws a step also draws a request, so none is on its way when the link is lost.
+  await expectText(turn(page, 1), "Weighing it up");
 
   // In the pocket the page's timers stand still, and its sockets look open.
   await setVisible(page, false);
-  await page.clock.pauseAt(Date.now() + 1000);
+  await page.clock.pauseAt(Date.now() + 60_000);
   link.lose();
   pocketed.release();
   const request = await task.request();

@@ -5,6 +5,7 @@ import { Remote } from "../support/git.ts";
 import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { attach } from "./composing.ts";
 import { inspect } from "./inspection.ts";
+import { untilFocused, untilModelsListed } from "./waiting.ts";
 
 const app = new App();
 let environment: string;
@@ -44,7 +45,7 @@ test("a keystroke renders the text field alone, and streaming text renders nothi
   await busy.reached;
   const page = await app.open(`/tasks/${id}`);
   const [text, steer] = [field(page, "Follow-up"), button(page, "Steer")];
-  await field(page, "Model").getByRole("option").nth(1).waitFor({ state: "attached" });
+  await untilModelsListed(page);
   await text.pressSequentially("Hello");
 
   expect(await rendersDuring([text, steer], () => text.pressSequentially(" there"))).toEqual([true, false]);
@@ -137,6 +138,7 @@ test("a failed turn gives its cause, and Continue goes on", async () => {
   const { id } = await app.install.runTask(environment, [refusal, say("Worked this time.")]);
   const page = await app.open(`/tasks/${id}`);
   await expectText(page.getByRole("alert"), "The model is retired.");
+  await button(page, "Continue").waitFor();
   expect(await button(page, "Edit as a new task").count()).toBe(0);
 
   await button(page, "Continue").click();
@@ -158,6 +160,7 @@ test("on a phone over plain http, Enter makes a line and Steer, Queue and Stop s
 
   await page.setViewportSize({ width: 390, height: 450 });
   await field(page, "Follow-up").tap();
+  await untilFocused(field(page, "Follow-up"));
   await page.keyboard.type("one\ntwo");
   expect(await field(page, "Follow-up").inputValue()).toBe("one\ntwo");
   for (const name of ["Steer", "Queue", "Stop"]) {

@@ -121,6 +121,9 @@ test("a turn folds above its answer without moving it", async () => {
   const answer = numbered(80, (number) => `Part ${number}.`).join("\n\n");
   const { id } = await app.install.startTask(environment, [...notes, say(answer, { pauseAt: held })]);
   const page = await app.open(`/tasks/${id}`);
+  // Until the view has caught up with the answer, a scroll into it goes down, and so does not leave the end.
+  await page.getByText("Part 80.").waitFor();
+  await expect.poll(() => distanceToEnd(page)).toBeLessThan(2);
   const part = page.getByText("Part 10.");
   const before = await scrollTo(part);
   held.release();

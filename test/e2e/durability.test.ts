@@ -119,6 +119,10 @@ test("a request whose runner restarts shows as expired, and a late answer approv
   });
   const [desk, phone] = await twoDevices(task.id);
   const askedAfresh = Promise.withResolvers<void>();
+  // The answer is held for as long as a runner takes to restart, which can outlast a request's deadline.
+  await phone.evaluate(() => {
+    AbortSignal.timeout = () => new AbortController().signal;
+  });
   await phone.route("**/answer", (route) => askedAfresh.promise.then(() => route.continue()));
   await button(region(phone, "Request"), "Approve").tap();
   process.kill((await findProcess(RUNNER)).pid, "SIGKILL");

@@ -5,6 +5,7 @@ import { Remote } from "../support/git.ts";
 import { App, button, choose, expectText, field, PHONE, region } from "./app.ts";
 import { inspect, visit } from "./inspection.ts";
 import { editor, fileTabs, numbered, TaskFiles, treeItem } from "./task-files.ts";
+import { untilFocused } from "./waiting.ts";
 
 const app = new App();
 let files: TaskFiles;
@@ -105,13 +106,15 @@ test("a key in a 2 MB file stores little, and each is kept at once for other tab
     const lengths: number[] = [];
     const { setItem } = Storage.prototype;
     Storage.prototype.setItem = function (key, value) {
-      lengths.push(value.length);
+      if (key.includes(":file-")) lengths.push(value.length);
       setItem.call(this, key, value);
     };
     return lengths;
   });
   await page.keyboard.type(" near the top");
-  expect(Math.max(...(await stored.jsonValue()))).toBeLessThan(1000);
+  const lengths = await stored.jsonValue();
+  expect(lengths).not.toEqual([]);
+  expect(Math.max(...lengths)).toBeLessThan(1000);
 
   const other = await page.context().newPage();
   await other.goto(files.href("large.txt"));
@@ -122,6 +125,7 @@ test("a key in a 2 MB file stores little, and each is kept at once for other tab
   await page.keyboard.type("the end");
   await page.reload();
   await unsaved(page).waitFor();
+  await editor(page).waitFor();
   await save(page);
   const edited = `${large.replace("line 3\n", "line 3! near the top, from two tabs\n")}the end`;
   expect((await files.text("large.txt")) === edited, "the saved file has every edit").toBe(true);
@@ -203,6 +207,7 @@ test("files and folders are created, copied, and deleted once that is confirmed"
   await page.keyboard.type("新 folder\n");
   await choose(page, "Actions for 新 folder", "New file");
   await page.keyboard.type("50% #1?.txt\n");
+  await untilFocused(page.getByRole("tabpanel", { name: "新 folder/50% #1?.txt" }));
   await editor(page).fill("made");
   await save(page);
   expect(await files.text("新 folder/50% #1?.txt")).toBe("made");
@@ -215,6 +220,7 @@ test("files and folders are created, copied, and deleted once that is confirmed"
   await choose(page, "File actions", "Make a copy");
   await button(page, "Create").click();
   await expectText(fileTabs(page), "50% #1?-copy.txt");
+  await untilFocused(page.getByRole("tabpanel", { name: "新 folder/50% #1?-copy.txt" }));
   expect(await files.text("新 folder/50% #1?-copy.txt")).toBe("made");
 
   await page.getByRole("tree").press("ArrowLeft");

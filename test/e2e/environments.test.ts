@@ -44,7 +44,7 @@ test("a failing setup shows its log and exit status, and cannot be published unt
   const log = field(page, "Build log");
   await expectText(log, "\n60000\n");
   expect(await log.textContent()).not.toContain("\n2\n3\n");
-  expect(await log.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight)).toBeLessThan(2);
+  await expect.poll(() => log.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight)).toBeLessThan(2);
   const scrollToTop = (): Promise<string> =>
     log.evaluate((box) => {
       box.scrollTop = 0;

@@ -3,12 +3,14 @@ import type { Locator, Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { limits } from "../../protocol/limits.ts";
 import { run, say } from "../../runner/scripted/steps.ts";
+import { ChannelClient } from "../support/channel.ts";
 import { Remote } from "../support/git.ts";
 import { setVisible } from "../support/pocket.ts";
 import { App, button, choose, DESKTOP, expectText, field, openPanel, PHONE, region } from "./app.ts";
 import { inspect, visit } from "./inspection.ts";
 import { noisePicture } from "./pictures.ts";
 import { editor, fileTabs, numbered, TaskFiles, treeItem } from "./task-files.ts";
+import { nextFrame } from "./waiting.ts";
 
 const ODD_NAMES = ["a b#1%20?.txt", "<img src=x onerror=alert(1)>.txt", "说明 مرحبا 🚀.txt"];
 const BINARY = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
@@ -40,6 +42,9 @@ beforeAll(async () => {
   const huge = `yes | head -c ${limits.textFileBytes + 1} > huge.log`;
   const many = "mkdir many && cd many && echo '*' > .gitignore && seq -w 5000 | xargs touch";
   files = new TaskFiles(app.install, (await app.install.runTask(environment, [run(`${huge}; ${many}`)])).id);
+  // Or it would fall asleep between two tests, and each would wait for its 5,000 files to be put away and brought back.
+  const watcher = await ChannelClient.toFiles(app.install, files.id);
+  return () => watcher.channel.close();
 });
 
 const activeLine = (page: Page) => page.locator(".cm-activeLine");
@@ -99,7 +104,10 @@ test("a link to a file brings its row of the tree into view", async () => {
 });
 
 test("a tree that cannot be read says why across the panel, and can be tried again", async () => {
-  const page = await app.open(`/tasks/${files.id}`);
+  const page = await app.open("/icon.svg");
+  // A watch that begins would read the tree again by itself.
+  await page.routeWebSocket(/files\/socket/, () => {});
+  await page.goto(`/tasks/${files.id}`);
   await page.route(/\/files\?/, (route) => route.abort());
   const panel = await openPanel(page, "Files");
   await expectText(panel.getByRole("alert"), "did not answer");
@@ -149,6 +157,8 @@ test("a tab is reused, and keeps its place across tabs, a closed panel and a rel
   await page.keyboard.press("Shift+End");
   await expect.poll(() => page.url()).not.toContain("line=");
   const top = async () => Math.round((await activeLine(page).boundingBox())?.y ?? 0);
+  // The editor draws the line at once, and scrolls to it in the next frame.
+  await nextFrame(page);
   const centred = await top();
   await scrollDown(page.locator(".cm-scroller"), 207);
 

@@ -7,6 +7,7 @@ import type { DrivenTask } from "../support/task.ts";
 import { App, button, choose, DESKTOP, expectText, field, PHONE } from "./app.ts";
 import { inspect } from "./inspection.ts";
 import { sidebar, sidebarRow, startTitled } from "./sidebar.ts";
+import { untilIndexed } from "./waiting.ts";
 
 const SEARCH = "Search titles and messages";
 
@@ -24,6 +25,7 @@ beforeAll(async () => {
   await talk.ended();
   await install.followUp(talk.id, [say("A long remark.\n\n".repeat(80))]);
   await (await startTitled(install, "Port the checkout", [], { environment, branch: "missing" })).ended();
+  await untilIndexed(install, "parseInvoiceTotal");
 });
 
 function rows(page: Page): Locator {

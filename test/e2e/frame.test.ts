@@ -5,6 +5,7 @@ import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, DESKTOP, expectStatus, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
+import { untilModelsListed, untilTerminalFocused } from "./waiting.ts";
 
 const app = new App();
 let environment: string;
@@ -38,6 +39,7 @@ test("panes resize by pointer and keyboard, come back after a reload, and reset 
   const page = await app.open(address);
   await button(page, /^Changes/).click();
   await button(page, "Terminal").click();
+  await untilTerminalFocused(page);
   const handles = ["sidebar", "panel", "terminal"].map((name) => splitter(page, name));
   const [sidebar, panel, terminal] = handles;
   const sizes = (): Promise<number[]> => Promise.all(handles.map(sizeOf));
@@ -55,6 +57,8 @@ test("panes resize by pointer and keyboard, come back after a reload, and reset 
   await page.reload();
   await expect.poll(sizes).toEqual(resized);
 
+  // A drag starts from the size that the edge has last measured.
+  await expect.poll(() => panel.getAttribute("aria-valuenow")).toBe(String(resized[1]));
   await drag(panel, -2000, 0);
   expect((await field(page, "Follow-up").boundingBox()).width).toBeGreaterThan(280);
   for (const handle of handles) await handle.dblclick();
@@ -90,7 +94,7 @@ test("the composer stays the same element, with its selection and the focus, wha
 
   // A terminal that a person opens takes the focus, and gives it back.
   await page.keyboard.press("Control+`");
-  await page.locator("[data-own-keys] :focus").waitFor({ state: "attached" });
+  await untilTerminalFocused(page);
   await page.keyboard.press("Control+`");
   await expectUntouched();
 
@@ -116,6 +120,7 @@ test("streaming text renders neither the bar, the panel nor the composer again",
   await held.reached;
   await expectStatus(page, "Working");
   await button(page, "Compact").waitFor();
+  await untilModelsListed(page);
   const parts = button(page, "Details").or(button(page, "Compact")).or(field(page, "Follow-up"));
   // React keeps on each element the props of its last render.
   const rendered = await page.evaluateHandle(
@@ -178,6 +183,7 @@ test("on a phone, every place and panel is reached from the bottom of the screen
     await page.getByRole("tabpanel", { name }).waitFor();
   }
   await thumb(button(page, "Close the panel"));
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await openPanel(page, "Files");
   await page.goBack();
   await page.getByRole("dialog").waitFor({ state: "detached" });

@@ -72,6 +72,8 @@ test("the keyboard alone works through the inbox, where a question stays until i
 });
 
 test("a task is read only while its page has the focus, even if the team's socket is silent", async () => {
+  const { client, team } = app.install;
+  await client.call("PUT /teams/:team/inbox", { team, body: { mark: "read" } });
   const ending = gate();
   const task = await startTitled(app.install, "Watched", [ending, say("Done.")], { environment });
   const [inbox, page] = await Promise.all([app.open("/inbox"), app.open("/icon.svg")]);
@@ -90,8 +92,9 @@ test("a task is read only while its page has the focus, even if the team's socke
   });
   await expectUnread(inbox, []);
 
-  const marked = page.waitForRequest((request) => request.method() === "PUT" && request.url().includes("/inbox/"));
+  const marks: unknown[] = [];
+  page.on("request", (request) => request.url().includes("/inbox/") && marks.push(request.postDataJSON()));
   await app.install.followUp(task.id, [say("Again.")]);
   const { attention } = await task.until(({ attention }) => attention);
-  expect((await marked).postDataJSON()).toEqual({ mark: "read", since: attention?.since });
+  await expect.poll(() => marks).toContainEqual({ mark: "read", since: attention?.since });
 });

@@ -8,9 +8,9 @@ import { launchProfile } from "../support/browser.ts";
 import { Remote } from "../support/git.ts";
 import { MobileLink } from "../support/mobile-link.ts";
 import { setVisible } from "../support/pocket.ts";
-import { workerOf } from "./alerts.ts";
 import { App, button, expectText, field, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
+import { keptPaths, loadedFiles, untilKept } from "./kept-code.ts";
 
 const app = new App();
 let environment: string;
@@ -21,33 +21,10 @@ beforeAll(async () => {
   task = (await app.install.runTask(environment, [say("Done.")])).id;
 });
 
-function keptPaths(page: Page): Promise<string[]> {
-  return page.evaluate(async () => {
-    const requests = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()));
-    return requests.flat().map(({ url }) => new URL(url).pathname);
-  });
-}
-
-function loadedFiles(page: Page): Promise<string[]> {
-  return page.evaluate(() =>
-    performance
-      .getEntriesByType("resource")
-      .map(({ name }) => new URL(name).pathname)
-      .filter((path) => path.startsWith("/assets/")),
-  );
-}
-
 /** The files that the worker means to keep beside a task's page. */
 async function essentialsOf(page: Page, locale: string): Promise<string[]> {
   const worker = await (await page.request.get("/service-worker.js")).text();
   return JSON.parse(worker.match(`\\b${locale.slice(0, 2)}:(\\[.*?\\])`)[1]);
-}
-
-/** Waits until the worker has what the page has loaded, and then leaves it the only one to have that. */
-async function untilKept(page: Page): Promise<void> {
-  await workerOf(page);
-  await expect.poll(() => keptPaths(page)).toEqual(expect.arrayContaining(await loadedFiles(page)));
-  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
 }
 
 /** Stands before the install, and on `upgrade` serves its web app under new names, as another release would. */
@@ -129,6 +106,7 @@ test("with Slipway away the app opens with its drafts, sends once it is back, an
     await page.getByText("Offline, and reconnecting").waitFor();
     expect(await field(page, "Prompt").inputValue()).toBe(script.prompt);
     await button(page, "Send").tap();
+    await expect.poll(() => field(page, "Prompt").inputValue()).toBe("");
     await page.reload();
     await expectText(region(page, "Waiting to be sent"), script.prompt);
     await inspect(page, "offline-start");

@@ -4,6 +4,7 @@ import { call, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
+import { untilFocused, untilIndexed, untilTerminalFocused } from "./waiting.ts";
 
 const app = new App();
 let environment: string;
@@ -110,7 +111,7 @@ test("the palette runs actions and finds tasks, messages and files", async () =>
   await ask(page, "Control+k", "airsh");
   await page.keyboard.press("Enter");
   await page.waitForURL(`/tasks/${id}`);
-  await field(page, "Follow-up").waitFor();
+  await untilFocused(field(page, "Follow-up"));
 
   await ask(page, "Control+k", "");
   await inspect(page, "palette");
@@ -127,6 +128,7 @@ test("the palette runs actions and finds tasks, messages and files", async () =>
   expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
   expect(await hasFocus(field(page, "Follow-up"))).toBe(true);
 
+  await untilIndexed(app.install, "zeppelin");
   // Enter does not wait for the results, and still takes the best of them.
   await ask(page, "Control+k", "zeppel");
   await page.keyboard.press("Enter");
@@ -160,6 +162,7 @@ test("the shortcut sheet lists the page's keys, and a terminal keeps its own", a
   await page.keyboard.press("Control+j");
   const terminal = region(page, "Terminal");
   await expectText(terminal, /[$#]\s/);
+  await untilTerminalFocused(page);
   // The shell moves back a letter, and deletes the rest of the line.
   await page.keyboard.type("echo $((6 * 7))0");
   for (const keys of ["Control+b", "Control+k", "Enter"]) await page.keyboard.press(keys);

@@ -17,14 +17,14 @@ beforeAll(async () => {
 
 test("a phone opens the latest of 60,000 events without a runner, types, and gets older turns as it scrolls", async () => {
   const { client, team } = app.install;
-  const page = await app.open("/settings", PHONE);
+  const page = await app.open("/icon.svg", PHONE);
   let received = 0;
   page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => (received += payload.length)));
   await page.goto(`/tasks/${id}`);
   await expectText(turn(page, 31), "Answer 31.");
   await field(page, "Follow-up").pressSequentially("Still quick");
   expect(await field(page, "Follow-up").inputValue()).toBe("Still quick");
-  expect(await distanceToEnd(page)).toBeLessThan(2);
+  await expect.poll(() => distanceToEnd(page)).toBeLessThan(2);
   expect(received).toBeLessThan(300_000);
 
   await conversationOf(page).hover();
@@ -40,7 +40,7 @@ test("a phone opens the latest of 60,000 events without a runner, types, and get
 });
 
 test.for(DEVICES)("on a %s, a link unfolds the step that it names in few round trips", async ([, device]) => {
-  const page = await app.open("/settings", device);
+  const page = await app.open("/icon.svg", device);
   let requests = 0;
   page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => (requests += payload.includes("older"))));
   await page.goto(`/tasks/${id}?entry=${positionOf(2, 100)}`);

@@ -97,7 +97,7 @@ test("half-written Markdown shows no marks", async () => {
 test.for(DEVICES)(
   "on a %s, a task can be linked to, copied and exported, also over plain http",
   async ([name, device]) => {
-    const page = await app.open("/settings", { ...device, permissions: ["clipboard-read", "clipboard-write"] });
+    const page = await app.open("/icon.svg", { ...device, permissions: ["clipboard-read", "clipboard-write"] });
     await page.addInitScript((isPlain) => {
       const { clipboard } = navigator;
       window.readClipboard = () => clipboard.readText();

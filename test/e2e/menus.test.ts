@@ -6,6 +6,7 @@ import { DrivenTask } from "../support/task.ts";
 import { App, button, DESKTOP, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { skillFile } from "./composing.ts";
 import { inspect } from "./inspection.ts";
+import { untilFocused, untilModelsListed } from "./waiting.ts";
 
 const app = new App();
 const HOSTILE = "docs/<img src=x onerror=alert(1)> 说明.md";
@@ -49,6 +50,7 @@ test("files and skills chosen by keyboard become chips, reach Codex, and link fr
   await button(page, "Remove src/omega.ts").click();
   await page.reload();
   expect(await prompt.inputValue()).toBe(`${script.prompt} @src/alphabet.ts $home-page `);
+  await untilFocused(prompt);
 
   await page.keyboard.press("Enter");
   await expectText(turn(page, 1), "Read them.");
@@ -99,6 +101,7 @@ test("commands change settings and act on the task, and one that is unavailable 
   await task.until(({ status }) => status === "running");
   const page = await app.open(`/tasks/${task.id}`);
   const text = field(page, "Follow-up");
+  await untilModelsListed(page);
   await text.pressSequentially("/");
   await option(page, "/plan").waitFor();
   await inspect(page, "command-menu");
@@ -109,8 +112,9 @@ test("commands change settings and act on the task, and one that is unavailable 
 
   await text.clear();
   await page.keyboard.type("/perm\nread\n/effort high\n/plan a better cache\n");
-  const { settings } = await task.until((head) => head.settings.plan && head.settings.effort);
-  expect(settings).toMatchObject({ effort: "high", permissions: { sandbox: "read-only" } });
+  // Each is a request of its own, and they arrive in any order.
+  const settings = async () => (await task.call("GET")).settings;
+  await expect.poll(settings).toMatchObject({ plan: true, effort: "high", permissions: { sandbox: "read-only" } });
   expect(await text.inputValue()).toBe("a better cache");
 
   await text.clear();
@@ -137,6 +141,7 @@ test("on a phone one button opens the menus above the keyboard, and a file's nam
   const page = await app.open(`/tasks/${task.id}`, { ...PHONE, viewport: { width: 390, height: 450 } });
   await field(page, "Follow-up").fill("Read ");
   await button(page, "Files, skills and commands").tap();
+  await button(page, "Close the suggestions").waitFor();
   await page.keyboard.insertText("说明");
   await option(page, "<img src=x").tap();
   await button(page, "Files, skills and commands").tap();
@@ -145,7 +150,7 @@ test("on a phone one button opens the menus above the keyboard, and a file's nam
   await inspect(page, "command-menu");
   await button(page, "Skills").tap();
   await option(page, "home-page").tap();
-  expect(await field(page, "Follow-up").inputValue()).toBe(`Read @${HOSTILE} $home-page `);
+  await expect.poll(() => field(page, "Follow-up").inputValue()).toBe(`Read @${HOSTILE} $home-page `);
   await inspect(page, "reference-chips");
 
   await button(page, "Queue").tap();

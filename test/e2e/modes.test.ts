@@ -16,6 +16,7 @@ test("a setting shows once it is accepted, says that it holds from the next turn
   const permissions = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
   const task = await DrivenTask.start(app.install, environment, [busy, say("One.")], { settings: { permissions } });
   const page = await app.open(`/tasks/${task.id}`, PHONE);
+  await busy.reached;
   await button(page, /^Task settings/).tap();
   const dialog = page.getByRole("dialog");
   const shown = field(page, "Permissions").locator(":checked");

@@ -4,6 +4,7 @@ import { call, gate, patch, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { App, button, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
+import { nextFrame } from "./waiting.ts";
 
 const app = new App();
 
@@ -15,6 +16,7 @@ const REACH_PX = 600;
 async function reach(target: Locator): Promise<[x: number, y: number]> {
   const page = target.page();
   await target.waitFor();
+  await nextFrame(page);
   await page.evaluate(() =>
     Promise.allSettled(
       document
@@ -31,8 +33,15 @@ async function reach(target: Locator): Promise<[x: number, y: number]> {
   return [x + width / 2, middle];
 }
 
+/** The browser makes a click of a touch only later, wherever the page is by then, so this waits for that. */
 async function thumb(target: Locator): Promise<void> {
-  await target.page().touchscreen.tap(...(await reach(target)));
+  const page = target.page();
+  const middle = await reach(target);
+  const next = await page.evaluateHandle(() => ({
+    click: new Promise((done) => addEventListener("click", () => done(true), { capture: true, once: true })),
+  }));
+  await page.touchscreen.tap(...middle);
+  await next.evaluate(({ click }) => click);
 }
 
 /** Writes with the screen's keyboard, which covers the lower half, and sends with a button above it. */
@@ -57,7 +66,7 @@ test("with one thumb: start a task, follow it, steer it, approve from the inbox,
     patch("*** Update File: greeting.txt\n@@\n-Hello\n+Hello, world"),
     say("The greeting is done."),
   ]);
-  const page = await app.open("/inbox", PHONE);
+  const page = await app.open("/inbox", { ...PHONE, reducedMotion: "no-preference" });
   const bar = page.getByRole("navigation", { name: "Shortcuts" });
 
   await thumb(bar.getByRole("link", { name: "New task" }));
@@ -86,6 +95,8 @@ test("with one thumb: start a task, follow it, steer it, approve from the inbox,
   await thumb(button(region(page, "Request"), "Approve"));
   await expectText(region(page, "Request"), "Make these changes?");
   await inspect(page, "one-handed-patch");
+  // With no tap in between, one on the next card could be taken for the rest of a double tap.
+  await region(page, "Request").getByRole("heading").tap();
   await thumb(button(region(page, "Request"), "Approve"));
   await expectStatus(page, "Completed");
   await inspect(page, "one-handed-ended");

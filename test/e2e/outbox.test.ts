@@ -3,10 +3,10 @@ import { beforeAll, expect, test } from "vitest";
 import { gate, hang, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
-import { workerOf } from "./alerts.ts";
 import { App, button, DESKTOP, expectText, field, PHONE, region, turn } from "./app.ts";
 import { attach, submit } from "./composing.ts";
 import { inspect } from "./inspection.ts";
+import { untilKept } from "./kept-code.ts";
 
 const app = new App();
 let environment: string;
@@ -49,7 +49,7 @@ test("a task sent offline survives a reload, can be taken back, and is created o
   const before = await app.taskCount();
   const script = app.install.model.script([say("Back online.")]);
   await field(page, "Prompt").fill("Second thoughts");
-  await workerOf(page);
+  await untilKept(page);
   await page.context().setOffline(true);
   await button(page, "Send").tap();
   await expectText(waiting(page), /goes out when you are online.*Second thoughts/);
@@ -181,7 +181,7 @@ test("a message to a task that was deleted meanwhile comes back with the reason,
   await task.ended();
   const page = await app.open(`/tasks/${task.id}`, PHONE);
   await field(page, "Follow-up").fill("Worth keeping");
-  await workerOf(page);
+  await untilKept(page);
   await page.context().setOffline(true);
   await page.reload();
   await field(page, "Follow-up").waitFor();

@@ -176,9 +176,14 @@ test("on a phone, menus create, rename, reorder, move and delete, and deleting k
   await choose(page, "Add a project or group", "New group");
   await field(page, "Name").fill("Clients");
   await button(page, "Create").tap();
+  // The rows move when the team's socket tells of a change, which can be after its dialog has closed.
+  await expectOutline(page, ["Projects", " Clients", " Web", "  Two", "  One", "Recent"]);
   await choose(page, "Actions for Web", "Move to…");
+  const moving = page.getByRole("dialog", { name: "Move the project" });
+  await moving.waitFor();
   await inspect(page, "move");
-  await button(page.getByRole("dialog", { name: "Move the project" }), "Clients").tap();
+  await button(moving, "Clients").tap();
+  await expectOutline(page, ["Projects", " Clients", "  Web", "   Two", "   One", "Recent"]);
   await choose(page, "Actions for Clients", "Rename");
   await field(page, "Name").fill("<b>客户</b>");
   await button(page, "Save").tap();
@@ -187,6 +192,7 @@ test("on a phone, menus create, rename, reorder, move and delete, and deleting k
 
   await choose(page, "Actions for <b>客户</b>", "Delete");
   await button(page, "Delete").tap();
+  await expectOutline(page, ["Projects", " Web", "  One", "  Two", "Recent"]);
   await choose(page, "Actions for Web", "Delete");
   await button(page, "Delete").tap();
   await expect.poll(async () => (await sidebarOutline(page)).sort()).toEqual([" One", " Two", "Projects", "Recent"]);

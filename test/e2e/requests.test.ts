@@ -61,7 +61,7 @@ test("a plan's questions take an option or one's own words, and the plan is acce
 
   await button(page, "Accept the plan").click();
   await expectText(turn(page, 2), "Implement the plan.");
-  expect(await button(page, "Plan mode").getAttribute("aria-pressed")).toBe("false");
+  await expect.poll(() => button(page, "Plan mode").getAttribute("aria-pressed")).toBe("false");
 });
 
 test("an MCP server's form is typed and checked, and its link opens in a new tab", async () => {
@@ -107,6 +107,8 @@ test("permissions and a lasting approval are given with a thumb, in Chinese, and
 
   await expectText(card, /运行此命令？.*位于 \/workspace.*批准拒绝拒绝并停止/s);
   await inspect(page, "request-in-chinese");
+  // With no tap in between, one on this card could be taken for the rest of a double tap on the last.
+  await card.getByRole("heading").tap();
   await button(card, /^在此任务中始终批准/).tap();
   const { outputs } = await task.ended();
   expect([outputs[1], outputs.at(-1)]).toEqual(["wrote", "line\nline"]);

@@ -34,8 +34,9 @@ test("Enter steers and Tab queues, and an empty composer lets Tab through", asyn
 });
 
 test("queued messages are edited, moved, deleted and sent now; Stop pauses them until Resume", async () => {
-  const task = await DrivenTask.start(app.install, environment, [hang()]);
-  const page = await app.open(`/tasks/${task.id}`, PHONE);
+  const busy = gate();
+  const task = await DrivenTask.start(app.install, environment, [busy]);
+  const [page] = await Promise.all([app.open(`/tasks/${task.id}`, PHONE), busy.reached]);
   const queue = region(page, "Queued messages");
   for (const text of ["Draft", answering("Ran second."), "Mistake", answering("Ran first.")]) {
     await field(page, "Follow-up").fill(text);
@@ -97,6 +98,8 @@ test("an option of a question that Codex asks in passing is sent as a steer", as
   const steps = [call("request_user_input_async", { questions }), busy, run("true")];
   const { id } = await app.install.startTask(environment, steps);
   const page = await app.open(`/tasks/${id}`, PHONE);
+  // Before the model is busy, a steer would not have to wait.
+  await busy.reached;
   await button(page.getByRole("group", { name: "Which colour?" }), option).tap();
   await expectText(region(page, "Queued messages"), "On its way");
   busy.release();

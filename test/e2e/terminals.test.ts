@@ -5,6 +5,7 @@ import { hang, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { App, button, choose, DESKTOP, expectStatus, expectText, field, PHONE } from "./app.ts";
 import { inspect } from "./inspection.ts";
+import { untilTerminalFocused } from "./waiting.ts";
 
 const app = new App();
 let environment: string;
@@ -24,7 +25,14 @@ async function openShell(device = DESKTOP): Promise<{ page: Page; id: string }> 
   const page = await app.open(`/tasks/${id}`, device);
   await button(page, "Terminal").click();
   await prompted(page);
+  await untilTerminalFocused(page);
   return { page, id };
+}
+
+/** Clicks the first tab, whose terminal takes the focus once its code has come. */
+async function enterTerminal(page: Page): Promise<void> {
+  await tabs(page).first().click();
+  await untilTerminalFocused(page);
 }
 
 async function startCustom(page: Page, fields: Record<string, string>, permissions = "Full access"): Promise<void> {
@@ -39,10 +47,12 @@ test("one click gives a shell in colour that follows the pane's size and the the
   const { page } = await openShell();
   await page.keyboard.type("printf '\\e[38;2;0;90;0m%s\\e[0m <b>%s</b>\\n' green text; ls --color; stty size\n");
   await shows(page, /green <b>text<\/b>[\s\S]*\d+ \d+/);
+  // xterm replaces a row's cells whenever it draws, so one is found and read in one step.
   const colourOf = (word: string) =>
-    rows(page)
-      .getByText(word, { exact: true })
-      .evaluate((cell) => getComputedStyle(cell).color);
+    page.locator(".xterm-rows").evaluate((screen, text) => {
+      const cell = [...screen.querySelectorAll("span")].find(({ textContent }) => textContent === text);
+      return getComputedStyle(cell).color;
+    }, word);
   expect(await colourOf("green")).toBe("rgb(0, 90, 0)");
   const light = await colourOf("src");
   await inspect(page, "terminal");
@@ -51,7 +61,7 @@ test("one click gives a shell in colour that follows the pane's size and the the
   const before = await rows(page).count();
   await page.getByRole("separator", { name: /terminal/ }).press("End");
   await expect.poll(() => rows(page).count()).toBeGreaterThan(before);
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.type("clear; stty size\n");
   await shows(page, new RegExp(`^${await rows(page).count()} \\d+`));
 
@@ -69,7 +79,7 @@ test("output and process survive a reload, and a query in the replay is not answ
   await shows(page, "answered-0");
   await page.reload();
   await shows(page, "answered-0");
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.type("typed\n");
   await shows(page, "got [typed]");
 });
@@ -82,7 +92,7 @@ test("a lost connection is said, and the output comes back once", async () => {
     isAway ? socket.close() : sockets.push(socket, socket.connectToServer()),
   );
   await page.reload();
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.type("echo once-$?\n");
   await shows(page, "once-0");
   isAway = true;
@@ -101,7 +111,7 @@ test("`yes` leaves the page responsive, and Ctrl-C ends it", async () => {
   await page.keyboard.type("yes\n");
   await shows(page, /^(y\s+){5}/);
   await field(page, "Follow-up").pressSequentially("still typing");
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.press("Control+c");
   await prompted(page);
   await page.keyboard.type("echo status-$?\n");
@@ -123,7 +133,7 @@ test("output that xterm has not parsed is not acknowledged, so the program waits
   await page.clock.install();
   await page.reload();
   await prompted(page);
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.type("yes | head -c 2000000; echo end-$?");
   await shows(page, "echo end");
   // xterm parses on timers.
@@ -150,7 +160,7 @@ test("the dialog chooses directory, program, variables, time limit and permissio
   await startCustom(page, { Program: "sleep 600", "Time limit in minutes": "0.02" });
   await page.getByText("Stopped at its time limit").waitFor();
 
-  await tabs(page).first().click();
+  await enterTerminal(page);
   await page.keyboard.type("echo last-$((6 * 7))\n");
   await shows(page, "last-42");
   await button(page, "Stop the terminal").click();
@@ -172,7 +182,7 @@ test("a terminal shares the agent's files, and outlives Stop", async () => {
   await shows(page, "by-agent");
   await button(page, "Stop").click();
   await expectStatus(page, "Interrupted");
-  await tabs(page).click();
+  await enterTerminal(page);
   await page.keyboard.type("echo alive-$((1 + 1))\n");
   await shows(page, "alive-2");
 });
