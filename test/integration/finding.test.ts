@@ -44,7 +44,10 @@ test("the inbox puts answers before failures before reviews, and its marks reach
     [ready.id, "review", true],
   ]);
   const { items, counts } = await api("GET /inbox", { query: { limit: 1 } });
-  expect([items[0].task.attention.request, counts]).toEqual([request.id, { answer: 1, failed: 2, review: 1 }]);
+  expect([items[0].task.attention.request, counts]).toEqual([
+    request.id,
+    { answer: 1, failed: 2, mention: 0, review: 1 },
+  ]);
 
   let unread: string[] | undefined;
   const url = client.url("GET /teams/:team/socket", { team });

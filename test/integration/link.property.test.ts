@@ -134,6 +134,9 @@ test("under any delay, repeat, reconnect, eviction or crash, the store has all o
     expect(viewers[0].transcript.entries).toHaveLength(entries.length);
     for (const { transcript, isSound } of viewers) {
       expect(isSound).toBe(true);
-      expect(transcript).toEqual({ head, entries: entries.slice(-transcript.entries.length) });
+      expect(transcript).toEqual({
+        head: { ...head, present: [author] },
+        entries: entries.slice(-transcript.entries.length),
+      });
     }
   }));

@@ -38,7 +38,9 @@ const FORGED = {
   "x-partykit-props": "{}",
 };
 const forgedIn = (request?: http.IncomingMessage): string[] =>
-  Object.keys(FORGED).filter((name) => request?.headers[name.toLowerCase()]);
+  Object.entries(FORGED).flatMap(([name, value]) =>
+    String(request?.headers[name.toLowerCase()]).includes(value) ? name : [],
+  );
 
 /** Sends bytes as they are, where fetch would tidy them. */
 function rawExchange(request: string): Promise<string> {
@@ -55,6 +57,12 @@ test("a request keeps its Host, body and cookies, and loses the headers that the
   expect(response.headers["set-cookie"]).toEqual(["a=1", "b=2"]);
   expect(seen[0]?.headers).toMatchObject({ host: "slipway.test:8443", authorization: "Bearer t" });
   expect(forgedIn(seen[0])).toEqual([]);
+});
+
+test("the edge is told the client's address, which a proxy on this machine may name", async () => {
+  for (const forwarded of ["", "192.0.2.1, 198.51.100.7", "nonsense"])
+    await fetch(url, { headers: { "x-forwarded-for": forwarded } });
+  expect(seen.map(({ headers }) => headers["cf-connecting-ip"])).toEqual(["127.0.0.1", "198.51.100.7", "127.0.0.1"]);
 });
 
 test("requests share one connection to the edge", async () => {
