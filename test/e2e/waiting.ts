@@ -1,5 +1,5 @@
 import type { Locator, Page } from "playwright-core";
-import { expect } from "vitest";
+import { vi } from "vitest";
 import type { Install } from "../support/install.ts";
 import { field } from "./app.ts";
 
@@ -23,7 +23,7 @@ export function untilModelsListed(page: Page): Promise<void> {
 }
 
 /** Messages are indexed a little after they end, and a page does not repeat a search. */
-export function untilIndexed({ client, team }: Install, query: string): Promise<void> {
-  const hits = async () => (await client.call("GET /teams/:team/search", { team, query: { query } })).hits;
-  return expect.poll(hits).not.toEqual([]);
+export async function untilIndexed({ client, team }: Install, query: string): Promise<void> {
+  const firstHit = async () => (await client.call("GET /teams/:team/search", { team, query: { query } })).hits[0];
+  await vi.waitUntil(firstHit, { timeout: 30_000 });
 }
