@@ -9,7 +9,7 @@ import { type FoundConfig, findConfig } from "./config.ts";
 import { Edge } from "./edge.ts";
 import type { OutageOptions } from "./outages.ts";
 import { readTeams, requireTeam } from "./teams.ts";
-import { socketWithToken, watch } from "./watch.ts";
+import { impatientSocket, watch } from "./watch.ts";
 
 /** The API of one team. */
 export class Connection extends Edge {
@@ -73,7 +73,7 @@ export class Connection extends Edge {
   terminalSocket(task: string, terminal: string): Pick<SocketOptions, "url" | "WebSocket"> & OutageOptions {
     return {
       ...this.#socket("GET /teams/:team/tasks/:task/terminals/:terminal/socket", { ...this.at(task), terminal }),
-      WebSocket: socketWithToken(this.#token),
+      WebSocket: impatientSocket(this.#token),
       hint: `When Slipway is back: slipway terminal attach ${task} ${terminal}`,
     };
   }

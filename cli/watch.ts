@@ -2,10 +2,28 @@ import { followJournal } from "../protocol/follow.ts";
 import type { Transcript } from "../protocol/transcript.ts";
 import { type OutageOptions, watchOutages } from "./outages.ts";
 
+const CLOSING_CHECK_MS = 250;
+
 export function socketWithToken(token: string): typeof WebSocket {
   return class extends WebSocket {
     constructor(url: string | URL) {
       super(url, { headers: { authorization: `Bearer ${token}` } });
+    }
+  };
+}
+
+/**
+ * After its close frame, workerd keeps the connection of a client that never spoke for 10 s, and Node reports no close
+ * until then. This socket does, so that a command learns at once that its access has ended.
+ */
+export function impatientSocket(token: string): typeof WebSocket {
+  return class extends socketWithToken(token) {
+    constructor(url: string | URL) {
+      super(url);
+      const check = setInterval(() => {
+        if (this.readyState === this.CLOSING) this.dispatchEvent(new CloseEvent("close"));
+      }, CLOSING_CHECK_MS).unref();
+      this.addEventListener("close", () => clearInterval(check));
     }
   };
 }
@@ -27,7 +45,7 @@ export async function* watch<Head>(options: WatchOptions<Head>): AsyncGenerator<
   });
   const follower = followJournal<Head>({
     url: options.url,
-    WebSocket: socketWithToken(options.token),
+    WebSocket: impatientSocket(options.token),
     reachesBack: options.reachesBack,
     onStatus: outages.onStatus,
     onChange(transcript) {
