@@ -41,7 +41,7 @@ test("a task without a model connection fails with the cause, keeps its prompt a
 
 test("a provider that is down is named, and nothing is saved", async () => {
   const { client, team } = app.install;
-  const page = await app.open("/settings");
+  const page = await app.open("/settings/models");
   const provider = net.createServer();
   const address = `127.0.0.1:${await listenOnLoopback(provider)}`;
   provider.close();
@@ -53,7 +53,7 @@ test("a provider that is down is named, and nothing is saved", async () => {
   await field(page, "Base URL").fill(`http://${address}/v1`);
   await button(page, "Test and save").click();
   await expectText(page.getByRole("alert"), address);
-  expect(await client.call("GET /teams/:team/model", { team })).toEqual({ connection: null });
+  expect(await client.call("GET /teams/:team/connections", { team })).toEqual({ connections: [] });
 });
 
 test("the connection in ~/.codex is taken only once the operator agrees", async () => {
@@ -64,11 +64,12 @@ test("the connection in ~/.codex is taken only once the operator agrees", async 
   });
   const page = await app.open("/guide");
   await expectText(page.getByRole("main"), `gpt-5.5 at ${model.url}. Using it copies its key`);
-  expect(await client.call("GET /teams/:team/model", { team })).toEqual({ connection: null });
+  expect(await client.call("GET /teams/:team/connections", { team })).toEqual({ connections: [] });
 
   await button(page, "Use this connection").click();
   await button(page, /^Done Connect a model/).waitFor();
   await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Models" }).click();
   await button(page, "Test").click();
   await page.getByText("The connection works.").waitFor();
   expect(await page.content()).not.toContain(MODEL_KEY);
