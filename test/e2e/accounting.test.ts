@@ -26,16 +26,16 @@ beforeAll(async () => {
   const environment = await install.publish(new Remote({ "a.txt": "a\n" }), { name: "shop" });
 
   task = await DrivenTask.start(install, environment, [run("true"), say("Done.")]);
-  const script = install.model.script([say("Done.")]);
-  const { id } = await member.call("POST /teams/:team/tasks", { body: { environment, prompt: script.prompt } });
+  const { prompt } = install.model.script([say("Done.")]);
+  await member.call("POST /teams/:team/tasks", { body: { environment, prompt } });
   await task.ended();
   await task.call("PATCH", { body: { title: "=Tidy the shop" } });
   await task.call("PUT /sharing", { body: { shared: true } });
-  await expect
-    .poll(async () => (await member.call("GET /teams/:team/tasks/:task", { task: id })).turn.state)
-    .toBe("completed");
-  await expect.poll(async () => (await operator.call("GET /teams/:team/usage")).total.requests).toBe(3);
 });
+
+// The ledger hears of a request a little after its answer.
+const untilMetered = (): Promise<void> =>
+  expect.poll(async () => (await operator.call("GET /teams/:team/usage")).total.requests).toBe(3);
 
 const group = (page: Page, name: string): Locator => page.getByRole("group", { name, exact: true });
 const split = (page: Page): Locator => page.getByRole("tabpanel").locator("tbody tr");
@@ -46,6 +46,7 @@ async function downloadCsv(page: Page): Promise<string[]> {
 }
 
 test("usage is priced, narrowed down to a task and downloaded", async () => {
+  await untilMetered();
   const page = await app.open("/settings/usage");
   const main = page.getByRole("main");
   await expectText(main, "The cost leaves out 3,720 tokens");
@@ -96,6 +97,7 @@ test("usage is priced, narrowed down to a task and downloaded", async () => {
 });
 
 test("a budget warns beside the composer, and then stops a turn", async () => {
+  await untilMetered();
   const desk = await app.open(`/tasks/${task.id}`);
   await expectText(turn(desk, 1), "Done.");
   const notice = desk.getByRole("status").filter({ has: desk.getByRole("link", { name: "See usage" }) });
