@@ -105,7 +105,7 @@ test("a budget warns beside the composer, and then stops a turn", async () => {
 
   const phone = await app.open("/settings/limits", PHONE);
   await field(group(phone, "Each member"), "Turns at once").fill("2");
-  await field(phone, "Set limits for one person").selectOption("Member");
+  await field(phone, "Add a person").selectOption("Member");
   await field(group(phone, "Member"), "Turns at once").fill("none");
   await field(group(phone, "Member"), "Tokens a month").fill("1,000,000");
   const tokens = field(group(phone, "The whole team"), "Tokens a month");

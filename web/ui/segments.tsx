@@ -17,7 +17,7 @@ export function Segments<Value extends string>(props: SegmentsProps<Value>): Rea
       {options.map(([option, name]) => (
         <label
           key={option}
-          className="relative grid min-h-control min-w-control flex-auto place-items-center rounded-md px-3 text-center leading-4 font-medium text-soft has-checked:bg-raised has-checked:text-ink has-checked:shadow-card"
+          className="relative grid min-h-control flex-auto place-items-center rounded-md px-3 text-center leading-4 font-medium text-soft has-checked:bg-raised has-checked:text-ink has-checked:shadow-card"
         >
           <input
             type="radio"

@@ -46,7 +46,12 @@ test.each<[string, Measure, string]>([
   expect(readAmount(text, measure)).toMatchObject({ fault });
 });
 
-test.each<Measure>(["dollars", "price"])("what is written as %s is read back unchanged", (measure) => {
-  for (const value of [0, 0.0000001, 0.075, 1.125, 1.5, 1250, 1234.5, 1e9])
-    expect(readAmount(writeAmount(value, measure), measure)).toEqual({ value });
+const FRACTIONS = [0, 0.0000001, 0.075, 1.125, 1.5, 1250, 1234.5, 1e9];
+
+test.each<[Measure, number[]]>([
+  ["dollars", FRACTIONS],
+  ["price", FRACTIONS],
+  ["tokens", [0, 4500, 1_010_000, 1_234_567, 2e8, 1e15]],
+])("what is written as %s is read back unchanged", (measure, values) => {
+  for (const value of values) expect(readAmount(writeAmount(value, measure), measure)).toEqual({ value });
 });

@@ -7,9 +7,11 @@ export type Reading =
   | { fault: "ambiguous"; readings: [number, number] }
   | { fault: "range"; least: number; most: number };
 
+const DOLLARS = { sign: /^(us)?\$|(\$|usd|dollars?|美元)$/, isWhole: false, least: 0, most: 1e9 };
+
 const MEASURES: Record<Measure, { sign: RegExp; isWhole: boolean; least: number; most: number }> = {
-  dollars: { sign: /^(us)?\$|(\$|usd|dollars?|美元)$/, isWhole: false, least: 0, most: 1e9 },
-  price: { sign: /^(us)?\$|(\$|usd|dollars?|美元)$/, isWhole: false, least: 0, most: 1e9 },
+  dollars: DOLLARS,
+  price: DOLLARS,
   tokens: { sign: /tokens?$/, isWhole: true, least: 0, most: 1e15 },
   turns: { sign: /(turns?|轮)$/, isWhole: true, least: 1, most: 1e6 },
 };
@@ -48,6 +50,8 @@ export function readAmount(text: string, measure: Measure): Reading {
 
 /** Text that `readAmount` reads as the same number. */
 export function writeAmount(value: number, measure: Measure): string {
+  // A phone's field has no room for nine digits.
+  if (measure === "tokens" && value >= 1e6 && value % 1e4 === 0) return `${value / 1e6}M`;
   const minimumFractionDigits = Number.isInteger(value) ? 0 : 2;
   const useGrouping = measure !== "price";
   return value.toLocaleString("en", { useGrouping, minimumFractionDigits, maximumFractionDigits: 20 });

@@ -96,12 +96,12 @@ export function LimitFields({ draft, members, onChange }: LimitFieldsProps): Rea
       {others.length > 0 && (
         <div className="flex p-2">
           <Select
-            aria-label={t("Set limits for one person")}
+            aria-label={t("Add a person")}
             icon={UserPlus}
             value=""
             onChange={({ target }) => setPerson(target.value, NO_LIMIT)}
           >
-            <option value="">{t("Set limits for one person")}</option>
+            <option value="">{t("Add a person")}</option>
             {others.map(({ id, name, email }) => (
               <option key={id} value={id}>
                 {email ? `${name} (${email})` : name}

@@ -56,7 +56,7 @@ function Quota(): ReactNode {
   return (
     <Section
       title={t("The operator's quota")}
-      description={t("Whoever runs this deployment sets it. It holds whatever the limits above allow.")}
+      description={t("Whoever runs this deployment sets it. The limits above cannot raise it.")}
     >
       {quota ? (
         <dl className="card grid grid-cols-3 gap-2 p-4">
@@ -91,7 +91,7 @@ export default function LimitsSection(): ReactNode {
       <Section
         title={t("Budgets and turns")}
         description={t(
-          "A budget warns at 80% and stops turns at 100%, running ones too. A turn too many waits in line.",
+          "A budget warns at 80% and stops turns at 100%, running ones too. Turns beyond the limit wait in line.",
         )}
       >
         <Editor key={team} saved={draftOf(limits.data)} unsaved={unsaved} action={t("Save the limits")} store={store}>

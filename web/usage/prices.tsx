@@ -62,7 +62,7 @@ function PriceFields({ row, rows, onChange }: RowsProps & { row: Row }): ReactNo
       className="grid min-w-0 grid-cols-[1fr_1fr_1fr_auto] items-end gap-2 p-4 sm:grid-cols-[2fr_1fr_1fr_1fr_auto] sm:py-3"
     >
       <CheckedField
-        label={t("Model")}
+        label={row.model.trim() === "*" ? t("All other models") : t("Model")}
         className="max-sm:col-span-full"
         autoFocus={row.isNew && !row.model}
         fault={faultOfModel(row, rows)}

@@ -136,17 +136,17 @@ export const accounting = {
   "An empty field is as for each member. Write “none” to lift that limit.":
     "留空则与每位成员相同。填写“不限”可取消该限制。",
   "Remove the limits of {name}": "移除 {name} 的限额",
-  "Set limits for one person": "为某个人单独设置限额",
+  "Add a person": "添加人员",
   "Under a budget in dollars, a model without a price is refused.": "设有美元预算时，未定价的模型会被拒绝。",
   "These have none: {models}.": "以下模型尚未定价：{models}。",
   "No model has one yet.": "目前所有模型都未定价。",
   "Enter prices": "填写价格",
   Members: "成员",
   "The operator's quota": "运营者设定的配额",
-  "Whoever runs this deployment sets it. It holds whatever the limits above allow.":
+  "Whoever runs this deployment sets it. The limits above cannot raise it.":
     "由此部署的运营者设定。无论上方的限额如何，配额始终有效。",
   "Budgets and turns": "预算与轮次",
-  "A budget warns at 80% and stops turns at 100%, running ones too. A turn too many waits in line.":
+  "A budget warns at 80% and stops turns at 100%, running ones too. Turns beyond the limit wait in line.":
     "预算用到 80% 时发出警告，用到 100% 时停止轮次，包括正在运行的轮次。超出并发数的轮次将排队等待。",
   "Save the limits": "保存限额",
   "{person} signed in": "{person} 登录了",
