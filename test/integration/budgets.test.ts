@@ -117,8 +117,7 @@ test("a person's budget that is set in the midst of their turn stops it, and nob
   await Promise.all(holds.map(({ reached }) => reached));
   await expect.poll(async () => (await operator.call("GET /operator/teams")).teams[0].runningTurns).toBe(2);
   await setLimits({ member: { dollars: 1 }, people: { [operator.id]: { dollars: null } } });
-  // This goes to the runner over the same socket as its new orders, and behind them.
-  await tasks[0].call("GET /files");
+  await tasks[0].ordersArrived();
   for (const hold of holds) hold.release();
   expect((await tasks[0].ended()).turn.problem?.message).toBe("This person's monthly budget of $1.00 is spent.");
   expect((await tasks[1].ended()).turn.status).toBe("completed");

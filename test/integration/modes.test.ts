@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import { presetOf } from "../../protocol/presets.ts";
-import { call, gate, hang, httpError, patch, run, say } from "../../runner/scripted/steps.ts";
+import { call, gate, httpError, patch, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
 import { descendantsOf } from "../support/processes.ts";
@@ -120,9 +120,10 @@ test("a goal can be paused, resumed to completion, and cleared", async () => {
 test("after a crash a goal waits for a person, also through another turn", async () => {
   const task = await start([say("Ready.")]);
   await task.ended();
-  const round = slipway.model.script([hang()]);
+  const held = gate();
+  const round = slipway.model.script([held]);
   await task.call("PUT /goal", { body: { objective: round.prompt } });
-  await round.nextRequest();
+  await held.reached;
   process.kill(findProcess(/dist\/runner\/main\.js/).pid, "SIGKILL");
   expect((await task.ended(2)).task).toMatchObject({ outcome: "interrupted", goal: { status: "paused" } });
 
@@ -155,18 +156,23 @@ test("the sample's script gives a goal up instead of repeating itself", async ()
 
 test("a goal goes on under new permissions from its next round", async () => {
   const busy = gate();
-  let isDone = false;
-  const work = (context) => (isDone ? tryWrites : run("true"))(context);
+  const isSecondRound = () => round.requests.length > 2;
+  const work = (context) => (isSecondRound() ? tryWrites : run("true"))(context);
   const finish = (context) =>
-    (isDone ? call("update_goal", { status: "complete" }, { namespace: "goals" }) : say("More to do."))(context);
+    (isSecondRound() ? call("update_goal", { status: "complete" }, { namespace: "goals" }) : say("More to do."))(
+      context,
+    );
   const round = slipway.model.script([busy, work, finish]);
   const task = await start([say("On it.")], { goal: { objective: round.prompt } });
   await busy.reached;
   await task.call("PATCH", { body: { settings: { permissions: "read-only" } } });
+  await task.ordersArrived();
   busy.release();
-  expect((await task.ended()).task.goal.status).toBe("active");
+  expect((await task.ended()).turn).toMatchObject({
+    status: "completed",
+    settings: { permissions: { sandbox: "danger-full-access" } },
+  });
 
-  isDone = true;
   const { outputs, task: head } = await task.ended(2, round);
   expect([outputs[0], head.goal.status]).toEqual(["refused refused", "complete"]);
 

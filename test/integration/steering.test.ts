@@ -26,6 +26,7 @@ test("a steer joins the running turn, once, where Codex read it", async () => {
   const { task, busy } = await busyTask(run("sleep 0.5"));
   const steer = await task.send([run("echo steered")], { mode: "steer" });
   expect(steer.turn).toBeNull();
+  await task.ordersArrived();
   busy.release();
 
   const played = await task.ended(1, steer.script);
@@ -61,9 +62,10 @@ test("the queue runs by itself, as edited, reordered and thinned", async () => {
   await task.call("PATCH /queue/:message", { message: one.message, body: { prompt: edited.prompt } });
   await task.call("DELETE /queue/:message", { message: two.message });
   await task.call("PATCH /queue/:message", { message: three.message, body: { position: 1 } });
+  const reached = edited.nextRequest();
   busy.release();
 
-  await edited.nextRequest();
+  await reached;
   expect((await task.ended(3, edited)).outputs).toEqual(["three edited"]);
   expect([one, two].flatMap(({ script }) => script.requests)).toEqual([]);
   await expect(task.call("DELETE /queue/:message", { message: three.message })).rejects.toMatchObject({
@@ -117,9 +119,11 @@ test("a usage limit pauses the task with the reason, and it goes on by itself wh
   const limit = httpError(429, { message: "The weekly limit is reached.", resetsInSeconds: 2, times: 1 });
   const { task, busy } = await busyTask(limit, run("echo resumed"));
   await task.send([say("Queued.")]);
+  const journal = slipway.followTask(task.id);
+  await journal.until(() => true);
   busy.release();
 
-  const { pause, queuePaused } = await task.until((head) => head.pause);
+  const { pause, queuePaused } = (await journal.until(({ head }) => head.pause)).head;
   expect(pause.problem).toMatchObject({ code: "rate_limited", message: expect.stringContaining("weekly limit") });
   expect(queuePaused).toBe(false);
   const resumed = await task.ended(2);

@@ -27,6 +27,8 @@ const untilExit = (terminal) => terminal.until(({ end }) => end);
 const isRunning = (command) => descendantsOf(slipway.program.pid).some((process) => process.command === command);
 
 const task = await finished();
+/** A task that sleeps forgets the terminals that have ended. */
+const keepAwake = () => ChannelClient.toFiles(slipway, task.id);
 
 test("a terminal is a real PTY in the chosen directory, with setup's variables and its own", async () => {
   using shell = await open(task, { directory: "src", variables: { MINE: "好" }, columns: 100, rows: 30 });
@@ -79,6 +81,7 @@ test("a terminal shares files and localhost with the agent, and outlives a Stop"
 });
 
 test("a time limit and Stop end all of a terminal's processes, and its output stays", async () => {
+  using _awake = await keepAwake();
   using limited = await open(task, { command: "echo begun; sleep 601", seconds: 1 });
   expect((await untilExit(limited)).messages.at(-1).exit).toEqual({ reason: "timedOut", status: null });
 
@@ -162,6 +165,7 @@ test("a file that a terminal changes in silence joins the diff", async () => {
 });
 
 test("a command with a NUL is refused, and one with half a character runs", async () => {
+  using _awake = await keepAwake();
   await expect(start(task, { command: "echo \0" })).rejects.toMatchObject({ code: "invalid_request" });
   using terminal = await open(task, { command: "echo \ud83d!" });
   await terminal.shows("\uFFFD!");
@@ -189,6 +193,7 @@ test("when the runner dies its terminals are reported gone, and a new one works"
   signalIfAlive(runner.pid, "SIGKILL");
   await untilExit(shell);
   await task.until(({ terminals }) => terminals.length === 0);
+  using _awake = await keepAwake();
   using next = await open(task, { command: "cat typed.txt" });
   await next.shows("mine");
 });

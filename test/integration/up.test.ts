@@ -100,7 +100,7 @@ test.for(["SIGINT", "SIGTERM"] as const)("%s leaves no process, and a restart ha
   expect(processes.some(({ command }) => command.includes("app-server"))).toBe(true);
 
   expect((await slipway.stop(signal)).status).toBe(0);
-  await expect.poll(() => processes.filter(isAlive), { timeout: 2000 }).toEqual([]);
+  await expect.poll(() => processes.filter(isAlive)).toEqual([]);
 
   await slipway.start();
   expect({ token: slipway.token, team: slipway.team }).toEqual({ token, team });

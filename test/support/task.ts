@@ -47,6 +47,11 @@ export class DrivenTask {
     return this.#install.turnEnded({ id: this.id, script }, turn);
   }
 
+  /** A request for files takes the same socket to the runner as orders do, and takes longer. */
+  async ordersArrived(): Promise<void> {
+    await this.call("GET /files");
+  }
+
   /** The oldest pending request, once there is one. */
   async request() {
     return (await this.until(({ requests }) => requests.length > 0)).requests[0];
