@@ -182,5 +182,5 @@ test("on a phone over plain http, Enter makes a line and Steer, Queue and Stop s
   await button(page, "Menu").tap();
   await page.getByRole("link", { name: "Settings" }).tap();
   await page.getByRole("dialog").waitFor({ state: "detached" });
-  await page.getByRole("heading", { name: "Model connection" }).waitFor();
+  await page.getByRole("heading", { name: "Settings", exact: true }).waitFor();
 });

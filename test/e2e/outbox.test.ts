@@ -123,7 +123,7 @@ async function twoTabsWithLetter(prompt: string): Promise<{ task: DrivenTask; on
   await submit(one, prompt, "Tab");
   for (const page of [one, two]) {
     await button(waiting(page), "Take back").waitFor();
-    await page.route("**/model", (route) => route.abort());
+    await page.route("**/api/v1/account", (route) => route.abort());
   }
   await one.context().setOffline(false);
   return { task, one, two };
@@ -152,7 +152,7 @@ test("a message that one tab is sending cannot be taken back in another that has
     await acknowledgement.promise;
     await route.fulfill({ response });
   });
-  await two.unroute("**/model");
+  await two.unroute("**/api/v1/account");
   await task.until(({ queue }) => queue.length > 0);
 
   await button(waiting(one), "Take back").click();
@@ -168,7 +168,7 @@ test("a message that one tab has taken back is not sent by another that has not 
   const writes = await delayWrites(one);
   await button(waiting(one), "Take back").click();
   await expect.poll(() => field(one, "Follow-up").inputValue()).toBe("Second thoughts");
-  await two.unroute("**/model");
+  await two.unroute("**/api/v1/account");
   await expectText(waiting(two), /^Sending.*Take back/);
 
   await writes.evaluate((release) => release());
