@@ -91,7 +91,11 @@ function printSaved(connection: ModelConnection): void {
   progress(describeUse(connection));
 }
 
-async function set(flags: SetFlags): Promise<void> {
+async function set(flags: SetFlags, { args }: Command): Promise<void> {
+  // Commander's own refusal would repeat the key.
+  if (args.length > 0) {
+    throw wrongUsage("This takes no argument, where others could read a key.", "Type it when asked, or pipe it in.");
+  }
   const edge = await connect();
   const connection = await connectionFrom(edge, flags);
   if (flags.test) {
@@ -167,6 +171,7 @@ export function addModelCommands(program: Command): void {
     .option("-m, --model <model>", "the model, or Azure's deployment", notEmpty)
     .option("--no-model", "use Codex's default model")
     .option("--no-test", "save it without trying it")
+    .allowExcessArguments()
     .action(set);
   held("test").description("try a saved connection; 1 if it does not work").addOption(slot()).action(test);
   held("delete")

@@ -25,6 +25,8 @@ test("a key is read from standard input, and saved only once it has worked", asy
   expect(
     await Promise.all([piped("sk-wrong\n", ...set), piped("", ...set), piped("key", ...set, "--kind", "chat")]),
   ).toMatchObject([refusal(1, "Nothing was saved"), refusal(2, "Standard input"), refusal(2, "needs --model")]);
+  const asArgument = await slipway.cli(...set, MODEL_KEY);
+  expect(asArgument).toMatchObject({ status: 2, stderr: expect.not.stringContaining(MODEL_KEY) });
   expect(await saved()).toEqual([]);
 
   expect((await piped(`${MODEL_KEY}\n`, ...set)).status).toBe(0);
