@@ -30,11 +30,14 @@ function looseTexts(code: string): Record<string, string> {
 
 /** The code that does not call `t` itself, and so cannot bring its translations along. */
 function untranslatingCode(): string {
-  return fs
-    .globSync(["**/*.{ts,tsx}", "../protocol/*.ts"], { cwd: WEB, exclude: ["language/zh/**", "**/*.test.ts"] })
-    .map((file) => fs.readFileSync(path.join(WEB, file), "utf8"))
-    .filter((code) => !TRANSLATES.test(code))
-    .join("\n");
+  return (
+    fs
+      .globSync(["**/*.{ts,tsx}", "../protocol/*.ts"], { cwd: WEB, exclude: ["language/zh/**", "**/*.test.ts"] })
+      .map((file) => fs.readFileSync(path.join(WEB, file), "utf8"))
+      // A file of schemas is never part of the app.
+      .filter((code) => !TRANSLATES.test(code) && !code.includes('from "zod"'))
+      .join("\n")
+  );
 }
 
 function isBoot({ moduleIds }: Rolldown.OutputChunk): boolean {

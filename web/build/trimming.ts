@@ -1,21 +1,82 @@
 import path from "node:path";
 import type { Plugin } from "vite";
+import { limits } from "../../protocol/limits.ts";
 
-/** Keeps only the strokes of an icon: no style uses its names, and only React's development build asks for keys. */
+const PATH = /\[\s*"path",\s*\{\s*d: "([^"]+)"\s*\}\s*\],?/g;
+
+/** Keeps only the strokes of an icon, with its plain paths joined into one. */
 export const bareIcons: Plugin = {
   name: "bare-icons",
   apply: "build",
   enforce: "pre",
-  resolveId: {
-    filter: { id: /\/createLucideIcon\.mjs$/ },
-    handler: () => path.join(import.meta.dirname, "../ui/icon.ts"),
-  },
   transform: {
-    filter: { id: /lucide-react\/dist\/esm\/icons\// },
-    handler: (code) => ({
-      code: code.replace(/,\s*key: "\w+"|\bname: "[\w-]+",|\bsize: 24,|\baliases: \[[^\]]*\]/g, ""),
-      map: null,
-    }),
+    filter: { id: /lucide-react\/dist\/esm\/icons\/(?!index\.)/ },
+    handler(code) {
+      const strokes = code
+        .match(/\bnode: \[([\s\S]*?\])\s*\](?:,\s*aliases: \[[^\]]*\])?\s*\};/)?.[1]
+        ?.replace(/,\s*key: "\w+"/g, "");
+      // A file without strokes is another name for an icon.
+      if (!strokes) return code.includes("createLucideIcon") ? this.error("An icon has an unknown form.") : undefined;
+      // A path's first move counts from the corner, even if it is written as a relative one.
+      const line = Array.from(strokes.matchAll(PATH), ([, steps = ""]) => steps.replace(/^m/, "M0 0m")).join("");
+      const maker = JSON.stringify(path.join(import.meta.dirname, "../ui/icon.ts"));
+      const parts = `${JSON.stringify(line.replace(/^M0 0m/, "m"))}, ${strokes.replace(PATH, "")}`;
+      return { code: `import createIcon from ${maker}; export default createIcon(${parts});`, map: null };
+    },
+  },
+};
+
+type Cut = [pattern: RegExp, replacement: string];
+
+/** Takes code that cannot run out of a library. A release in which a pattern is missing fails the build. */
+function cutting(name: string, id: RegExp, cuts: Cut[]): Plugin {
+  return {
+    name,
+    apply: "build",
+    enforce: "pre",
+    transform: {
+      filter: { id },
+      handler(source) {
+        let code = source;
+        for (const [pattern, replacement] of cuts) {
+          if (code.search(pattern) < 0) return this.error(`The library no longer has ${pattern}.`);
+          code = code.replace(pattern, replacement);
+        }
+        return { code, map: null };
+      },
+    },
+  };
+}
+
+/** No page is rendered on a server, so React never adopts one. Told so, the minifier drops the code for it. */
+export const noHydration: Plugin = cutting("no-hydration", /react-dom-client\.production\.js$/, [
+  [/^exports\.hydrateRoot = [\s\S]*?^\};/m, ""],
+  [/^ {2}isHydrating = !1,\n/m, ""],
+  [/\bisHydrating = ![01]/g, "void 0"],
+  [/\bisHydrating\b/g, "!1"],
+  [/(?<!function )\bpopHydrationState\([\w$]+\)/g, "!1"],
+]);
+
+/** Its debugging log is never switched on, and its advice is for runtimes that lack what every browser has. */
+export const quietSockets: Plugin = cutting("quiet-sockets", /partysocket\/dist\/ws\.js$/, [
+  [/this\._debug\([^;]*\);/g, ";"],
+  [/console\.error\(`[\s\S]*?`\);/g, ";"],
+]);
+
+/** Puts each limit's number where it is used, so that the table of all of them is not loaded for the sake of a few. */
+export const inlineLimits: Plugin = {
+  name: "inline-limits",
+  apply: "build",
+  enforce: "pre",
+  transform: {
+    filter: { code: /import \{[^}]*\blimits\b[^}]*\} from "[./]+(protocol\/)?limits\.ts"/ },
+    handler(code) {
+      const values = new Map<string, number>(Object.entries(limits));
+      const inlined = code.replace(/(?<![\w.])limits\.(\w+)/g, (use, name) =>
+        values.has(name) ? `(${values.get(name)})` : use,
+      );
+      return { code: inlined, map: null };
+    },
   },
 };
 

@@ -1,43 +1,19 @@
 import type { Errands } from "../tasks/errands.tsx";
 import { rowAt } from "../tasks/windowed-list.tsx";
-import { setOpen } from "./collapsed.ts";
-import { type Drop, dropOf } from "./drops.ts";
-import { refusalOf, sendMove } from "./moves.ts";
 import type { Row } from "./rows.ts";
 
-const LINE =
-  "h-0.5 -translate-y-1/2 rounded-full bg-current before:absolute before:-top-0.5 before:size-1.5 before:rounded-full before:bg-current";
-const BOX = "rounded-md border-2 border-current bg-current/10";
-const REASON =
-  "after:absolute after:top-full after:left-0 after:mt-1 after:rounded-md after:border after:border-edge after:bg-raised after:px-2 after:py-1 after:text-xs after:text-ink after:shadow-float after:content-[attr(data-refusal)]";
 /** The browser takes its picture of an element in the document. The clear edge keeps the label off the pointer. */
 const PREVIEW = "pointer-events-none fixed top-0 left-0 -z-10 pt-2 pl-3";
 const LABEL = "max-w-56 truncate rounded-md border border-edge bg-raised px-2.5 py-1.5 text-sm font-medium text-ink";
 /** Safari starts no drag without data, and a text field would take plain text. */
 const ROW_TYPE = "application/x-slipway-row";
 
+type Targets = typeof import("./drop-targets.ts");
+
 function nameOf(row: Row | undefined): string | undefined {
   if (row?.kind === "task") return row.task.title;
   if (row?.kind === "project") return row.project.name;
   return row?.kind === "group" ? row.group.name : undefined;
-}
-
-function draw(indicator: HTMLElement, list: HTMLElement, drop: Drop | undefined): void {
-  const item = drop && list.querySelector(`[data-row="${drop.at}"]`);
-  if (!drop || !item?.firstElementChild) {
-    indicator.remove();
-    return;
-  }
-  const refusal = refusalOf(drop.move);
-  const isBox = drop.edge === "around";
-  const { top, bottom, height } = item.firstElementChild.getBoundingClientRect();
-  indicator.dataset.drop = drop.edge;
-  indicator.dataset.refusal = refusal ?? "";
-  indicator.className = `pointer-events-none absolute right-0 z-10 ${isBox ? BOX : LINE} ${refusal ? `text-soft ${REASON}` : "text-accent"}`;
-  indicator.style.top = `${(drop.edge === "bottom" ? bottom : top) - list.getBoundingClientRect().top}px`;
-  indicator.style.left = `${drop.depth}rem`;
-  indicator.style.height = isBox ? `${height}px` : "";
-  if (!indicator.isConnected) list.append(indicator);
 }
 
 function showPreview(transfer: DataTransfer, name: string): void {
@@ -55,6 +31,8 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
   const indicator = document.createElement("div");
   let armed: HTMLElement | undefined;
   let dragged: string | undefined;
+  /** Most presses are clicks, so this code loads only once a drag has begun. */
+  let targets: Promise<Targets> | undefined;
 
   /** Rows come and go with scrolling, so only the one that is pressed is made draggable. */
   function arm({ pointerType, target }: PointerEvent): void {
@@ -68,6 +46,7 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
     const [row, element] = rowAt(currentRows(), target);
     if (!row || !element || !dataTransfer || target !== armed) return;
     dragged = row.key;
+    targets ??= import("./drop-targets.ts");
     dataTransfer.setData(ROW_TYPE, row.key);
     dataTransfer.effectAllowed = "move";
     showPreview(dataTransfer, nameOf(row) ?? "");
@@ -82,23 +61,14 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
     });
   }
 
-  function dropAt({ clientY }: DragEvent): Drop | undefined {
-    const rows = currentRows();
-    const source = rows.find(({ key }) => key === dragged);
-    const item = [...list.querySelectorAll("[data-row]")].find(
-      (candidate) => candidate.getBoundingClientRect().bottom > clientY,
-    );
-    const [over = rows.at(-1), element] = rowAt(rows, item);
-    if (!source || !over) return undefined;
-    const { top = 0, height = 0 } = element?.getBoundingClientRect() ?? {};
-    return dropOf(rows, source, over, clientY < top + height / 2 ? "top" : "bottom");
-  }
-
   function hover(event: DragEvent): void {
     if (dragged === undefined) return;
     const isOver = event.composedPath().includes(area);
     if (isOver) event.preventDefault();
-    draw(indicator, list, isOver ? dropAt(event) : undefined);
+    const show = ({ draw, dropAt }: Targets): unknown =>
+      dragged && draw(indicator, list, isOver ? dropAt(list, currentRows(), dragged, event.clientY) : undefined);
+    // If the code does not come, the drop says so.
+    targets?.then(show, () => undefined);
   }
 
   function end(): void {
@@ -112,11 +82,11 @@ export function allowDragging(list: HTMLElement, currentRows: () => Row[], erran
   function land(event: DragEvent): void {
     if (dragged === undefined) return;
     event.preventDefault();
-    const drop = dropAt(event);
+    const row = dragged;
     end();
-    if (!drop || refusalOf(drop.move)) return;
-    if (drop.edge === "around") setOpen(errands.team, drop.at, true);
-    errands.run(sendMove(errands.team, drop.move));
+    const move = ({ carryOut, dropAt }: Targets): Promise<void> =>
+      carryOut(dropAt(list, currentRows(), row, event.clientY), errands);
+    if (targets) errands.run(targets.then(move));
   }
 
   const listening = new AbortController();

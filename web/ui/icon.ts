@@ -1,6 +1,6 @@
-import { createElement, type FunctionComponent, type SVGProps } from "react";
+import { createElement, type FunctionComponent, type ReactElement, type SVGProps } from "react";
 
-type Strokes = { node: [tag: string, attributes: object][] };
+type Shape = [tag: string, attributes: object];
 
 const PEN = {
   width: 24,
@@ -14,8 +14,9 @@ const PEN = {
 } as const;
 
 /** The build draws Lucide's icons with this. They take the attributes of an `svg`, and none of Lucide's own options. */
-export default function createIcon({ node }: Strokes): FunctionComponent<SVGProps<SVGSVGElement>> {
-  const strokes = node.map(([tag, attributes]) => createElement(tag, attributes));
+export default function createIcon(line: string, ...shapes: Shape[]): FunctionComponent<SVGProps<SVGSVGElement>> {
+  const strokes: ReactElement[] = shapes.map(([tag, attributes]) => createElement(tag, attributes));
+  if (line) strokes.push(createElement("path", { d: line }));
   return ({ className = "", children, ...props }) => {
     const isDecoration = !(props.role || props["aria-label"] || children);
     const look = { ...PEN, className: `lucide ${className}`, "aria-hidden": isDecoration || undefined };
