@@ -1,5 +1,6 @@
+import BudgetNotice from "../usage/budget-notice.tsx";
 import { ArrowUp, AtSign, TextCursorInput } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
 import { AttachButton, takePastedFiles, useDroppedFiles } from "../attachments/intake.tsx";
 import { attachFiles, useResumedUploads } from "../attachments/uploads.ts";
@@ -28,15 +29,18 @@ type ComposerProps = {
   leavesFocus?: boolean;
   /** More that goes with the message, beside its attachments. */
   chips?: ReactNode;
-  /** Left of the buttons. */
+  /** Says who will read the message. */
+ audience?: ReactNode;
+ /** Left of the buttons. */
   badge?: ReactNode;
   actions?: ReactNode;
 };
 
-function refusalOf({ prompt, uploads, references }: Draft): string | undefined {
+function refusalOf({ prompt, uploads, references, mentions }: Draft, { audience }: Subject): string | undefined {
   const count = prompt.length - limits.promptCharacters;
   if (uploads.length > 0) return t("You can send this when the files have been uploaded.");
-  if (references.length > limits.references) {
+  if (mentions?.length && audience?.shared === false) return t("Share the task to mention somebody.");
+ if (references.length > limits.references) {
     return t("A message can point to {count} files and skills.", { count: limits.references });
   }
   if (count <= 0) return undefined;
@@ -52,7 +56,7 @@ function KeyHint({ children }: { children: string }): ReactNode {
 }
 
 export function Composer(props: ComposerProps): ReactNode {
-  const { label, placeholder, subject, running, chips, badge, actions } = props;
+  const { label, placeholder, subject, running, chips, audience, badge, actions } = props;
   const team = useTeam();
   const draft = taskDraft(team, subject.task);
   const touch = useTouch();
@@ -61,14 +65,14 @@ export function Composer(props: ComposerProps): ReactNode {
   const attach = (files: File[]): void => attachFiles(team, draft, files);
   const dropping = useDroppedFiles(attach);
   const isEmpty = useDraft(draft, ({ prompt }) => !/\S/.test(prompt));
-  const ownRefusal = useDraft(draft, refusalOf);
+  const ownRefusal = useDraft(draft, (held) => refusalOf(held, subject));
   const refusal = isEmpty ? t("Write a message first.") : (props.refusal ?? ownRefusal);
   // On a phone the focus would raise the keyboard over what one came to read.
   const [takesFocus] = useState(!touch && !props.leavesFocus);
 
   useResumedUploads(team, draft);
-  useEffect(() => {
-    if (takesFocus) field.current?.focus();
+  // Before the first paint, or a key that is pressed right after it would be lost.
+ useLayoutEffect(() => { if (takesFocus) field.current?.focus();
   }, [takesFocus]);
   useActions(() => [
     {
@@ -88,13 +92,14 @@ export function Composer(props: ComposerProps): ReactNode {
   return (
     <>
       <DraftRefusals draft={draft} />
+<BudgetNotice />
       <div className="flex shrink-0 flex-col gap-1.5">
         <div
           className={`relative rounded-xl border bg-raised shadow-float ${dropping ? "border-dashed border-accent" : "border-edge focus-within:border-accent/70"}`}
         >
           <DraftChips draft={draft}>{chips}</DraftChips>
-          <PromptField
-            ref={field}
+          {/* A phone's row of buttons has no room for it. */}
+<div className="flex items-start *:last:min-w-0 *:last:flex-1">{!wide && audience && <div className="order-last flex pr-2">{audience}</div>}<PromptField ref={field}
             draft={draft}
             subject={subject}
             label={label}
@@ -102,8 +107,7 @@ export function Composer(props: ComposerProps): ReactNode {
             tall={subject.task === null}
             onEnter={() => send(running ? "steer" : "queue")}
             onTab={running && !isEmpty ? () => send("queue") : undefined}
-            onPaste={(event) => takePastedFiles(event, attach)}
-          />
+            onPaste={(event) => takePastedFiles(event, attach)} /></div>
           <p role="status" className="px-3.5 text-xs text-soft">
             {!isEmpty && refusal}
           </p>
@@ -122,7 +126,7 @@ export function Composer(props: ComposerProps): ReactNode {
                 label={t("Files, skills and commands")}
                 onClick={() => field.current?.toggleMenu()}
               />
-              {!wide && settings}
+              {wide ? audience : settings}
               {badge}
             </div>
             {actions}

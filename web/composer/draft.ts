@@ -1,3 +1,4 @@
+import type { Person } from "../../protocol/values.ts";
 import { useSyncExternalStore } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
 import type { Problem } from "../../protocol/errors.ts";
@@ -9,7 +10,7 @@ import { savedStores } from "../sync/saved.ts";
 import type { Store } from "../sync/store.ts";
 
 /** What a message says. Its attachments are uploaded already. */
-export type Content = { prompt: string; attachments: Attachment[]; references: Reference[] };
+export type Content = { prompt: string; attachments: Attachment[]; references: Reference[]; mentions?: Person[] | undefined };
 
 /** Where and how a new task starts. An empty text leaves the choice to the default. */
 export type Start = {
@@ -20,6 +21,7 @@ export type Start = {
   branch: string;
   settings: TaskSettings;
   goal: NewGoal | null;
+ shared: boolean;
 };
 
 export type Upload = { id: string; name: string };
@@ -45,7 +47,9 @@ export const EMPTY_DRAFT: Draft = {
   branch: "",
   settings: defaultSettings,
   goal: null,
-  uploads: [],
+ shared: false,
+ mentions: [],
+ uploads: [],
   refusal: null,
   attempt: null,
 };
@@ -78,5 +82,9 @@ export function withContent(held: Content, added: Content): Content {
     prompt: isThere ? held.prompt : [added.prompt, held.prompt].filter((text) => text.trim()).join("\n\n"),
     attachments: [...attachments, ...held.attachments],
     references: withReferences(added.references, held.references),
-  };
+ mentions: withMentions(added.mentions, held.mentions), }; }
+
+/** Both lists, with each person once. */
+export function withMentions(held: Person[] = [], added: Person[] = []): Person[] {
+  return [...held, ...added.filter(({ id }) => !held.some((other) => other.id === id))];
 }

@@ -12,7 +12,7 @@ import { mentionOf, withReferences } from "../attachments/references.tsx";
 import type { Store } from "../sync/store.ts";
 import { isPlainKey } from "../ui/keys.ts";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
-import { type Draft, editDraft, useDraft } from "./draft.ts";
+import { type Draft, editDraft, useDraft, withMentions } from "./draft.ts";
 import type { Outcome, Subject } from "./suggestions/suggestion.ts";
 import type { MenuKind } from "./triggers.ts";
 import { useMenu } from "./use-menu.ts";
@@ -90,14 +90,15 @@ export function PromptField({
     const { start, end } = open.trigger;
     const change: Partial<Draft> = {};
     let text = outcome.type === "run" ? (outcome.keeps ?? "") : "";
-    if (outcome.type === "refer") {
-      text = `${/\w/.test(prompt.charAt(start - 1)) ? " " : ""}${mentionOf(outcome.reference)} `;
-      change.references = withReferences(draft.get().references, [outcome.reference]);
-    }
+    const space = /\w/.test(prompt.charAt(start - 1)) ? " " : "";
+if (outcome.type === "refer") { text = `${space}${mentionOf(outcome.reference)} `;
+ change.references = withReferences(draft.get().references, [outcome.reference]); } else if (outcome.type === "mention") {
+ text = `${space}@${outcome.person.name} `;
+ change.mentions = withMentions(draft.get().mentions, [outcome.person]); }
     element.setRangeText(text, start, end, "end");
     editDraft(draft, { ...change, prompt: element.value });
     if (outcome.type === "open") summon(outcome.kind);
-    else if (outcome.type === "refer") menu.follow(element);
+    else if (outcome.type !== "run") menu.follow(element);
     else {
       menu.show(undefined);
       outcome.run();

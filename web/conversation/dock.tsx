@@ -1,3 +1,5 @@
+import { ViewerNote } from "../together/later.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Archive, ListTodo } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -55,12 +57,13 @@ function Requests({ task }: { task: Task }): ReactNode {
 
 /** All that a person can do next, pinned below the conversation. Where height is short, the strips give way first. */
 export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
-  if (task.archived) {
+  const readOnly = useWorkRefusal();
+ if (task.archived) {
     return (
       <div className="flex flex-wrap items-center gap-2 rounded-xl border bg-sunken p-2 pl-3.5">
         <Archive className="text-soft" />
         <p className="flex-1">{t("This task is archived.")}</p>
-        <RestoreButton task={task.id} />
+        {!readOnly && <RestoreButton task={task.id} />}
       </div>
     );
   }
@@ -68,14 +71,14 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
     <>
       <Requests task={task} />
       <div className={TRAY}>
-        {task.planReady && <PlanOffer task={task.id} />}
+        {task.planReady && !readOnly && <PlanOffer task={task.id} />}
         <Once needed={task.goal !== null || task.queue.length > 0}>
           {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}
           <Queue task={task} />
         </Once>
         <WaitingLetters task={task.id} />
       </div>
-      <FollowUp task={task} />
+      {readOnly ? <ViewerNote /> : <FollowUp task={task} />}
     </>
   );
 });
@@ -83,6 +86,7 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
 /** Stands in for the dock while the task itself is out of reach, so that a message can still be written and sent. */
 export function OfflineDock({ task }: { task: string }): ReactNode {
   const session = useSession();
+ if (useWorkRefusal()) return null;
   return (
     <div className="mx-auto mt-auto flex min-h-0 w-full max-w-3xl flex-col gap-1.5 px-2 pb-2 md:px-4">
       <div className={TRAY}>
@@ -91,7 +95,7 @@ export function OfflineDock({ task }: { task: string }): ReactNode {
       <Composer
         label={t("Follow-up")}
         placeholder={t("Send a follow-up")}
-        subject={{ task, workspace: { task }, control: undefined }}
+        subject={{ task, workspace: { task }, control: undefined, audience: undefined }}
         onSend={(mode) => post(session, { task, mode })}
       />
     </div>

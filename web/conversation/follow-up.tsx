@@ -1,3 +1,4 @@
+import { AudienceButton } from "../together/audience-button.tsx";
 import { FoldVertical, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
@@ -118,8 +119,9 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
           task: task.id,
           workspace: task.base ? { task: task.id } : { environment: task.environment },
           control,
-        }}
-        running={running}
+ audience: task, }}
+ audience={<AudienceButton task={task} />}
+ running={running}
         leavesFocus={view.request !== undefined}
         badge={wide && task.scriptedModel && <ScriptedBadge />}
         actions={stopButton}

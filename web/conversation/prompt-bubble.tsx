@@ -27,7 +27,7 @@ type PromptProps = { task: string; position: number; message: MessageBody; text:
 export function PromptBubble({
   task,
   position,
-  message: { action, attachments, references, author, at },
+  message: { action, attachments, references, mentions, author, at },
   text,
   cut,
 }: PromptProps): ReactNode {
@@ -57,8 +57,8 @@ export function PromptBubble({
       <SentAttachments task={task} attachments={attachments} />
       <SentReferences task={task} references={references} />
       <div className="-mt-1 -mr-2 flex items-center text-xs text-soft touch:-mr-3.5 [&_svg]:size-3.5">
-        <p>
-          {author.name} · <Ago time={at} />
+        <p className="text-right wrap-anywhere">
+{mentions?.length ? t("{author} mentioned {names}", { author: author.name, names: mentions.map(({ name }) => name).join(", ") }) : author.name} · <Ago time={at} />
         </p>
         <CopyButton text={linkTo(task, position)} label={t("Copy a link to this message")} icon={Link2} />
       </div>

@@ -3,6 +3,8 @@ import type { Entry } from "../../protocol/journal.ts";
 import type { Turn } from "../../protocol/tasks.ts";
 
 const AUTOMATIC_REVIEWER = "codex";
+/** Begins the id of a notice that the task was shared, taken over or assigned. */
+const ABOUT_PEOPLE = "people-";
 
 /** A `step` is progress, and folds once its turn has ended. A `result` stays in view. */
 export type Role = "prompt" | "step" | "result";
@@ -37,10 +39,11 @@ export function layOut(entries: readonly Entry[], folds: Folds, running: number 
 function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: boolean): Row[] {
   const [ending] = entries.flatMap(({ body, position }) => (body.kind === "turnEnd" ? { ...body, position } : []));
   const end = ending?.turn;
-  const steps = entries.filter(isStep);
+  const isLate = (entry: Entry): boolean => isAboutPeople(entry) && entry.position > (ending?.position ?? entry.position);
+ const steps = entries.filter((entry) => isStep(entry) && !isLate(entry));
   const answer = answerOf(steps, end !== undefined);
   const roleOf = (entry: Entry): Role =>
-    answer.includes(entry) || isExchange(entry) || isWarning(entry) ? "result" : "step";
+    answer.includes(entry) || isExchange(entry) || isWarning(entry) || isAboutPeople(entry) ? "result" : "step";
   const entryRow = (entry: Entry, kind: Role): Row => ({
     key: String(entry.position),
     kind,
@@ -67,7 +70,8 @@ function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: bool
   }
   if (end?.problem) after.push({ ...place("problem", last), kind: "problem", end });
   if (end) after.push({ ...place("footer", last), kind: "footer", answer: answer.at(-1)?.position });
-  return rows.concat(end && !open ? results : work, after);
+  const late = entries.filter(isLate).map((entry) => entryRow(entry, "result"));
+ return rows.concat(end && !open ? results : work, after, late);
 }
 
 /** The row that shows the entry at `position`, or else the first after it, or else the last. */
@@ -106,6 +110,10 @@ function isExchange({ body }: Entry): boolean {
   }
   if (body.kind !== "item") return false;
   return isItem(body.item, "agentMessage") ? Boolean(body.item.questions?.length) : isItem(body.item, "plan");
+}
+
+function isAboutPeople({ id, body }: Entry): boolean {
+ return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
 }
 
 function isWarning({ body }: Entry): boolean {

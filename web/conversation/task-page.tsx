@@ -1,4 +1,4 @@
-import { Trash2 } from "lucide-react";
+import {EyeOff, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { problemOf } from "../../protocol/errors.ts";
@@ -25,8 +25,11 @@ import { OfflineDock } from "./dock.tsx";
 
 type TaskPageProps = { id: string; journal: Journal<Task> };
 
+/** The edge does not tell whether a task that one cannot see still exists. */
+type Loss = "deleted" | "unseen";
+
 /** It reads only the head, so streaming text renders nothing here. The conversation keeps its place in the tree. */
-function LiveTask({ id, journal, onDeleted }: TaskPageProps & { onDeleted(): void }): ReactNode {
+function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss): void }): ReactNode {
   const task = useStore(journal.head);
   const dropped = useStore(journal.dropped);
   // A refused socket gives no reason; the same address over HTTP does.
@@ -37,12 +40,11 @@ function LiveTask({ id, journal, onDeleted }: TaskPageProps & { onDeleted(): voi
   useSeen(task);
 
   // A device that was offline at the time never gets the last head.
-  const deleted = task && (task.deleted || problemOf(reason.error).code === "not_found");
-  useEffect(() => {
-    if (deleted) onDeleted();
-  }, [deleted, onDeleted]);
+  const isRefused = task && dropped && !reason.isFetching && problemOf(reason.error).code === "not_found";
+const loss = task?.deleted ? "deleted" : isRefused && "unseen";
+useEffect(() => { if (loss) onLost(loss); }, [loss, onLost]);
 
-  const awake = task?.awake ?? false;
+const awake = task?.awake ?? false;
   useEffect(() => {
     paletteTask.set({ id, awake });
     return () => paletteTask.set(undefined);
@@ -75,15 +77,19 @@ function LiveTask({ id, journal, onDeleted }: TaskPageProps & { onDeleted(): voi
 }
 
 export default function TaskPage(props: TaskPageProps): ReactNode {
-  const [deleted, setDeleted] = useState(false);
-  if (!deleted) return <LiveTask {...props} onDeleted={() => setDeleted(true)} />;
-  const newTask = (
+  const [loss, setLoss] = useState<Loss>();
+// The socket keeps trying, and gets through if the task is shared again.
+const dropped = useStore(props.journal.dropped);
+if (loss === "unseen" && !dropped) setLoss(undefined);
+if (!loss) return <LiveTask {...props} onLost={setLoss} />;
+const newTask = (
     <Link href="/new" className={buttonClass("plain")}>
       {t("Start a new task")}
     </Link>
   );
-  return (
-    <Page title={t("Deleted task")}>
+  if (loss === "unseen") { return (<Page title={t("Task")}><Empty icon={EyeOff} title={t("This task has been deleted, or is no longer open to you")} action={newTask}>
+{t("Its owner may have made it private, or an admin may have limited its environment.")}</Empty></Page>); }
+return ( <Page title={t("Deleted task")}>
       <Empty icon={Trash2} title={t("This task has been deleted")} action={newTask}>
         {t("Its conversation and its files are gone.")}
       </Empty>

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Turn } from "../../protocol/tasks.ts";
@@ -57,7 +58,8 @@ export function Activity({ scene }: { scene: Scene }): ReactNode {
 
 export function TurnProblem({ scene: { journal }, end }: { scene: Scene; end: Turn }): ReactNode {
   const task = useStore(journal.head);
-  const canGoOn = task?.turn.number === end.number && task.status === "idle" && !task.archived;
+  const readOnly = useWorkRefusal();
+ const canGoOn = !readOnly && task?.turn.number === end.number && task.status === "idle" && !task.archived;
   if (!end.problem) return null;
   return (
     <ProblemNote problem={end.problem}>
@@ -81,11 +83,11 @@ function AnswerActions({ scene, position }: { scene: Scene; position: number }):
 
 export function Footer({ scene, turn, answer }: { scene: Scene; turn: number; answer: number | undefined }): ReactNode {
   const task = useStore(scene.journal.head);
-  return (
-    <>
+ const readOnly = useWorkRefusal();
+ return ( <>
       <div className="-ml-2 flex items-start touch:-ml-3.5 [&_svg]:size-3.5">
         {answer !== undefined && <AnswerActions scene={scene} position={answer} />}
-        {task?.base && <ForkButton task={task.id} turn={turn} />}
+        {task?.base && !readOnly && <ForkButton task={task.id} turn={turn} />}
       </div>
       {task?.forkedFrom?.turn === turn && (
         <div className="mt-3 flex items-center gap-3 text-xs text-soft before:flex-1 before:border-t before:border-line after:flex-1 after:border-t after:border-line">

@@ -1,3 +1,4 @@
+import { useIsAdmin } from "../together/rights.ts";
 import { type ReactNode, useState } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import { t } from "../language/text.ts";
@@ -13,7 +14,8 @@ import { PublishControl } from "./publishing.tsx";
 export function Builds({ environment }: { environment: Environment }): ReactNode {
   const address = { team: useTeam(), environment: environment.name };
   const list = useRead("GET /teams/:team/environments/:environment/builds", address);
-  const [chosen, setChosen] = useState<string>();
+  const isAdmin = useIsAdmin();
+ const [chosen, setChosen] = useState<string>();
   const builds = list.data?.builds ?? [];
   const shown = builds.find(({ id }) => id === chosen) ?? environment.newestBuild;
 
@@ -26,7 +28,7 @@ export function Builds({ environment }: { environment: Environment }): ReactNode
           {t("Nothing is built yet. A build's log appears here as it runs.")}
         </p>
       )}
-      <PublishControl environment={environment} />
+      {isAdmin && <PublishControl environment={environment} />}
       <ErrorNote error={list.error} retry={list.refetch} />
       {builds.length > 1 && (
         <ul aria-label={t("All builds")} className="card mt-2 divide-y overflow-hidden">

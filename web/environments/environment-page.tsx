@@ -1,3 +1,6 @@
+import { Access } from "./access.tsx";
+import { DraftFacts } from "./draft-facts.tsx";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Box, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
@@ -17,7 +20,9 @@ import { isScripted } from "./status.ts";
 
 export default function EnvironmentPage({ name }: { name: string }): ReactNode {
   const team = useTeam();
-  const [, navigate] = useLocation();
+  const isAdmin = useIsAdmin();
+ const readOnly = useWorkRefusal();
+ const [, navigate] = useLocation();
   const query = useRead("GET /teams/:team/environments", { team });
   const environment = query.data?.environments.find((candidate) => candidate.name === name);
 
@@ -40,7 +45,7 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
     );
   }
 
-  const start = environment.published && (
+  const start = environment.published && !readOnly && (
     <Button look="bar" icon={SquarePen} onClick={startTask}>
       {t("Start a task")}
     </Button>
@@ -53,10 +58,10 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
       badge={isScripted(environment) && <ScriptedBadge />}
       actions={start}
     >
-      <Overview environment={environment} />
+      <div className="flex flex-col gap-3"><Overview environment={environment} /><Access environment={environment} /></div>
       <div className="grid gap-8 @4xl:grid-cols-2">
-        <Section title={t("Draft")} description={t("Tasks see a change once it is built and published.")}>
-          <DraftEditor environment={environment} />
+        <Section title={t("Draft")} description={isAdmin ? t("Tasks see a change once it is built and published.") : t("Only an admin can create, change or publish an environment.")}>
+          {isAdmin ? <DraftEditor environment={environment} /> : <DraftFacts draft={environment.draft} />}
         </Section>
         <div className="min-w-0 @max-4xl:order-first">
           <Section title={t("Builds")} description={t("Each clones the repository, runs setup and takes a snapshot.")}>

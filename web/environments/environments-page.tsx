@@ -1,3 +1,4 @@
+import { useIsAdmin } from "../together/rights.ts";
 import { Box, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -36,7 +37,8 @@ function EnvironmentRow({ environment }: { environment: Environment }): ReactNod
           <span className="flex items-center gap-2">
             <span className="truncate font-medium">{name}</span>
             {published && <Badge>{t("Build {number}", { number: published.number })}</Badge>}
-            {isScripted(environment) && <ScriptedBadge />}
+            {environment.members && <Badge>{t("Only some members")}</Badge>}
+{isScripted(environment) && <ScriptedBadge />}
           </span>
           <span className="mt-0.5 block truncate text-xs text-soft">{draft.repositories[0]?.url}</span>
         </span>
@@ -51,7 +53,8 @@ function EnvironmentRow({ environment }: { environment: Environment }): ReactNod
 export default function EnvironmentsPage(): ReactNode {
   const query = useRead("GET /teams/:team/environments", { team: useTeam() });
   const environments = query.data?.environments;
-  const create = (
+  const isAdmin = useIsAdmin();
+ const create = isAdmin && (
     <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "bar" : "primary")}>
       <Plus />
       {t("New environment")}
@@ -60,7 +63,7 @@ export default function EnvironmentsPage(): ReactNode {
   if (!environments?.length) {
     const empty = (
       <Empty icon={Box} title={t("No environments yet")} action={create}>
-        {t("An environment is a repository with its dependencies installed, ready for tasks to start in.")}
+        {isAdmin ? t("An environment is a repository with its dependencies installed, ready for tasks to start in.") : t("No environment is open to you yet. Ask an admin.")}
       </Empty>
     );
     return <Page title={t("Environments")}>{environments ? empty : <Pending query={query} />}</Page>;

@@ -1,3 +1,4 @@
+import { useIsAdmin } from "../together/rights.ts";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { Page, Section } from "../frame/page.tsx";
@@ -6,14 +7,15 @@ import { ENVIRONMENTS, environmentHref } from "./addresses.ts";
 import { NewEnvironmentForm } from "./new-environment-form.tsx";
 
 export default function NewEnvironmentPage(): ReactNode {
-  const [, navigate] = useLocation();
+  const isAdmin = useIsAdmin();
+ const [, navigate] = useLocation();
   return (
     <Page title={t("New environment")} parent={ENVIRONMENTS}>
       <Section
         title={t("Prepare a repository once")}
         description={t("Every task then starts from it, in a sandbox of its own.")}
       >
-        <NewEnvironmentForm onCreated={({ name }) => navigate(environmentHref(name), { replace: true })} />
+        {isAdmin ? <NewEnvironmentForm onCreated={({ name }) => navigate(environmentHref(name), { replace: true })} /> : <p>{t("Only an admin can create, change or publish an environment.")}</p>}
       </Section>
     </Page>
   );

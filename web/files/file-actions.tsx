@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { useMutation } from "@tanstack/react-query";
 import { Copy, CopyPlus, Download, FilePlus, FolderPlus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -111,7 +112,7 @@ export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Ou
   const [making, setMaking] = useState<Making>();
   const [doomed, setDoomed] = useState<Entry>();
   const [errands, notices] = useErrands();
-  const readOnly = task.archived ? t("Restore the task to change its files.") : undefined;
+  const readOnly = useWorkRefusal() ?? (task.archived ? t("Restore the task to change its files.") : undefined);
 
   function itemFor(icon: MenuItem["icon"], wish: Making): MenuItem {
     return { label: wish.title, icon, refusal: readOnly, act: () => setMaking(wish) };

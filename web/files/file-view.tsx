@@ -111,7 +111,7 @@ export function FileView({ task, disk, path, line, actions, onLine, onSettled }:
       return <Conflict editing={editing} draft={conflict} readOnly={actions.readOnly} onClose={close} />;
     }
     if (text === undefined || !showsSource) return <FileBody task={task} disk={disk} path={path} editing={editing} />;
-    const editor = { task: task.id, path, text, line, wraps, tool, readOnly: task.archived };
+    const editor = { task: task.id, path, text, line, wraps, tool, readOnly: actions.readOnly !== undefined };
     return <Editor {...editor} onText={editing.edit} onLine={onLine} onToolClosed={() => setTool(undefined)} />;
   }
 

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { Coins, Pause, Play, Target, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Goal, GoalChange } from "../../protocol/activity.ts";
@@ -51,7 +52,8 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
   const change = useCommand(task, changeGoal);
   const { status, objective, tokensUsed, tokenBudget, timeUsedSeconds } = goal;
   const { label, colour } = STATUSES[status];
-  const active = status === "active";
+  const readOnly = useWorkRefusal();
+ const active = status === "active";
   const items = [
     { label: t("Change the budget"), icon: Coins, act: () => setBudgeting(true) },
     { label: t("Clear the goal"), icon: Trash2, act: () => change.mutate(null) },
@@ -72,8 +74,8 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
             {timeUsedSeconds > 0 && <span>{duration(timeUsedSeconds * 1000)}</span>}
           </p>
         </div>
-        <div className="flex">
-          {status !== "complete" && (
+        {!readOnly && (<div className="flex">
+{status !== "complete" && (
             <Button
               look="quiet"
               icon={active ? Pause : Play}
@@ -84,8 +86,7 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
               <span className="max-md:hidden">{active ? t("Pause") : t("Resume")}</span>
             </Button>
           )}
-          <Menu label={t("Goal actions")} items={items} busy={change.isPending} />
-        </div>
+          <Menu label={t("Goal actions")} items={items} busy={change.isPending} /></div>)}
       </div>
       <div className="px-2 pb-2 empty:hidden">{!budgeting && <ErrorNote error={change.error} />}</div>
       {budgeting && (

@@ -1,4 +1,4 @@
-import { Archive, Box, CalendarDays, CircleDashed, Folder, type LucideIcon } from "lucide-react";
+import {UserRound, Archive, Box, CalendarDays, CircleDashed, Folder, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "../language/text.ts";
 import { SearchBox } from "../search/search-box.tsx";
@@ -15,7 +15,8 @@ type Choice = { field: keyof Filters; label: string; icon: LucideIcon; any: stri
 
 function useChoices(): Choice[] {
   const environments = useRead("GET /teams/:team/environments", { team: useTeam() }).data?.environments ?? [];
-  const { projects = [], groups = [] } = useStore(outline) ?? {};
+  const members = useRead("GET /teams/:team/members", { team: useTeam() }).data?.members ?? [];
+ const { projects = [], groups = [] } = useStore(outline) ?? {};
   return [
     {
       field: "state",
@@ -30,8 +31,9 @@ function useChoices(): Choice[] {
         ["interrupted", t("Interrupted")],
       ],
     },
-    {
-      field: "environment",
+    { field: "person", label: t("Owner or assignee"), icon: UserRound, any: t("Anybody"), options: members.map(({ id, name }) => [id, name]) },
+{
+ field: "environment",
       label: t("Environment"),
       icon: Box,
       any: t("Any environment"),

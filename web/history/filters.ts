@@ -3,7 +3,7 @@ import type { ListFilter } from "../sync/live-list.ts";
 const DAY = 24 * 60 * 60 * 1000;
 
 /** The filters as they stand in the address. */
-export const NO_FILTERS = { title: "", state: "", environment: "", in: "", archived: "", within: "" };
+export const NO_FILTERS = { title: "", state: "", person: "", environment: "", in: "", archived: "", within: "" };
 export type Filters = typeof NO_FILTERS;
 
 const STATES = ["active", "waiting", "completed", "failed", "interrupted"] as const;
@@ -19,7 +19,8 @@ export function listFilterOf(filters: Filters, now: number): ListFilter {
   return {
     title: filters.title.trim() || undefined,
     state: STATES.find((state) => state === filters.state),
-    environment: filters.environment || undefined,
+    person: filters.person || undefined,
+ environment: filters.environment || undefined,
     in: filters.in || undefined,
     archived: filters.archived === "true" || filters.archived === "false" ? filters.archived : "any",
     since: period && now - period,

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { Archive, ArchiveRestore, History, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { TaskSummary } from "../../protocol/tasks.ts";
@@ -39,7 +40,8 @@ function useHistory(team: string, filters: Filters): [LiveList, Listing] {
 
 function HistoryRow({ task, tabIndex, errands }: { task: TaskSummary; tabIndex: number; errands: Errands }): ReactNode {
   const place = nameOfPlace(task, useStore(outline));
-  const { title, archived } = task;
+  const readOnly = useWorkRefusal();
+ const { title, archived } = task;
   return (
     <div className={`${COLUMN} flex items-center gap-1 px-2 py-px md:px-8`}>
       <TaskLink task={task} place={place} tabIndex={tabIndex} className="h-full md:px-2.5" />
@@ -47,7 +49,7 @@ function HistoryRow({ task, tabIndex, errands }: { task: TaskSummary; tabIndex: 
         look="quiet"
         icon={archived ? ArchiveRestore : Archive}
         label={archived ? t("Restore {title}", { title }) : t("Archive {title}", { title })}
-        refusal={unlessIdle(task)}
+        refusal={readOnly ?? unlessIdle(task)}
         tabIndex={tabIndex}
         onClick={() => errands.run(changeTask(errands.team, task.id, { archived: !archived }))}
       />
@@ -62,7 +64,7 @@ function NoTasks({ isFiltered }: { isFiltered: boolean }): ReactNode {
     </Empty>
   ) : (
     <Empty icon={History} title={t("No tasks yet")}>
-      {t("Every task of the team is listed here, also once it is archived.")}
+      {t("Your tasks and the shared ones are listed here, also once they are archived.")}
     </Empty>
   );
 }

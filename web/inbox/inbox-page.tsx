@@ -2,8 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { CheckCheck, Inbox as InboxIcon, Mail, MailOpen } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { Link } from "wouter";
-import type { Inbox, InboxMark } from "../../protocol/inbox.ts";
-import type { Attention } from "../../protocol/tasks.ts";
+import type { Inbox, InboxKind, InboxMark } from "../../protocol/inbox.ts";
 import { Page } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { useActions } from "../palette/actions.ts";
@@ -16,17 +15,18 @@ import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { type Status, StatusText } from "../ui/status.tsx";
-import { InboxRow, type Item, itemHref } from "./inbox-row.tsx";
+import { InboxRow, type Item, itemHref, sinceOf } from "./inbox-row.tsx";
 import { markAll, markTask } from "./marks.ts";
 import { useUnreadCount } from "./unread.ts";
 
 const ROUTE = "GET /teams/:team/inbox";
 const LINKS = "[data-inbox-link]";
 
-const SECTIONS: (Status & { kind: Attention["kind"] })[] = [
+const SECTIONS: (Status & { kind: InboxKind })[] = [
   { kind: "answer", tone: "attention", label: t("Waiting for an answer") },
   { kind: "failed", tone: "bad", label: t("Failed") },
-  { kind: "review", tone: "good", label: t("Ready for review") },
+  { kind: "mention", tone: "current", label: t("Mentioned or assigned") },
+{ kind: "review", tone: "good", label: t("Ready for review") },
 ];
 
 const KEYS: [keys: string, effect: string][] = [
@@ -39,16 +39,12 @@ const KEYS: [keys: string, effect: string][] = [
 
 function nextOffset({ counts, items }: Inbox, offset: number): number | undefined {
   const next = offset + items.length;
-  return next < counts.answer + counts.failed + counts.review ? next : undefined;
+  return next < counts.answer + counts.failed + counts.mention + counts.review ? next : undefined;
 }
 
 /** Pages are by offset, so a task that arrives between two of them shifts another into both. */
 function itemsOf(pages: Inbox[]): Item[] {
-  const items = new Map<string, Item>();
-  for (const { task, unread } of pages.flatMap((page) => page.items)) {
-    if (task.attention) items.set(task.id, { task, unread, attention: task.attention });
-  }
-  return [...items.values()];
+  return [...new Map(pages.flatMap((page) => page.items).map((item) => [item.task.id, item])).values()];
 }
 
 export default function InboxPage(): ReactNode {
@@ -65,7 +61,7 @@ export default function InboxPage(): ReactNode {
 
   function markEvery(mark: InboxMark["mark"]): void {
     // What arrives after the person last saw the page is left alone, where the page has shown all that there is.
-    const since = query.hasNextPage ? undefined : Math.max(...items.map(({ attention }) => attention.since));
+    const since = query.hasNextPage ? undefined : Math.max(...items.map(sinceOf));
     run(markAll(team, { mark, since }));
   }
 
@@ -105,14 +101,14 @@ export default function InboxPage(): ReactNode {
       {!counts && <Pending query={query} />}
       {counts && items.length === 0 && (
         <Empty icon={InboxIcon} title={t("Nothing needs you")}>
-          {t("A task that you started or wrote to comes here when it asks, fails or is ready for review.")}
+          {t("A task of yours comes here when it asks, fails or is ready for review, and any task when somebody calls you to it.")}
         </Empty>
       )}
       {counts && items.length > 0 && (
         // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the rows inside
         <div ref={takeFocus} className="flex flex-col gap-6" onKeyDown={(event) => stepFocus(event, LINKS)}>
           {SECTIONS.map(({ kind, ...status }) => {
-            const own = items.filter(({ attention }) => attention.kind === kind);
+            const own = items.filter((item) => item.kind === kind);
             if (own.length === 0) return null;
             return (
               <section key={kind} aria-label={status.label} className="flex flex-col gap-2">
@@ -125,7 +121,7 @@ export default function InboxPage(): ReactNode {
                     <InboxRow
                       key={item.task.id}
                       {...item}
-                      onMark={(mark) => run(markTask(team, item.task.id, { mark, since: item.attention.since }))}
+                      onMark={(mark) => run(markTask(team, item.task.id, { mark, since: sinceOf(item) }))}
                     />
                   ))}
                 </ul>

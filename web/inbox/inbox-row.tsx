@@ -1,27 +1,35 @@
 import { Check, Mail, MailOpen } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { Link } from "wouter";
-import type { InboxMark } from "../../protocol/inbox.ts";
-import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
+import type { Call, Inbox, InboxMark } from "../../protocol/inbox.ts";
 import { t } from "../language/text.ts";
 import { nameOfPlace } from "../projects/rows.ts";
 import { requestTitle } from "../requests/wording.ts";
 import { useStore } from "../sync/store.ts";
 import { outline } from "../sync/team.ts";
 import { taskHref } from "../tasks/addresses.ts";
-import { UnreadDot } from "../tasks/task-row.tsx";
+import { SharedMark, UnreadDot } from "../tasks/task-row.tsx";
 import { Button } from "../ui/button.tsx";
 import { withKeys } from "../ui/keycaps.tsx";
 import { isPlainKey } from "../ui/keys.ts";
 import { DiffStat, ScriptedBadge } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
 
-export type Item = { task: TaskSummary; attention: Attention; unread: boolean };
+export type Item = Inbox["items"][number];
+
+/** When it last came to need the person. */
+export function sinceOf({ task, call }: Item): number {
+ return Math.max(task.attention?.since ?? 0, call?.since ?? 0);
+}
+
+function describeCall({ kind, by: { name } }: Call): string {
+ return kind === "assigned" ? t("{name} assigned it to you", { name }) : t("{name} mentioned you", { name });
+}
 
 type Props = Item & { onMark(mark: InboxMark["mark"]): void };
 
-export function itemHref({ task, attention }: Omit<Item, "unread">): string {
-  return taskHref(task.id, { request: attention.request ?? undefined });
+export function itemHref({ task }: Item): string {
+  return taskHref(task.id, { request: task.attention?.request ?? undefined });
 }
 
 /** The link that has the focus next, once this row is gone. */
@@ -31,9 +39,11 @@ function heirOf(row: Element): HTMLElement | undefined {
   return links[index + 1] ?? links[index - 1];
 }
 
-export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode {
+export function InboxRow({ onMark, ...item }: Props): ReactNode {
+ const { task, kind, call, unread } = item;
+ const detail = task.attention?.detail;
   const place = nameOfPlace(task, useStore(outline));
-  const waits = attention.kind === "answer";
+  const waits = kind === "answer";
   const toggleLabel = unread ? t("Mark as read") : t("Mark as unread");
   const toggle = (): void => onMark(unread ? "read" : "unread");
 
@@ -58,21 +68,23 @@ export function InboxRow({ task, attention, unread, onMark }: Props): ReactNode 
     >
       <Link
         data-inbox-link
-        href={itemHref({ task, attention })}
+        href={itemHref(item)}
         className="grid min-w-0 flex-1 grid-cols-[0.375rem_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 py-2.5 pr-1 pl-2.5 outline-none md:pr-2"
       >
         <span className="flex">{unread && <UnreadDot />}</span>
         <span className={`truncate ${unread ? "font-semibold" : "font-medium"}`}>{task.title}</span>
         <span className="text-xs text-soft">
-          <Ago time={attention.since} brief />
+          <Ago time={sinceOf(item)} brief />
         </span>
-        {attention.detail && (
+        {call && <span className="col-span-2 col-start-2 truncate">{describeCall(call)}</span>}
+{detail && (
           <span className="col-span-2 col-start-2 line-clamp-2 wrap-anywhere">
-            {waits ? requestTitle(attention.detail) : attention.detail}
+            {waits ? requestTitle(detail) : detail}
           </span>
         )}
         <span className="col-span-2 col-start-2 flex items-center gap-2 overflow-hidden text-xs text-soft">
-          <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+          <SharedMark task={task} />
+<span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
           {task.scriptedModel && <ScriptedBadge />}
           {task.changed && <DiffStat {...task.changed} />}
         </span>

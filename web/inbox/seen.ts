@@ -9,11 +9,12 @@ import { markTask } from "./marks.ts";
  * Marks what a task needs as read while its page is visible and has the focus. The edge sends a push unless the mark
  * comes within moments, so it does not wait to hear that the task is unread.
  */
-export function useSeen(task: Pick<TaskSummary, "id" | "attention"> | undefined): void {
+export function useSeen(task: Pick<TaskSummary, "id" | "attention" | "shared" | "updatedAt"> | undefined): void {
   const team = useTeam();
   const isOffline = useStore(offline);
   const id = task?.id;
-  const since = task?.attention?.since;
+  // A shared task may have called the person, which only their inbox knows. No call is newer than the task.
+ const since = task?.shared ? task.updatedAt : task?.attention?.since;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a mark that was lost offline is sent again on return
   useEffect(() => {

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { SquareActivity } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Activity } from "../../protocol/activity.ts";
@@ -14,13 +15,13 @@ function BackgroundTerminal({ task, id, command }: { task: string } & Activity["
   const stop = useCommand(task, (envelope) =>
     client.call("DELETE /teams/:team/tasks/:task/background-terminals/:terminal", { ...envelope, terminal: id }),
   );
-  return (
-    <li className="flex flex-col gap-2 py-2 pr-2 pl-3">
+  const readOnly = useWorkRefusal();
+ return ( <li className="flex flex-col gap-2 py-2 pr-2 pl-3">
       <div className="flex items-center gap-3">
         <code className="min-w-0 flex-1 text-xs whitespace-pre-wrap">{command}</code>
         <Button
           label={t("Stop {command}", { command })}
-          busy={stop.isPending || stop.isSuccess}
+          refusal={readOnly} busy={stop.isPending || stop.isSuccess}
           onClick={() => stop.mutate()}
         >
           {t("Stop")}

@@ -1,3 +1,5 @@
+import { onDemand } from "../markdown/on-demand.ts";
+import { useSession } from "../sync/session.ts";
 import { FileDiff, PanelRight, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -19,6 +21,15 @@ import { PANEL_KINDS, runningAgents } from "./panel-kinds.ts";
 type BarProps = { task: Task; panes: OpenPanes };
 
 const TOGGLE = "aria-expanded:bg-selected aria-expanded:text-ink";
+
+const usePresence = onDemand(() => import("../together/presence.tsx"));
+
+function Company({ task }: { task: Task }): ReactNode {
+  const { account } = useSession();
+  const others = task.present.filter(({ id }) => id !== account.id);
+  const Presence = usePresence(others.length > 0)?.default;
+  return Presence && <Presence others={others} />;
+}
 
 /** Says what runs out of sight, since nothing in the conversation does. */
 function BackgroundButton({ task, panes }: BarProps): ReactNode {
@@ -101,7 +112,8 @@ export function TaskBar({ task, panes }: BarProps): ReactNode {
   );
   const actions = (
     <>
-      <BackgroundButton task={task} panes={panes} />
+      <Company task={task} />
+<BackgroundButton task={task} panes={panes} />
       <Buttons task={task} panes={panes} />
       <TaskMenu task={task} />
     </>

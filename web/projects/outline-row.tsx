@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { ChevronRight, Ellipsis, Folder, FolderOpen, Layers, Plus, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -67,7 +68,8 @@ function MenuButton(props: Props<Row> & { name: string; className?: string }): R
 function FolderView(props: Props<FolderRow>): ReactNode {
   const { row, tabIndex, signal } = props;
   const team = useTeam();
-  const name = nameOf(row);
+  const readOnly = useWorkRefusal();
+ const name = nameOf(row);
   const isHeading = row.kind === "heading";
   const Icon = row.kind === "group" ? Layers : row.open ? FolderOpen : Folder;
   return (
@@ -87,8 +89,7 @@ function FolderView(props: Props<FolderRow>): ReactNode {
         {signal === "waiting" && <StatusIcon tone="attention" label={t("Needs you")} />}
         {signal === "unread" && <UnreadDot />}
       </button>
-      {!isHeading && (
-        <Link
+      {!isHeading && !readOnly && ( <Link
           href={newTaskHref(row.key)}
           aria-label={t("New task in {name}", { name })}
           title={t("New task in {name}", { name })}
@@ -99,7 +100,7 @@ function FolderView(props: Props<FolderRow>): ReactNode {
           <SquarePen className="size-3.5" />
         </Link>
       )}
-      {row.key !== LOOSE && <MenuButton {...props} name={name} />}
+      {row.key !== LOOSE && !readOnly && <MenuButton {...props} name={name} />}
     </>
   );
 }
@@ -107,7 +108,8 @@ function FolderView(props: Props<FolderRow>): ReactNode {
 /** An empty folder offers what would fill it. */
 function EmptyView({ row, tabIndex, onNewProject }: Props<Row>): ReactNode {
   const look = `${buttonClass("quiet")} flex-1 justify-start gap-2! px-2! font-normal!`;
-  if (row.parent === PROJECTS) {
+  if (useWorkRefusal()) return <span className="self-center px-2 text-soft">{t("Nothing here")}</span>;
+ if (row.parent === PROJECTS) {
     return (
       <button type="button" tabIndex={tabIndex} className={look} onClick={onNewProject}>
         <Plus />

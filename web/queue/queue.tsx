@@ -1,3 +1,5 @@
+import { useSession } from "../sync/session.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowDown, ArrowUp, CirclePause, CornerDownRight, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { QueuedMessage } from "../../protocol/messages.ts";
@@ -49,11 +51,13 @@ function EditDialog({ task, message, onClose }: { task: string; message: QueuedM
 type StripProps = { task: Task; message: QueuedMessage; position: number; onEdit(): void };
 
 function Strip({ task, message, position, onEdit }: StripProps): ReactNode {
-  const { id, steer } = message;
+  const { id, steer, author } = message;
+ const isOwn = useSession().account.id === author.id;
+ const readOnly = useWorkRefusal();
   const change = useCommand(task.id, changeQueue);
   const moveTo = (place: number): void => change.mutate({ type: "edit", message: id, body: { position: place } });
   const items = [
-    { label: t("Edit"), icon: Pencil, act: onEdit },
+    { label: t("Edit"), icon: Pencil, refusal: isOwn ? undefined : t("Only {name} can edit it.", { name: author.name }), act: onEdit },
     position > 1 && { label: t("Move up"), icon: ArrowUp, act: () => moveTo(position - 1) },
     position < task.queue.length && { label: t("Move down"), icon: ArrowDown, act: () => moveTo(position + 1) },
     { label: t("Delete"), icon: Trash2, act: () => change.mutate({ type: "delete", message: id }) },
@@ -63,11 +67,11 @@ function Strip({ task, message, position, onEdit }: StripProps): ReactNode {
     <li>
       <div className={STRIP}>
         {steer ? <Spinner className="size-3.5 text-soft" /> : <CornerDownRight className="size-3.5 text-soft" />}
-        <Gist {...message} />
+        {!isOwn && <span className="max-w-1/4 truncate text-xs font-medium text-soft">{author.name}</span>}
+<Gist {...message} />
         {steer ? (
           <span className="shrink-0 pr-2 text-xs text-soft">{t("On its way")}</span>
-        ) : (
-          <span className="flex">
+        ) : (!readOnly && <span className="flex">
             <Button look="quiet" onClick={() => change.mutate({ type: "send", message: id })}>
               {t("Send now")}
             </Button>
@@ -90,12 +94,11 @@ function Paused({ task }: { task: string }): ReactNode {
   const resume = useCommand(task, (envelope) =>
     client.call("PUT /teams/:team/tasks/:task/queue", { ...envelope, body: { paused: false } }),
   );
-  return (
-    <>
-      <div className={STRIP}>
-        <CirclePause className="size-3.5 text-warn" />
+  const readOnly = useWorkRefusal();
+ return ( <> <div className={STRIP}>
+<CirclePause className="size-3.5 text-warn" />
         <span className="flex-1 font-medium">{t("The queue is paused")}</span>
-        <Button look="quiet" label={t("Resume the queue")} busy={resume.isPending} onClick={() => resume.mutate()}>
+        <Button look="quiet" label={t("Resume the queue")} refusal={readOnly} busy={resume.isPending} onClick={() => resume.mutate()}>
           {t("Resume")}
         </Button>
       </div>

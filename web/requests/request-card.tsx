@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { CheckCheck, Hand } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
@@ -43,7 +44,8 @@ export function RequestCard({ task, request, behind, listed, sought, onAnswer, o
       onTooLate(error);
     });
   });
-  const sent = answer.isPending || answer.isSuccess;
+  const readOnly = useWorkRefusal();
+ const sent = answer.isPending || answer.isSuccess;
   // Further ways to accept reach beyond this request, so they stand apart.
   const [main, ...lasting] = request.choices.filter(({ accepts }) => accepts);
 
@@ -54,14 +56,14 @@ export function RequestCard({ task, request, behind, listed, sought, onAnswer, o
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (request.type === "questions" && main && !sent && isPlainKey(event, "Enter")) answer.mutate(main);
+    if (request.type === "questions" && main && !sent && !readOnly && isPlainKey(event, "Enter")) answer.mutate(main);
   }
 
   const offer = (choice: Choice, look: "primary" | "plain" | "quiet"): ReactNode => (
     <Button
       key={choice.id}
       wraps
-      look={look}
+      look={look} refusal={readOnly}
       icon={lasting.includes(choice) ? CheckCheck : undefined}
       busy={sent && answer.variables?.id === choice.id}
       onClick={(event) => choose(event, choice)}

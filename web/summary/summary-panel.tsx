@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { FoldVertical, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -41,7 +42,11 @@ function Facts({ task }: { task: Task }): ReactNode {
         <dd>
           {task.createdBy.name} <span className="text-soft">· {dateAndTime(task.createdAt)}</span>
         </dd>
-      </dl>
+<dt>{t("Who sees it")}</dt><dd>{task.shared ? t("Shared with the team") : t("Private to you")}</dd>
+<dt>{t("Belongs to")}</dt><dd>{task.owner.name}</dd>
+{task.assignee && (<><dt>{t("Assigned to")}</dt><dd>{task.assignee.name}</dd></>)}
+{task.shared && (<><dt>{t("Here now")}</dt><dd>{task.present.map(({ name }) => name).join(", ")}</dd></>)}
+</dl>
       {task.forkedFrom && <ForkedFrom {...task.forkedFrom} />}
     </Part>
   );
@@ -50,7 +55,7 @@ function Facts({ task }: { task: Task }): ReactNode {
 function Context({ task }: { task: Task }): ReactNode {
   const compact = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/compact", envelope));
   const { context } = task.activity;
-  const refusal = task.status === "idle" ? undefined : t("You can compact when the turn ends.");
+  const refusal = useWorkRefusal() ?? (task.status === "idle" ? undefined : t("You can compact when the turn ends."));
   return (
     <Part title={t("Context")}>
       <div className="flex items-center gap-4">

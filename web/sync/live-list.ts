@@ -30,13 +30,14 @@ function isInState({ status, outcome }: TaskSummary, state: TaskFilter["state"])
 }
 
 function matches(task: TaskSummary, filter: ListFilter): boolean {
-  const { archived = "false", in: place, environment, state, title, since = 0 } = filter;
+  const { archived = "false", in: place, environment, state, person, title, since = 0 } = filter;
   return (
     (archived === "any" || archived === String(task.archived)) &&
     (!place || place === placeOf(task)) &&
     (!environment || environment === task.environment) &&
     (!state || isInState(task, state)) &&
-    (!title || fold(task.title).includes(fold(title))) &&
+    (!person || person === task.owner.id || person === task.assignee?.id) &&
+(!title || fold(task.title).includes(fold(title))) &&
     task.updatedAt >= since
   );
 }

@@ -1,3 +1,5 @@
+import { ViewerNote } from "../together/later.ts";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Target } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useLocation } from "wouter";
@@ -37,6 +39,8 @@ export function useOpeningWhenCreated(draft: Store<Draft>): void {
 export function NewTaskForm({ environments }: { environments: Environment[] | undefined }): ReactNode {
   const places = usePlaces(environments);
   const session = useSession();
+ const readOnly = useWorkRefusal();
+ const noEnvironment = useIsAdmin() ? t("Publish an environment first. Your draft is kept.") : t("No environment is open to you yet. Ask an admin.");
   const [settingGoal, setSettingGoal] = useState(false);
   const draft = newTaskDraft(session.team.id);
   // A keystroke in the prompt leaves this the same, and so renders nothing here.
@@ -67,8 +71,8 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
     </Chip>
   );
 
-  return (
-    <div className="flex min-h-0 flex-col gap-1.5">
+  if (readOnly) return <ViewerNote />;
+ return ( <div className="flex min-h-0 flex-col gap-1.5">
       <div className={`${TRAY} md:order-last`}>
         <WaitingLetters task={null} />
       </div>
@@ -76,8 +80,8 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
       <Composer
         label={t("Prompt")}
         placeholder={settings.plan ? t("Describe what to plan") : t("Describe a change, or ask about the code")}
-        subject={{ task: null, workspace: environment && { environment: environment.name }, control }}
-        refusal={environment ? undefined : t("Publish an environment first. Your draft is kept.")}
+        subject={{ task: null, workspace: environment && { environment: environment.name }, control, audience: start }}
+        refusal={environment ? undefined : noEnvironment}
         chips={goalChip}
         onSend={send}
       />

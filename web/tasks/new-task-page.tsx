@@ -1,3 +1,5 @@
+import { taskConnection } from "../model/task-connection.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -23,9 +25,9 @@ function reminderOf(lacksModel: boolean, lacksEnvironment: boolean): string | un
 }
 
 function SetupReminder({ environments }: { environments: Environment[] }): ReactNode {
-  const model = useRead("GET /teams/:team/model", { team: useTeam() });
+  const model = useRead("GET /teams/:team/connections", { team: useTeam() });
   const lacksEnvironment = environments.every(({ published }) => !published || published.scriptedModel);
-  const reminder = reminderOf(model.data?.connection === null, lacksEnvironment);
+  const reminder = reminderOf(model.data !== undefined && !taskConnection(model.data.connections), lacksEnvironment);
   if (!reminder) return null;
   return (
     <Link href="/guide" className="flex min-h-control shrink-0 items-center gap-2 rounded-md text-soft hover:text-ink">
@@ -55,7 +57,8 @@ function RecentTasks(): ReactNode {
 export function NewTaskPage(): ReactNode {
   const team = useTeam();
   const query = useRead("GET /teams/:team/environments", { team });
-  const wide = useRoomForSidebar();
+  const readOnly = useWorkRefusal();
+ const wide = useRoomForSidebar();
   const environments = query.data?.environments;
   return (
     <>
@@ -64,8 +67,8 @@ export function NewTaskPage(): ReactNode {
         <div className="min-h-0 flex-1 md:overflow-y-auto">
           <div className="mx-auto flex max-w-3xl flex-col px-2 pb-2 max-md:h-full md:px-8 md:pt-[20vh]">
             <div className="flex min-h-0 shrink-1000 flex-col gap-1 px-2 pb-2 max-md:flex-1 max-md:overflow-y-auto md:px-3.5">
-              <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">{t("What should Codex work on?")}</h2>
-              {environments && <SetupReminder environments={environments} />}
+              <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">{readOnly ? t("Follow the team's work") : t("What should Codex work on?")}</h2>
+              {environments && !readOnly && <SetupReminder environments={environments} />}
               {!wide && <RecentTasks />}
             </div>
             <NewTaskForm environments={environments} />

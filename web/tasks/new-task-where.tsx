@@ -1,4 +1,4 @@
-import { Box, Folder, FolderKanban, GitBranch } from "lucide-react";
+import {Lock,Users, Box, Folder, FolderKanban, GitBranch } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { type Draft, editDraft, useDraft } from "../composer/draft.ts";
@@ -17,7 +17,7 @@ function file(draft: Store<Draft>, project: string, group: string): void {
 
 type WhereProps = Resolved & { draft: Store<Draft>; places: Places };
 
-/** The project, environment, directory and branch of a new task. */
+/** The project, environment, directory and branch of a new task, and who sees it. */
 export function NewTaskWhere({ draft, places, start, project, environment }: WhereProps): ReactNode {
   const [search, setSearch] = useSearchParams();
   const branch = useDraft(draft, (held) => held.branch);
@@ -87,7 +87,9 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
           className="typable field-sizing-content h-control max-w-56 min-w-24 rounded-md pr-2 pl-7.5 font-medium placeholder:font-normal placeholder:text-soft hover:bg-hover"
         />
       </span>
-      {environment.scriptedModel && <ScriptedBadge />}
+      <Select icon={start.shared ? Users : Lock} aria-label={t("Who sees it")} value={String(start.shared)} onChange={(event) => editDraft(draft, { shared: event.target.value === "true" })}>
+{options([{ id: "false", name: t("Private") }, { id: "true", name: t("Shared @task") }])}</Select>
+{environment.scriptedModel && <ScriptedBadge />}
     </div>
   );
 }

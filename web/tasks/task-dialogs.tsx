@@ -49,9 +49,7 @@ export function DeleteTaskDialog({ task, onClose }: Props<TaskSummary>): ReactNo
       onConfirm={() => remove.mutate()}
       onClose={onClose}
     >
-      {t("“{title}” goes with its conversation, attachments and files, for everyone in the team.", {
-        title: task.title,
-      })}{" "}
+      {task.shared ? t("“{title}” goes with its conversation, attachments and files, for everyone in the team.", { title: task.title }) : t("“{title}” goes with its conversation, attachments and files.", { title: task.title })}{" "}
       {task.status !== "idle" && t("Its running turn is stopped.")} {t("This cannot be undone.")}
     </ConfirmDialog>
   );

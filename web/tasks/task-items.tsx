@@ -1,4 +1,7 @@
-import { Archive, ArchiveRestore, FolderInput, Mail, MailOpen, Pencil, Trash2 } from "lucide-react";
+import { askAboutAudience } from "../together/audience-button.tsx";
+import { useSession } from "../sync/session.ts";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
+import {Hand,Lock,UserRoundCheck,Users, Archive, ArchiveRestore, FolderInput, Mail, MailOpen, Pencil, Trash2 } from "lucide-react";
 import type { TaskSummary } from "../../protocol/tasks.ts";
 import { waysToShare } from "../conversation/sharing.ts";
 import { markTask } from "../inbox/marks.ts";
@@ -11,7 +14,9 @@ import type { Errands } from "./errands.tsx";
 import { unlessIdle } from "./status.ts";
 
 /** With an `id` the palette offers it too, as `title` where the label needs the menu around it to be understood. */
-export type TaskItem = MenuItem & { id?: string; title?: string };
+export type TaskItem = MenuItem & { id?: string; title?: string;
+/** A viewer has it too. */
+ onlyReads?: boolean };
 
 function archiveItem(task: TaskSummary, { team, run }: Errands): TaskItem {
   const act = (): void => run(changeTask(team, task.id, { archived: !task.archived }));
@@ -22,23 +27,36 @@ function archiveItem(task: TaskSummary, { team, run }: Errands): TaskItem {
 }
 
 function markItem({ id, attention }: TaskSummary, isUnread: boolean, { team, run }: Errands): TaskItem[] {
-  if (!attention) return [];
-  const act = (): void => run(markTask(team, id, { mark: isUnread ? "read" : "unread", since: attention.since }));
+  if (!attention && !isUnread) return [];
+  const act = (): void => run(markTask(team, id, { mark: isUnread ? "read" : "unread", since: attention?.since }));
   return [
     {
-      id: "mark",
+      id: "mark", onlyReads: true,
       ...(isUnread ? { label: t("Mark as read"), icon: MailOpen } : { label: t("Mark as unread"), icon: Mail }),
       act,
     },
   ];
 }
 
+function peopleItems(task: TaskSummary, isOwner: boolean, errands: Errands): TaskItem[] {
+  const asOwner = task.shared ? { id: "unshare", label: t("Make private"), icon: Lock } : { id: "share", label: t("Share with the team"), icon: Users };
+  const audience = isOwner ? asOwner : { id: "take-over", label: t("Take over"), icon: Hand };
+  const assign = (): void => errands.ask(({ AssignDialog }, close) => <AssignDialog task={task} onClose={close} />);
+  return [
+    { ...audience, divided: true, act: () => askAboutAudience(task, errands) },
+    ...(task.shared ? [{ id: "assign", label: t("Assign…"), title: t("Assign the task"), icon: UserRoundCheck, act: assign }] : []),
+  ];
+}
+
 /** Gives a task's menu, wherever that is. `more` are the items that only this place has. */
 export function useTaskItems(errands: Errands): (task: TaskSummary, more: TaskItem[]) => TaskItem[] {
-  const { team, ask, run } = errands;
-  const unreadTasks = useStore(unread);
-  return (task, more) => [
-    {
+const { team, ask, run } = errands;
+const unreadTasks = useStore(unread);
+const { account } = useSession();
+const readOnly = useWorkRefusal();
+const isAdmin = useIsAdmin();
+const all = (task: TaskSummary, more: TaskItem[]): TaskItem[] => [
+{
       id: "rename",
       label: t("Rename"),
       title: t("Rename the task"),
@@ -55,8 +73,9 @@ export function useTaskItems(errands: Errands): (task: TaskSummary, more: TaskIt
     },
     ...more,
     ...markItem(task, unreadTasks.has(task.id), errands),
-    ...waysToShare(team, task).map((way, index) => ({
-      id: way.id,
+    ...peopleItems(task, task.owner.id === account.id, errands),
+...waysToShare(team, task).map((way, index) => ({
+      id: way.id, onlyReads: true,
       label: way.title,
       icon: way.icon,
       divided: index === 0,
@@ -68,7 +87,9 @@ export function useTaskItems(errands: Errands): (task: TaskSummary, more: TaskIt
       label: t("Delete"),
       title: t("Delete the task"),
       icon: Trash2,
-      act: () => ask(({ DeleteTaskDialog }, close) => <DeleteTaskDialog task={task} onClose={close} />),
-    },
-  ];
+      act: () => ask(({ DeleteTaskDialog }, close) => <DeleteTaskDialog task={task} onClose={close} />), }, ];
+return (task, more) => {
+ const mayDelete = isAdmin || task.owner.id === account.id;
+ return all(task, more).filter(({ id, onlyReads }) => readOnly ? onlyReads : id !== "delete" || mayDelete);
+};
 }

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowDown, ArrowUp, FolderPlus, Layers } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } from "react";
 import { useLocation, useRoute } from "wouter";
@@ -48,6 +49,7 @@ function useNeighbours(rows: Row[], open: string | undefined): () => Action[] {
 function Tree({ folders }: { folders: Outline }): ReactNode {
   const [errands, shown] = useErrands();
   const { team } = errands;
+ const refusal = useWorkRefusal();
   const listings = useStore(shelves);
   const collapsed = useStore(collapsedIn(team));
   const rows = useMemo(() => rowsOf(folders, listings, collapsed), [folders, listings, collapsed]);
@@ -57,7 +59,7 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   const [menus, setMenus] = useState<typeof import("../projects/row-menu.tsx")>();
   const [hasMouse, setHasMouse] = useState(false);
   // Without a project or a group, there is nowhere to drag anything to.
-  const listRef = useDragging(hasMouse && folders.projects.length + folders.groups.length > 0, rows, errands);
+  const listRef = useDragging(hasMouse && !refusal && folders.projects.length + folders.groups.length > 0, rows, errands);
 
   const [touch, wide] = [useTouch(), useRoomForSidebar()];
   const { line, task } = HEIGHTS[touch || !wide ? "touch" : "mouse"];
@@ -70,8 +72,8 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   const newGroup = (): void => errands.ask(({ GroupDialog }, close) => <GroupDialog onClose={close} />);
   const neighbours = useNeighbours(rows, open);
   useActions(() => [
-    { id: "new-project", title: t("New project"), icon: FolderPlus, run: newProject },
-    { id: "new-group", title: t("New group"), icon: Layers, run: newGroup },
+    { id: "new-project", title: t("New project"), icon: FolderPlus, refusal, run: newProject },
+    { id: "new-group", title: t("New group"), icon: Layers, refusal, run: newGroup },
     ...neighbours(),
   ]);
 

@@ -1,3 +1,5 @@
+import { useSession } from "../sync/session.ts";
+import { Users } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { TaskSummary } from "../../protocol/tasks.ts";
@@ -10,6 +12,13 @@ import { statusOfTask } from "./status.ts";
 
 export function UnreadDot(): ReactNode {
   return <span role="img" aria-label={t("Unread")} className="size-1.5 shrink-0 rounded-full bg-accent" />;
+}
+
+/** Marks a shared task, with its owner unless that is the reader. */
+export function SharedMark({ task: { shared, owner } }: { task: TaskSummary }): ReactNode {
+  const { account } = useSession();
+  if (!shared) return null;
+  return (<span className="flex max-w-2/5 shrink-0 items-center gap-1"><Users role="img" aria-label={t("Shared @task")} className="size-3" />{owner.id !== account.id && <span className="truncate">{owner.name} ·</span>}</span>);
 }
 
 type LinkProps = {
@@ -49,7 +58,8 @@ export const TaskLink = memo(function TaskLink(props: LinkProps): ReactNode {
           </span>
         )}
         {task.archived && <span className="shrink-0 font-medium">{t("Archived")} ·</span>}
-        <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+        <SharedMark task={task} />
+<span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
         {task.scriptedModel && <ScriptedBadge />}
         <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
       </span>

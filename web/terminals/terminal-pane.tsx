@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../together/rights.ts";
 import {
   Accessibility,
   CircleStop,
@@ -231,6 +232,13 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
   );
 }
 
+function NoTerminal({ onClose }: { onClose(): void }): ReactNode {
+  // Left standing, the wish would start a shell by itself after a change of role.
+  useEffect(() => shellWanted.set(false));
+  return (<div className="m-auto flex flex-col items-center gap-3 p-4 text-center"><p className="text-soft">{t("A viewer has no terminal.")}</p><Button onClick={onClose}>{t("Hide the terminal")}</Button></div>);
+}
+
 export default function TerminalPane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
-  return <Pane key={task.id} task={task} onClose={onClose} />;
+if (useWorkRefusal()) return <NoTerminal onClose={onClose} />;
+return <Pane key={task.id} task={task} onClose={onClose} />;
 }

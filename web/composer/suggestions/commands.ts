@@ -1,4 +1,4 @@
-import {
+import {UserRoundCheck,Users,
   Archive,
   ClipboardCopy,
   Cpu,
@@ -51,7 +51,9 @@ const COMMANDS: Command[] = [
   { name: "fork", icon: GitFork, title: t("Fork the task"), action: "fork" },
   { name: "rename", icon: Pencil, title: t("Rename the task"), action: "rename" },
   { name: "archive", icon: Archive, title: t("Archive the task"), action: "archive" },
-  { name: "link", icon: Link, title: t("Copy a link to the task"), action: "copy-link" },
+  { name: "share", icon: Users, title: t("Share with the team"), action: "share" },
+{ name: "assign", icon: UserRoundCheck, title: t("Assign the task"), action: "assign" },
+{ name: "link", icon: Link, title: t("Copy a link to the task"), action: "copy-link" },
   { name: "copy", icon: ClipboardCopy, title: t("Copy the task as Markdown"), action: "copy-markdown" },
   { name: "export", icon: Download, title: t("Export the task as Markdown"), action: "export" },
   { name: "new", icon: SquarePen, title: t("Start a new task"), href: "/new" },

@@ -1,3 +1,4 @@
+import type { Person } from "../../../protocol/values.ts";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reference } from "../../../protocol/messages.ts";
@@ -7,7 +8,8 @@ import type { MenuKind } from "../triggers.ts";
 /** What a choice does, once the text that asked for it has been taken out. */
 export type Outcome =
   | { type: "refer"; reference: Reference }
-  | { type: "open"; kind: MenuKind }
+  | { type: "mention"; person: Person }
+ | { type: "open"; kind: MenuKind }
   /** `keeps` is the part of that text which stays. */
   | { type: "run"; run(): void; keeps?: string };
 
@@ -37,4 +39,6 @@ export type Subject = {
   workspace: { task: string } | { environment: string } | undefined;
   /** Undefined while the task's settings are not known. */
   control: SettingsControl | undefined;
+/** Who can read the message. Undefined while that is not known. */
+audience: { environment: string; shared: boolean } | undefined;
 };

@@ -1,3 +1,4 @@
+import { useFilesAndPeople } from "./people.ts";
 import { AtSign, DollarSign, Slash, X } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
 import { t } from "../../language/text.ts";
@@ -7,7 +8,7 @@ import type { MenuKind, Trigger } from "../triggers.ts";
 import { settingChoices } from "./choices.ts";
 import { commandOffer } from "./commands.ts";
 import type { Offer, Outcome, Subject, Suggestion } from "./suggestion.ts";
-import { useFiles, useSkills } from "./workspace.tsx";
+import { useSkills } from "./workspace.tsx";
 
 /** `option` is the element id of the active one. */
 export type Standing = "loading" | "empty" | { option: string };
@@ -28,7 +29,7 @@ export type SuggestionsProps = {
 };
 
 const MENUS: Record<MenuKind, { label: string; useOffer(query: string, subject: Subject): Offer }> = {
-  files: { label: t("Files"), useOffer: useFiles },
+  files: { label: t("Files"), useOffer: useFilesAndPeople },
   skills: { label: t("Skills"), useOffer: useSkills },
   commands: { label: t("Commands"), useOffer: commandOffer },
   model: { label: t("Model"), useOffer: (query, { control }) => settingChoices("model", query, control) },

@@ -1,3 +1,4 @@
+import { useWorkRefusal } from "../../together/rights.ts";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AsyncUserInputQuestion } from "../../../protocol/codex/v2/AsyncUserInputQuestion.ts";
@@ -25,8 +26,8 @@ export function Question({ task, id, title, options }: QuestionProps): ReactNode
       );
     });
   });
-  return (
-    <fieldset className="card mt-2 flex min-w-0 flex-col gap-2 p-3 wrap-anywhere">
+  const readOnly = useWorkRefusal();
+ return ( <fieldset className="card mt-2 flex min-w-0 flex-col gap-2 p-3 wrap-anywhere">
       <legend className="float-left font-medium">{title}</legend>
       <div className="flex flex-wrap gap-1.5">
         {options?.map((option) => (
@@ -35,7 +36,7 @@ export function Question({ task, id, title, options }: QuestionProps): ReactNode
             wraps
             icon={answer.isSuccess && answer.variables === option ? Check : undefined}
             busy={answer.isPending && answer.variables === option}
-            refusal={answer.isSuccess ? t("You have answered.") : undefined}
+            refusal={answer.isSuccess ? t("You have answered.") : readOnly}
             onClick={() => answer.mutate(option)}
           >
             {option}
