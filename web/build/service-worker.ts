@@ -19,7 +19,7 @@ const ESSENTIAL_PARTS = [
   "goal/goal-card.tsx",
   "goal/goal-dialog.tsx",
   "projects/row-menu.tsx",
- "together/viewer-note.tsx",
+  "together/viewer-note.tsx",
 ];
 
 /** The file of a lazy part, and all that it imports. */

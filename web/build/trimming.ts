@@ -53,7 +53,8 @@ export const noHydration: Plugin = cutting("no-hydration", /react-dom-client\.pr
   [/^exports\.hydrateRoot = [\s\S]*?^\};/m, ""],
   [/^ {2}isHydrating = !1,\n/m, ""],
   [/\bisHydrating = ![01]/g, "void 0"],
-  [/\bisHydrating\b/g, "!1"],
+  [/^ {2}isHydrating\n(?=\))/m, ""],
+  [/\bisHydrating(?![\w$])/g, "!1"],
   [/(?<!function )\bpopHydrationState\([\w$]+\)/g, "!1"],
 ]);
 

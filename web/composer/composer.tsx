@@ -1,4 +1,3 @@
-import BudgetNotice from "../usage/budget-notice.tsx";
 import { ArrowUp, AtSign, TextCursorInput } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
@@ -10,6 +9,7 @@ import { useActions } from "../palette/actions.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
+import BudgetNotice from "../usage/budget-notice.tsx";
 import { type Draft, taskDraft, useDraft } from "./draft.ts";
 import { DraftChips, DraftRefusals } from "./draft-chips.tsx";
 import { type FieldHandle, PromptField } from "./prompt-field.tsx";
@@ -30,8 +30,8 @@ type ComposerProps = {
   /** More that goes with the message, beside its attachments. */
   chips?: ReactNode;
   /** Says who will read the message. */
- audience?: ReactNode;
- /** Left of the buttons. */
+  audience?: ReactNode;
+  /** Left of the buttons. */
   badge?: ReactNode;
   actions?: ReactNode;
 };
@@ -40,7 +40,7 @@ function refusalOf({ prompt, uploads, references, mentions }: Draft, { audience 
   const count = prompt.length - limits.promptCharacters;
   if (uploads.length > 0) return t("You can send this when the files have been uploaded.");
   if (mentions?.length && audience?.shared === false) return t("Share the task to mention somebody.");
- if (references.length > limits.references) {
+  if (references.length > limits.references) {
     return t("A message can point to {count} files and skills.", { count: limits.references });
   }
   if (count <= 0) return undefined;
@@ -72,7 +72,8 @@ export function Composer(props: ComposerProps): ReactNode {
 
   useResumedUploads(team, draft);
   // Before the first paint, or a key that is pressed right after it would be lost.
- useLayoutEffect(() => { if (takesFocus) field.current?.focus();
+  useLayoutEffect(() => {
+    if (takesFocus) field.current?.focus();
   }, [takesFocus]);
   useActions(() => [
     {
@@ -92,22 +93,27 @@ export function Composer(props: ComposerProps): ReactNode {
   return (
     <>
       <DraftRefusals draft={draft} />
-<BudgetNotice />
+      <BudgetNotice />
       <div className="flex shrink-0 flex-col gap-1.5">
         <div
           className={`relative rounded-xl border bg-raised shadow-float ${dropping ? "border-dashed border-accent" : "border-edge focus-within:border-accent/70"}`}
         >
           <DraftChips draft={draft}>{chips}</DraftChips>
           {/* A phone's row of buttons has no room for it. */}
-<div className="flex items-start *:last:min-w-0 *:last:flex-1">{!wide && audience && <div className="order-last flex pr-2">{audience}</div>}<PromptField ref={field}
-            draft={draft}
-            subject={subject}
-            label={label}
-            placeholder={dropping ? t("Drop to attach") : placeholder}
-            tall={subject.task === null}
-            onEnter={() => send(running ? "steer" : "queue")}
-            onTab={running && !isEmpty ? () => send("queue") : undefined}
-            onPaste={(event) => takePastedFiles(event, attach)} /></div>
+          <div className="flex items-start *:last:min-w-0 *:last:flex-1">
+            {!wide && audience && <div className="order-last flex pr-2">{audience}</div>}
+            <PromptField
+              ref={field}
+              draft={draft}
+              subject={subject}
+              label={label}
+              placeholder={dropping ? t("Drop to attach") : placeholder}
+              tall={subject.task === null}
+              onEnter={() => send(running ? "steer" : "queue")}
+              onTab={running && !isEmpty ? () => send("queue") : undefined}
+              onPaste={(event) => takePastedFiles(event, attach)}
+            />
+          </div>
           <p role="status" className="px-3.5 text-xs text-soft">
             {!isEmpty && refusal}
           </p>

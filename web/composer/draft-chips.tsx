@@ -1,7 +1,7 @@
-import type { Person } from "../../protocol/values.ts";
-import {AtSign, CloudOff } from "lucide-react";
+import { AtSign, CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reference } from "../../protocol/messages.ts";
+import type { Person } from "../../protocol/values.ts";
 import { AttachmentLabel, Chip } from "../attachments/chips.tsx";
 import { mentionOf, ReferenceLabel, referenceName } from "../attachments/references.tsx";
 import { dismissRefusals, endUpload, uploadRefusals } from "../attachments/uploads.ts";
@@ -22,11 +22,14 @@ export function DraftChips({ draft, children }: DraftProps & { children: ReactNo
   const attachments = useDraft(draft, (held) => held.attachments);
   const uploads = useDraft(draft, (held) => held.uploads);
   const mentions = useDraft(draft, (held) => held.mentions);
-const isOffline = useStore(offline);
+  const isOffline = useStore(offline);
 
-function removeMention(person: Person): void {
-  editDraft(draft, { mentions: mentions?.filter((other) => other !== person), prompt: withoutMention(draft.get().prompt, `@${person.name}`) });
-}
+  function removeMention(person: Person): void {
+    editDraft(draft, {
+      mentions: mentions?.filter((other) => other !== person),
+      prompt: withoutMention(draft.get().prompt, `@${person.name}`),
+    });
+  }
 
   function removeReference(reference: Reference): void {
     editDraft(draft, {
@@ -39,8 +42,13 @@ function removeMention(person: Person): void {
   return (
     <ul className="flex max-h-[min(7rem,var(--viewport-height,100dvh)*0.15)] flex-wrap gap-1.5 overflow-y-auto px-2 pt-2 empty:hidden">
       {children}
-{mentions?.map((person) => (<Chip key={person.id} name={person.name} onRemove={() => removeMention(person)}><AtSign className="size-3.5 text-accent" /><span className="max-w-56 truncate">{person.name}</span></Chip>))}
-{references.map((reference) => (
+      {mentions?.map((person) => (
+        <Chip key={person.id} name={person.name} onRemove={() => removeMention(person)}>
+          <AtSign className="size-3.5 text-accent" />
+          <span className="max-w-56 truncate">{person.name}</span>
+        </Chip>
+      ))}
+      {references.map((reference) => (
         <Chip
           key={reference.kind + reference.path}
           name={referenceName(reference)}

@@ -1,16 +1,21 @@
-import type { Person } from "../../protocol/values.ts";
 import { useSyncExternalStore } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import type { Attachment, Reference } from "../../protocol/messages.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
 import type { TaskSettings } from "../../protocol/settings.ts";
+import type { Person } from "../../protocol/values.ts";
 import { withReferences } from "../attachments/references.tsx";
 import { savedStores } from "../sync/saved.ts";
 import type { Store } from "../sync/store.ts";
 
 /** What a message says. Its attachments are uploaded already. */
-export type Content = { prompt: string; attachments: Attachment[]; references: Reference[]; mentions?: Person[] | undefined };
+export type Content = {
+  prompt: string;
+  attachments: Attachment[];
+  references: Reference[];
+  mentions?: Person[] | undefined;
+};
 
 /** Where and how a new task starts. An empty text leaves the choice to the default. */
 export type Start = {
@@ -21,7 +26,7 @@ export type Start = {
   branch: string;
   settings: TaskSettings;
   goal: NewGoal | null;
- shared: boolean;
+  shared: boolean;
 };
 
 export type Upload = { id: string; name: string };
@@ -47,9 +52,9 @@ export const EMPTY_DRAFT: Draft = {
   branch: "",
   settings: defaultSettings,
   goal: null,
- shared: false,
- mentions: [],
- uploads: [],
+  shared: false,
+  mentions: [],
+  uploads: [],
   refusal: null,
   attempt: null,
 };
@@ -82,7 +87,9 @@ export function withContent(held: Content, added: Content): Content {
     prompt: isThere ? held.prompt : [added.prompt, held.prompt].filter((text) => text.trim()).join("\n\n"),
     attachments: [...attachments, ...held.attachments],
     references: withReferences(added.references, held.references),
- mentions: withMentions(added.mentions, held.mentions), }; }
+    mentions: withMentions(added.mentions, held.mentions),
+  };
+}
 
 /** Both lists, with each person once. */
 export function withMentions(held: Person[] = [], added: Person[] = []): Person[] {

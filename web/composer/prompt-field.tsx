@@ -91,10 +91,13 @@ export function PromptField({
     const change: Partial<Draft> = {};
     let text = outcome.type === "run" ? (outcome.keeps ?? "") : "";
     const space = /\w/.test(prompt.charAt(start - 1)) ? " " : "";
-if (outcome.type === "refer") { text = `${space}${mentionOf(outcome.reference)} `;
- change.references = withReferences(draft.get().references, [outcome.reference]); } else if (outcome.type === "mention") {
- text = `${space}@${outcome.person.name} `;
- change.mentions = withMentions(draft.get().mentions, [outcome.person]); }
+    if (outcome.type === "refer") {
+      text = `${space}${mentionOf(outcome.reference)} `;
+      change.references = withReferences(draft.get().references, [outcome.reference]);
+    } else if (outcome.type === "mention") {
+      text = `${space}@${outcome.person.name} `;
+      change.mentions = withMentions(draft.get().mentions, [outcome.person]);
+    }
     element.setRangeText(text, start, end, "end");
     editDraft(draft, { ...change, prompt: element.value });
     if (outcome.type === "open") summon(outcome.kind);

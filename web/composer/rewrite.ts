@@ -17,7 +17,12 @@ async function lastPrompt(team: string, task: string, entries: readonly Entry[])
       })
     : (entry ?? {});
   if (body?.kind === "message") {
-    return { prompt: text ?? "", attachments: body.attachments, references: body.references ?? [], mentions: body.mentions };
+    return {
+      prompt: text ?? "",
+      attachments: body.attachments,
+      references: body.references ?? [],
+      mentions: body.mentions,
+    };
   }
   const before = entries[0]?.position;
   if (before === undefined) throw new Error(t("This task has no prompt to send again."));
@@ -49,7 +54,7 @@ export async function editAsNewTask(team: string, task: Task, entries: readonly 
     environment: task.environment,
     branch: "",
     settings: task.settings,
- shared: task.shared,
+    shared: task.shared,
     goal: task.goal && { objective: task.goal.objective, tokenBudget: task.goal.tokenBudget },
     attempt: null,
   });

@@ -1,5 +1,3 @@
-import { ViewerNote } from "../together/later.ts";
-import { useWorkRefusal } from "../together/rights.ts";
 import { Archive, ListTodo } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -15,6 +13,8 @@ import { useCommand } from "../sync/commands.ts";
 import { useSession } from "../sync/session.ts";
 import { useTaskView } from "../tasks/addresses.ts";
 import { RestoreButton } from "../tasks/restore-button.tsx";
+import { ViewerNote } from "../together/later.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { FollowUp } from "./follow-up.tsx";
@@ -58,7 +58,7 @@ function Requests({ task }: { task: Task }): ReactNode {
 /** All that a person can do next, pinned below the conversation. Where height is short, the strips give way first. */
 export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
   const readOnly = useWorkRefusal();
- if (task.archived) {
+  if (task.archived) {
     return (
       <div className="flex flex-wrap items-center gap-2 rounded-xl border bg-sunken p-2 pl-3.5">
         <Archive className="text-soft" />
@@ -86,7 +86,7 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
 /** Stands in for the dock while the task itself is out of reach, so that a message can still be written and sent. */
 export function OfflineDock({ task }: { task: string }): ReactNode {
   const session = useSession();
- if (useWorkRefusal()) return null;
+  if (useWorkRefusal()) return null;
   return (
     <div className="mx-auto mt-auto flex min-h-0 w-full max-w-3xl flex-col gap-1.5 px-2 pb-2 md:px-4">
       <div className={TRAY}>

@@ -1,4 +1,3 @@
-import { AudienceButton } from "../together/audience-button.tsx";
 import { FoldVertical, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
@@ -16,6 +15,7 @@ import { useCommand } from "../sync/commands.ts";
 import { useRead } from "../sync/queries.ts";
 import { useSession, useTeam } from "../sync/session.ts";
 import { useTaskView } from "../tasks/addresses.ts";
+import { AudienceButton } from "../together/audience-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -119,9 +119,10 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
           task: task.id,
           workspace: task.base ? { task: task.id } : { environment: task.environment },
           control,
- audience: task, }}
- audience={<AudienceButton task={task} />}
- running={running}
+          audience: task,
+        }}
+        audience={<AudienceButton task={task} />}
+        running={running}
         leavesFocus={view.request !== undefined}
         badge={wide && task.scriptedModel && <ScriptedBadge />}
         actions={stopButton}

@@ -58,7 +58,13 @@ export function PromptBubble({
       <SentReferences task={task} references={references} />
       <div className="-mt-1 -mr-2 flex items-center text-xs text-soft touch:-mr-3.5 [&_svg]:size-3.5">
         <p className="text-right wrap-anywhere">
-{mentions?.length ? t("{author} mentioned {names}", { author: author.name, names: mentions.map(({ name }) => name).join(", ") }) : author.name} · <Ago time={at} />
+          {mentions?.length
+            ? t("{author} mentioned {names}", {
+                author: author.name,
+                names: mentions.map(({ name }) => name).join(", "),
+              })
+            : author.name}{" "}
+          · <Ago time={at} />
         </p>
         <CopyButton text={linkTo(task, position)} label={t("Copy a link to this message")} icon={Link2} />
       </div>

@@ -1,6 +1,3 @@
-import { useErrands } from "../tasks/errands.tsx";
-import { askAboutAudience } from "../together/audience-button.tsx";
-import { useIsAdmin } from "../together/rights.ts";
 import { useMutation } from "@tanstack/react-query";
 import { Play, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
@@ -14,6 +11,9 @@ import { RunnersLink } from "../runners/runners-link.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useSession } from "../sync/session.ts";
+import { useErrands } from "../tasks/errands.tsx";
+import { askAboutAudience } from "../together/audience-button.tsx";
+import { useIsAdmin } from "../together/rights.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { Due } from "../ui/time.tsx";
@@ -21,10 +21,10 @@ import { Due } from "../ui/time.tsx";
 /** What can be done about a turn that failed, was interrupted or met a limit. */
 export function Remedies({ task, entries }: { task: Task; entries: readonly Entry[] }): ReactNode {
   const { account } = useSession();
- const [errands, shown] = useErrands();
- const { team } = errands;
- const isAdmin = useIsAdmin();
- const code = task.turn.problem?.code;
+  const [errands, shown] = useErrands();
+  const { team } = errands;
+  const isAdmin = useIsAdmin();
+  const code = task.turn.problem?.code;
   const [, navigate] = useLocation();
 
   const goOn = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/continue", envelope));
@@ -63,11 +63,21 @@ export function Remedies({ task, entries }: { task: Task; entries: readonly Entr
           {t("Model connection")}
         </Link>
       )}
-      {code === "budget_spent" && (<Link href="/settings/usage" className={buttonClass("plain")}>{t("See the usage")}</Link>)}
-{code === "budget_spent" && isAdmin && (<Link href="/settings/limits" className={buttonClass("plain")}>{t("Raise the budget")}</Link>)}
-{code === "forbidden" && task.owner.id !== account.id && (<Button onClick={() => askAboutAudience(task, errands)}>{t("Take over")}</Button>)}
-{shown}
-{code?.startsWith("runner_") && <RunnersLink />}
+      {code === "budget_spent" && (
+        <Link href="/settings/usage" className={buttonClass("plain")}>
+          {t("See the usage")}
+        </Link>
+      )}
+      {code === "budget_spent" && isAdmin && (
+        <Link href="/settings/limits" className={buttonClass("plain")}>
+          {t("Raise the budget")}
+        </Link>
+      )}
+      {code === "forbidden" && task.owner.id !== account.id && (
+        <Button onClick={() => askAboutAudience(task, errands)}>{t("Take over")}</Button>
+      )}
+      {shown}
+      {code?.startsWith("runner_") && <RunnersLink />}
       {code === "limit_reached" && isAdmin && (
         <Link href={`${environmentHref(task.environment)}?limits`} className={buttonClass("plain")}>
           {t("Change the limits")}

@@ -79,3 +79,16 @@ test("a turn that is asked to unfold waits for its start, and one that is being 
   expect(kinds(1, "wanted")).toEqual(["fold", "step", "result", "footer"]);
   expect(kinds(500, "open")).toEqual(["step", "result", "footer"]);
 });
+
+test("a notice about people is never folded away, and one that comes after the turn's end stands below it", () => {
+  const notice = (id: string): Entry => entry(id, { kind: "notice", level: "info" });
+  const entries = numbered([
+    notice("retry"),
+    notice("people-1"),
+    item("done", "agentMessage"),
+    end,
+    notice("people-2"),
+  ]);
+  const rows = layOutRows(entries, new Map(), undefined);
+  expect(rows.map(({ key }) => key)).toEqual(["fold 1", "2", "3", "footer 1", "5"]);
+});

@@ -39,8 +39,9 @@ export function layOut(entries: readonly Entry[], folds: Folds, running: number 
 function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: boolean): Row[] {
   const [ending] = entries.flatMap(({ body, position }) => (body.kind === "turnEnd" ? { ...body, position } : []));
   const end = ending?.turn;
-  const isLate = (entry: Entry): boolean => isAboutPeople(entry) && entry.position > (ending?.position ?? entry.position);
- const steps = entries.filter((entry) => isStep(entry) && !isLate(entry));
+  const isLate = (entry: Entry): boolean =>
+    isAboutPeople(entry) && entry.position > (ending?.position ?? entry.position);
+  const steps = entries.filter((entry) => isStep(entry) && !isLate(entry));
   const answer = answerOf(steps, end !== undefined);
   const roleOf = (entry: Entry): Role =>
     answer.includes(entry) || isExchange(entry) || isWarning(entry) || isAboutPeople(entry) ? "result" : "step";
@@ -71,7 +72,7 @@ function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: bool
   if (end?.problem) after.push({ ...place("problem", last), kind: "problem", end });
   if (end) after.push({ ...place("footer", last), kind: "footer", answer: answer.at(-1)?.position });
   const late = entries.filter(isLate).map((entry) => entryRow(entry, "result"));
- return rows.concat(end && !open ? results : work, after, late);
+  return rows.concat(end && !open ? results : work, after, late);
 }
 
 /** The row that shows the entry at `position`, or else the first after it, or else the last. */
@@ -113,7 +114,7 @@ function isExchange({ body }: Entry): boolean {
 }
 
 function isAboutPeople({ id, body }: Entry): boolean {
- return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
+  return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
 }
 
 function isWarning({ body }: Entry): boolean {

@@ -1,4 +1,4 @@
-import {EyeOff, Trash2 } from "lucide-react";
+import { EyeOff, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { problemOf } from "../../protocol/errors.ts";
@@ -41,10 +41,12 @@ function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss):
 
   // A device that was offline at the time never gets the last head.
   const isRefused = task && dropped && !reason.isFetching && problemOf(reason.error).code === "not_found";
-const loss = task?.deleted ? "deleted" : isRefused && "unseen";
-useEffect(() => { if (loss) onLost(loss); }, [loss, onLost]);
+  const loss = task?.deleted ? "deleted" : isRefused && "unseen";
+  useEffect(() => {
+    if (loss) onLost(loss);
+  }, [loss, onLost]);
 
-const awake = task?.awake ?? false;
+  const awake = task?.awake ?? false;
   useEffect(() => {
     paletteTask.set({ id, awake });
     return () => paletteTask.set(undefined);
@@ -78,18 +80,26 @@ const awake = task?.awake ?? false;
 
 export default function TaskPage(props: TaskPageProps): ReactNode {
   const [loss, setLoss] = useState<Loss>();
-// The socket keeps trying, and gets through if the task is shared again.
-const dropped = useStore(props.journal.dropped);
-if (loss === "unseen" && !dropped) setLoss(undefined);
-if (!loss) return <LiveTask {...props} onLost={setLoss} />;
-const newTask = (
+  // The socket keeps trying, and gets through if the task is shared again.
+  const dropped = useStore(props.journal.dropped);
+  if (loss === "unseen" && !dropped) setLoss(undefined);
+  if (!loss) return <LiveTask {...props} onLost={setLoss} />;
+  const newTask = (
     <Link href="/new" className={buttonClass("plain")}>
       {t("Start a new task")}
     </Link>
   );
-  if (loss === "unseen") { return (<Page title={t("Task")}><Empty icon={EyeOff} title={t("This task has been deleted, or is no longer open to you")} action={newTask}>
-{t("Its owner may have made it private, or an admin may have limited its environment.")}</Empty></Page>); }
-return ( <Page title={t("Deleted task")}>
+  if (loss === "unseen") {
+    return (
+      <Page title={t("Task")}>
+        <Empty icon={EyeOff} title={t("This task has been deleted, or is no longer open to you")} action={newTask}>
+          {t("Its owner may have made it private, or an admin may have limited its environment.")}
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <Page title={t("Deleted task")}>
       <Empty icon={Trash2} title={t("This task has been deleted")} action={newTask}>
         {t("Its conversation and its files are gone.")}
       </Empty>

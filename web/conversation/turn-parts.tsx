@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Turn } from "../../protocol/tasks.ts";
@@ -9,6 +8,7 @@ import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { ForkButton, ForkedFrom } from "../tasks/fork.tsx";
 import { statusOfTask } from "../tasks/status.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ToggleLine } from "../ui/disclosure.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
@@ -59,7 +59,7 @@ export function Activity({ scene }: { scene: Scene }): ReactNode {
 export function TurnProblem({ scene: { journal }, end }: { scene: Scene; end: Turn }): ReactNode {
   const task = useStore(journal.head);
   const readOnly = useWorkRefusal();
- const canGoOn = !readOnly && task?.turn.number === end.number && task.status === "idle" && !task.archived;
+  const canGoOn = !readOnly && task?.turn.number === end.number && task.status === "idle" && !task.archived;
   if (!end.problem) return null;
   return (
     <ProblemNote problem={end.problem}>
@@ -83,8 +83,9 @@ function AnswerActions({ scene, position }: { scene: Scene; position: number }):
 
 export function Footer({ scene, turn, answer }: { scene: Scene; turn: number; answer: number | undefined }): ReactNode {
   const task = useStore(scene.journal.head);
- const readOnly = useWorkRefusal();
- return ( <>
+  const readOnly = useWorkRefusal();
+  return (
+    <>
       <div className="-ml-2 flex items-start touch:-ml-3.5 [&_svg]:size-3.5">
         {answer !== undefined && <AnswerActions scene={scene} position={answer} />}
         {task?.base && !readOnly && <ForkButton task={task.id} turn={turn} />}

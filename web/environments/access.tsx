@@ -24,7 +24,11 @@ function AccessDialog({ environment, members, onClose }: DialogProps): ReactNode
     async mutationFn() {
       // The stored list can name somebody who has left since.
       const body = { members: isLimited ? chosen.filter((id) => members.some((member) => member.id === id)) : null };
-      await client.call("PUT /teams/:team/environments/:environment/access", { team, environment: environment.name, body });
+      await client.call("PUT /teams/:team/environments/:environment/access", {
+        team,
+        environment: environment.name,
+        body,
+      });
       await refreshEnvironments();
     },
     onSuccess: onClose,
@@ -51,7 +55,9 @@ function AccessDialog({ environment, members, onClose }: DialogProps): ReactNode
       {isLimited && (
         <fieldset className="min-w-0">
           <legend className="mb-2 text-xs text-soft">
-            {t("The others lose it at once, with its builds and tasks, their own too. Admins and owners always have it.")}
+            {t(
+              "The others lose it at once, with its builds and tasks, their own too. Admins and owners always have it.",
+            )}
           </legend>
           <div className="max-h-[35dvh] overflow-y-auto rounded-lg border p-1">
             {members.map((member) => (

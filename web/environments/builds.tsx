@@ -1,9 +1,9 @@
-import { useIsAdmin } from "../together/rights.ts";
 import { type ReactNode, useState } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useIsAdmin } from "../together/rights.ts";
 import { ErrorNote } from "../ui/problem.tsx";
 import { Badge } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -15,7 +15,7 @@ export function Builds({ environment }: { environment: Environment }): ReactNode
   const address = { team: useTeam(), environment: environment.name };
   const list = useRead("GET /teams/:team/environments/:environment/builds", address);
   const isAdmin = useIsAdmin();
- const [chosen, setChosen] = useState<string>();
+  const [chosen, setChosen] = useState<string>();
   const builds = list.data?.builds ?? [];
   const shown = builds.find(({ id }) => id === chosen) ?? environment.newestBuild;
 

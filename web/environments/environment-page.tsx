@@ -1,6 +1,3 @@
-import { Access } from "./access.tsx";
-import { DraftFacts } from "./draft-facts.tsx";
-import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Box, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
@@ -9,20 +6,23 @@ import { Page, Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { ScriptedBadge } from "../ui/status.tsx";
+import { Access } from "./access.tsx";
 import { ENVIRONMENTS } from "./addresses.ts";
 import { Builds } from "./builds.tsx";
 import { DraftEditor } from "./draft-editor.tsx";
+import { DraftFacts } from "./draft-facts.tsx";
 import { Overview } from "./overview.tsx";
 import { isScripted } from "./status.ts";
 
 export default function EnvironmentPage({ name }: { name: string }): ReactNode {
   const team = useTeam();
   const isAdmin = useIsAdmin();
- const readOnly = useWorkRefusal();
- const [, navigate] = useLocation();
+  const readOnly = useWorkRefusal();
+  const [, navigate] = useLocation();
   const query = useRead("GET /teams/:team/environments", { team });
   const environment = query.data?.environments.find((candidate) => candidate.name === name);
 
@@ -58,9 +58,19 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
       badge={isScripted(environment) && <ScriptedBadge />}
       actions={start}
     >
-      <div className="flex flex-col gap-3"><Overview environment={environment} /><Access environment={environment} /></div>
+      <div className="flex flex-col gap-3">
+        <Overview environment={environment} />
+        <Access environment={environment} />
+      </div>
       <div className="grid gap-8 @4xl:grid-cols-2">
-        <Section title={t("Draft")} description={isAdmin ? t("Tasks see a change once it is built and published.") : t("Only an admin can create, change or publish an environment.")}>
+        <Section
+          title={t("Draft")}
+          description={
+            isAdmin
+              ? t("Tasks see a change once it is built and published.")
+              : t("Only an admin can create, change or publish an environment.")
+          }
+        >
           {isAdmin ? <DraftEditor environment={environment} /> : <DraftFacts draft={environment.draft} />}
         </Section>
         <div className="min-w-0 @max-4xl:order-first">

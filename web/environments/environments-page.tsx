@@ -1,4 +1,3 @@
-import { useIsAdmin } from "../together/rights.ts";
 import { Box, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,6 +6,7 @@ import { Page } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
+import { useIsAdmin } from "../together/rights.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { Badge, ScriptedBadge, type Status, StatusText } from "../ui/status.tsx";
@@ -38,7 +38,7 @@ function EnvironmentRow({ environment }: { environment: Environment }): ReactNod
             <span className="truncate font-medium">{name}</span>
             {published && <Badge>{t("Build {number}", { number: published.number })}</Badge>}
             {environment.members && <Badge>{t("Only some members")}</Badge>}
-{isScripted(environment) && <ScriptedBadge />}
+            {isScripted(environment) && <ScriptedBadge />}
           </span>
           <span className="mt-0.5 block truncate text-xs text-soft">{draft.repositories[0]?.url}</span>
         </span>
@@ -54,7 +54,7 @@ export default function EnvironmentsPage(): ReactNode {
   const query = useRead("GET /teams/:team/environments", { team: useTeam() });
   const environments = query.data?.environments;
   const isAdmin = useIsAdmin();
- const create = isAdmin && (
+  const create = isAdmin && (
     <Link href={NEW_ENVIRONMENT_HREF} className={buttonClass(environments?.length ? "bar" : "primary")}>
       <Plus />
       {t("New environment")}
@@ -63,7 +63,9 @@ export default function EnvironmentsPage(): ReactNode {
   if (!environments?.length) {
     const empty = (
       <Empty icon={Box} title={t("No environments yet")} action={create}>
-        {isAdmin ? t("An environment is a repository with its dependencies installed, ready for tasks to start in.") : t("No environment is open to you yet. Ask an admin.")}
+        {isAdmin
+          ? t("An environment is a repository with its dependencies installed, ready for tasks to start in.")
+          : t("No environment is open to you yet. Ask an admin.")}
       </Empty>
     );
     return <Page title={t("Environments")}>{environments ? empty : <Pending query={query} />}</Page>;

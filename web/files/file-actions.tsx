@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { useMutation } from "@tanstack/react-query";
 import { Copy, CopyPlus, Download, FilePlus, FolderPlus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -9,6 +8,7 @@ import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { withDeadline } from "../sync/commands.ts";
 import { useErrands } from "../tasks/errands.tsx";
+import { useWorkRefusal } from "../together/rights.ts";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import type { MenuItem } from "../ui/menu.tsx";

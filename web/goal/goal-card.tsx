@@ -1,10 +1,10 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { Coins, Pause, Play, Target, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Goal, GoalChange } from "../../protocol/activity.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { type Envelope, useCommand } from "../sync/commands.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Menu } from "../ui/menu.tsx";
@@ -53,7 +53,7 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
   const { status, objective, tokensUsed, tokenBudget, timeUsedSeconds } = goal;
   const { label, colour } = STATUSES[status];
   const readOnly = useWorkRefusal();
- const active = status === "active";
+  const active = status === "active";
   const items = [
     { label: t("Change the budget"), icon: Coins, act: () => setBudgeting(true) },
     { label: t("Clear the goal"), icon: Trash2, act: () => change.mutate(null) },
@@ -74,19 +74,22 @@ export function GoalCard({ task, goal }: GoalProps): ReactNode {
             {timeUsedSeconds > 0 && <span>{duration(timeUsedSeconds * 1000)}</span>}
           </p>
         </div>
-        {!readOnly && (<div className="flex">
-{status !== "complete" && (
-            <Button
-              look="quiet"
-              icon={active ? Pause : Play}
-              label={active ? t("Pause the goal") : t("Resume the goal")}
-              className="*:first:size-3.5"
-              onClick={() => change.mutate({ status: active ? "paused" : "active" })}
-            >
-              <span className="max-md:hidden">{active ? t("Pause") : t("Resume")}</span>
-            </Button>
-          )}
-          <Menu label={t("Goal actions")} items={items} busy={change.isPending} /></div>)}
+        {!readOnly && (
+          <div className="flex">
+            {status !== "complete" && (
+              <Button
+                look="quiet"
+                icon={active ? Pause : Play}
+                label={active ? t("Pause the goal") : t("Resume the goal")}
+                className="*:first:size-3.5"
+                onClick={() => change.mutate({ status: active ? "paused" : "active" })}
+              >
+                <span className="max-md:hidden">{active ? t("Pause") : t("Resume")}</span>
+              </Button>
+            )}
+            <Menu label={t("Goal actions")} items={items} busy={change.isPending} />
+          </div>
+        )}
       </div>
       <div className="px-2 pb-2 empty:hidden">{!budgeting && <ErrorNote error={change.error} />}</div>
       {budgeting && (

@@ -1,7 +1,4 @@
-import { taskConnection } from "../model/task-connection.ts";
-import { findSample } from "./trial.ts";
 import { Eye } from "lucide-react";
-import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Environment } from "../../protocol/environments.ts";
 import type { ModelConnection } from "../../protocol/models.ts";
@@ -16,15 +13,18 @@ import { useThumbBar } from "../frame/viewport.ts";
 import { t } from "../language/text.ts";
 import { describeConnection } from "../model/connection.ts";
 import { ModelSetup } from "../model/model-setup.tsx";
+import { taskConnection } from "../model/task-connection.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { taskList } from "../sync/team.ts";
 import { NewTaskForm, useOpeningWhenCreated } from "../tasks/new-task-form.tsx";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
 import { GuideStep } from "./guide-step.tsx";
+import { findSample } from "./trial.ts";
 import { TrialCard } from "./trial-card.tsx";
 
 function FirstEnvironment({ environment }: { environment: Environment }): ReactNode {
@@ -69,7 +69,7 @@ function Steps({ connection, environments }: StepsProps): ReactNode {
   // The last step closes, form and all, as soon as the list has the task, which can be before the edge has answered.
   useOpeningWhenCreated(newTaskDraft(useTeam()));
   const isAdmin = useIsAdmin();
- const hasTask = useStore(taskList)?.tasks.some((task) => !task.scriptedModel) ?? false;
+  const hasTask = useStore(taskList)?.tasks.some((task) => !task.scriptedModel) ?? false;
   const own = environments.filter((environment) => !isScripted(environment));
   const published = own.filter((environment) => environment.published);
   const environment = published[0] ?? own[0];
@@ -87,7 +87,7 @@ function Steps({ connection, environments }: StepsProps): ReactNode {
       </GuideStep>
       <GuideStep {...step(2)} title={t("Publish an environment")} summary={describeEnvironment(environment)}>
         {!isAdmin && <p>{t("Only an admin can create, change or publish an environment.")}</p>}
-{isAdmin && (environment ? <FirstEnvironment environment={environment} /> : <NewEnvironmentForm />)}
+        {isAdmin && (environment ? <FirstEnvironment environment={environment} /> : <NewEnvironmentForm />)}
       </GuideStep>
       <GuideStep
         {...step(3)}
@@ -105,11 +105,20 @@ export default function GuidePage(): ReactNode {
   const model = useRead("GET /teams/:team/connections", { team });
   const list = useRead("GET /teams/:team/environments", { team });
   const isAdmin = useIsAdmin();
-if (useWorkRefusal()) { return (<Page title={t("Get started")}><Empty icon={Eye} title={t("Follow the team's work")}>{t("As a viewer, you can read what the team shares. An admin can make you a member.")}</Empty></Page>); }
-const connection = taskConnection(model.data?.connections ?? []);
-// Preparing the sample makes an environment.
-const hasTrial = isAdmin || Boolean(findSample(list.data?.environments ?? [])?.published);
-return ( <Page width="wide" title={t("Get started")}>
+  if (useWorkRefusal()) {
+    return (
+      <Page title={t("Get started")}>
+        <Empty icon={Eye} title={t("Follow the team's work")}>
+          {t("As a viewer, you can read what the team shares. An admin can make you a member.")}
+        </Empty>
+      </Page>
+    );
+  }
+  const connection = taskConnection(model.data?.connections ?? []);
+  // Preparing the sample makes an environment.
+  const hasTrial = isAdmin || Boolean(findSample(list.data?.environments ?? [])?.published);
+  return (
+    <Page width="wide" title={t("Get started")}>
       {model.data && list.data ? (
         <div className="mx-auto flex w-full max-w-5xl flex-col gap-6 md:pt-4">
           <div>
@@ -121,7 +130,11 @@ return ( <Page width="wide" title={t("Get started")}>
           <div className={`grid items-start gap-5 ${hasTrial ? "@4xl:grid-cols-[minmax(0,1fr)_19rem]" : ""}`}>
             <Steps connection={connection} environments={list.data.environments} />
             {/* Somebody without a key must not have to scroll to find the trial. */}
-            {hasTrial && <div className={connection ? "" : "@max-4xl:order-first"}><TrialCard environments={list.data.environments} /></div>}
+            {hasTrial && (
+              <div className={connection ? "" : "@max-4xl:order-first"}>
+                <TrialCard environments={list.data.environments} />
+              </div>
+            )}
           </div>
         </div>
       ) : (

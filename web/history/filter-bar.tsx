@@ -1,4 +1,4 @@
-import {UserRound, Archive, Box, CalendarDays, CircleDashed, Folder, type LucideIcon } from "lucide-react";
+import { Archive, Box, CalendarDays, CircleDashed, Folder, type LucideIcon, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "../language/text.ts";
 import { SearchBox } from "../search/search-box.tsx";
@@ -16,7 +16,7 @@ type Choice = { field: keyof Filters; label: string; icon: LucideIcon; any: stri
 function useChoices(): Choice[] {
   const environments = useRead("GET /teams/:team/environments", { team: useTeam() }).data?.environments ?? [];
   const members = useRead("GET /teams/:team/members", { team: useTeam() }).data?.members ?? [];
- const { projects = [], groups = [] } = useStore(outline) ?? {};
+  const { projects = [], groups = [] } = useStore(outline) ?? {};
   return [
     {
       field: "state",
@@ -31,9 +31,15 @@ function useChoices(): Choice[] {
         ["interrupted", t("Interrupted")],
       ],
     },
-    { field: "person", label: t("Owner or assignee"), icon: UserRound, any: t("Anybody"), options: members.map(({ id, name }) => [id, name]) },
-{
- field: "environment",
+    {
+      field: "person",
+      label: t("Owner or assignee"),
+      icon: UserRound,
+      any: t("Anybody"),
+      options: members.map(({ id, name }) => [id, name]),
+    },
+    {
+      field: "environment",
       label: t("Environment"),
       icon: Box,
       any: t("Any environment"),

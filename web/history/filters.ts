@@ -20,7 +20,7 @@ export function listFilterOf(filters: Filters, now: number): ListFilter {
     title: filters.title.trim() || undefined,
     state: STATES.find((state) => state === filters.state),
     person: filters.person || undefined,
- environment: filters.environment || undefined,
+    environment: filters.environment || undefined,
     in: filters.in || undefined,
     archived: filters.archived === "true" || filters.archived === "false" ? filters.archived : "any",
     since: period && now - period,

@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { Archive, ArchiveRestore, History, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { TaskSummary } from "../../protocol/tasks.ts";
@@ -15,6 +14,7 @@ import { MoreRow } from "../tasks/more-row.tsx";
 import { unlessIdle } from "../tasks/status.ts";
 import { TaskLink } from "../tasks/task-row.tsx";
 import { WindowedList } from "../tasks/windowed-list.tsx";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -41,7 +41,7 @@ function useHistory(team: string, filters: Filters): [LiveList, Listing] {
 function HistoryRow({ task, tabIndex, errands }: { task: TaskSummary; tabIndex: number; errands: Errands }): ReactNode {
   const place = nameOfPlace(task, useStore(outline));
   const readOnly = useWorkRefusal();
- const { title, archived } = task;
+  const { title, archived } = task;
   return (
     <div className={`${COLUMN} flex items-center gap-1 px-2 py-px md:px-8`}>
       <TaskLink task={task} place={place} tabIndex={tabIndex} className="h-full md:px-2.5" />

@@ -26,7 +26,7 @@ const SECTIONS: (Status & { kind: InboxKind })[] = [
   { kind: "answer", tone: "attention", label: t("Waiting for an answer") },
   { kind: "failed", tone: "bad", label: t("Failed") },
   { kind: "mention", tone: "current", label: t("Mentioned or assigned") },
-{ kind: "review", tone: "good", label: t("Ready for review") },
+  { kind: "review", tone: "good", label: t("Ready for review") },
 ];
 
 const KEYS: [keys: string, effect: string][] = [
@@ -101,7 +101,9 @@ export default function InboxPage(): ReactNode {
       {!counts && <Pending query={query} />}
       {counts && items.length === 0 && (
         <Empty icon={InboxIcon} title={t("Nothing needs you")}>
-          {t("A task of yours comes here when it asks, fails or is ready for review, and any task when somebody calls you to it.")}
+          {t(
+            "A task of yours comes here when it asks, fails or is ready for review, and any task when somebody calls you to it.",
+          )}
         </Empty>
       )}
       {counts && items.length > 0 && (

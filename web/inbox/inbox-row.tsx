@@ -19,11 +19,11 @@ export type Item = Inbox["items"][number];
 
 /** When it last came to need the person. */
 export function sinceOf({ task, call }: Item): number {
- return Math.max(task.attention?.since ?? 0, call?.since ?? 0);
+  return Math.max(task.attention?.since ?? 0, call?.since ?? 0);
 }
 
 function describeCall({ kind, by: { name } }: Call): string {
- return kind === "assigned" ? t("{name} assigned it to you", { name }) : t("{name} mentioned you", { name });
+  return kind === "assigned" ? t("{name} assigned it to you", { name }) : t("{name} mentioned you", { name });
 }
 
 type Props = Item & { onMark(mark: InboxMark["mark"]): void };
@@ -40,8 +40,8 @@ function heirOf(row: Element): HTMLElement | undefined {
 }
 
 export function InboxRow({ onMark, ...item }: Props): ReactNode {
- const { task, kind, call, unread } = item;
- const detail = task.attention?.detail;
+  const { task, kind, call, unread } = item;
+  const detail = task.attention?.detail;
   const place = nameOfPlace(task, useStore(outline));
   const waits = kind === "answer";
   const toggleLabel = unread ? t("Mark as read") : t("Mark as unread");
@@ -77,14 +77,14 @@ export function InboxRow({ onMark, ...item }: Props): ReactNode {
           <Ago time={sinceOf(item)} brief />
         </span>
         {call && <span className="col-span-2 col-start-2 truncate">{describeCall(call)}</span>}
-{detail && (
+        {detail && (
           <span className="col-span-2 col-start-2 line-clamp-2 wrap-anywhere">
             {waits ? requestTitle(detail) : detail}
           </span>
         )}
         <span className="col-span-2 col-start-2 flex items-center gap-2 overflow-hidden text-xs text-soft">
           <SharedMark task={task} />
-<span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+          <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
           {task.scriptedModel && <ScriptedBadge />}
           {task.changed && <DiffStat {...task.changed} />}
         </span>

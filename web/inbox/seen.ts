@@ -14,7 +14,7 @@ export function useSeen(task: Pick<TaskSummary, "id" | "attention" | "shared" | 
   const isOffline = useStore(offline);
   const id = task?.id;
   // A shared task may have called the person, which only their inbox knows. No call is newer than the task.
- const since = task?.shared ? task.updatedAt : task?.attention?.since;
+  const since = task?.shared ? task.updatedAt : task?.attention?.since;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a mark that was lost offline is sent again on return
   useEffect(() => {

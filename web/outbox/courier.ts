@@ -22,7 +22,7 @@ async function send({ id, team, content, to }: Letter, signal: AbortSignal): Pro
     prompt: content.prompt,
     attachments: content.attachments.map((attachment) => attachment.id),
     references: content.references.length > 0 ? content.references : undefined,
- mentions: content.mentions?.length ? content.mentions.map((person) => person.id) : undefined,
+    mentions: content.mentions?.length ? content.mentions.map((person) => person.id) : undefined,
   };
   if (to.task !== null) {
     const body = { ...message, mode: to.mode };
@@ -31,7 +31,15 @@ async function send({ id, team, content, to }: Letter, signal: AbortSignal): Pro
   }
   const { project, group, directory, environment, branch, settings, goal, shared } = to.start;
   const place = { project: project || undefined, group: group || undefined, directory: directory || undefined };
-  const body = { ...message, ...place, environment, settings, shared, branch: branch || undefined, goal: goal ?? undefined };
+  const body = {
+    ...message,
+    ...place,
+    environment,
+    settings,
+    shared,
+    branch: branch || undefined,
+    goal: goal ?? undefined,
+  };
   const task = await client.call("POST /teams/:team/tasks", { ...call, body });
   created.set({ letter: id, task: task.id });
 }
@@ -70,8 +78,8 @@ export function runCourier(session: Session): () => void {
       // A failed request does not tell whether it arrived. Asking for something else first keeps that certain.
       if (first.id !== posted.get()?.id || held.get() || offline.get() || !navigator.onLine) {
         const account = await withDeadline((signal) => client.call("GET /account", { signal }));
-// The cookie may be somebody else's by now, and the letters must not go out under their name.
-if (account.id !== session.account.id) return void refresh("GET /account");
+        // The cookie may be somebody else's by now, and the letters must not go out under their name.
+        if (account.id !== session.account.id) return void refresh("GET /account");
       }
       for (let letter = next(outbox.read()); letter && running; letter = next(outbox.read())) {
         if (!letter.tried && !(await claim(letter, "send"))) break;

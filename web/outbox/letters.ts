@@ -38,7 +38,7 @@ export function lettersOf({ account, team }: Session, letters: Letter[]): Letter
 export function post(session: Session, to: Destination): void {
   const draft = taskDraft(session.team.id, to.task);
   const { prompt, attachments, references, mentions, attempt } = draft.get();
- const content = { prompt, attachments, references, mentions };
+  const content = { prompt, attachments, references, mentions };
   const letter = {
     id: attempt?.request === requestOf(content, to) ? attempt.key : randomKey(),
     // The clock may stand still, or be set back.
@@ -55,9 +55,9 @@ export function post(session: Session, to: Destination): void {
     prompt: "",
     attachments: [],
     references: [],
- mentions: [],
- shared: false,
- branch: "",
+    mentions: [],
+    shared: false,
+    branch: "",
     goal: null,
     refusal: null,
     attempt: null,

@@ -1,10 +1,10 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { SquareActivity } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Activity } from "../../protocol/activity.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -16,12 +16,14 @@ function BackgroundTerminal({ task, id, command }: { task: string } & Activity["
     client.call("DELETE /teams/:team/tasks/:task/background-terminals/:terminal", { ...envelope, terminal: id }),
   );
   const readOnly = useWorkRefusal();
- return ( <li className="flex flex-col gap-2 py-2 pr-2 pl-3">
+  return (
+    <li className="flex flex-col gap-2 py-2 pr-2 pl-3">
       <div className="flex items-center gap-3">
         <code className="min-w-0 flex-1 text-xs whitespace-pre-wrap">{command}</code>
         <Button
           label={t("Stop {command}", { command })}
-          refusal={readOnly} busy={stop.isPending || stop.isSuccess}
+          refusal={readOnly}
+          busy={stop.isPending || stop.isSuccess}
           onClick={() => stop.mutate()}
         >
           {t("Stop")}

@@ -1,5 +1,3 @@
-import { onDemand } from "../markdown/on-demand.ts";
-import { useSession } from "../sync/session.ts";
 import { FileDiff, PanelRight, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -8,8 +6,10 @@ import { PageBar } from "../frame/page.tsx";
 import { PlaceButton } from "../frame/place-link.tsx";
 import { useThumbBar } from "../frame/viewport.ts";
 import { t } from "../language/text.ts";
+import { onDemand } from "../markdown/on-demand.ts";
 import { KEYS } from "../palette/keys.ts";
 import { Origin } from "../summary/origin.tsx";
+import { useSession } from "../sync/session.ts";
 import { statusOfTask } from "../tasks/status.ts";
 import { TaskMenu } from "../tasks/task-menu.tsx";
 import { Button } from "../ui/button.tsx";
@@ -113,7 +113,7 @@ export function TaskBar({ task, panes }: BarProps): ReactNode {
   const actions = (
     <>
       <Company task={task} />
-<BackgroundButton task={task} panes={panes} />
+      <BackgroundButton task={task} panes={panes} />
       <Buttons task={task} panes={panes} />
       <TaskMenu task={task} />
     </>

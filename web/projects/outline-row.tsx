@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { ChevronRight, Ellipsis, Folder, FolderOpen, Layers, Plus, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,6 +6,7 @@ import { useTeam } from "../sync/session.ts";
 import { shelf } from "../sync/team.ts";
 import { MoreRow } from "../tasks/more-row.tsx";
 import { TaskLink, UnreadDot } from "../tasks/task-row.tsx";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { StatusIcon } from "../ui/status.tsx";
 import { newTaskHref } from "./addresses.ts";
@@ -69,7 +69,7 @@ function FolderView(props: Props<FolderRow>): ReactNode {
   const { row, tabIndex, signal } = props;
   const team = useTeam();
   const readOnly = useWorkRefusal();
- const name = nameOf(row);
+  const name = nameOf(row);
   const isHeading = row.kind === "heading";
   const Icon = row.kind === "group" ? Layers : row.open ? FolderOpen : Folder;
   return (
@@ -89,7 +89,8 @@ function FolderView(props: Props<FolderRow>): ReactNode {
         {signal === "waiting" && <StatusIcon tone="attention" label={t("Needs you")} />}
         {signal === "unread" && <UnreadDot />}
       </button>
-      {!isHeading && !readOnly && ( <Link
+      {!isHeading && !readOnly && (
+        <Link
           href={newTaskHref(row.key)}
           aria-label={t("New task in {name}", { name })}
           title={t("New task in {name}", { name })}
@@ -109,7 +110,7 @@ function FolderView(props: Props<FolderRow>): ReactNode {
 function EmptyView({ row, tabIndex, onNewProject }: Props<Row>): ReactNode {
   const look = `${buttonClass("quiet")} flex-1 justify-start gap-2! px-2! font-normal!`;
   if (useWorkRefusal()) return <span className="self-center px-2 text-soft">{t("Nothing here")}</span>;
- if (row.parent === PROJECTS) {
+  if (row.parent === PROJECTS) {
     return (
       <button type="button" tabIndex={tabIndex} className={look} onClick={onNewProject}>
         <Plus />

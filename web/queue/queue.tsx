@@ -1,5 +1,3 @@
-import { useSession } from "../sync/session.ts";
-import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowDown, ArrowUp, CirclePause, CornerDownRight, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { QueuedMessage } from "../../protocol/messages.ts";
@@ -7,6 +5,8 @@ import type { Task } from "../../protocol/tasks.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { type Envelope, useCommand } from "../sync/commands.ts";
+import { useSession } from "../sync/session.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
@@ -52,12 +52,17 @@ type StripProps = { task: Task; message: QueuedMessage; position: number; onEdit
 
 function Strip({ task, message, position, onEdit }: StripProps): ReactNode {
   const { id, steer, author } = message;
- const isOwn = useSession().account.id === author.id;
- const readOnly = useWorkRefusal();
+  const isOwn = useSession().account.id === author.id;
+  const readOnly = useWorkRefusal();
   const change = useCommand(task.id, changeQueue);
   const moveTo = (place: number): void => change.mutate({ type: "edit", message: id, body: { position: place } });
   const items = [
-    { label: t("Edit"), icon: Pencil, refusal: isOwn ? undefined : t("Only {name} can edit it.", { name: author.name }), act: onEdit },
+    {
+      label: t("Edit"),
+      icon: Pencil,
+      refusal: isOwn ? undefined : t("Only {name} can edit it.", { name: author.name }),
+      act: onEdit,
+    },
     position > 1 && { label: t("Move up"), icon: ArrowUp, act: () => moveTo(position - 1) },
     position < task.queue.length && { label: t("Move down"), icon: ArrowDown, act: () => moveTo(position + 1) },
     { label: t("Delete"), icon: Trash2, act: () => change.mutate({ type: "delete", message: id }) },
@@ -68,19 +73,22 @@ function Strip({ task, message, position, onEdit }: StripProps): ReactNode {
       <div className={STRIP}>
         {steer ? <Spinner className="size-3.5 text-soft" /> : <CornerDownRight className="size-3.5 text-soft" />}
         {!isOwn && <span className="max-w-1/4 truncate text-xs font-medium text-soft">{author.name}</span>}
-<Gist {...message} />
+        <Gist {...message} />
         {steer ? (
           <span className="shrink-0 pr-2 text-xs text-soft">{t("On its way")}</span>
-        ) : (!readOnly && <span className="flex">
-            <Button look="quiet" onClick={() => change.mutate({ type: "send", message: id })}>
-              {t("Send now")}
-            </Button>
-            <Menu
-              label={t("Actions for queued message {position}", { position })}
-              items={items}
-              busy={change.isPending}
-            />
-          </span>
+        ) : (
+          !readOnly && (
+            <span className="flex">
+              <Button look="quiet" onClick={() => change.mutate({ type: "send", message: id })}>
+                {t("Send now")}
+              </Button>
+              <Menu
+                label={t("Actions for queued message {position}", { position })}
+                items={items}
+                busy={change.isPending}
+              />
+            </span>
+          )
         )}
       </div>
       <div className="px-2 pb-2 empty:hidden">
@@ -95,10 +103,19 @@ function Paused({ task }: { task: string }): ReactNode {
     client.call("PUT /teams/:team/tasks/:task/queue", { ...envelope, body: { paused: false } }),
   );
   const readOnly = useWorkRefusal();
- return ( <> <div className={STRIP}>
-<CirclePause className="size-3.5 text-warn" />
+  return (
+    <>
+      {" "}
+      <div className={STRIP}>
+        <CirclePause className="size-3.5 text-warn" />
         <span className="flex-1 font-medium">{t("The queue is paused")}</span>
-        <Button look="quiet" label={t("Resume the queue")} refusal={readOnly} busy={resume.isPending} onClick={() => resume.mutate()}>
+        <Button
+          look="quiet"
+          label={t("Resume the queue")}
+          refusal={readOnly}
+          busy={resume.isPending}
+          onClick={() => resume.mutate()}
+        >
           {t("Resume")}
         </Button>
       </div>

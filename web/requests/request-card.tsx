@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { CheckCheck, Hand } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
@@ -6,6 +5,7 @@ import type { Choice, FieldValue, Request } from "../../protocol/requests.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { isPlainKey } from "../ui/keys.ts";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -45,7 +45,7 @@ export function RequestCard({ task, request, behind, listed, sought, onAnswer, o
     });
   });
   const readOnly = useWorkRefusal();
- const sent = answer.isPending || answer.isSuccess;
+  const sent = answer.isPending || answer.isSuccess;
   // Further ways to accept reach beyond this request, so they stand apart.
   const [main, ...lasting] = request.choices.filter(({ accepts }) => accepts);
 
@@ -63,7 +63,8 @@ export function RequestCard({ task, request, behind, listed, sought, onAnswer, o
     <Button
       key={choice.id}
       wraps
-      look={look} refusal={readOnly}
+      look={look}
+      refusal={readOnly}
       icon={lasting.includes(choice) ? CheckCheck : undefined}
       busy={sent && answer.variables?.id === choice.id}
       onClick={(event) => choose(event, choice)}

@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { FoldVertical, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
@@ -9,6 +8,7 @@ import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { ForkedFrom } from "../tasks/fork.tsx";
 import { statusOfTask } from "../tasks/status.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Meter } from "../ui/meter.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -42,11 +42,23 @@ function Facts({ task }: { task: Task }): ReactNode {
         <dd>
           {task.createdBy.name} <span className="text-soft">· {dateAndTime(task.createdAt)}</span>
         </dd>
-<dt>{t("Who sees it")}</dt><dd>{task.shared ? t("Shared with the team") : t("Private to you")}</dd>
-<dt>{t("Belongs to")}</dt><dd>{task.owner.name}</dd>
-{task.assignee && (<><dt>{t("Assigned to")}</dt><dd>{task.assignee.name}</dd></>)}
-{task.shared && (<><dt>{t("Here now")}</dt><dd>{task.present.map(({ name }) => name).join(", ")}</dd></>)}
-</dl>
+        <dt>{t("Who sees it")}</dt>
+        <dd>{task.shared ? t("Shared with the team") : t("Private to you")}</dd>
+        <dt>{t("Belongs to")}</dt>
+        <dd>{task.owner.name}</dd>
+        {task.assignee && (
+          <>
+            <dt>{t("Assigned to")}</dt>
+            <dd>{task.assignee.name}</dd>
+          </>
+        )}
+        {task.shared && (
+          <>
+            <dt>{t("Here now")}</dt>
+            <dd>{task.present.map(({ name }) => name).join(", ")}</dd>
+          </>
+        )}
+      </dl>
       {task.forkedFrom && <ForkedFrom {...task.forkedFrom} />}
     </Part>
   );

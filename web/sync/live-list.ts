@@ -37,7 +37,7 @@ function matches(task: TaskSummary, filter: ListFilter): boolean {
     (!environment || environment === task.environment) &&
     (!state || isInState(task, state)) &&
     (!person || person === task.owner.id || person === task.assignee?.id) &&
-(!title || fold(task.title).includes(fold(title))) &&
+    (!title || fold(task.title).includes(fold(title))) &&
     task.updatedAt >= since
   );
 }

@@ -2,5 +2,5 @@
 export { DeleteFolderDialog, GroupDialog } from "../projects/folder-dialogs.tsx";
 export { MoveDialog } from "../projects/move-dialog.tsx";
 export { ProjectDialog } from "../projects/project-dialog.tsx";
-export { DeleteTaskDialog, DirectoryDialog, RenameTaskDialog } from "./task-dialogs.tsx";
 export { AssignDialog, AudienceDialog } from "../together/dialogs.tsx";
+export { DeleteTaskDialog, DirectoryDialog, RenameTaskDialog } from "./task-dialogs.tsx";

@@ -1,5 +1,3 @@
-import { ViewerNote } from "../together/later.ts";
-import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Target } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useLocation } from "wouter";
@@ -16,6 +14,8 @@ import { WaitingLetters } from "../outbox/waiting.tsx";
 import { TRAY } from "../queue/strip.tsx";
 import { useSession } from "../sync/session.ts";
 import type { Store } from "../sync/store.ts";
+import { ViewerNote } from "../together/later.ts";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { tokensOf } from "../ui/quantities.ts";
 import { taskHref } from "./addresses.ts";
 import { resolveStart, usePlaces } from "./new-task-places.ts";
@@ -39,8 +39,10 @@ export function useOpeningWhenCreated(draft: Store<Draft>): void {
 export function NewTaskForm({ environments }: { environments: Environment[] | undefined }): ReactNode {
   const places = usePlaces(environments);
   const session = useSession();
- const readOnly = useWorkRefusal();
- const noEnvironment = useIsAdmin() ? t("Publish an environment first. Your draft is kept.") : t("No environment is open to you yet. Ask an admin.");
+  const readOnly = useWorkRefusal();
+  const noEnvironment = useIsAdmin()
+    ? t("Publish an environment first. Your draft is kept.")
+    : t("No environment is open to you yet. Ask an admin.");
   const [settingGoal, setSettingGoal] = useState(false);
   const draft = newTaskDraft(session.team.id);
   // A keystroke in the prompt leaves this the same, and so renders nothing here.
@@ -72,7 +74,8 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
   );
 
   if (readOnly) return <ViewerNote />;
- return ( <div className="flex min-h-0 flex-col gap-1.5">
+  return (
+    <div className="flex min-h-0 flex-col gap-1.5">
       <div className={`${TRAY} md:order-last`}>
         <WaitingLetters task={null} />
       </div>

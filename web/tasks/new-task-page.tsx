@@ -1,15 +1,15 @@
-import { taskConnection } from "../model/task-connection.ts";
-import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Environment } from "../../protocol/environments.ts";
 import { PageBar } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
+import { taskConnection } from "../model/task-connection.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { taskList } from "../sync/team.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { Pending } from "../ui/placeholder.tsx";
 import { NewTaskForm } from "./new-task-form.tsx";
@@ -58,7 +58,7 @@ export function NewTaskPage(): ReactNode {
   const team = useTeam();
   const query = useRead("GET /teams/:team/environments", { team });
   const readOnly = useWorkRefusal();
- const wide = useRoomForSidebar();
+  const wide = useRoomForSidebar();
   const environments = query.data?.environments;
   return (
     <>
@@ -67,7 +67,9 @@ export function NewTaskPage(): ReactNode {
         <div className="min-h-0 flex-1 md:overflow-y-auto">
           <div className="mx-auto flex max-w-3xl flex-col px-2 pb-2 max-md:h-full md:px-8 md:pt-[20vh]">
             <div className="flex min-h-0 shrink-1000 flex-col gap-1 px-2 pb-2 max-md:flex-1 max-md:overflow-y-auto md:px-3.5">
-              <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">{readOnly ? t("Follow the team's work") : t("What should Codex work on?")}</h2>
+              <h2 className="text-xl font-semibold tracking-tight max-md:mt-5">
+                {readOnly ? t("Follow the team's work") : t("What should Codex work on?")}
+              </h2>
               {environments && !readOnly && <SetupReminder environments={environments} />}
               {!wide && <RecentTasks />}
             </div>

@@ -1,4 +1,4 @@
-import {Lock,Users, Box, Folder, FolderKanban, GitBranch } from "lucide-react";
+import { Box, Folder, FolderKanban, GitBranch, Lock, Users } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { type Draft, editDraft, useDraft } from "../composer/draft.ts";
@@ -87,9 +87,18 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
           className="typable field-sizing-content h-control max-w-56 min-w-24 rounded-md pr-2 pl-7.5 font-medium placeholder:font-normal placeholder:text-soft hover:bg-hover"
         />
       </span>
-      <Select icon={start.shared ? Users : Lock} aria-label={t("Who sees it")} value={String(start.shared)} onChange={(event) => editDraft(draft, { shared: event.target.value === "true" })}>
-{options([{ id: "false", name: t("Private") }, { id: "true", name: t("Shared @task") }])}</Select>
-{environment.scriptedModel && <ScriptedBadge />}
+      <Select
+        icon={start.shared ? Users : Lock}
+        aria-label={t("Who sees it")}
+        value={String(start.shared)}
+        onChange={(event) => editDraft(draft, { shared: event.target.value === "true" })}
+      >
+        {options([
+          { id: "false", name: t("Private") },
+          { id: "true", name: t("Shared @task") },
+        ])}
+      </Select>
+      {environment.scriptedModel && <ScriptedBadge />}
     </div>
   );
 }

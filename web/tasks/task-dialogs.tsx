@@ -49,7 +49,11 @@ export function DeleteTaskDialog({ task, onClose }: Props<TaskSummary>): ReactNo
       onConfirm={() => remove.mutate()}
       onClose={onClose}
     >
-      {task.shared ? t("“{title}” goes with its conversation, attachments and files, for everyone in the team.", { title: task.title }) : t("“{title}” goes with its conversation, attachments and files.", { title: task.title })}{" "}
+      {task.shared
+        ? t("“{title}” goes with its conversation, attachments and files, for everyone in the team.", {
+            title: task.title,
+          })
+        : t("“{title}” goes with its conversation, attachments and files.", { title: task.title })}{" "}
       {task.status !== "idle" && t("Its running turn is stopped.")} {t("This cannot be undone.")}
     </ConfirmDialog>
   );

@@ -1,22 +1,37 @@
-import { askAboutAudience } from "../together/audience-button.tsx";
-import { useSession } from "../sync/session.ts";
-import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
-import {Hand,Lock,UserRoundCheck,Users, Archive, ArchiveRestore, FolderInput, Mail, MailOpen, Pencil, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  FolderInput,
+  Hand,
+  Lock,
+  Mail,
+  MailOpen,
+  Pencil,
+  Trash2,
+  UserRoundCheck,
+  Users,
+} from "lucide-react";
 import type { TaskSummary } from "../../protocol/tasks.ts";
 import { waysToShare } from "../conversation/sharing.ts";
 import { markTask } from "../inbox/marks.ts";
 import { t } from "../language/text.ts";
+import { useSession } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { unread } from "../sync/team.ts";
+import { askAboutAudience } from "../together/audience-button.tsx";
+import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import type { MenuItem } from "../ui/menu.tsx";
 import { changeTask } from "./change-task.ts";
 import type { Errands } from "./errands.tsx";
 import { unlessIdle } from "./status.ts";
 
 /** With an `id` the palette offers it too, as `title` where the label needs the menu around it to be understood. */
-export type TaskItem = MenuItem & { id?: string; title?: string;
-/** A viewer has it too. */
- onlyReads?: boolean };
+export type TaskItem = MenuItem & {
+  id?: string;
+  title?: string;
+  /** A viewer has it too. */
+  onlyReads?: boolean;
+};
 
 function archiveItem(task: TaskSummary, { team, run }: Errands): TaskItem {
   const act = (): void => run(changeTask(team, task.id, { archived: !task.archived }));
@@ -31,7 +46,8 @@ function markItem({ id, attention }: TaskSummary, isUnread: boolean, { team, run
   const act = (): void => run(markTask(team, id, { mark: isUnread ? "read" : "unread", since: attention?.since }));
   return [
     {
-      id: "mark", onlyReads: true,
+      id: "mark",
+      onlyReads: true,
       ...(isUnread ? { label: t("Mark as read"), icon: MailOpen } : { label: t("Mark as unread"), icon: Mail }),
       act,
     },
@@ -39,24 +55,28 @@ function markItem({ id, attention }: TaskSummary, isUnread: boolean, { team, run
 }
 
 function peopleItems(task: TaskSummary, isOwner: boolean, errands: Errands): TaskItem[] {
-  const asOwner = task.shared ? { id: "unshare", label: t("Make private"), icon: Lock } : { id: "share", label: t("Share with the team"), icon: Users };
+  const asOwner = task.shared
+    ? { id: "unshare", label: t("Make private"), icon: Lock }
+    : { id: "share", label: t("Share with the team"), icon: Users };
   const audience = isOwner ? asOwner : { id: "take-over", label: t("Take over"), icon: Hand };
   const assign = (): void => errands.ask(({ AssignDialog }, close) => <AssignDialog task={task} onClose={close} />);
   return [
     { ...audience, divided: true, act: () => askAboutAudience(task, errands) },
-    ...(task.shared ? [{ id: "assign", label: t("Assign…"), title: t("Assign the task"), icon: UserRoundCheck, act: assign }] : []),
+    ...(task.shared
+      ? [{ id: "assign", label: t("Assign…"), title: t("Assign the task"), icon: UserRoundCheck, act: assign }]
+      : []),
   ];
 }
 
 /** Gives a task's menu, wherever that is. `more` are the items that only this place has. */
 export function useTaskItems(errands: Errands): (task: TaskSummary, more: TaskItem[]) => TaskItem[] {
-const { team, ask, run } = errands;
-const unreadTasks = useStore(unread);
-const { account } = useSession();
-const readOnly = useWorkRefusal();
-const isAdmin = useIsAdmin();
-const all = (task: TaskSummary, more: TaskItem[]): TaskItem[] => [
-{
+  const { team, ask, run } = errands;
+  const unreadTasks = useStore(unread);
+  const { account } = useSession();
+  const readOnly = useWorkRefusal();
+  const isAdmin = useIsAdmin();
+  const all = (task: TaskSummary, more: TaskItem[]): TaskItem[] => [
+    {
       id: "rename",
       label: t("Rename"),
       title: t("Rename the task"),
@@ -74,8 +94,9 @@ const all = (task: TaskSummary, more: TaskItem[]): TaskItem[] => [
     ...more,
     ...markItem(task, unreadTasks.has(task.id), errands),
     ...peopleItems(task, task.owner.id === account.id, errands),
-...waysToShare(team, task).map((way, index) => ({
-      id: way.id, onlyReads: true,
+    ...waysToShare(team, task).map((way, index) => ({
+      id: way.id,
+      onlyReads: true,
       label: way.title,
       icon: way.icon,
       divided: index === 0,
@@ -87,9 +108,11 @@ const all = (task: TaskSummary, more: TaskItem[]): TaskItem[] => [
       label: t("Delete"),
       title: t("Delete the task"),
       icon: Trash2,
-      act: () => ask(({ DeleteTaskDialog }, close) => <DeleteTaskDialog task={task} onClose={close} />), }, ];
-return (task, more) => {
- const mayDelete = isAdmin || task.owner.id === account.id;
- return all(task, more).filter(({ id, onlyReads }) => readOnly ? onlyReads : id !== "delete" || mayDelete);
-};
+      act: () => ask(({ DeleteTaskDialog }, close) => <DeleteTaskDialog task={task} onClose={close} />),
+    },
+  ];
+  return (task, more) => {
+    const mayDelete = isAdmin || task.owner.id === account.id;
+    return all(task, more).filter(({ id, onlyReads }) => (readOnly ? onlyReads : id !== "delete" || mayDelete));
+  };
 }

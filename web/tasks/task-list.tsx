@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import { ArrowDown, ArrowUp, FolderPlus, Layers } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } from "react";
 import { useLocation, useRoute } from "wouter";
@@ -12,6 +11,7 @@ import { useSignals } from "../projects/signals.ts";
 import { useDragging } from "../projects/use-dragging.ts";
 import { useStore } from "../sync/store.ts";
 import { offline, outline, shelf, shelves } from "../sync/team.ts";
+import { useWorkRefusal } from "../together/rights.ts";
 import { isPlainKey } from "../ui/keys.ts";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
 import { Loading } from "../ui/placeholder.tsx";
@@ -49,7 +49,7 @@ function useNeighbours(rows: Row[], open: string | undefined): () => Action[] {
 function Tree({ folders }: { folders: Outline }): ReactNode {
   const [errands, shown] = useErrands();
   const { team } = errands;
- const refusal = useWorkRefusal();
+  const refusal = useWorkRefusal();
   const listings = useStore(shelves);
   const collapsed = useStore(collapsedIn(team));
   const rows = useMemo(() => rowsOf(folders, listings, collapsed), [folders, listings, collapsed]);
@@ -59,7 +59,11 @@ function Tree({ folders }: { folders: Outline }): ReactNode {
   const [menus, setMenus] = useState<typeof import("../projects/row-menu.tsx")>();
   const [hasMouse, setHasMouse] = useState(false);
   // Without a project or a group, there is nowhere to drag anything to.
-  const listRef = useDragging(hasMouse && !refusal && folders.projects.length + folders.groups.length > 0, rows, errands);
+  const listRef = useDragging(
+    hasMouse && !refusal && folders.projects.length + folders.groups.length > 0,
+    rows,
+    errands,
+  );
 
   const [touch, wide] = [useTouch(), useRoomForSidebar()];
   const { line, task } = HEIGHTS[touch || !wide ? "touch" : "mouse"];

@@ -37,7 +37,8 @@ export const TaskMenu = memo(function TaskMenu({ task }: { task: Task }): ReactN
       act: () => errands.run(fork.mutateAsync({})),
     },
     {
-      id: "search-task", onlyReads: true,
+      id: "search-task",
+      onlyReads: true,
       label: t("Search in this task"),
       icon: Search,
       act: () => navigate(`/search?task=${task.id}`),

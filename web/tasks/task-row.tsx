@@ -1,10 +1,10 @@
-import { useSession } from "../sync/session.ts";
 import { Users } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { TaskSummary } from "../../protocol/tasks.ts";
 import { useIsUnread } from "../inbox/unread.ts";
 import { t } from "../language/text.ts";
+import { useSession } from "../sync/session.ts";
 import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
 import { taskHref } from "./addresses.ts";
@@ -18,7 +18,12 @@ export function UnreadDot(): ReactNode {
 export function SharedMark({ task: { shared, owner } }: { task: TaskSummary }): ReactNode {
   const { account } = useSession();
   if (!shared) return null;
-  return (<span className="flex max-w-2/5 shrink-0 items-center gap-1"><Users role="img" aria-label={t("Shared @task")} className="size-3" />{owner.id !== account.id && <span className="truncate">{owner.name} ·</span>}</span>);
+  return (
+    <span className="flex max-w-2/5 shrink-0 items-center gap-1">
+      <Users role="img" aria-label={t("Shared @task")} className="size-3" />
+      {owner.id !== account.id && <span className="truncate">{owner.name} ·</span>}
+    </span>
+  );
 }
 
 type LinkProps = {
@@ -59,7 +64,7 @@ export const TaskLink = memo(function TaskLink(props: LinkProps): ReactNode {
         )}
         {task.archived && <span className="shrink-0 font-medium">{t("Archived")} ·</span>}
         <SharedMark task={task} />
-<span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
+        <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
         {task.scriptedModel && <ScriptedBadge />}
         <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
       </span>

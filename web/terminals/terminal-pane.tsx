@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../together/rights.ts";
 import {
   Accessibility,
   CircleStop,
@@ -24,6 +23,7 @@ import { savedStores } from "../sync/saved.ts";
 import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { type Errands, useErrands } from "../tasks/errands.tsx";
+import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Keycaps } from "../ui/keycaps.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
@@ -235,10 +235,15 @@ function Pane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
 function NoTerminal({ onClose }: { onClose(): void }): ReactNode {
   // Left standing, the wish would start a shell by itself after a change of role.
   useEffect(() => shellWanted.set(false));
-  return (<div className="m-auto flex flex-col items-center gap-3 p-4 text-center"><p className="text-soft">{t("A viewer has no terminal.")}</p><Button onClick={onClose}>{t("Hide the terminal")}</Button></div>);
+  return (
+    <div className="m-auto flex flex-col items-center gap-3 p-4 text-center">
+      <p className="text-soft">{t("A viewer has no terminal.")}</p>
+      <Button onClick={onClose}>{t("Hide the terminal")}</Button>
+    </div>
+  );
 }
 
 export default function TerminalPane({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
-if (useWorkRefusal()) return <NoTerminal onClose={onClose} />;
-return <Pane key={task.id} task={task} onClose={onClose} />;
+  if (useWorkRefusal()) return <NoTerminal onClose={onClose} />;
+  return <Pane key={task.id} task={task} onClose={onClose} />;
 }

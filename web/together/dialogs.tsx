@@ -54,9 +54,12 @@ function TakeOverDialog({ task, onClose }: Props): ReactNode {
       onClose={onClose}
     >
       <p className="wrap-anywhere">
-        {t("{name} owns this task and decides who sees it. If you take it over, you do, and it goes on under your name.", {
-          name: task.owner.name,
-        })}
+        {t(
+          "{name} owns this task and decides who sees it. If you take it over, you do, and it goes on under your name.",
+          {
+            name: task.owner.name,
+          },
+        )}
       </p>
       <Restart />
       <p>{t("Its files stay as they are, and may hold traces of what was private, such as a key.")}</p>
@@ -89,7 +92,13 @@ export function AssignDialog({ task, onClose }: Props): ReactNode {
           <legend className="mb-2 text-soft">{t("It lands in their inbox. Its owner stays the same.")}</legend>
           <div className="max-h-[40dvh] overflow-y-auto">
             {[{ id: null, name: t("Nobody") }, ...people].map(({ id, name }) => (
-              <PersonChoice key={id} type="radio" name="assignee" checked={id === person} onChange={() => setPerson(id)}>
+              <PersonChoice
+                key={id}
+                type="radio"
+                name="assignee"
+                checked={id === person}
+                onChange={() => setPerson(id)}
+              >
                 {name}
               </PersonChoice>
             ))}

@@ -1,4 +1,4 @@
-import {UserRoundCheck,Users,
+import {
   Archive,
   ClipboardCopy,
   Cpu,
@@ -19,6 +19,8 @@ import {UserRoundCheck,Users,
   SquarePen,
   SquareTerminal,
   Target,
+  UserRoundCheck,
+  Users,
 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { t } from "../../language/text.ts";
@@ -52,8 +54,8 @@ const COMMANDS: Command[] = [
   { name: "rename", icon: Pencil, title: t("Rename the task"), action: "rename" },
   { name: "archive", icon: Archive, title: t("Archive the task"), action: "archive" },
   { name: "share", icon: Users, title: t("Share with the team"), action: "share" },
-{ name: "assign", icon: UserRoundCheck, title: t("Assign the task"), action: "assign" },
-{ name: "link", icon: Link, title: t("Copy a link to the task"), action: "copy-link" },
+  { name: "assign", icon: UserRoundCheck, title: t("Assign the task"), action: "assign" },
+  { name: "link", icon: Link, title: t("Copy a link to the task"), action: "copy-link" },
   { name: "copy", icon: ClipboardCopy, title: t("Copy the task as Markdown"), action: "copy-markdown" },
   { name: "export", icon: Download, title: t("Export the task as Markdown"), action: "export" },
   { name: "new", icon: SquarePen, title: t("Start a new task"), href: "/new" },

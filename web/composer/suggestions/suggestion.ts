@@ -1,7 +1,7 @@
-import type { Person } from "../../../protocol/values.ts";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reference } from "../../../protocol/messages.ts";
+import type { Person } from "../../../protocol/values.ts";
 import type { SettingsControl } from "../settings.ts";
 import type { MenuKind } from "../triggers.ts";
 
@@ -9,7 +9,7 @@ import type { MenuKind } from "../triggers.ts";
 export type Outcome =
   | { type: "refer"; reference: Reference }
   | { type: "mention"; person: Person }
- | { type: "open"; kind: MenuKind }
+  | { type: "open"; kind: MenuKind }
   /** `keeps` is the part of that text which stays. */
   | { type: "run"; run(): void; keeps?: string };
 
@@ -39,6 +39,6 @@ export type Subject = {
   workspace: { task: string } | { environment: string } | undefined;
   /** Undefined while the task's settings are not known. */
   control: SettingsControl | undefined;
-/** Who can read the message. Undefined while that is not known. */
-audience: { environment: string; shared: boolean } | undefined;
+  /** Who can read the message. Undefined while that is not known. */
+  audience: { environment: string; shared: boolean } | undefined;
 };

@@ -1,4 +1,3 @@
-import { useFilesAndPeople } from "./people.ts";
 import { AtSign, DollarSign, Slash, X } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
 import { t } from "../../language/text.ts";
@@ -7,6 +6,7 @@ import { Spinner } from "../../ui/status.tsx";
 import type { MenuKind, Trigger } from "../triggers.ts";
 import { settingChoices } from "./choices.ts";
 import { commandOffer } from "./commands.ts";
+import { useFilesAndPeople } from "./people.ts";
 import type { Offer, Outcome, Subject, Suggestion } from "./suggestion.ts";
 import { useSkills } from "./workspace.tsx";
 

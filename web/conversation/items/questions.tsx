@@ -1,4 +1,3 @@
-import { useWorkRefusal } from "../../together/rights.ts";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AsyncUserInputQuestion } from "../../../protocol/codex/v2/AsyncUserInputQuestion.ts";
@@ -6,6 +5,7 @@ import { problemOf, SlipwayError } from "../../../protocol/errors.ts";
 import { t } from "../../language/text.ts";
 import { client } from "../../sync/client.ts";
 import { useCommand } from "../../sync/commands.ts";
+import { useWorkRefusal } from "../../together/rights.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNote } from "../../ui/problem.tsx";
 
@@ -27,7 +27,8 @@ export function Question({ task, id, title, options }: QuestionProps): ReactNode
     });
   });
   const readOnly = useWorkRefusal();
- return ( <fieldset className="card mt-2 flex min-w-0 flex-col gap-2 p-3 wrap-anywhere">
+  return (
+    <fieldset className="card mt-2 flex min-w-0 flex-col gap-2 p-3 wrap-anywhere">
       <legend className="float-left font-medium">{title}</legend>
       <div className="flex flex-wrap gap-1.5">
         {options?.map((option) => (

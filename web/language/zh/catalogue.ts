@@ -7,6 +7,7 @@ import { frame } from "./frame.ts";
 import { phone } from "./phone.ts";
 import { runners } from "./runners.ts";
 import { shared } from "./shared.ts";
+import { together } from "./together.ts";
 
 export { problems } from "./problems.ts";
 
@@ -19,5 +20,6 @@ export const chinese = {
   ...files,
   ...phone,
   ...runners,
+  ...together,
   ...accounting,
 };
