@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Account } from "../../protocol/accounts.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -10,9 +10,15 @@ import { members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { emailOfUser } from "../sign-in/accounts.ts";
-import { methods } from "../sign-in/tables.ts";
+import { methods, providers } from "../sign-in/tables.ts";
 import { mayCreateTeams } from "../teams/store.ts";
 import { teams } from "../teams/tables.ts";
+
+/** Part of the statement itself, so that two removals at once do not both succeed. A removed provider is no way in. */
+const leavesAWay = sql`exists (
+  select 1 from ${methods} other where other.user = ${methods}.user and other.id != ${methods}.id
+    and (other.kind = 'passkey' or other.issuer in (select url from ${providers}))
+)`;
 
 async function describeAccount(env: Bindings, caller: Caller): Promise<Account> {
   const db = database(env);
@@ -69,18 +75,20 @@ export const accountHandlers = {
 
   async "DELETE /account/methods/:method"({ env, caller, params }) {
     const db = database(env);
-    const isOwn = eq(methods.user, caller.person.id);
-    const own = await db.select({ id: methods.id }).from(methods).where(isOwn);
-    if (!own.some(({ id }) => id === params.method))
+    const isNamed = and(eq(methods.user, caller.person.id), eq(methods.id, params.method));
+    if ((await db.$count(methods, isNamed)) === 0)
       throw new SlipwayError(
         "not_found",
         `You have no way to sign in with the id ${params.method}.`,
         "List them first.",
       );
     // The operator can always get a link from the install.
-    if (own.length === 1 && !caller.operator)
-      throw new SlipwayError("wrong_state", "This is your only way to sign in.", "Add another first.");
-    await db.delete(methods).where(and(isOwn, eq(methods.id, params.method)));
+    const removed = await db
+      .delete(methods)
+      .where(and(isNamed, caller.operator ? undefined : leavesAWay))
+      .returning();
+    if (removed.length === 0)
+      throw new SlipwayError("wrong_state", "You would have no way left to sign in.", "Add another first.");
     return {};
   },
 } satisfies Partial<Handlers>;

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { AuditAction } from "../../protocol/audit.ts";
 import type { Actor } from "../auth/access.ts";
 import { members } from "../auth/tables.ts";
@@ -40,6 +40,11 @@ export async function recordInTeamsOf(
   action: AuditAction,
   subject: string,
 ): Promise<void> {
-  const own = await database(env).select({ team: members.team }).from(members).where(eq(members.user, actor.person.id));
-  await Promise.all(own.map(({ team }) => record(env, team, actor, action, subject)));
+  const note = noteOf(actor, action, subject);
+  // One statement, since the operator may be in more teams than a request may make queries.
+  await database(env).run(sql`
+    insert into ${auditLog} (team, at, actor, actorName, address, action, subject)
+    select team, ${note.at}, ${note.actor}, ${note.actorName}, ${note.address}, ${note.action}, ${note.subject}
+    from ${members} where ${members.user} = ${note.actor}
+  `);
 }

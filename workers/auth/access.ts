@@ -45,16 +45,15 @@ export function refusalOf(
   permission: PersonPermission,
   address: Address,
 ): SlipwayError | undefined {
-  const { credential, membership, task, buildEnvironment } = standing;
+  const { credential, membership, task, environment } = standing;
   const rule: Rule = RULES[permission];
   if (rule.role) {
     if (!membership) return notInTeam(address.team);
     const { role, sight } = membership;
     if (address.task && !(task && maySee(sight, task))) return unknownTask(address.task);
-    if (address.environment && sight.closed.includes(address.environment))
-      return unknownEnvironment(address.environment);
-    if (address.build && (!buildEnvironment || sight.closed.includes(buildEnvironment)))
-      return unknownBuild(address.build);
+    const isOpen = environment !== null && !sight.closed.includes(environment);
+    if (address.environment && !isOpen) return unknownEnvironment(address.environment);
+    if (address.build && !isOpen) return unknownBuild(address.build);
     if (!hasRole(role, rule.role))
       return new SlipwayError(
         "forbidden",
@@ -76,7 +75,8 @@ export function refusalOf(
 /** Says who the caller is, or throws. */
 export async function authorise(http: Http, permission: Permission, address: Address): Promise<CallerWith<Permission>> {
   const token = http.req.header("authorization")?.replace(/^Bearer +/i, "");
-  if (token === undefined) refuseOtherOrigins(http);
+  // Nothing checks the token of a public request, and passkeys are bound to the origin that it names.
+  if (token === undefined || permission === "public") refuseOtherOrigins(http);
   if (permission === "public") return undefined;
   if (permission === "runner") return identifyRunner(http.env, token ?? "", address.team);
   if (permission === "installer") {

@@ -96,6 +96,9 @@ export async function findCredential(env: Bindings, person: string, id: string):
   return row;
 }
 
+export const isLinkOf = (person: string): SQL | undefined =>
+  and(eq(credentials.user, person), eq(credentials.kind, "link"));
+
 /** Resolves once its sockets are closed. A sign-in link that it made would outlive it, so the person's links go too. */
 export async function revoke(
   env: Bindings,
@@ -111,13 +114,9 @@ export async function revoke(
   const db = database(env);
   await db.batch([
     db.delete(credentials).where(eq(credentials.hash, hash)),
-    db.delete(credentials).where(and(eq(credentials.user, user), eq(credentials.kind, "link"), sql`${team} is null`)),
+    db.delete(credentials).where(and(isLinkOf(user), sql`${team} is null`)),
   ]);
-  await reviewSocketsOf(env, user);
+  const own = team ? [{ team }] : await db.select({ team: members.team }).from(members).where(eq(members.user, user));
+  await Promise.all(own.map((each) => teamObject(env, each.team).review(user)));
   await (team ? record(env, team, actor, "tokenRevoked", name) : recordInTeamsOf(env, actor, "signedOut", name));
-}
-
-export async function reviewSocketsOf(env: Bindings, person: string): Promise<void> {
-  const own = await database(env).select({ team: members.team }).from(members).where(eq(members.user, person));
-  await Promise.all(own.map(({ team }) => teamObject(env, team).review(person)));
 }

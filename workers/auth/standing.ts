@@ -22,7 +22,8 @@ export type Standing = {
   /** Each of these is absent if the address does not name one, or names one that does not exist. */
   membership?: Membership | undefined;
   task?: TaskAudience | undefined;
-  buildEnvironment: string | null;
+  /** The one that the address names, itself or by a build. */
+  environment: string | null;
 };
 
 const membershipColumns = {
@@ -46,22 +47,23 @@ function membershipOf({ person, serviceOf, unlisted }: MembershipRow, role: Role
 export const isLive = (): SQL | undefined => or(isNull(credentials.expiresAt), gt(credentials.expiresAt, Date.now()));
 
 export async function standingOf(env: Bindings, hash: string, address: Address): Promise<Standing | undefined> {
-  const { team = "", task = "", build = "" } = address;
+  const { team = "", task = "", environment = "", build = "" } = address;
   const worksInTeam = or(isNull(credentials.team), eq(credentials.team, team));
+  const isAddressed = or(eq(environments.name, environment), eq(environments.id, builds.environment));
   const row = await database(env)
     .select({
       ...membershipColumns,
       credential: credentials,
       isOperator: users.operator,
       task: { owner: tasks.owner, shared: tasks.shared, environment: tasks.environment },
-      buildEnvironment: environments.name,
+      environment: environments.name,
     })
     .from(credentials)
     .innerJoin(users, eq(users.id, credentials.user))
     .leftJoin(members, and(eq(members.team, team), eq(members.user, users.id), worksInTeam))
     .leftJoin(tasks, and(eq(tasks.team, team), eq(tasks.id, task)))
     .leftJoin(builds, and(eq(builds.team, team), eq(builds.id, build)))
-    .leftJoin(environments, and(eq(environments.team, team), eq(environments.id, builds.environment)))
+    .leftJoin(environments, and(eq(environments.team, team), isAddressed))
     .where(and(eq(credentials.hash, hash), isLive()))
     .get();
   if (!row) return undefined;

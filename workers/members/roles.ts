@@ -1,9 +1,10 @@
-import { and, eq, isNotNull, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, exists, isNotNull, notExists, type SQL, sql } from "drizzle-orm";
 import { hasRole, type Role } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Member as Listed } from "../../protocol/members.ts";
 import { record } from "../audit/log.ts";
 import type { Actor, Member } from "../auth/access.ts";
+import { findMembership } from "../auth/standing.ts";
 import { credentials, members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments } from "../environments/tables.ts";
@@ -25,13 +26,18 @@ export function requireMayGrant({ role, credential }: Member, granted: Role): vo
 const isMember = (team: string, person: string): SQL | undefined =>
   and(eq(members.team, team), eq(members.user, person));
 
-/** Part of the statement itself, so that two owners who step down at once do not both succeed. */
-function leavesAnOwner(team: string, person: string): SQL | undefined {
-  const another = sql`exists (select 1 from ${members} other where other.team = ${team} and other.role = 'owner' and other.user != ${person})`;
-  return and(isMember(team, person), or(ne(members.role, "owner"), another));
+/**
+ * The member still has the role for which the caller's right was checked, and is not the only owner. It is part of the
+ * statement itself, so that two owners who step down at once do not both succeed.
+ */
+function mayChange(team: string, { id, role }: Listed): SQL | undefined {
+  const another = sql`exists (select 1 from ${members} other where other.team = ${team} and other.role = 'owner' and other.user != ${id})`;
+  return and(isMember(team, id), eq(members.role, role), role === "owner" ? another : undefined);
 }
 
-function lastOwner({ name }: Listed): SlipwayError {
+async function whyUnchanged(env: Bindings, team: string, { id, name, role }: Listed): Promise<SlipwayError> {
+  if (role !== "owner" || (await findMembership(env, team, id))?.role !== role)
+    return new SlipwayError("wrong_state", `Somebody has just changed ${name}'s membership.`, "Look at it again.");
   return new SlipwayError(
     "wrong_state",
     `${name} is the team's only owner.`,
@@ -50,41 +56,47 @@ async function refuseHostsOperator(env: Bindings, team: string, { id }: Listed):
 }
 
 /** Nobody's invitation outlasts their right to invite. */
-async function withdrawInvitationsOf(env: Bindings, team: string, person: string): Promise<void> {
-  await database(env)
-    .delete(invitations)
-    .where(and(eq(invitations.team, team), eq(invitations.createdBy, person)));
-}
+const isInvitationOf = (team: string, person: string): SQL | undefined =>
+  and(eq(invitations.team, team), eq(invitations.createdBy, person));
 
 export async function changeRole(env: Bindings, team: string, actor: Actor, member: Listed, role: Role): Promise<void> {
   if (role === member.role) return;
   if (member.service && role === "owner")
     throw new SlipwayError("invalid_request", "A service account cannot be an owner.", "Make it an admin.");
   await refuseHostsOperator(env, team, member);
-  const changed = await database(env).update(members).set({ role }).where(leavesAnOwner(team, member.id)).returning();
-  if (changed.length === 0) throw lastOwner(member);
-  if (!hasRole(role, member.role)) await withdrawInvitationsOf(env, team, member.id);
-  await record(env, team, actor, "memberChanged", `${member.name}: ${member.role} to ${role}`);
-  await accessChanged(env, team, member.id);
+  const db = database(env);
+  const isChanged = and(isMember(team, member.id), eq(members.role, role));
+  const isLowered = hasRole(role, member.role) ? sql`false` : exists(db.select().from(members).where(isChanged));
+  const [changed] = await db.batch([
+    db.update(members).set({ role }).where(mayChange(team, member)).returning(),
+    db.delete(invitations).where(and(isInvitationOf(team, member.id), isLowered)),
+  ]);
+  if (changed.length === 0) throw await whyUnchanged(env, team, member);
+  await Promise.all([
+    record(env, team, actor, "memberChanged", `${member.name}: ${member.role} to ${role}`),
+    accessChanged(env, team, member.id),
+  ]);
 }
 
 /** Their private tasks stay, seen by nobody unless they come back. */
 export async function removeMember(env: Bindings, team: string, actor: Actor, member: Listed): Promise<void> {
   const db = database(env);
+  const { id } = member;
   await refuseHostsOperator(env, team, member);
-  const removed = await db.delete(members).where(leavesAnOwner(team, member.id)).returning();
-  if (removed.length === 0) throw lastOwner(member);
-  await Promise.all([
-    withdrawInvitationsOf(env, team, member.id),
-    db.delete(credentials).where(and(eq(credentials.team, team), eq(credentials.user, member.id))),
-    db.delete(modelConnections).where(and(eq(modelConnections.team, team), eq(modelConnections.person, member.id))),
+  // One transaction, so that no failure leaves a former member an invitation to come back by.
+  const isGone = notExists(db.select().from(members).where(isMember(team, id)));
+  const others = sql`(select json_group_array(value) from json_each(${environments.members}) where value != ${id})`;
+  const [removed] = await db.batch([
+    db.delete(members).where(mayChange(team, member)).returning(),
+    db.delete(invitations).where(and(isInvitationOf(team, id), isGone)),
+    db.delete(credentials).where(and(eq(credentials.team, team), eq(credentials.user, id), isGone)),
+    db.delete(modelConnections).where(and(eq(modelConnections.team, team), eq(modelConnections.person, id), isGone)),
     db
       .update(environments)
-      .set({
-        members: sql`(select json_group_array(value) from json_each(${environments.members}) where value != ${member.id})`,
-      })
-      .where(and(eq(environments.team, team), isNotNull(environments.members))),
-    record(env, team, actor, actor.person.id === member.id ? "memberLeft" : "memberRemoved", member.name),
-    accessChanged(env, team, member.id),
+      .set({ members: others })
+      .where(and(eq(environments.team, team), isNotNull(environments.members), isGone)),
   ]);
+  if (removed.length === 0) throw await whyUnchanged(env, team, member);
+  const action = actor.person.id === id ? "memberLeft" : "memberRemoved";
+  await Promise.all([record(env, team, actor, action, member.name), accessChanged(env, team, id)]);
 }

@@ -1,7 +1,8 @@
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, exists, ne } from "drizzle-orm";
 import type { Installation } from "../../protocol/accounts.ts";
 import { newId } from "../../protocol/ids.ts";
 import type { ResponsesConnection } from "../../protocol/models.ts";
+import { isLinkOf } from "../auth/credentials.ts";
 import { credentials, members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { issueEnrolmentToken } from "../fleet/enrolment.ts";
@@ -23,10 +24,11 @@ export async function install(
   // Derived rather than random, so that each start does not leave one more live token behind.
   const token = `slipway_${await digest(`owner:${env.INSTALLER_TOKEN}`)}`;
   const hash = await digest(token);
+  const isReplaced = and(eq(credentials.user, user), eq(credentials.kind, "install"), ne(credentials.hash, hash));
   await db.batch([
-    db
-      .delete(credentials)
-      .where(and(eq(credentials.user, user), eq(credentials.kind, "install"), ne(credentials.hash, hash))),
+    // A sign-in link that the replaced token made would outlive it.
+    db.delete(credentials).where(and(isLinkOf(user), exists(db.select().from(credentials).where(isReplaced)))),
+    db.delete(credentials).where(isReplaced),
     db
       .insert(credentials)
       .values({ hash, kind: "install", name: "cli.json", user, createdAt: Date.now() })

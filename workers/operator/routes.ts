@@ -3,6 +3,7 @@ import type { TeamOverview } from "../../protocol/members.ts";
 import { ProviderId } from "../../protocol/sign-in.ts";
 import { record } from "../audit/log.ts";
 import { amountsInWords } from "../audit/wording.ts";
+import type { Actor } from "../auth/access.ts";
 import { members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments } from "../environments/tables.ts";
@@ -52,6 +53,12 @@ async function overview(env: Bindings, isNamed: SQL, offset: number, limit: numb
   );
 }
 
+/** What concerns the whole deployment goes into the log of the operator's own team. */
+async function recordAsOperator(env: Bindings, operator: Actor, deed: string): Promise<void> {
+  const { hostTeam } = await readDeployment(env);
+  if (hostTeam) await record(env, hostTeam, operator, "teamChanged", `As the operator: ${deed}`);
+}
+
 export const operatorHandlers = {
   "POST /installation": ({ env, body }) => install(env, body.ownerName, body.model),
 
@@ -77,23 +84,36 @@ export const operatorHandlers = {
     return describeTeam({ ...before, ...change }, hostTeam);
   },
 
-  "DELETE /operator/teams/:id": ({ env, params, query }) => deleteTeam(env, params.id, query.name),
+  async "DELETE /operator/teams/:id"({ env, params, caller, query }) {
+    await deleteTeam(env, params.id, query.name);
+    await recordAsOperator(env, caller, `deleted the team ${query.name}`);
+    return {};
+  },
 
   "GET /operator/sign-in": async ({ env, http }) => ({
     signUp: (await readDeployment(env)).signUp,
     providers: await listProviders(http),
   }),
 
-  async "PUT /operator/sign-up"({ env, body }) {
+  async "PUT /operator/sign-up"({ env, caller, body }) {
     await database(env).update(deployment).set({ signUp: body });
+    await recordAsOperator(
+      env,
+      caller,
+      `set sign-up to ${body.mode === "domains" ? body.domains.join(", ") : body.mode}`,
+    );
     return body;
   },
 
-  "PUT /operator/providers/:provider": ({ http, params, body }) =>
-    saveProvider(http, parse(ProviderId, params.provider, "The provider's id"), body),
+  async "PUT /operator/providers/:provider"({ env, http, params, caller, body }) {
+    const saved = await saveProvider(http, parse(ProviderId, params.provider, "The provider's id"), body);
+    await recordAsOperator(env, caller, `saved the sign-in provider ${saved.id} at ${saved.url}`);
+    return saved;
+  },
 
-  async "DELETE /operator/providers/:provider"({ env, params }) {
-    await deleteProvider(env, params.provider);
+  async "DELETE /operator/providers/:provider"({ env, params, caller }) {
+    if (await deleteProvider(env, params.provider))
+      await recordAsOperator(env, caller, `removed the sign-in provider ${params.provider}`);
     return {};
   },
 

@@ -55,12 +55,15 @@ const methodRow = (user: string, method: NewMethod): typeof methods.$inferInsert
 
 export async function addMethod(env: Bindings, user: string, method: NewMethod): Promise<void> {
   const added = await database(env).insert(methods).values(methodRow(user, method)).onConflictDoNothing().returning();
-  if (added.length === 0)
-    throw new SlipwayError(
-      "identity_taken",
-      "That already signs in to an account.",
-      "Sign in with it, and remove it there first.",
-    );
+  if (added.length === 0) throw taken();
+}
+
+function taken(): SlipwayError {
+  return new SlipwayError(
+    "identity_taken",
+    "That already signs in to an account.",
+    "Sign in with it, and remove it there first.",
+  );
 }
 
 /** `email` counts only if it is verified. */
@@ -91,6 +94,7 @@ export async function signUp(
 ): Promise<string | null> {
   const db = database(http.env);
   await requireMaySignUp(http.env, method.email, invitation);
+  if (await findMethod(http.env, method.issuer, method.subject)) throw taken();
   await db.batch([
     db.insert(users).values({ ...newcomer, operator: false, createdAt: Date.now() }),
     db.insert(methods).values(methodRow(newcomer.id, method)),

@@ -20,6 +20,7 @@ type Dialect = {
   profile(configuration: client.Configuration, tokens: Tokens, provider: Provider): Promise<Profile>;
 };
 
+const OTHER_ISSUER = "OAUTH_JSON_ATTRIBUTE_COMPARISON_FAILED";
 const timeout = limits.remoteAnswerMs / 1000;
 const Text = z.string().min(1).optional().catch(undefined);
 
@@ -50,9 +51,12 @@ const DIALECTS: Record<ProviderRow["kind"], Dialect> = {
         const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
         (takesBasic ? client.ClientSecretBasic : client.ClientSecretPost)(clientSecret)(server, ...rest);
       };
-      return client.discovery(new URL(url), clientId, undefined, authenticate, {
-        timeout,
-        execute: leniency(provider),
+      const discover = (issuer: string): Promise<client.Configuration> =>
+        client.discovery(new URL(issuer), clientId, undefined, authenticate, { timeout, execute: leniency(provider) });
+      // The address is stored without a slash at its end, and some issuers, such as Authentik's, have one.
+      return discover(url).catch((error: unknown) => {
+        if (error instanceof client.ClientError && error.code === OTHER_ISSUER) return discover(`${url}/`);
+        throw error;
       });
     },
     async profile(configuration, tokens) {

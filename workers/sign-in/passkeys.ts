@@ -24,7 +24,10 @@ const additions = new Tickets<Person>("passkey-addition");
 /** A passkey belongs to the host name at which it was made. */
 function siteOf(http: Http): { expectedOrigin: string; expectedRPID: string } {
   const { origin, hostname, port } = new URL(browserOrigin(http));
-  if (!ipaddr.isValid(hostname.replace(/^\[|\]$/g, ""))) return { expectedOrigin: origin, expectedRPID: hostname };
+  // A page on another port of the public host can ask for the same passkeys, and its server can name any Host.
+  const home = URL.parse(http.env.PUBLIC_URL ?? "");
+  const expectedOrigin = home?.hostname === hostname ? home.origin : origin;
+  if (!ipaddr.isValid(hostname.replace(/^\[|\]$/g, ""))) return { expectedOrigin, expectedRPID: hostname };
   throw new SlipwayError(
     "wrong_state",
     "Browsers offer passkeys only at a host name, not at an IP address.",

@@ -43,8 +43,18 @@ const oneLine = (text: string): string =>
     .slice(0, 100)
     .toWellFormed();
 
+/** Unicode's own rule would turn a Kelvin sign into a k, and so one mailbox into another. */
+const inSmallLetters = (email: string): string => email.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
 function methodOf({ url, name }: Provider, { subject, login, email }: Profile): NewMethod {
-  return { kind: "provider", issuer: url, subject, name, detail: oneLine(login), email: email?.toLowerCase() ?? null };
+  return {
+    kind: "provider",
+    issuer: url,
+    subject,
+    name,
+    detail: oneLine(login),
+    email: email && inSmallLetters(email),
+  };
 }
 
 /** Gives the team that was joined, if one was. */

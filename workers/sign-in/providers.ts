@@ -60,6 +60,7 @@ export async function saveProvider(http: Http, id: string, input: NewSignInProvi
   return describe(http, row);
 }
 
-export async function deleteProvider(env: Bindings, id: string): Promise<void> {
-  await database(env).delete(providers).where(eq(providers.id, id));
+/** Says whether there was one. */
+export async function deleteProvider(env: Bindings, id: string): Promise<boolean> {
+  return (await database(env).delete(providers).where(eq(providers.id, id)).returning()).length > 0;
 }
