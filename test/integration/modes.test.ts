@@ -101,6 +101,7 @@ test("a goal can be paused, resumed to completion, and cleared", async () => {
   await task.call("PUT /goal", { body: { objective: slipway.model.script([busy, work]).prompt } });
   await busy.reached;
   await task.call("PATCH /goal", { body: { status: "paused" } });
+  await task.ordersArrived();
   busy.release();
   expect((await task.ended(2)).task).toMatchObject({
     status: "idle",

@@ -5,8 +5,10 @@ import { teamObject } from "../objects/names.ts";
 import { passagesOf, SPOKEN_ITEMS } from "../search/passages.ts";
 import type { Passage } from "../search/search-index.ts";
 import type { Journal } from "../work/journal.ts";
+import type { Lease } from "../work/lease.ts";
 import { deleteBlobs } from "./blobs.ts";
 import type { TaskState } from "./machine/state.ts";
+import { sweepParts } from "./saves.ts";
 import { tasks } from "./tables.ts";
 
 // What there is of a task outside its object.
@@ -34,6 +36,18 @@ export async function indexMessages(env: Bindings, team: string, id: string, jou
     passages = passagesOf(journal.messagesAfter(reach, SPOKEN_ITEMS));
   } while (passages.length > 0);
   return true;
+}
+
+/** Once a task has been saved whole, its older saves and its copies on other runners are of no use. */
+export async function sweep(
+  env: Bindings,
+  team: string,
+  { task, save, formerRunners = [] }: TaskState,
+  { epoch, status }: Lease,
+): Promise<void> {
+  if (!save) return;
+  await sweepParts(env, team, task.id, save, status === "none" ? epoch + 1 : epoch);
+  await eraseOn(env, task.id, formerRunners, save.epoch);
 }
 
 export async function unregister(env: Bindings, team: string, id: string): Promise<void> {

@@ -3,10 +3,8 @@ import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Funding, Orders, Report } from "../../protocol/link.ts";
-import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protocol/tasks.ts";
 import type { Bindings } from "../bindings.ts";
-import { eraseOn } from "../fleet/pools.ts";
 import { fund } from "../models/funding.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf, unwrap } from "../objects/outcome.ts";
@@ -21,15 +19,17 @@ import type { RunnerConnection } from "../work/runner-link.ts";
 import { Accounts } from "./accounts.ts";
 import { auditNoteOf } from "./audit-notes.ts";
 import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
-import { eraseFiles, indexMessages, register, rowOf, type TaskRow, unregister } from "./copies.ts";
+import { eraseFiles, indexMessages, register, rowOf, sweep, type TaskRow, unregister } from "./copies.ts";
+import { endedTurn, type PastRequest, requestsIn, withTurns } from "./history.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
 import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
-import { type TaskCommand, type TaskState, type TeamEvent, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
+import type { TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
+import { Presence } from "./presence.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
-import { sweepParts } from "./saves.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
+import { wake } from "./waking.ts";
 
 /** Long enough to keep indexing and bookkeeping out of the way of a turn's start. */
 const LATER_MS = 500;
@@ -48,10 +48,11 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     admit: (request) => this.#admitVisitor(request),
     runner: () => this.link.runner,
   });
+  readonly #presence = new Presence(this.viewers);
   readonly #accounts = new Accounts(this.db);
   readonly #terminals = new TerminalPasses(this.db);
   #registered: TaskRow | undefined;
-  #toldPresent: Task["present"] | undefined;
+
   #isSearchDue = false;
 
   constructor(ctx: DurableObjectState, env: Bindings) {
@@ -138,11 +139,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   detail(): TaskDetail {
-    const task = this.head();
-    const ended = this.journal
-      .withPrefix(TURN_END_PREFIX)
-      .flatMap(({ body }) => (body.kind === "turnEnd" ? [body.turn] : []));
-    return { ...task, turns: task.status === "idle" ? ended : [...ended, task.turn] };
+    return withTurns(this.head(), this.journal);
   }
 
   /** Nothing if it has been deleted meanwhile. */
@@ -152,22 +149,16 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
 
   turn(number: number): Turn | undefined {
     const { turn } = this.state.task;
-    if (number === turn.number) return turn;
-    const body = this.journal.find(turnEndId(number))?.body;
-    return body?.kind === "turnEnd" ? body.turn : undefined;
+    return number === turn.number ? turn : endedTurn(this.journal, number);
   }
 
-  requests(): (RequestRecord & { turn: number })[] {
-    return this.journal
-      .withPrefix(requestEntryId(""))
-      .flatMap(({ turn, body }) =>
-        body.kind === "request" ? [{ turn, request: body.request, state: body.state }] : [],
-      );
+  requests(): PastRequest[] {
+    return requestsIn(this.journal);
   }
 
   override async review(person?: string): Promise<Verdict> {
     const verdict = await super.review(person);
-    this.#tellPresence();
+    this.#presence.tell();
     return verdict;
   }
 
@@ -201,14 +192,14 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   override onClose(connection: ChannelConnection): void {
     if (connection.tags.includes(CHANNEL_TAG)) this.#channels.cut(connection);
     else if (connection.tags.includes("runner") && !this.link.runner) this.#channels.cutAll();
-    else this.#tellPresence();
+    else this.#presence.tell();
   }
 
   protected jobs(): Record<TaskJob, () => unknown> {
     return {
       search: () => this.#indexMessages(),
       visitors: () => this.#checkVisitors(),
-      sweep: () => this.#sweep(),
+      sweep: () => this.isErased || sweep(this.env, this.team, this.state, this.link.lease),
       claim: () => this.#claim(),
       accounts: () => this.#settleAccounts(),
     };
@@ -307,67 +298,31 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     const { id } = state.task;
     this.#channels.endAll(taskDeleted);
     await Promise.all([unregister(env, team, id), this.leavePools(Number.MAX_SAFE_INTEGER)]);
-    await Promise.all([eraseFiles(env, team, state), ledgerObject(env, team).claim(id, null)]);
-    await this.agenda.finish("accounts");
+    await eraseFiles(env, team, state);
+    this.agenda.schedule("claim");
+    await Promise.all([this.agenda.finish("claim"), this.agenda.finish("accounts")]);
     return this.erase();
   }
 
   async #admitVisitor(request: ChannelRequest): Promise<void> {
     requireVisitable(this.state, request);
-    if (this.#takesVisitors) return;
-    const isAway = await this.#isHolderAway();
-    if (this.#takesVisitors) return;
-    const refusal = isAway ? "The runner that has its files is not connected." : await this.link.summon();
-    if (!refusal) return;
-    throw new SlipwayError(
-      "runner_unavailable",
-      `The task cannot be woken. ${refusal}`,
-      "Try again later. The conversation and the changes can be read meanwhile.",
+    return wake(
+      this.link,
+      () => this.state,
+      () => this.pool,
     );
-  }
-
-  /** Between turns, a runner that is leaving is about to hand the task over. */
-  get #takesVisitors(): boolean {
-    return this.link.runner !== undefined && (!this.link.isLeaving || taskMachine.phase(this.state) === "active");
-  }
-
-  async #isHolderAway(): Promise<boolean> {
-    const { status, isStranded } = this.link.lease;
-    if (status !== "held" || isStranded) return false;
-    const runners = await this.pool.runners();
-    return !runners.some(({ id, connected }) => connected && id === this.state.runner);
-  }
-
-  /** Once a task has been saved whole, its older saves and its copies on other runners are of no use. */
-  async #sweep(): Promise<void> {
-    if (this.isErased) return;
-    const { task, save, formerRunners = [] } = this.state;
-    const { epoch, status } = this.link.lease;
-    if (!save) return;
-    await sweepParts(this.env, this.team, task.id, save, status === "none" ? epoch + 1 : epoch);
-    await eraseOn(this.env, task.id, formerRunners, save.epoch);
   }
 
   #checkVisitors(): void {
     this.#channels.cutSilent();
-    this.#tellPresence();
-    if (this.#channels.isInUse || this.viewers.people().length > 1) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
+    this.#presence.tell();
+    if (this.#channels.isInUse || this.#presence.hasCompany) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
   }
 
-  /** Somebody who is alone knows that from their snapshot. */
   #welcome(connection: ViewerConnection & RunnerConnection, context: ConnectionContext): void {
     super.onConnect(connection, context);
-    const present = this.viewers.people();
-    if (present.length === 1) this.#toldPresent = present;
-    else this.commit(() => this.agenda.ensure("visitors", SILENCE_CHECK_MS));
-    this.#tellPresence();
-  }
-
-  #tellPresence(): void {
-    const present = this.viewers.people();
-    if (isSame(present, this.#toldPresent)) return;
-    this.#toldPresent = present;
-    this.viewers.broadcast({ type: "events", events: [{ type: "head", head: { present } }] });
+    this.#presence.arrived();
+    if (this.#presence.hasCompany) this.commit(() => this.agenda.ensure("visitors", SILENCE_CHECK_MS));
   }
 
   async #indexMessages(): Promise<void> {
