@@ -42,7 +42,7 @@ export function noConnection({ person }: Holder, slot: Slot): SlipwayError {
   return new SlipwayError(
     "model_missing",
     `${person ? "You have" : "This team has"} no model connection${slot === "codex" ? "" : ` for ${slot}`}, so there is no API key to use.`,
-    "Add one under Settings in the web app, then try again.",
+    "Add one under Settings in the web app, or with `slipway model set`, then try again.",
   );
 }
 

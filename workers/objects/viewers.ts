@@ -27,7 +27,8 @@ export class Viewers<Message extends object> {
     // The count does not survive hibernation, so this is where a viewer that stalled long ago is noticed.
     for (const connection of connections()) {
       this.#sent = Math.max(this.#sent, connection.state?.acknowledged ?? 0);
-      if (silenceMs(ctx, connection) > VIEWER_SILENCE_MS) cutOff(connection);
+      // One without a state is just joining.
+      if (connection.state && silenceMs(ctx, connection) > VIEWER_SILENCE_MS) cutOff(connection);
     }
   }
 
