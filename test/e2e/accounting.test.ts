@@ -98,12 +98,15 @@ test("usage is priced, narrowed down to a task and downloaded", async () => {
 
 test("a budget warns beside the composer, and then stops a turn", async () => {
   await untilMetered();
-  const desk = await app.open(`/tasks/${task.id}`);
+  await operator.call("PUT /teams/:team/limits", { body: { team: { tokens: 1e6 } } });
+  const desk = await app.open("/icon.svg");
+  await Promise.all([desk.waitForResponse("**/budgets"), desk.goto(`/tasks/${task.id}`)]);
   await expectText(turn(desk, 1), "Done.");
   const notice = desk.getByRole("status").filter({ has: desk.getByRole("link", { name: "See usage" }) });
-  expect(await notice.count()).toBe(0);
 
   const phone = await app.open("/settings/limits", PHONE);
+  await expectText(phone.getByRole("main"), "3,720 of 1,000,000 tokens");
+  expect(await notice.count()).toBe(0);
   await field(group(phone, "Each member"), "Turns at once").fill("2");
   await field(phone, "Add a person").selectOption("Member");
   await field(group(phone, "Member"), "Turns at once").fill("none");

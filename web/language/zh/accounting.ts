@@ -128,7 +128,6 @@ export const accounting = {
   "Dollars a month": "每月美元",
   "Tokens a month": "每月 token",
   "Turns at once": "并发轮次",
-  "The whole team": "整个团队",
   "For everybody together.": "所有人合计。",
   "Each member": "每位成员",
   "For each person and service account, unless they are listed below.":
@@ -186,7 +185,6 @@ export const accounting = {
   "Filter by subject": "按对象筛选",
   Category: "类别",
   "Any category": "任何类别",
-  Anybody: "任何人",
   "No entry matches": "没有匹配的记录",
   "Nothing has been recorded yet": "尚无记录",
   "Sign-ins, membership, secrets, publishing and approvals are recorded here.":
