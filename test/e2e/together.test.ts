@@ -1,12 +1,13 @@
-import type { BrowserContextOptions, Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { call, gate, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { type Colleague, operatorOf } from "../support/people.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, choose, DESKTOP, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
+import { App, button, choose, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 import { submit } from "./composing.ts";
 import { inspect } from "./inspection.ts";
+import { openAs } from "./open-as.ts";
 import { untilTerminalFocused } from "./waiting.ts";
 
 const app = new App();
@@ -26,14 +27,11 @@ const ASKING = call("exec_command", {
 const SHARED_AND_ASKING = { shared: true, settings: { permissions: "ask" } };
 
 const answering = (text: string): string => app.install.model.script([say(text)]).prompt;
-const confirm = (page: Page, action: string): Promise<void> => button(page.getByRole("dialog"), action).click();
 
-async function openAs(person: Colleague, path: string, device: BrowserContextOptions = DESKTOP): Promise<Page> {
-  const page = await app.newDevice(device);
-  const code = new URL(await person.signInUrl()).hash.slice(1);
-  await page.request.post("/api/v1/session", { data: { code }, failOnStatusCode: true });
-  await page.goto(path);
-  return page;
+/** Ends the open dialog. */
+async function confirm(page: Page, action: string): Promise<void> {
+  await button(page.getByRole("dialog"), action).click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
 test("two people work in one task, from private to shared, taken over and private again", async () => {
@@ -42,7 +40,7 @@ test("two people work in one task, from private to shared, taken over and privat
   const task = await DrivenTask.start(app.install, environment, [say("Begun.")], { settings: { permissions: "ask" } });
   await task.ended();
   const path = `/tasks/${task.id}`;
-  const [desk, phone] = await Promise.all([app.open(path), openAs(colleague, path, PHONE)]);
+  const [desk, phone] = await Promise.all([app.open(path), openAs(app, colleague, path, PHONE)]);
 
   await phone.getByRole("alert").waitFor();
   expect(await phone.locator("body").textContent()).not.toContain(task.script.prompt);
@@ -109,7 +107,7 @@ test("two people work in one task, from private to shared, taken over and privat
 });
 
 test("a task that is written offline keeps its sharing and its mention, and an assignment shows in history", async () => {
-  const helper = await operator.invite("Assignee");
+  const assignee = await operator.invite("Assignee");
   const page = await app.open("/new");
   expect(await field(page, "Who sees it").inputValue()).toBe("false");
   await field(page, "Who sees it").selectOption({ label: "Shared" });
@@ -129,7 +127,7 @@ test("a task that is written offline keeps its sharing and its mention, and an a
   await confirm(page, "Assign");
   await expectText(turn(page, 1), "assigned this task to Assignee");
   const calls = async () =>
-    (await helper.call("GET /teams/:team/inbox", { query: {} })).items.map(({ call }) => call?.kind);
+    (await assignee.call("GET /teams/:team/inbox", { query: {} })).items.map(({ call }) => call?.kind);
   await expect.poll(calls).toEqual(["assigned"]);
 
   const task = new URL(page.url()).pathname.slice("/tasks/".length);
@@ -144,7 +142,7 @@ test("a task that is written offline keeps its sharing and its mention, and an a
 test("a viewer reads a shared task and can change nothing, until its environment is limited to others", async () => {
   const viewer = await operator.invite("Viewer", "viewer");
   const task = await DrivenTask.start(app.install, environment, [ASKING, say("Done.")], SHARED_AND_ASKING);
-  const page = await openAs(viewer, `/tasks/${task.id}`);
+  const page = await openAs(app, viewer, `/tasks/${task.id}`);
   await page.getByText("As a viewer, you can read what the team shares.").waitFor();
   expect(await field(page, "Follow-up").count()).toBe(0);
   expect(await button(region(page, "Request"), "Approve").getAttribute("title")).toBe(
@@ -178,7 +176,7 @@ test("removing a member closes the terminal that they have open", async () => {
   const leaver = await operator.invite("Leaver");
   const task = await DrivenTask.start(app.install, environment, [say("Ready.")], { shared: true });
   await task.ended();
-  const page = await openAs(leaver, `/tasks/${task.id}`);
+  const page = await openAs(app, leaver, `/tasks/${task.id}`);
   await button(page, "Terminal").click();
   await untilTerminalFocused(page);
   await page.keyboard.type("echo $((6 * 7))\n");

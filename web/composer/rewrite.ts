@@ -54,7 +54,8 @@ export async function editAsNewTask(team: string, task: Task, entries: readonly 
     environment: task.environment,
     branch: "",
     settings: task.settings,
-    shared: task.shared,
+    // What was being written in private does not become shared along with it.
+    shared: task.shared && draft.get().prompt.trim() === "",
     goal: task.goal && { objective: task.goal.objective, tokenBudget: task.goal.tokenBudget },
     attempt: null,
   });

@@ -17,6 +17,7 @@ const LOOKS: Partial<Record<Row["kind"], string>> = {
   checks: "pt-2.5",
   problem: "pt-2.5",
   footer: "pt-1 pb-5",
+  postscript: "pb-4",
   activity: "pb-5",
 };
 
@@ -25,6 +26,7 @@ const Content = memo(function Content({ scene, row }: { scene: Scene; row: Row }
     case "prompt":
     case "step":
     case "result":
+    case "postscript":
       return <EntryView scene={scene} position={row.position} />;
     case "fold":
       return <FoldLine scene={scene} end={row.end} steps={row.steps} open={row.open} />;

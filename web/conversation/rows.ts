@@ -6,8 +6,8 @@ const AUTOMATIC_REVIEWER = "codex";
 /** Begins the id of a notice that the task was shared, taken over or assigned. */
 const ABOUT_PEOPLE = "people-";
 
-/** A `step` is progress, and folds once its turn has ended. A `result` stays in view. */
-export type Role = "prompt" | "step" | "result";
+/** A `step` is progress, and folds once its turn has ended. A `result` stays in view. A `postscript` follows the end. */
+export type Role = "prompt" | "step" | "result" | "postscript";
 
 /** One line of the flat list. `position` is that of its entry, or of the entry that it stands beside. */
 export type Row = { key: string; turn: number; position: number } & (
@@ -71,7 +71,7 @@ function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: bool
   }
   if (end?.problem) after.push({ ...place("problem", last), kind: "problem", end });
   if (end) after.push({ ...place("footer", last), kind: "footer", answer: answer.at(-1)?.position });
-  const late = entries.filter(isLate).map((entry) => entryRow(entry, "result"));
+  const late = entries.filter(isLate).map((entry) => entryRow(entry, "postscript"));
   return rows.concat(end && !open ? results : work, after, late);
 }
 

@@ -13,6 +13,7 @@ const ESTIMATES: Record<Row["kind"], number> = {
   prompt: 96,
   step: 36,
   result: 120,
+  postscript: 48,
   fold: 32,
   checks: 90,
   changes: 120,
