@@ -7,7 +7,7 @@ import { useTeam } from "../sync/session.ts";
 import { useStore } from "../sync/store.ts";
 import { outline } from "../sync/team.ts";
 import { Button } from "../ui/button.tsx";
-import { Select } from "../ui/field.tsx";
+import { FilterSelect } from "../ui/filter-select.tsx";
 import { type Filters, NO_FILTERS } from "./filters.ts";
 
 type Option = [value: string, name: string];
@@ -93,29 +93,14 @@ export function FilterBar({ filters, busy, onChange }: Props): ReactNode {
         onValue={(title) => onChange({ title })}
       />
       <div className="flex flex-wrap items-center gap-x-1">
-        {choices.map(({ field, label, icon, any, options }) => {
-          const value = filters[field];
-          // An address can name what has since been deleted.
-          const isUnknown = value !== "" && !options.some(([known]) => known === value);
-          return (
-            <span key={field} className={`flex max-w-full rounded-md ${value ? "bg-selected" : "text-soft"}`}>
-              <Select
-                aria-label={label}
-                icon={icon}
-                value={value}
-                onChange={(event) => onChange({ [field]: event.target.value })}
-              >
-                <option value="">{any}</option>
-                {options.map(([option, name]) => (
-                  <option key={option} value={option}>
-                    {name}
-                  </option>
-                ))}
-                {isUnknown && <option>{value}</option>}
-              </Select>
-            </span>
-          );
-        })}
+        {choices.map(({ field, ...choice }) => (
+          <FilterSelect
+            key={field}
+            {...choice}
+            value={filters[field]}
+            onValue={(value) => onChange({ [field]: value })}
+          />
+        ))}
         {Object.values(filters).some(Boolean) && (
           <Button look="quiet" className="ml-auto" onClick={() => onChange(NO_FILTERS)}>
             {t("Clear the filters")}

@@ -62,9 +62,14 @@ function peopleItems(task: TaskSummary, isOwner: boolean, errands: Errands): Tas
   const assign = (): void => errands.ask(({ AssignDialog }, close) => <AssignDialog task={task} onClose={close} />);
   return [
     { ...audience, divided: true, act: () => askAboutAudience(task, errands) },
-    ...(task.shared
-      ? [{ id: "assign", label: t("Assign…"), title: t("Assign the task"), icon: UserRoundCheck, act: assign }]
-      : []),
+    {
+      id: "assign",
+      label: t("Assign…"),
+      title: t("Assign the task"),
+      icon: UserRoundCheck,
+      refusal: task.shared ? undefined : t("Share the task first."),
+      act: assign,
+    },
   ];
 }
 

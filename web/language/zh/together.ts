@@ -26,6 +26,7 @@ export const together = {
   "Assign…": "指派…",
   "Assign the task": "指派任务",
   "It lands in their inbox. Its owner stays the same.": "任务会进入对方的收件箱，所有者不变。",
+  "Share the task first.": "请先共享任务。",
   Nobody: "无人",
   "Belongs to": "属于",
   "Assigned to": "指派给",
