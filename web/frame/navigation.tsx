@@ -5,7 +5,6 @@ import { Link } from "wouter";
 import { t } from "../language/text.ts";
 import { KEYS } from "../palette/keys.ts";
 import { overlay } from "../palette/overlay.ts";
-import { useSession } from "../sync/session.ts";
 import { createStore, useStore } from "../sync/store.ts";
 import { TaskList } from "../tasks/task-list.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -17,6 +16,7 @@ import { Pane } from "./pane.tsx";
 import { sidebar, toggleSidebar } from "./panes.ts";
 import { InboxLink, PlaceButton, PlaceLink } from "./place-link.tsx";
 import { PLACES } from "./places.ts";
+import { TeamSwitcher } from "./team-switcher.tsx";
 import { useThumbBar } from "./viewport.ts";
 
 const CURRENT = "[aria-current=page]";
@@ -55,12 +55,11 @@ export function Rail(): ReactNode {
   );
 }
 
-function Tasks({ children }: { children: ReactNode }): ReactNode {
-  const { team } = useSession();
+function Tasks({ onLeave, children }: { onLeave?(): void; children: ReactNode }): ReactNode {
   return (
     <>
-      <div className="flex h-bar shrink-0 items-center gap-1 pr-2 pl-4">
-        <span className="min-w-0 flex-1 truncate font-semibold">{team.name}</span>
+      <div className="flex h-bar shrink-0 items-center gap-1 px-2">
+        <TeamSwitcher onLeave={onLeave} />
         {children}
       </div>
       <CrashBoundary>
@@ -116,7 +115,7 @@ export function NavigationSheet(): ReactNode {
     <Sheet label={t("Menu")} side="bottom" onClose={close}>
       <div className="contents" onClickCapture={({ target }) => leadsAway(target) && setTimeout(close)}>
         <nav aria-label={t("Tasks")} className="flex min-h-0 flex-1 flex-col">
-          <Tasks>
+          <Tasks onLeave={close}>
             <Link href={PLACES.new.href} className={buttonClass("bar")}>
               <PLACES.new.icon />
               {PLACES.new.name}

@@ -2,15 +2,24 @@ import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import { client } from "../sync/client.ts";
 import { useJournal } from "../sync/journal.ts";
-import { useTeam } from "../sync/session.ts";
+import { useSession } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
 import { deferred } from "./deferred.tsx";
 
 const TaskPage = deferred(() => import("../conversation/task-page.tsx"));
+const LookInOtherTeams = deferred(() => import("../session/other-teams.tsx"), null);
 
 /** The socket opens here, so that the conversation and the code that draws it arrive side by side. */
 export function TaskRoute({ id }: { id: string }): ReactNode {
-  const journal = useJournal<Task>(client.url("GET /teams/:team/tasks/:task/socket", { team: useTeam(), task: id }));
-  return <TaskPage id={id} journal={journal} />;
+  const { account, team } = useSession();
+  const journal = useJournal<Task>(client.url("GET /teams/:team/tasks/:task/socket", { team: team.id, task: id }));
+  const wasRefused = useStore(journal.dropped) && !journal.head.get();
+  return (
+    <>
+      <TaskPage id={id} journal={journal} />
+      {wasRefused && account.teams.length > 1 && <LookInOtherTeams task={id} />}
+    </>
+  );
 }
 
 /** Fetches that code at the first sign that it will be needed: the address, a pointer on a task, or a prompt. */

@@ -8,6 +8,7 @@ import { client } from "../sync/client.ts";
 import { withDeadline } from "../sync/commands.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
+import { Choice } from "../ui/choice-list.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ConfirmDialog, Dialog, FormDialog } from "../ui/dialog.tsx";
 import { ProblemNote } from "../ui/problem.tsx";
@@ -17,25 +18,6 @@ import { dateAndTime } from "../ui/time.tsx";
 type Props = { pool: Pool; onClose(): void };
 
 export const ADD_TITLES: Record<Pool, string> = { team: t("Add a runner"), shared: t("Add a shared runner") };
-
-type ChoiceProps = { label: string; hint: string; checked: boolean; onChange(checked: boolean): void };
-
-function Choice({ label, hint, checked, onChange }: ChoiceProps): ReactNode {
-  return (
-    <label className="flex min-h-control cursor-pointer items-start gap-2.5">
-      <input
-        type="checkbox"
-        className="mt-0.5 size-4 shrink-0 accent-action outline-offset-2"
-        checked={checked}
-        onChange={(event) => onChange(event.target.checked)}
-      />
-      <span>
-        <span className="block font-medium">{label}</span>
-        <span className="block text-xs text-soft">{hint}</span>
-      </span>
-    </label>
-  );
-}
 
 function statusOfNewcomer({ name, status, connected }: Runner): Status {
   if (status === "refused") return { tone: "bad", label: t("{name} was refused.", { name }) };

@@ -1,3 +1,4 @@
+import { hasRole } from "../../protocol/access.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import { t } from "../language/text.ts";
 import { useSession } from "../sync/session.ts";
@@ -5,11 +6,11 @@ import { useSession } from "../sync/session.ts";
 export const POOL_NAMES: Record<Pool, string> = { team: t("The team's runners"), shared: t("Shared runners") };
 
 /** Why this person may not change a pool or its runners. */
-export function usePoolRefusal(pool: Pool): string | undefined {
+export function usePoolRefusal(pool: Pool, isLent = false): string | undefined {
   const { account, team } = useSession();
   if (pool === "shared" && !account.operator) return t("Only the operator may change the shared runners.");
-  const manages = team.role === "owner" || team.role === "admin";
-  return manages ? undefined : t("Only the team's owners and admins may change runners.");
+  if (isLent && !account.operator) return t("Only the operator may change a runner that is lent.");
+  return hasRole(team.role, "admin") ? undefined : t("Only the team's owners and admins may change runners.");
 }
 
 /** Labels as a field holds them. A Chinese keyboard types its own commas. */

@@ -81,7 +81,7 @@ function DrainRemark({ runner: { status, drainBy } }: { runner: Runner }): React
 /** Machines may share a host name. `isNamesake` shows the id as well. */
 export function RunnerRow({ runner, isNamesake }: { runner: Runner; isNamesake: boolean }): ReactNode {
   const team = useTeam();
-  const refusal = usePoolRefusal(runner.pool);
+  const refusal = usePoolRefusal(runner.pool, runner.lent);
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
   const resuming = useMutation({ mutationFn: () => changeRunner(team, runner, { drain: false }) });
   const OpenDialog = dialog && DIALOGS[dialog];

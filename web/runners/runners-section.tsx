@@ -20,20 +20,37 @@ const DESCRIPTIONS: Record<Pool, string> = {
   shared: t("The operator's, for every team. A team with no runner of its own uses these."),
 };
 
+function RunnerList({ label, runners, all }: { label: string; runners: Runner[]; all: Runner[] }): ReactNode {
+  const isNamesake = ({ id, name }: Runner): boolean => all.some((other) => other.name === name && other.id !== id);
+  return (
+    <ul aria-label={label} className="card divide-y">
+      {runners.map((runner) => (
+        <RunnerRow key={runner.id} runner={runner} isNamesake={isNamesake(runner)} />
+      ))}
+    </ul>
+  );
+}
+
+function LentSection({ all }: { all: Runner[] }): ReactNode {
+  const runners = all.filter(({ lent }) => lent);
+  if (runners.length === 0) return null;
+  const title = t("Lent by the operator");
+  return (
+    <Section title={title} description={t("The operator vouches for this team, so their own runners serve it too.")}>
+      <RunnerList label={title} runners={runners} all={all} />
+    </Section>
+  );
+}
+
 function PoolSection({ pool, all }: { pool: Pool; all: Runner[] }): ReactNode {
   const refusal = usePoolRefusal(pool);
   const [step, setStep] = useState<"adding" | "withdrawing" | "withdrawn">();
   const close = (): void => setStep(undefined);
-  const runners = all.filter((runner) => runner.pool === pool);
-  const isNamesake = ({ id, name }: Runner): boolean => all.some((other) => other.name === name && other.id !== id);
+  const runners = all.filter((runner) => runner.pool === pool && !runner.lent);
   return (
     <Section title={POOL_NAMES[pool]} description={DESCRIPTIONS[pool]}>
       {runners.length > 0 ? (
-        <ul aria-label={POOL_NAMES[pool]} className="card divide-y">
-          {runners.map((runner) => (
-            <RunnerRow key={runner.id} runner={runner} isNamesake={isNamesake(runner)} />
-          ))}
-        </ul>
+        <RunnerList label={POOL_NAMES[pool]} runners={runners} all={all} />
       ) : (
         <p className="rounded-lg border border-dashed border-edge p-6 text-center text-soft">
           {all.length === 0 && pool === "team"
@@ -73,6 +90,7 @@ export default function RunnersSection(): ReactNode {
   return (
     <>
       <PoolSection pool="team" all={query.data.runners} />
+      <LentSection all={query.data.runners} />
       <PoolSection pool="shared" all={query.data.runners} />
     </>
   );

@@ -8,21 +8,38 @@ import { t } from "../language/text.ts";
 import { alertsFor } from "../phone/subscriber.ts";
 import { client } from "../sync/client.ts";
 import { ACCOUNT_KEY } from "../sync/queries.ts";
-import { SessionContext } from "../sync/session.ts";
+import { type Session, SessionContext } from "../sync/session.ts";
+import { onReturn } from "../sync/sockets.ts";
 import { Loading } from "../ui/placeholder.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { Doorstep } from "./doorstep.tsx";
 import { rememberedAccount } from "./remembered-account.ts";
 import { redeemLink } from "./sign-in-link.ts";
+import { dropParameters, lastVisit } from "./visit.ts";
 
-const SignedOut = deferred(() => import("./signed-out.tsx"), null);
+const Entrance = deferred(() => import("./entrance.tsx"), null);
 
 const RETRY_MS = 3000;
+
+// A page serves one person in one team. Any other comes with a new page, so no list or cache can cross over.
+let { person } = lastVisit.get();
+let shown: Session["team"] | undefined;
+const named = new URLSearchParams(location.search);
+const wanted = named.get("team") ?? named.get("joined") ?? lastVisit.get().team;
+
+const rememberVisit = (): unknown => person && lastVisit.set({ person, team: shown?.id ?? wanted });
+
+// Tabs may show different teams. A reload or a new tab gets that of the one in front.
+onReturn(() => shown && lastVisit.get().person === person && rememberVisit());
+lastVisit.subscribe(() => person && lastVisit.get().person !== person && location.reload());
 
 async function readAccount(): Promise<Account | null> {
   await redeemLink();
   try {
-    return await client.call("GET /account", {});
+    const account = await client.call("GET /account", {});
+    if (person && person !== account.id) await (await import("./hand-over.ts")).handOver(account.id);
+    person = account.id;
+    return account;
   } catch (error) {
     if (problemOf(error).code === "unauthenticated") return null;
     throw error;
@@ -38,31 +55,39 @@ export function SessionGate({ children }: { children: ReactNode }): ReactNode {
     refetchInterval: ({ state }) => state.data === undefined && RETRY_MS,
   });
   const confirmed = query.data;
+  const isOutside = path === "/join" || path === "/login";
+  // A link can be for somebody else, so there the edge has to answer first.
+  const mayGuess = confirmed === undefined && path !== "/sign-in" && !isOutside;
+  const account = mayGuess ? rememberedAccount.get().account : confirmed;
+  const team =
+    account?.teams.find(({ id }) => id === (shown?.id ?? wanted)) ?? (shown ? undefined : confirmed?.teams[0]);
+  const session = useMemo(() => account && team && { account, team }, [account, team]);
+
+  useEffect(() => {
+    if (session) {
+      shown = session.team;
+      dropParameters("team", "joined");
+    }
+    if (confirmed) rememberVisit();
+  }, [session, confirmed]);
   useEffect(() => {
     if (confirmed === undefined) return;
     rememberedAccount.set({ account: confirmed ?? undefined });
     alertsFor(confirmed?.id ?? null).catch((error) => console.warn("Could not renew notifications.", error));
   }, [confirmed]);
-  // A link can be for somebody else, so there the edge has to answer first.
-  const account = confirmed === undefined && path !== "/sign-in" ? rememberedAccount.get().account : confirmed;
-  const session = useMemo(() => account?.teams[0] && { account, team: account.teams[0] }, [account]);
 
-  if (account === null) return <SignedOut />;
-  if (account === undefined) {
-    const error = query.error ?? query.failureReason;
-    return (
-      <Doorstep title={error ? t("Slipway is out of reach") : undefined}>
-        {error ? <ErrorNote error={error} retry={query.refetch} /> : <Loading />}
-      </Doorstep>
+  if (session && !isOutside) {
+    return path === "/sign-in" ? (
+      <Redirect to="/" replace />
+    ) : (
+      <SessionContext value={session}>{children}</SessionContext>
     );
   }
-  if (!session) {
-    return (
-      <Doorstep title={t("You are in no team")}>
-        <p className="text-soft">{t("Ask the operator of this Slipway to add you to one.")}</p>
-      </Doorstep>
-    );
-  }
-  if (path === "/sign-in") return <Redirect to="/" replace />;
-  return <SessionContext value={session}>{children}</SessionContext>;
+  if (confirmed !== undefined) return <Entrance account={confirmed} lost={shown?.name} />;
+  const error = query.error ?? query.failureReason;
+  return (
+    <Doorstep title={error ? t("Slipway is out of reach") : undefined}>
+      {error ? <ErrorNote error={error} retry={query.refetch} /> : <Loading />}
+    </Doorstep>
+  );
 }

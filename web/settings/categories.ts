@@ -1,4 +1,4 @@
-import { ChartColumn, Gauge, type LucideIcon, Plug, ScrollText, Server, SlidersHorizontal } from "lucide-react";
+import { Building2, CircleUser, ShieldCheck, Users, ChartColumn, Gauge, type LucideIcon, Plug, ScrollText, Server, SlidersHorizontal } from "lucide-react";
 import type { ComponentType } from "react";
 import { hasRole, RULES, type Rule } from "../../protocol/access.ts";
 import { deferred } from "../frame/deferred.tsx";
@@ -23,6 +23,30 @@ export const CATEGORIES: Category[] = [
     group: "you",
     rule: RULES.signedIn,
     Content: deferred(() => import("./general-section.tsx")),
+  },
+  {
+    id: "account",
+    name: t("Account"),
+    icon: CircleUser,
+    group: "you",
+    rule: RULES.account,
+    Content: deferred(() => import("../account/account-section.tsx")),
+  },
+  {
+    id: "members",
+    name: t("Members"),
+    icon: Users,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../members/members-section.tsx")),
+  },
+  {
+    id: "team",
+    name: t("Team"),
+    icon: Building2,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../members/team-section.tsx")),
   },
   {
     id: "models",
@@ -63,6 +87,14 @@ export const CATEGORIES: Category[] = [
     group: "team",
     rule: RULES.read,
     Content: deferred(() => import("../runners/runners-section.tsx")),
+  },
+  {
+    id: "operator",
+    name: t("Operator"),
+    icon: ShieldCheck,
+    group: "deployment",
+    rule: RULES.operator,
+    Content: deferred(() => import("../operator/operator-section.tsx")),
   },
 ];
 

@@ -11,7 +11,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   return (
     <Sheet label={title} side="centre" onClose={onClose}>
       <div className="flex flex-col gap-3 p-4">
-        <h2 className="text-base font-semibold">{title}</h2>
+        <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
         {children}
       </div>
     </Sheet>

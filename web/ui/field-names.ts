@@ -6,6 +6,8 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ['variables(?:\\.|\\[")([^"\\s]+)(?:"\\])?', (name) => `The variable ${name}`],
   ["allowedHosts\\[(\\d+)\\]", (index) => `Allowed host ${Number(index) + 1}`],
   ["directories\\[(\\d+)\\]", (index) => `Directory ${Number(index) + 1}`],
+  ["domains\\[(\\d+)\\]", (index) => `Domain ${Number(index) + 1}`],
+  ["url", () => "The URL"],
   ["image", () => "The base image"],
   ["resources\\.(memory|disk)Mib", (what) => `The ${what} in MiB`],
   ["resources\\.(cpus|processes)", (what) => `The number of ${what.replace("cpu", "CPU")}`],

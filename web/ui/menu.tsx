@@ -56,7 +56,8 @@ export function MenuPopover({ id, anchor, items, onClose }: PopoverProps): React
       className="inset-auto max-h-[calc(100dvh-0.5rem)] w-60 overflow-y-auto rounded-lg border border-edge bg-raised p-1 text-sm font-normal text-ink shadow-float touch:w-66"
     >
       {items.map(({ label, icon: Icon, refusal, divided, act }, index) => (
-        <Fragment key={label}>
+        // biome-ignore lint/suspicious/noArrayIndexKey: labels can be the same, as the names of two teams can
+        <Fragment key={index}>
           {divided && index > 0 && <hr className="-mx-1 my-1" />}
           <button
             type="button"
@@ -69,7 +70,7 @@ export function MenuPopover({ id, anchor, items, onClose }: PopoverProps): React
             className="flex min-h-control w-full items-center gap-2 rounded-md px-2 py-1 text-left not-aria-disabled:hover:bg-hover aria-disabled:cursor-default aria-disabled:text-soft"
           >
             <Icon className="text-soft" />
-            <span>
+            <span className="min-w-0 wrap-anywhere">
               {label}
               {refusal && <span className="block text-xs">{refusal}</span>}
             </span>
