@@ -30,7 +30,7 @@ const askToWrite = call("exec_command", {
 async function subscribedDevice(options: BrowserContextOptions): Promise<{ page: Page; mailbox: Mailbox }> {
   const device = { page: await app.open("/icon.svg", options), mailbox: service.newMailbox() };
   await scriptSubscriptions(device.page, () => device.mailbox);
-  await device.page.goto("/settings");
+  await device.page.goto("/settings/general");
   await button(device.page, /^(Turn on|开启)$/).click();
   await button(device.page, /^(Turn off|关闭)$/).waitFor();
   return device;
@@ -201,7 +201,7 @@ test("where notifications cannot be turned on, the settings say why", async () =
   expect(await button(blocked, "Turn on").isDisabled()).toBe(true);
   await inspect(blocked, "notifications-blocked");
 
-  const iPhone = await app.open("/settings", { ...PHONE, userAgent: "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0)" });
+  const iPhone = await app.open("/settings/general", { ...PHONE, userAgent: "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0)" });
   await iPhone.getByText("install Slipway first").waitFor();
   await iPhone.getByText("Tap Share, then Add to Home Screen.").scrollIntoViewIfNeeded();
   await inspect(iPhone, "notifications-iphone");
@@ -212,6 +212,6 @@ test("where notifications cannot be turned on, the settings say why", async () =
   await insecure.route("http://slipway.test/**", (route) => route.continue());
   await insecure.goto(`http://slipway.test/sign-in${new URL(await app.install.newSignInUrl()).hash}`);
   await insecure.waitForURL((url) => url.pathname !== "/sign-in");
-  await insecure.goto("http://slipway.test/settings");
+  await insecure.goto("http://slipway.test/settings/general");
   await expect.poll(() => insecure.getByText("This needs an https address.").count()).toBe(2);
 });

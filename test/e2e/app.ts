@@ -1,7 +1,8 @@
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { DESKTOP, launchBrowser, PHONE, signIn } from "../support/browser.ts";
+import { DESKTOP, launchBrowser, PHONE } from "../support/browser.ts";
 import { type Install, type InstallOptions, startInstall } from "../support/install.ts";
+import { type Colleague, Visitor } from "../support/people.ts";
 
 export { DESKTOP, PHONE };
 
@@ -37,9 +38,11 @@ export class App {
     return this.#started.install;
   }
 
-  /** A window on a new device, where nobody is signed in. */
-  async newDevice(options: BrowserContextOptions = DESKTOP): Promise<Page> {
-    const context = await this.#started.browser.newContext({ ...options, baseURL: this.install.url });
+  /** A window on a new device, where nobody is signed in. It may reach the install and `otherOrigins`. */
+  async newDevice(options: BrowserContextOptions = DESKTOP, otherOrigins: string[] = []): Promise<Page> {
+    // Spinners and sliding dialogs cost most of a window's processor time.
+    const settings = { reducedMotion: "reduce", ...options, baseURL: this.install.url } as const;
+    const context = await this.#started.browser.newContext(settings);
     this.#contexts.push(context);
     context.setDefaultTimeout(30_000);
     context.on("weberror", (error) => this.#faults.push(String(error.error().stack)));
@@ -47,7 +50,7 @@ export class App {
       if (message.text().includes("Content Security Policy")) this.#faults.push(message.text());
     });
     await context.route(
-      (url) => url.origin !== this.install.url,
+      (url) => url.origin !== this.install.url && !otherOrigins.includes(url.origin),
       (route) => {
         this.#faults.push(`Requested ${route.request().url()}`);
         return route.abort();
@@ -56,10 +59,17 @@ export class App {
     return context.newPage();
   }
 
-  /** A signed-in window at `path`. */
-  async open(path: string, options?: BrowserContextOptions): Promise<Page> {
+  /** A window at `path`, in which the operator is signed in. */
+  open(path: string, options?: BrowserContextOptions): Promise<Page> {
+    return this.openAs({ signInUrl: () => this.install.newSignInUrl() }, path, options);
+  }
+
+  async openAs(person: Pick<Colleague, "signInUrl">, path: string, options?: BrowserContextOptions): Promise<Page> {
     const page = await this.newDevice(options);
-    await signIn(page, this.install);
+    const data = { code: new URL(await person.signInUrl()).hash.slice(1) };
+    // A file may open more windows in a minute than one address may sign in.
+    const headers = { "x-forwarded-for": new Visitor(this.install).address };
+    await page.request.post("/api/v1/session", { data, headers, failOnStatusCode: true });
     await page.goto(path);
     return page;
   }
@@ -78,14 +88,22 @@ export function field(scope: Page | Locator, name: string): Locator {
   return scope.getByLabel(name, { exact: true });
 }
 
+export function heading(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole("heading", { name, exact: true });
+}
+
+export function item(scope: Page | Locator, name: string | RegExp): Locator {
+  return scope.getByRole("listitem", { name, exact: true });
+}
+
 export function region(scope: Page | Locator, name: string): Locator {
   return scope.getByRole("region", { name, exact: true });
 }
 
 /** Chooses an item of the menu that `menu` names. */
-export async function choose(page: Page, menu: string, item: string): Promise<void> {
+export async function choose(page: Page, menu: string | RegExp, entry: string): Promise<void> {
   await button(page, menu).click();
-  await button(page.locator(":popover-open"), item).click();
+  await button(page.locator(":popover-open"), entry).click();
 }
 
 export function turn(page: Page, number: number): Locator {

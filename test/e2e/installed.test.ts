@@ -115,7 +115,7 @@ test("with Slipway away the app opens with its drafts, sends once it is back, an
   }
   await expect.poll(() => app.taskCount()).toBe(2);
 
-  await page.goto("/settings");
+  await page.goto("/settings/account");
   await page.route("**/api/v1/account", (route) => route.abort());
   await button(page, "Sign out").tap();
   await page.getByText("Slipway is out of reach").waitFor();

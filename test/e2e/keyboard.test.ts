@@ -75,7 +75,7 @@ test("a task is started, followed, approved and reviewed by keyboard alone", asy
 
 test("what is typed before the palette's code has come is kept", async () => {
   const page = await app.open("/settings");
-  await page.getByRole("link", { name: "See the runners" }).waitFor();
+  await field(page, "Language").waitFor();
   const typed = Promise.withResolvers();
   await page.context().route(/\/palette-[^/]*\.js$/, (route) => typed.promise.then(() => route.continue()));
   await ask(page, "Control+k", "hist");
@@ -88,7 +88,7 @@ test("what is typed before the palette's code has come is kept", async () => {
 
 test("an Enter that comes before the palette's code takes the best result", async () => {
   const page = await app.open("/settings");
-  await page.getByRole("link", { name: "See the runners" }).waitFor();
+  await field(page, "Language").waitFor();
   const entered = Promise.withResolvers();
   await page.context().route(/\/palette-[^/]*\.js$/, (route) => entered.promise.then(() => route.continue()));
   await ask(page, "Control+k", "history");

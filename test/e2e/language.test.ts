@@ -47,10 +47,10 @@ async function expectChinese(page: Page, name: string, data: string[]): Promise<
 test("the language follows the browser until one is chosen", async () => {
   const page = await app.open("/settings", { locale: "zh-TW" });
   await field(page, "语言").selectOption("English");
-  await page.getByRole("heading", { name: "Settings" }).waitFor();
+  await page.getByRole("heading", { name: "General" }).waitFor();
   expect(await page.locator("html").getAttribute("lang")).toBe("en");
   await field(page, "Language").selectOption("System");
-  await page.getByRole("heading", { name: "设置" }).waitFor();
+  await page.getByRole("heading", { name: "通用" }).waitFor();
   expect(await page.locator("html").getAttribute("lang")).toBe("zh-CN");
 
   await page.goto("/tasks/nosuchtask");
@@ -73,11 +73,14 @@ test("in Chinese, no English is left on the main screens", async () => {
   await task.request();
   await task.call("POST /messages", { body: { prompt: "然后更新日志", mode: "queue" } });
 
+  const page = await app.open("/icon.svg", { ...DESKTOP, locale: "zh-CN" });
   const account = await install.client.call("GET /account", {});
   const { runners } = await install.client.call("GET /teams/:team/runners", { team: install.team });
   const { models } = (await install.environment(environment)).published;
-  const names = [...account.teams, account, ...runners, ...models].map(({ name }) => name);
-  const data = [task.script.prompt, script.prompt, ...names, "shop", "main", "npm ci", "npm test"];
+  const { credentials } = await install.client.call("GET /account/credentials", {});
+  const names = [...account.teams, account, ...models, ...credentials, ...runners].map(({ name }) => name);
+  const systems = runners.map(({ profile }) => profile.system);
+  const data = [task.script.prompt, script.prompt, ...names, "shop", "main", "npm ci", "npm test", ...systems];
   const address = `/tasks/${task.id}`;
   const screens = {
     [address]: "然后更新日志",
@@ -94,10 +97,15 @@ test("in Chinese, no English is left on the main screens", async () => {
     "/guide": "欢迎使用",
     "/environments": "shop",
     "/environments/shop": "安装脚本",
-    "/settings": "已连接",
+    "/settings": "主题",
+    "/settings/account": "你还没有令牌",
+    "/settings/members": "没有待使用的邀请",
+    "/settings/team": "配额",
+    "/settings/runners": "已连接",
+    "/settings/operator": "本月 token 数",
+    "/login": "设备代码",
   };
 
-  const page = await app.open("/icon.svg", { ...DESKTOP, locale: "zh-CN" });
   for (const [screen, text] of Object.entries(screens)) {
     await page.goto(screen);
     await expectText(screen.includes("panel") ? page.getByRole("tabpanel") : page.getByRole("main"), text);
@@ -121,5 +129,6 @@ test("in Chinese, no English is left on the main screens", async () => {
   await phone.getByText("然后更新日志").waitFor();
   await inspect(phone, "chinese");
   await button(phone, "菜单").tap();
+  await phone.getByRole("dialog").waitFor();
   await expectChinese(phone, "the phone's menu", data);
 });

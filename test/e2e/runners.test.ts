@@ -1,7 +1,5 @@
 import { once } from "node:events";
 import fs from "node:fs";
-import path from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import type { Locator, Page } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
 import WebSocket from "ws";
@@ -10,6 +8,7 @@ import type { Runner } from "../../protocol/runners.ts";
 import { hang, run } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
+import { operatorOf } from "../support/people.ts";
 import { type RunnerNode, startRunner } from "../support/runner.ts";
 import { scratchFile } from "../support/scratch.ts";
 import { DrivenTask } from "../support/task.ts";
@@ -39,7 +38,7 @@ async function ownRunner(): Promise<Runner> {
 
 test("by keyboard alone, the page is found and gives a command whose runner is then seen to connect", async () => {
   const page = await app.open("/settings");
-  await link(page, "See the runners").waitFor();
+  await field(page, "Language").waitFor();
   await page.keyboard.press("Control+k");
   await page.keyboard.type("runners");
   await page.getByRole("option", { name: "Runners" }).first().waitFor();
@@ -141,7 +140,10 @@ test("an edit of one part of a draft keeps its image, its other limits, its pool
     await field(page, label).fill(value);
     await button(page, "Save").click();
   };
-  const draft = async () => (await install.environment(name)).draft;
+  const draft = async () => {
+    await button(page, "Save").waitFor({ state: "detached" });
+    return (await install.environment(name)).draft;
+  };
   expect(await field(page, "Memory").inputValue()).toBe("1.5 GiB");
 
   await save("Setup script", "true");
@@ -197,13 +199,13 @@ test("a restarted install is ready only once its own runner is, and replaces its
 });
 
 test("a revoked runner leaves the list on every device, and its process ends", async () => {
-  const [page, other] = [await app.open(PAGE), await app.open("/settings")];
-  await expectText(other.getByRole("main"), "Connected runners: 2 of 3");
+  const [page, other] = [await app.open(PAGE), await app.open(PAGE)];
+  await row(other, "attic").waitFor();
   await choose(page, "Actions for attic", "Revoke");
   await button(page.getByRole("dialog"), "Revoke").click();
   await row(page, "attic").waitFor({ state: "detached" });
   await page.locator("main:focus-within").waitFor();
-  await expectText(other.getByRole("main"), "Connected runners: 1 of 2");
+  await row(other, "attic").waitFor({ state: "detached" });
   expect((await attic.program.outcome).status).toBe(1);
 });
 
@@ -217,13 +219,8 @@ test("an install whose own runner is revoked says so, and goes on", async () => 
 });
 
 test("a member who is not the operator is told why each control is off", async () => {
-  const { install } = app;
-  // No route changes a role yet.
-  const files = fs.globSync(path.join(install.data, "edge/state/d1/**/*.sqlite"));
-  using database = new DatabaseSync(files.find((file) => !file.endsWith("metadata.sqlite")));
-  database.exec("UPDATE members SET role = 'member'; UPDATE users SET operator = 0");
-
-  const page = await app.open(PAGE, PHONE);
+  const member = await (await operatorOf(app.install)).invite("Member");
+  const page = await app.openAs(member, PAGE, PHONE);
   await expectText(page.getByRole("main"), /Only the team's owners and admins may.*Only the operator may/);
   for (const name of ["Add a runner", "Add a shared runner"]) expect(await button(page, name).isDisabled()).toBe(true);
   await button(page, "Actions for veteran").click();

@@ -18,7 +18,7 @@ test("the screens of a new install are accessible and fit", async () => {
   for (const device of [DESKTOP, PHONE]) {
     const page = await app.newDevice(device);
     await page.goto("/");
-    await page.getByText("npx slipway link").waitFor();
+    await button(page, "Sign in with a passkey").waitFor();
     await inspect(page, "signed-out");
   }
   await visit(app, "guide", "/", shows("Welcome to Slipway"));
@@ -54,8 +54,8 @@ test("a finished task and its diff are accessible, fit, and load little code", a
 
 test("environments and settings are accessible and fit", async () => {
   const { install } = app;
-  const body = { baseUrl: install.model.url, apiKey: MODEL_KEY, model: "gpt-5.5" };
-  await install.client.call("PUT /teams/:team/model", { team: install.team, body });
+  const body = { kind: "responses", baseUrl: install.model.url, apiKey: MODEL_KEY, model: "gpt-5.5" } as const;
+  await install.client.call("PUT /teams/:team/connections", { team: install.team, body });
   const remote = new Remote({ "src/cart.js": "export const total = (items) => items.length;\n" }, { name: "shop" });
   const setup = "printf '\\033[32m✓\\033[0m %s\\n' \"Node $(node --version)\"\nnode --check src/cart.js";
   await install.build(await install.createEnvironment(remote, { name: "shop", setup, checks: ["node src/cart.js"] }));
@@ -67,7 +67,7 @@ test("environments and settings are accessible and fit", async () => {
     expectText(page.getByRole("main"), /App-server ready.*✓/s),
   );
   await visit(app, "environments", "/environments", shows("Build 1 failed"));
-  await visit(app, "settings", "/settings", shows("Connected"));
+  await visit(app, "general", "/settings/general", shows("Install Slipway"));
 });
 
 test("running and failed tasks are accessible and fit", async () => {
@@ -104,6 +104,7 @@ test("running and failed tasks are accessible and fit", async () => {
 
   const phone = await app.open(running, PHONE);
   await button(phone, "Menu").tap();
+  await phone.getByRole("dialog").waitFor();
   await inspect(phone, "menu");
 });
 
@@ -177,6 +178,7 @@ test("forms, plans, limits, dialogs and the archive are accessible and fit", asy
       await inspect(page, "task-settings");
     }
     await button(page, "Set a goal").click();
+    await field(page, "Objective").waitFor();
   });
 
   const limit = httpError(429, { message: "The weekly limit is reached.", resetsInSeconds: 5400 });

@@ -4,8 +4,8 @@ import { App, button, expectText, field } from "./app.ts";
 const app = new App();
 
 test("a link signs in one device once, and signing out ends that session in every tab", async () => {
-  const desk = await app.open("/settings");
-  await button(desk, "Make a link").click();
+  const desk = await app.open("/settings/account");
+  await button(desk, "Sign in on your phone").click();
   const link = await field(desk, "Sign-in link").inputValue();
 
   const laptop = await app.newDevice();
@@ -24,10 +24,9 @@ test("a link signs in one device once, and signing out ends that session in ever
   await stranger.waitForURL("/guide");
 
   const secondTab = await desk.context().newPage();
-  await secondTab.goto("/settings");
+  await secondTab.goto("/settings/account");
   await button(secondTab, "Sign out").click();
   await secondTab.getByText("npx slipway link").waitFor();
-  await desk.getByRole("link", { name: "Environments" }).click();
   await desk.getByRole("heading", { name: "Sign in to Slipway" }).waitFor();
 });
 

@@ -66,7 +66,11 @@ export function OwnTokens(): ReactNode {
   const [isMaking, setMaking] = useState(false);
   return (
     <Section title={t("API tokens")} description={t("For scripts that act as you, each in one team.")}>
-      <OwnCredentials label={t("API tokens")} empty={t("You have no tokens.")} includes={({ kind }) => kind === "token"} />
+      <OwnCredentials
+        label={t("API tokens")}
+        empty={t("You have no tokens.")}
+        includes={({ kind }) => kind === "token"}
+      />
       <Button icon={Plus} className="self-start" onClick={() => setMaking(true)}>
         {t("New token")}
       </Button>

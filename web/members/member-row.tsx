@@ -84,7 +84,13 @@ export function MemberRow({ member, children }: { member: Member; children?: Rea
     </div>
   );
   return (
-    <Row icon={service ? Bot : User} name={name} badge={isSelf && <Badge>{t("You")}</Badge>} detail={email} controls={controls}>
+    <Row
+      icon={service ? Bot : User}
+      name={name}
+      badge={isSelf && <Badge>{t("You")}</Badge>}
+      detail={email}
+      controls={controls}
+    >
       {children}
       {OpenDialog && <OpenDialog member={member} onClose={() => setDialog(undefined)} />}
     </Row>

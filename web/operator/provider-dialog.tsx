@@ -15,7 +15,10 @@ const KINDS: Option<Kind>[] = [
 ];
 
 const BLANK = { name: "", url: "", apiUrl: "", clientId: "", clientSecret: "" };
-const STARTS: Record<Kind, typeof BLANK> = { oidc: BLANK, github: { ...BLANK, name: "GitHub", url: "https://github.com" } };
+const STARTS: Record<Kind, typeof BLANK> = {
+  oidc: BLANK,
+  github: { ...BLANK, name: "GitHub", url: "https://github.com" },
+};
 
 export function CallbackUrl({ url }: { url: string }): ReactNode {
   return (

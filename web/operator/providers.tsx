@@ -19,7 +19,12 @@ function ProviderRow({ provider }: { provider: SignInProvider }): ReactNode {
     { label: t("Remove"), icon: Trash2, act: () => setDialog("remove") },
   ];
   return (
-    <Row icon={LogIn} name={name} detail={url} controls={<Menu label={t("Actions for {name}", { name })} items={items} />}>
+    <Row
+      icon={LogIn}
+      name={name}
+      detail={url}
+      controls={<Menu label={t("Actions for {name}", { name })} items={items} />}
+    >
       <div className="pb-1 pl-7">
         <CallbackUrl url={callbackUrl} />
       </div>

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { SignUp } from "../../protocol/sign-in.ts";
 import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
+import { labelsIn } from "../runners/pools.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
 import { SettingRow } from "../settings/setting-row.tsx";
 import { client } from "../sync/client.ts";
@@ -9,7 +10,6 @@ import { Button } from "../ui/button.tsx";
 import { Caution } from "../ui/caution.tsx";
 import { ChoiceList } from "../ui/choice-list.tsx";
 import { Field } from "../ui/field.tsx";
-import { labelsIn } from "../runners/pools.ts";
 
 const MODES: Record<SignUp["mode"], { label: string; hint: string }> = {
   invitation: {

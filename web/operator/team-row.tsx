@@ -31,7 +31,13 @@ function QuotaDialog({ team: { id, name, quota }, onClose }: DialogProps): React
     return client.call("PATCH /operator/teams/:id", { id, body: { quota: changed }, signal });
   }
   return (
-    <ChangeDialog title={t("Quota of {name}", { name })} action={t("Save")} send={save} stale={[LIST]} onClose={onClose}>
+    <ChangeDialog
+      title={t("Quota of {name}", { name })}
+      action={t("Save")}
+      send={save}
+      stale={[LIST]}
+      onClose={onClose}
+    >
       <p className="text-soft">{t("An empty field sets no limit. What the team already has stays.")}</p>
       {QUOTA_PARTS.map(({ key, name: label }) => (
         <Field

@@ -42,9 +42,9 @@ function isForCreation(options: Offer["options"]): options is PublicKeyCredentia
 
 export async function createPasskey({ options }: Offer): Promise<NewPasskey> {
   if (!isForCreation(options)) throw new Error("Slipway did not say what passkey to make.");
-  return startRegistration({ optionsJSON: options }).catch(explain);
+  return { ...(await startRegistration({ optionsJSON: options }).catch(explain)), clientExtensionResults: {} };
 }
 
-export function provePasskey({ options }: Offer): Promise<PasskeyProof> {
-  return startAuthentication({ optionsJSON: options }).catch(explain);
+export async function provePasskey({ options }: Offer): Promise<PasskeyProof> {
+  return { ...(await startAuthentication({ optionsJSON: options }).catch(explain)), clientExtensionResults: {} };
 }

@@ -1,4 +1,16 @@
-import { Building2, CircleUser, ShieldCheck, Users, ChartColumn, Gauge, type LucideIcon, Plug, ScrollText, Server, SlidersHorizontal } from "lucide-react";
+import {
+  Building2,
+  ChartColumn,
+  CircleUser,
+  Gauge,
+  type LucideIcon,
+  Plug,
+  ScrollText,
+  Server,
+  ShieldCheck,
+  SlidersHorizontal,
+  Users,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { hasRole, RULES, type Rule } from "../../protocol/access.ts";
 import { deferred } from "../frame/deferred.tsx";

@@ -20,7 +20,8 @@ type ChangeDialogProps<Result> = Change<Result> & {
 /** A form that sends one request, and stays open with what was typed if that fails. */
 export function ChangeDialog<Result>({ send, stale, outcome, ...dialog }: ChangeDialogProps<Result>): ReactNode {
   const change = useChange(send, stale, outcome ? undefined : dialog.onClose);
-  if (!outcome || !change.isSuccess) return <FormDialog {...dialog} progress={change} onSubmit={() => change.mutate()} />;
+  if (!outcome || !change.isSuccess)
+    return <FormDialog {...dialog} progress={change} onSubmit={() => change.mutate()} />;
   return (
     <Dialog title={dialog.title} onClose={dialog.onClose}>
       {outcome(change.data)}

@@ -29,10 +29,20 @@ export function Choice({ label, hint, checked, group, onChange }: ChoiceProps): 
 
 export type Option<Value> = { value: Value; label: string; hint: string };
 
-type ChoiceListProps<Value> = { label: string; options: Option<Value>[]; value: Value; onValue(value: Value): void };
+type ChoiceListProps<Value> = {
+  label: string;
+  options: Option<Value>[];
+  value: Value;
+  onValue(value: NoInfer<Value>): void;
+};
 
 /** One of a few options, each of which needs explaining. */
-export function ChoiceList<Value extends string>({ label, options, value, onValue }: ChoiceListProps<Value>): ReactNode {
+export function ChoiceList<Value extends string>({
+  label,
+  options,
+  value,
+  onValue,
+}: ChoiceListProps<Value>): ReactNode {
   const group = useId();
   return (
     <fieldset className="flex min-w-0 flex-col gap-2">

@@ -6,8 +6,10 @@ import { finding } from "./finding.ts";
 import { frame } from "./frame.ts";
 import { phone } from "./phone.ts";
 import { runners } from "./runners.ts";
+import { session } from "./session.ts";
 import { shared } from "./shared.ts";
 import { together } from "./together.ts";
+import { teams } from "./teams.ts";
 
 export { problems } from "./problems.ts";
 
@@ -21,5 +23,7 @@ export const chinese = {
   ...phone,
   ...runners,
   ...together,
+  ...session,
+  ...teams,
   ...accounting,
 };

@@ -1,7 +1,6 @@
 export const phone = {
   "Slipway is out of reach": "无法连接 Slipway",
   "You are in no team": "你不在任何团队中",
-  "Ask the operator of this Slipway to add you to one.": "请联系此 Slipway 的运维人员，将你加入团队。",
   "Paste a sign-in link": "粘贴登录链接",
   "Paste the whole link first.": "请先粘贴完整的链接。",
   "Sign in": "登录",

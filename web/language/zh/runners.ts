@@ -9,8 +9,6 @@ export const runners = {
   "Only the operator may change the shared runners.": "只有运维者可以更改共享运行器。",
   "Only the team's owners and admins may change runners.": "只有团队的所有者和管理员可以更改运行器。",
   "See the runners": "查看运行器",
-  "Connected runners: {connected} of {count}": "已连接的运行器：{connected}/{count}",
-  "{count} takes no new work.|{count} take no new work.": "其中 {count} 个不承接新工作。",
 
   // One runner
   "Ready @runner": "就绪",
@@ -112,4 +110,8 @@ export const runners = {
   Snapshot: "快照",
   Base: "基础系统",
   "{size} compressed, for {architecture} and Codex {codex}": "压缩后 {size}，适用于 {architecture} 和 Codex {codex}",
+  "Only the operator may change a runner that is lent.": "只有运维者可以更改借出的运行器。",
+  "Lent by the operator": "运维者借出的运行器",
+  "The operator vouches for this team, so their own runners serve it too.":
+    "运维者已为本团队担保，因此其自有的运行器也为本团队服务。",
 } as const;
