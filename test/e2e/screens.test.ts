@@ -54,7 +54,7 @@ test("a finished task and its diff are accessible, fit, and load little code", a
 
 test("environments and settings are accessible and fit", async () => {
   const { install } = app;
-  const body = { kind: "responses", baseUrl: install.model.url, apiKey: MODEL_KEY, model: "gpt-5.5" } as const;
+  const body = { baseUrl: install.model.url, apiKey: MODEL_KEY, model: "gpt-5.5" };
   await install.client.call("PUT /teams/:team/connections", { team: install.team, body });
   const remote = new Remote({ "src/cart.js": "export const total = (items) => items.length;\n" }, { name: "shop" });
   const setup = "printf '\\033[32m✓\\033[0m %s\\n' \"Node $(node --version)\"\nnode --check src/cart.js";

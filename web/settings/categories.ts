@@ -78,7 +78,7 @@ export const CATEGORIES: Category[] = [
   },
   {
     id: "limits",
-    name: t("Limits"),
+    name: t("Limits @team"),
     icon: Gauge,
     group: "team",
     rule: RULES.manage,

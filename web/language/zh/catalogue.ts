@@ -8,8 +8,8 @@ import { phone } from "./phone.ts";
 import { runners } from "./runners.ts";
 import { session } from "./session.ts";
 import { shared } from "./shared.ts";
-import { together } from "./together.ts";
 import { teams } from "./teams.ts";
+import { together } from "./together.ts";
 
 export { problems } from "./problems.ts";
 

@@ -45,7 +45,7 @@ export const frame = {
   General: "通用",
   Models: "模型",
   Usage: "用量",
-  Limits: "限额",
+  "Limits @team": "限额",
   "Audit log": "审计日志",
   "This Slipway": "此 Slipway",
   "This device": "此设备",
