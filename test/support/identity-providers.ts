@@ -61,16 +61,21 @@ function oidcProvider(issuer: string, accounts: ProviderAccount[]): Provider {
   return provider;
 }
 
-/** The real `oidc-provider`. It reads `accounts` at each sign-in, so a test may change them. */
-export async function startOidc(accounts: ProviderAccount[], name = "Single sign-on"): Promise<IdentityProvider> {
+/** The real `oidc-provider`. It reads `accounts` at each sign-in, so a test may change them. `path` is its issuer's. */
+export async function startOidc(
+  accounts: ProviderAccount[],
+  name = "Single sign-on",
+  path = "",
+): Promise<IdentityProvider> {
   const server = http.createServer();
-  const url = `http://127.0.0.1:${await listenOnLoopback(server)}`;
+  const url = `http://127.0.0.1:${await listenOnLoopback(server)}${path}`;
   const provider = oidcProvider(url, accounts);
   const serveProtocol = provider.callback();
 
   server.on("request", async (request, response) => {
     // Without its session, the provider asks each time who is there.
     request.headers.cookie = request.headers.cookie?.replace(/\b_session[^;]*(; )?/g, "");
+    request.url = request.url?.replace(/^[^?]*(?=\/\.well-known\/)/, "");
     if (!request.url?.startsWith("/interaction/")) return serveProtocol(request, response);
     if (request.method === "GET") return response.setHeader("content-type", "text/html").end(choicePage(accounts));
     const accountId = new URLSearchParams(await text(request)).get("login");

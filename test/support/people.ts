@@ -1,10 +1,15 @@
 import { randomInt } from "node:crypto";
 import type { Role } from "../../protocol/access.ts";
+import type { IssuedToken, NewToken } from "../../protocol/accounts.ts";
 import type { ResponseOf, RouteName } from "../../protocol/api.ts";
 import { Client, type Input } from "../../protocol/client.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { Entry } from "../../protocol/journal.ts";
+import type { Task } from "../../protocol/tasks.ts";
+import type { Transcript } from "../../protocol/transcript.ts";
 import type { IdentityProvider } from "./identity-providers.ts";
 import type { Install } from "./install.ts";
+import { Journal } from "./journal.ts";
 import { Passkey } from "./passkey.ts";
 
 /** A client with cookies, at an address of its own, so that one test's sign-ins do not use up another's rate. */
@@ -66,6 +71,12 @@ export class Visitor {
     return Object.fromEntries(new URL(location, this.origin).searchParams);
   }
 
+  async signIn(passkey: Passkey, invitation?: string): Promise<string | null> {
+    const { options } = await this.call("POST /sign-in/passkey/options", {});
+    const body = { passkey: passkey.prove(this.origin, options.challenge), invitation };
+    return (await this.call("POST /sign-in/passkey", { body })).team;
+  }
+
   /** The token that `slipway login` would get, with this visitor's approval. */
   async login(name = "A laptop"): Promise<string> {
     const { code, secret } = await this.call("POST /logins", { body: { name } });
@@ -116,6 +127,32 @@ export class Colleague {
 
   async signInUrl(): Promise<string> {
     return (await this.call("POST /sign-in-links")).url;
+  }
+
+  /** A browser in which they are signed in. */
+  async browser(): Promise<Visitor> {
+    const visitor = new Visitor(this.install);
+    await visitor.call("POST /session", { body: { code: new URL(await this.signInUrl()).hash.slice(1) } });
+    return visitor;
+  }
+
+  /** Follows a task until `condition` holds. */
+  async until(task: string, condition: (head: Task, entries: readonly Entry[]) => unknown): Promise<Transcript<Task>> {
+    const url = this.client.url("GET /teams/:team/tasks/:task/socket", { team: this.team, task });
+    const journal = new Journal<Task>(url, this.token);
+    const transcript = await journal.until(({ head, entries }) => condition(head, entries));
+    journal.close();
+    return transcript;
+  }
+
+  /** An API token for their team. */
+  newToken(scope: NewToken["scope"], name = "A script"): Promise<IssuedToken> {
+    return this.call("POST /account/tokens", { body: { team: this.team, name, scope } });
+  }
+
+  /** The same person, with another credential. */
+  using({ token }: { token: string }): Colleague {
+    return new Colleague(this.install, this, token, this.team);
   }
 }
 
