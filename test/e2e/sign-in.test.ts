@@ -15,6 +15,8 @@ const oidc = await startOidc([
 const app = new App({ args: oidc.args });
 afterAll(() => oidc.close());
 
+const localhost = (): string => app.install.url.replace("127.0.0.1", "localhost");
+
 /** Gives the window a platform authenticator that verifies its user without asking. */
 async function plugInAuthenticator(page: Page): Promise<void> {
   const session = await page.context().newCDPSession(page);
@@ -27,8 +29,7 @@ async function plugInAuthenticator(page: Page): Promise<void> {
 
 test("somebody who is invited signs up with a passkey, signs out, and signs in to the page that they asked for", async () => {
   const invitation = await (await operatorOf(app.install)).invitation("member");
-  const localhost = app.install.url.replace("127.0.0.1", "localhost");
-  const page = await app.newDevice(PHONE, [localhost]);
+  const page = await app.newDevice(PHONE, [localhost()]);
   await plugInAuthenticator(page);
 
   await page.goto(`/join#${invitation}`);
@@ -40,18 +41,18 @@ test("somebody who is invited signs up with a passkey, signs out, and signs in t
   await expectText(page.getByRole("alert"), "No passkey was used.");
   await inspect(page, "join");
   await button(page, "Sign up with a passkey").click();
-  await page.waitForURL(`${localhost}/guide`);
+  await page.waitForURL(`${localhost()}/guide`);
 
-  await page.goto(`${localhost}/settings/account`);
+  await page.goto(`${localhost()}/settings/account`);
   expect(await button(item(page, /^Passkey from/), "Remove").isDisabled()).toBe(true);
   await button(page, "Add a passkey").click();
   await expectText(page.getByRole("alert"), "This device already has a passkey");
   await button(page, "Sign out").click();
-  await page.waitForURL(`${localhost}/`);
+  await page.waitForURL(`${localhost()}/`);
 
-  await page.goto(`${localhost}/join#${invitation}`);
+  await page.goto(`${localhost()}/join#${invitation}`);
   await expectText(page.getByRole("alert"), "has been used or withdrawn");
-  await page.goto(`${localhost}/settings/members`);
+  await page.goto(`${localhost()}/settings/members`);
   await button(page, "Sign in with a passkey").click();
   await expectText(item(page, "Newcomer"), "NewcomerYouMember");
 });
@@ -133,6 +134,18 @@ test("a QR code signs a phone in, and the desk revokes it at once", async () => 
   await button(dialog, "Revoke").click();
   await heading(phone, "Sign in to Slipway").waitFor();
   await item(desk, "Chrome, Android").waitFor({ state: "detached" });
+});
+
+test("from an IP address, the operator moves to localhost to add a passkey, and removes it again", async () => {
+  const page = await app.newDevice(DESKTOP, [localhost()]);
+  await plugInAuthenticator(page);
+  await page.goto((await app.install.newSignInUrl()).replace("#", "?next=/settings/account#"));
+  await button(page, "Continue at localhost").click();
+  await page.waitForURL(`${localhost()}/settings/account`);
+  await button(page, "Add a passkey").click();
+  await button(item(page, /^Passkey from/), "Remove").click();
+  await button(page.getByRole("dialog"), "Remove").click();
+  await page.getByText("None yet, so you sign in by one-time links alone.").waitFor();
 });
 
 test("a person approves one device's code and refuses another's, and makes a token that only reads", async () => {

@@ -105,7 +105,7 @@ test("each team keeps its own tasks and drafts, a link finds its team, and the n
   const tab = await page.context().newPage();
   await tab.goto(await successor.signInUrl());
   // The first tab has the new cookie too, so it must not go on as the person who was there.
-  for (const window of [tab, page]) await window.waitForURL("/guide");
+  for (const window of [tab, page]) await heading(window, "Welcome to Slipway").waitFor();
   await page.goto("/new");
   expect(await field(page, "Prompt").inputValue()).toBe("");
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("A private thought");

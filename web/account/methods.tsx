@@ -7,6 +7,7 @@ import { rich } from "../language/rich.tsx";
 import { t } from "../language/text.ts";
 import { atLocalhost, createPasskey, hasLocalhost, passkeyObstacle } from "../session/passkeys.ts";
 import { ProviderFailure } from "../session/provider-failure.tsx";
+import { signInHere } from "../session/teams.ts";
 import { RemovalButton } from "../settings/change-dialog.tsx";
 import { Row, Rows } from "../settings/rows.tsx";
 import { client } from "../sync/client.ts";
@@ -32,18 +33,17 @@ async function connect(provider: string): Promise<void> {
 /** The cookie belongs to this host, so a link carries the sign-in over. */
 async function moveToLocalhost(): Promise<void> {
   const { url } = await client.call("POST /sign-in-links", { query: { minutes: 1 } });
-  location.assign(atLocalhost(`/sign-in${new URL(url).hash}`));
+  location.assign(atLocalhost(signInHere(new URL(url).hash.slice(1))));
 }
 
-function MethodRow({ method, isOnly }: { method: SignInMethod; isOnly: boolean }): ReactNode {
-  const { operator } = useSession().account;
+function MethodRow({ method, refusal }: { method: SignInMethod; refusal: string | undefined }): ReactNode {
   const { id, kind, detail, createdAt } = method;
   const name = kind === "passkey" ? t("Passkey from {device}", { device: method.name }) : method.name;
   const removal = (
     <RemovalButton
       title={t("Remove {name}?", { name })}
       action={t("Remove")}
-      refusal={isOnly && !operator ? t("This is your only way to sign in. Add another first.") : undefined}
+      refusal={refusal}
       send={(signal) => client.call("DELETE /account/methods/:method", { method: id, signal })}
       stale={["GET /account/methods", "GET /account"]}
     >
@@ -94,12 +94,15 @@ function Additions(): ReactNode {
 export function Methods(): ReactNode {
   const query = useRead("GET /account/methods", {});
   const methods = query.data?.methods;
+  // The operator can always get a link from the install.
+  const isLast = !useSession().account.operator && methods?.length === 1;
+  const refusal = isLast ? t("Your only way to sign in cannot be removed until you add another.") : undefined;
   return (
-    <Section title={t("Ways to sign in")}>
+    <Section title={t("Ways to sign in")} description={refusal}>
       {methods ? (
         <Rows label={t("Ways to sign in")} empty={t("None yet, so you sign in by one-time links alone.")}>
           {methods.map((method) => (
-            <MethodRow key={method.id} method={method} isOnly={methods.length === 1} />
+            <MethodRow key={method.id} method={method} refusal={refusal} />
           ))}
         </Rows>
       ) : (

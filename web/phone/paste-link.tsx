@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { t } from "../language/text.ts";
+import { signInHere } from "../session/teams.ts";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
@@ -11,7 +12,7 @@ export function PasteLink(): ReactNode {
   const refusal = code ? undefined : t("Paste the whole link first.");
   return (
     <div className="text-left">
-      <Form onSubmit={() => code && location.assign(`/sign-in#${code}`)}>
+      <Form onSubmit={() => code && location.assign(link.includes("/join#") ? `/join#${code}` : signInHere(code))}>
         <Field
           label={t("Paste a sign-in link")}
           inputMode="url"

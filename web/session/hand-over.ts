@@ -13,14 +13,15 @@ function eraseWork(): void {
 /** Somebody else has signed in here. Erases what the last person left, and loads the page afresh. */
 export function handOver(person: string): Promise<never> {
   // Another tab may have done it already, and the drafts are then the newcomer's.
-  if (lastVisit.get().person !== person) {
+  if (lastVisit.get().person === person) location.reload();
+  else {
     rememberedAccount.set({});
     eraseWork();
     // The page may save more before it goes.
     addEventListener("pagehide", eraseWork);
     indexedDB.deleteDatabase("slipway-uploads");
+    // Every tab reloads on hearing of this, and so does this one.
     lastVisit.set({ person });
   }
-  location.reload();
   return new Promise(() => {});
 }

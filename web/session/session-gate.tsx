@@ -26,11 +26,16 @@ let { person } = lastVisit.get();
 let shown: Session["team"] | undefined;
 const named = new URLSearchParams(location.search);
 const wanted = named.get("team") ?? named.get("joined") ?? lastVisit.get().team;
+// Browsers take a second slash, or a backslash, for the start of another host.
+const next = named.get("next")?.match(/^\/(?!sign-in)\w.*/)?.[0] ?? "/";
 
-const rememberVisit = (): unknown => person && lastVisit.set({ person, team: shown?.id ?? wanted });
+function rememberVisit(): void {
+  // Another tab may just have handed the browser over to somebody else.
+  if (person && (lastVisit.get().person ?? person) === person) lastVisit.set({ person, team: shown?.id ?? wanted });
+}
 
 // Tabs may show different teams. A reload or a new tab gets that of the one in front.
-onReturn(() => shown && lastVisit.get().person === person && rememberVisit());
+onReturn(rememberVisit);
 lastVisit.subscribe(() => person && lastVisit.get().person !== person && location.reload());
 
 async function readAccount(): Promise<Account | null> {
@@ -68,7 +73,7 @@ export function SessionGate({ children }: { children: ReactNode }): ReactNode {
       shown = session.team;
       dropParameters("team", "joined");
     }
-    if (confirmed) rememberVisit();
+    if (session || confirmed) rememberVisit();
   }, [session, confirmed]);
   useEffect(() => {
     if (confirmed === undefined) return;
@@ -78,7 +83,7 @@ export function SessionGate({ children }: { children: ReactNode }): ReactNode {
 
   if (session && !isOutside) {
     return path === "/sign-in" ? (
-      <Redirect to="/" replace />
+      <Redirect to={next} replace />
     ) : (
       <SessionContext value={session}>{children}</SessionContext>
     );

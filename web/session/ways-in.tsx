@@ -46,7 +46,7 @@ async function enter(way: Way, invitation: string | undefined): Promise<void> {
 
 export function Divider({ children }: { children: string }): ReactNode {
   return (
-    <p className="flex items-center gap-3 text-xs text-soft before:flex-1 before:border-t after:flex-1 after:border-t">
+    <p className="flex items-center gap-3 text-xs text-soft before:h-px before:flex-1 before:bg-edge after:h-px after:flex-1 after:bg-edge">
       {children}
     </p>
   );

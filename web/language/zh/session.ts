@@ -93,7 +93,8 @@ export const session = {
   "For scripts that act as you, each in one team.": "供脚本以你的身份操作，每个令牌限于一个团队。",
   "You have no tokens.": "你还没有令牌。",
   "Passkey from {device}": "来自 {device} 的通行密钥",
-  "This is your only way to sign in. Add another first.": "这是你唯一的登录方式。请先添加另一种。",
+  "Your only way to sign in cannot be removed until you add another.":
+    "在添加另一种登录方式之前，无法移除唯一的登录方式。",
   "It will no longer sign you in. Devices that are signed in stay so.": "你将无法再用它登录。已登录的设备不受影响。",
   "{detail} · added {when}": "{detail} · 添加于 {when}",
   "Connect {provider}": "连接 {provider}",
