@@ -3,7 +3,7 @@ export const COMPOSER = "textarea:not(main [data-pane] *, dialog *)";
 
 /** `data-pane` marks a pane, and holds a selector for what in it is most worth the focus. */
 function enter(pane: HTMLElement | null | undefined): void {
-  const landing = [...(pane?.querySelectorAll<HTMLElement>(pane.dataset.pane ?? "") ?? [])];
+  const landing = [...(pane?.querySelectorAll<HTMLElement>(pane.dataset.pane ?? "h1") ?? [])];
   (landing.findLast((element) => element.checkVisibility()) ?? pane)?.focus();
 }
 
