@@ -26,7 +26,7 @@ const bringIntoView = (element: HTMLElement | null): void => void element?.scrol
 function LimitFields({ form, edit, isSought }: Props & { isSought: boolean }): ReactNode {
   return (
     <fieldset ref={isSought ? bringIntoView : undefined} className="@container min-w-0">
-      <legend className="font-medium">{t("Limits @resources")}</legend>
+      <legend className="font-medium">{t("Limits")}</legend>
       <p className="text-xs text-soft">
         {t("For each task, check and build. Sizes are such as 512M or 4G. Limits need a container runner.")}
       </p>

@@ -62,7 +62,6 @@ export const together = {
 
   "Only an admin can create, change or publish an environment.": "只有管理员可以创建、更改或发布环境。",
   "No environment is open to you yet. Ask an admin.": "还没有对你开放的环境，请联系管理员。",
-  "Limits @resources": "资源限制",
   "Access @environment": "访问权限",
   "Change access": "更改访问权限",
   "Who may use this environment?": "谁可以使用此环境？",
