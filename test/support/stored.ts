@@ -45,7 +45,8 @@ export function tablesWith(install: Install, texts: string[]): string[] {
 /** The files under `directory` that have one of `texts` in their bytes or in their path. */
 export function filesWith(directory: string, texts: string[]): string[] {
   const patterns = texts.flatMap((text) => ["-e", text]);
-  const script = 'grep -rlaF "$@" .; find . | grep -F "$@"';
+  // The runner's ballast is large and blank.
+  const script = 'grep -rlaF --exclude=ballast "$@" .; find . | grep -F "$@"';
   const { stdout } = spawnSync("sh", ["-c", script, "sh", ...patterns], { cwd: directory, encoding: "utf8" });
   return stdout.split("\n").filter(Boolean);
 }
