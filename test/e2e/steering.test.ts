@@ -4,6 +4,7 @@ import { Remote } from "../support/git.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, choose, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
 import { submit } from "./composing.ts";
+import { TaskFiles } from "./task-files.ts";
 
 const app = new App({ args: ["--max-tasks", "1"] });
 let environment: string;
@@ -13,6 +14,9 @@ beforeAll(async () => {
 });
 
 const answering = (text: string): string => app.install.model.script([say(text)]).prompt;
+
+/** A read goes to Codex the same way as a steer that the edge has accepted, and behind it. */
+const untilSteered = (task: string): Promise<unknown> => new TaskFiles(app.install, task).read("a.txt");
 
 test("Enter steers and Tab queues, and an empty composer lets Tab through", async () => {
   const busy = gate();
@@ -27,6 +31,7 @@ test("Enter steers and Tab queues, and an empty composer lets Tab through", asyn
   await submit(page, steer, "Enter");
   const strips = region(page, "Queued messages").getByRole("listitem");
   await expect.poll(() => strips.allTextContents()).toEqual([expect.stringContaining(queued), `${steer}On its way`]);
+  await untilSteered(id);
 
   busy.release();
   await expectText(turn(page, 2), "From the queue.");
@@ -102,6 +107,7 @@ test("an option of a question that Codex asks in passing is sent as a steer", as
   await busy.reached;
   await button(page.getByRole("group", { name: "Which colour?" }), option).tap();
   await expectText(region(page, "Queued messages"), "On its way");
+  await untilSteered(id);
   busy.release();
   await expectText(turn(page, 1), /SteeredWhich colour\?.*Blue it is/s);
 });
