@@ -42,6 +42,7 @@ const OfferedProvider = z.object({ id: ProviderId, kind: z.enum(["oidc", "github
 
 export const SignInProvider = OfferedProvider.extend({
   url: z.string(),
+  apiUrl: z.string().nullable(),
   clientId: z.string(),
   callbackUrl: z.string().describe("The provider has to allow this as a redirect."),
 });

@@ -43,7 +43,11 @@ export const operatorRoutes = {
   "GET /operator/sign-in": {
     summary: "Who may sign up, and the providers",
     permission: "operator",
-    response: z.object({ signUp: SignUp, providers: z.array(SignInProvider) }),
+    response: z.object({
+      signUp: SignUp,
+      providers: z.array(SignInProvider),
+      origin: z.string().describe("Of every callback URL."),
+    }),
   },
   "PUT /operator/sign-up": {
     summary: "Choose who may sign up",

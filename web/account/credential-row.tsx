@@ -18,7 +18,7 @@ const KINDS: Record<Credential["kind"], { icon: LucideIcon; name: string; loss: 
   install: {
     icon: Server,
     name: t("The install's own command line"),
-    loss: t("The slipway command on the install's machine uses it, also to print sign-in links."),
+    loss: t("It can only be replaced, with slipway up --rotate-keys."),
   },
   token: { icon: KeyRound, name: t("API token"), loss: t("Whatever uses it is refused from now on.") },
 };
@@ -44,7 +44,13 @@ export function CredentialRow({ credential, team, revoke, stale }: CredentialRow
   );
   const badge = current ? t("This device") : scopeName;
   const revocation = (
-    <RemovalButton title={t("Revoke {name}?", { name })} action={t("Revoke")} send={revoke} stale={stale}>
+    <RemovalButton
+      title={t("Revoke {name}?", { name })}
+      action={t("Revoke")}
+      refusal={kind === "install" ? loss : undefined}
+      send={revoke}
+      stale={stale}
+    >
       {loss}
     </RemovalButton>
   );

@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from "react";
+import { Client } from "../../protocol/client.ts";
 import type { SignInProvider } from "../../protocol/sign-in.ts";
 import { t } from "../language/text.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
 import { client } from "../sync/client.ts";
+import { useRead } from "../sync/queries.ts";
 import { ChoiceList, type Option } from "../ui/choice-list.tsx";
 import { CopyField } from "../ui/copy-field.tsx";
 import { Field } from "../ui/field.tsx";
@@ -43,7 +45,8 @@ export function ProviderDialog({ saved, others, onClose }: ProviderDialogProps):
   const [taken] = useState(others);
   const [kind, setKind] = useState(saved?.kind ?? "oidc");
   const [typed, setTyped] = useState<Partial<typeof BLANK>>({});
-  const values = { ...STARTS[kind], ...saved, ...typed };
+  const values = { ...STARTS[kind], ...saved, apiUrl: saved?.apiUrl ?? "", ...typed };
+  const origin = useRead("GET /operator/sign-in", {}).data?.origin ?? location.origin;
   const provider = saved?.id ?? freeId(kind, taken);
   const bound = (key: keyof typeof BLANK): { value: string; onValue(value: string): void } => ({
     value: values[key],
@@ -66,7 +69,7 @@ export function ProviderDialog({ saved, others, onClose }: ProviderDialogProps):
       onClose={onClose}
     >
       {!saved && <ChoiceList label={t("Kind of provider")} options={KINDS} value={kind} onValue={setKind} />}
-      <CallbackUrl url={saved?.callbackUrl ?? client.url("GET /sign-in/providers/:provider/callback", { provider })} />
+      <CallbackUrl url={new Client({ url: origin }).url("GET /sign-in/providers/:provider/callback", { provider })} />
       <Field required label={t("Name on the button")} {...bound("name")} />
       <Field required label={kind === "oidc" ? t("Issuer URL") : t("Server URL")} inputMode="url" {...bound("url")} />
       {kind === "github" && values.url !== STARTS.github.url && (

@@ -1,28 +1,24 @@
 import type { ReactNode } from "react";
 import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
+import { Segments } from "../ui/segments.tsx";
 import { appearance, THEMES } from "./theme.ts";
 
 export function ThemePicker(): ReactNode {
-  const chosen = useStore(appearance).theme;
+  const options = THEMES.map(({ value, name, icon: Icon }): [typeof value, ReactNode] => [
+    value,
+    <span key={value} className="flex items-center gap-1.5">
+      <Icon className="size-3.5" />
+      {name}
+    </span>,
+  ]);
+  const { theme } = useStore(appearance);
   return (
-    <fieldset aria-label={t("Theme")} className="flex rounded-lg bg-selected p-0.5">
-      {THEMES.map(({ value: theme, name, icon: Icon }) => (
-        <label
-          key={theme}
-          className="relative flex h-control items-center gap-1.5 rounded-md px-3 font-medium text-soft has-checked:bg-raised has-checked:text-ink has-checked:shadow-card"
-        >
-          <input
-            type="radio"
-            name="theme"
-            checked={theme === chosen}
-            onChange={() => appearance.set({ theme })}
-            className="absolute inset-0 cursor-pointer appearance-none rounded-md"
-          />
-          <Icon className="size-3.5" />
-          {name}
-        </label>
-      ))}
-    </fieldset>
+    <Segments
+      label={t("Theme")}
+      options={options}
+      value={theme}
+      onValue={(chosen) => appearance.set({ theme: chosen })}
+    />
   );
 }

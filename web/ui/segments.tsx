@@ -2,7 +2,7 @@ import { type ReactNode, useId } from "react";
 
 type SegmentsProps<Value> = {
   label: string;
-  options: [value: Value, name: string][];
+  options: [value: Value, name: ReactNode][];
   value: Value;
   onValue(value: Value): void;
   className?: string;

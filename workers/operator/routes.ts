@@ -4,6 +4,7 @@ import { ProviderId } from "../../protocol/sign-in.ts";
 import { record } from "../audit/log.ts";
 import { amountsInWords } from "../audit/wording.ts";
 import type { Actor } from "../auth/access.ts";
+import { publicOrigin } from "../auth/origins.ts";
 import { members, users } from "../auth/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments } from "../environments/tables.ts";
@@ -93,6 +94,7 @@ export const operatorHandlers = {
   "GET /operator/sign-in": async ({ env, http }) => ({
     signUp: (await readDeployment(env)).signUp,
     providers: await listProviders(http),
+    origin: publicOrigin(http),
   }),
 
   async "PUT /operator/sign-up"({ env, caller, body }) {

@@ -14,8 +14,11 @@ const OWNER = "sign-in";
 export const callbackUrl = (http: Http, id: string): string =>
   `${publicOrigin(http)}/api/v1/sign-in/providers/${id}/callback`;
 
-function describe(http: Http, { id, kind, name, url, clientId }: Omit<Provider, "clientSecret">): SignInProvider {
-  return { id, kind, name, url, clientId, callbackUrl: callbackUrl(http, id) };
+function describe(
+  http: Http,
+  { id, kind, name, url, apiUrl, clientId }: Omit<Provider, "clientSecret">,
+): SignInProvider {
+  return { id, kind, name, url, apiUrl, clientId, callbackUrl: callbackUrl(http, id) };
 }
 
 export async function listProviders(http: Http): Promise<SignInProvider[]> {

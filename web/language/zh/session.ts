@@ -79,8 +79,7 @@ export const session = {
   "Browser @device": "浏览器",
   "Command line": "命令行",
   "The install's own command line": "本机安装自带的命令行",
-  "The slipway command on the install's machine uses it, also to print sign-in links.":
-    "安装所在机器上的 slipway 命令依赖它，输出登录链接时也是如此。",
+  "It can only be replaced, with slipway up --rotate-keys.": "它只能用 slipway up --rotate-keys 更换。",
   "API token": "API 令牌",
   "Whatever uses it is refused from now on.": "此后使用它的请求都将被拒绝。",
   "added {when}": "添加于 {when}",
