@@ -7,7 +7,6 @@ import { DrivenTask } from "../support/task.ts";
 import { App, button, choose, expectText, field, openPanel, PHONE, region, turn } from "./app.ts";
 import { submit } from "./composing.ts";
 import { inspect } from "./inspection.ts";
-import { openAs } from "./open-as.ts";
 import { untilTerminalFocused } from "./waiting.ts";
 
 const app = new App();
@@ -40,7 +39,7 @@ test("two people work in one task, from private to shared, taken over and privat
   const task = await DrivenTask.start(app.install, environment, [say("Begun.")], { settings: { permissions: "ask" } });
   await task.ended();
   const path = `/tasks/${task.id}`;
-  const [desk, phone] = await Promise.all([app.open(path), openAs(app, colleague, path, PHONE)]);
+  const [desk, phone] = await Promise.all([app.open(path), app.openAs(colleague, path, PHONE)]);
 
   await phone.getByRole("alert").waitFor();
   expect(await phone.locator("body").textContent()).not.toContain(task.script.prompt);
@@ -98,6 +97,7 @@ test("two people work in one task, from private to shared, taken over and privat
   const row = desk.locator(`nav a[href="${path}"]`);
   await expectText(row, "Colleague");
 
+  await expectText(turn(phone, 4), "took this task over");
   await button(phone, "Shared with the team").tap();
   await confirm(phone, "Make private");
   await desk.getByText("no longer open to you").waitFor();
@@ -142,12 +142,13 @@ test("a task that is written offline keeps its sharing and its mention, and an a
 test("a viewer reads a shared task and can change nothing, until its environment is limited to others", async () => {
   const viewer = await operator.invite("Viewer", "viewer");
   const task = await DrivenTask.start(app.install, environment, [ASKING, say("Done.")], SHARED_AND_ASKING);
-  const page = await openAs(app, viewer, `/tasks/${task.id}`);
+  const page = await app.openAs(viewer, `/tasks/${task.id}`);
   await page.getByText("As a viewer, you can read what the team shares.").waitFor();
   expect(await field(page, "Follow-up").count()).toBe(0);
   expect(await button(region(page, "Request"), "Approve").getAttribute("title")).toBe(
     "As a viewer, you can only read.",
   );
+  await button(page, /^Recent/).waitFor();
   expect(await button(page, "Add a project or group").count()).toBe(0);
   await button(page, "Terminal").click();
   await page.getByText("A viewer has no terminal.").waitFor();
@@ -176,7 +177,7 @@ test("removing a member closes the terminal that they have open", async () => {
   const leaver = await operator.invite("Leaver");
   const task = await DrivenTask.start(app.install, environment, [say("Ready.")], { shared: true });
   await task.ended();
-  const page = await openAs(app, leaver, `/tasks/${task.id}`);
+  const page = await app.openAs(leaver, `/tasks/${task.id}`);
   await button(page, "Terminal").click();
   await untilTerminalFocused(page);
   await page.keyboard.type("echo $((6 * 7))\n");
