@@ -146,6 +146,8 @@ test("a colleague joins a shared task, steers, approves and takes it over, and c
 
   const steer = install.model.script([escalate("echo approved | tee b.txt"), say("Done.")]);
   await colleague.call(`POST ${TASK}/messages`, { task, body: { prompt: steer.prompt, mode: "steer" } });
+  // This follows the steer over the runner's link, so the steer has arrived before the turn can end.
+  await colleague.call(`GET ${TASK}/files`, { task, query: {} });
   busy.release();
   await approve(colleague, task);
   const { entries } = await untilIdle(author, task);
