@@ -8,7 +8,6 @@ import { type Colleague, operatorOf } from "../support/people.ts";
 import { DrivenTask } from "../support/task.ts";
 import { App, button, expectText, field, PHONE, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
-import { openAs } from "./open-as.ts";
 
 // Each scripted answer uses 1,200 tokens of input, 200 of them cached, and 40 of output.
 
@@ -89,7 +88,7 @@ test("usage is priced, narrowed down to a task and downloaded", async () => {
   await field(page, "First day (UTC)").fill("2020-01-01");
   await expectText(main, "No usage in this period");
 
-  const phone = await openAs(app, member, "/settings/usage", PHONE);
+  const phone = await app.openAs(member, "/settings/usage", PHONE);
   await expectText(split(phone), /^shop11,240\$0\.34$/);
   await expectText(phone.getByRole("main"), "gpt-5.5$250.00$50.00$2,000.00");
   expect(await button(phone, "Save the prices").count()).toBe(0);

@@ -201,7 +201,10 @@ test("where notifications cannot be turned on, the settings say why", async () =
   expect(await button(blocked, "Turn on").isDisabled()).toBe(true);
   await inspect(blocked, "notifications-blocked");
 
-  const iPhone = await app.open("/settings/general", { ...PHONE, userAgent: "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0)" });
+  const iPhone = await app.open("/settings/general", {
+    ...PHONE,
+    userAgent: "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0)",
+  });
   await iPhone.getByText("install Slipway first").waitFor();
   await iPhone.getByText("Tap Share, then Add to Home Screen.").scrollIntoViewIfNeeded();
   await inspect(iPhone, "notifications-iphone");

@@ -8,7 +8,6 @@ import { listenOnLoopback } from "../support/ports.ts";
 import { relayToModel } from "../support/relay.ts";
 import { App, button, expectText, field, PHONE } from "./app.ts";
 import { inspect } from "./inspection.ts";
-import { openAs } from "./open-as.ts";
 
 const KEY = `key-${crypto.randomUUID()}`;
 
@@ -92,7 +91,7 @@ test("an admin moves the team to Azure, adds a chat model, and keeps a key of th
 
 test("a member signs in with ChatGPT on a phone, sees its limits, and learns when the sign-in has ended", async () => {
   const member = await (await operatorOf(app.install)).invite("Member");
-  const page = await openAs(app, member, "/settings/models", PHONE);
+  const page = await app.openAs(member, "/settings/models", PHONE);
   const own = slot(page, OWN, "Codex");
   await button(own, "Connect").click();
   expect(await page.getByRole("list", { name: TEAM }).getByRole("button").count()).toBe(0);
