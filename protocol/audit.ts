@@ -5,6 +5,7 @@ import { Count, Id, Person, Time } from "./values.ts";
 export const AUDIT_ACTIONS = {
   signedIn: "signIns",
   signedOut: "signIns",
+  methodAdded: "signIns",
   memberJoined: "membership",
   memberChanged: "membership",
   memberRemoved: "membership",

@@ -4,6 +4,7 @@ import { t } from "../language/text.ts";
 const SENTENCES: Record<AuditAction, (who: { person: string }) => string> = {
   signedIn: (who) => t("{person} signed in", who),
   signedOut: (who) => t("{person} signed a device out", who),
+  methodAdded: (who) => t("{person} added a way to sign in", who),
   memberJoined: (who) => t("{person} joined the team", who),
   memberChanged: (who) => t("{person} changed a member's role", who),
   memberRemoved: (who) => t("{person} removed a member", who),

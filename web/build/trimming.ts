@@ -48,16 +48,6 @@ function cutting(name: string, id: RegExp, cuts: Cut[]): Plugin {
   };
 }
 
-/** No page is rendered on a server, so React never adopts one. Told so, the minifier drops the code for it. */
-export const noHydration: Plugin = cutting("no-hydration", /react-dom-client\.production\.js$/, [
-  [/^exports\.hydrateRoot = [\s\S]*?^\};/m, ""],
-  [/^ {2}isHydrating = !1,\n/m, ""],
-  [/\bisHydrating = ![01]/g, "void 0"],
-  [/^ {2}isHydrating\n(?=\))/m, ""],
-  [/\bisHydrating(?![\w$])/g, "!1"],
-  [/(?<!function )\bpopHydrationState\([\w$]+\)/g, "!1"],
-]);
-
 /** Its debugging log is never switched on, and its advice is for runtimes that lack what every browser has. */
 export const quietSockets: Plugin = cutting("quiet-sockets", /partysocket\/dist\/ws\.js$/, [
   [/this\._debug\([^;]*\);/g, ";"],

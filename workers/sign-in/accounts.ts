@@ -2,6 +2,7 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import type { Person } from "../../protocol/values.ts";
+import { recordInTeamsOf } from "../audit/log.ts";
 import { clientAddress } from "../auth/origins.ts";
 import { startSession } from "../auth/sessions.ts";
 import { users } from "../auth/tables.ts";
@@ -53,9 +54,15 @@ const methodRow = (user: string, method: NewMethod): typeof methods.$inferInsert
   createdAt: Date.now(),
 });
 
-export async function addMethod(env: Bindings, user: string, method: NewMethod): Promise<void> {
-  const added = await database(env).insert(methods).values(methodRow(user, method)).onConflictDoNothing().returning();
+export async function addMethod(http: Http, holder: Person, method: NewMethod): Promise<void> {
+  const { env } = http;
+  const added = await database(env)
+    .insert(methods)
+    .values(methodRow(holder.id, method))
+    .onConflictDoNothing()
+    .returning();
   if (added.length === 0) throw taken();
+  await recordInTeamsOf(env, { person: holder, address: clientAddress(http) }, "methodAdded", wordFor(method));
 }
 
 function taken(): SlipwayError {

@@ -139,10 +139,10 @@ export const passkeyHandlers = {
     return offer(http, additions, person, own);
   },
 
-  async "POST /account/passkeys"({ env, http, caller, body }) {
+  async "POST /account/passkeys"({ http, caller, body }) {
     const { person, method } = await register(http, additions, body.passkey);
     if (person.id !== caller.person.id) throw refused("It was made for another account");
-    await addMethod(env, person.id, method);
+    await addMethod(http, person, method);
     return {};
   },
 } satisfies Partial<Handlers>;

@@ -69,7 +69,7 @@ async function finish(http: Http, { provider: id, checks, invitation, addsTo }: 
   if (addsTo) {
     const adder = (await standingOf(env, addsTo, {}))?.person;
     if (!adder) throw new Error("The session ended meanwhile.");
-    if (known?.person.id !== adder.id) await addMethod(env, adder.id, method);
+    if (known?.person.id !== adder.id) await addMethod(http, adder, method);
     return null;
   }
   if (known) {
@@ -78,7 +78,7 @@ async function finish(http: Http, { provider: id, checks, invitation, addsTo }: 
   }
   const linked = method.email ? await findByEmail(env, method.issuer, method.email) : undefined;
   if (!linked) return signUp(http, { id: newId(), name: oneLine(profile.name) || method.detail }, method, invitation);
-  await addMethod(env, linked.id, method);
+  await addMethod(http, linked, method);
   return signIn(http, linked, method, invitation);
 }
 

@@ -149,6 +149,7 @@ export const accounting = {
     "预算用到 80% 时发出警告，用到 100% 时停止轮次，包括正在运行的轮次。超出并发数的轮次将排队等待。",
   "Save the limits": "保存限额",
   "{person} signed in": "{person} 登录了",
+  "{person} added a way to sign in": "{person} 添加了一种登录方式",
   "{person} signed a device out": "{person} 退出了一台设备的登录",
   "{person} joined the team": "{person} 加入了团队",
   "{person} left the team": "{person} 退出了团队",
