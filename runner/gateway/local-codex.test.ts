@@ -24,7 +24,7 @@ test.each<[string, Record<string, string>, object]>([
   ["a profile file", { "config.toml": 'profile = "p"', "p.config.toml": corp('env_key = "CORP_KEY"') }, atCorp],
 ])("reads %s, and describes it without the key", async (_name, files, expected) => {
   const home = scratchDirectory(files);
-  expect(await readLocalCodex(home, { CORP_KEY: KEY })).toEqual({ ...expected, apiKey: KEY });
+  expect(await readLocalCodex(home, { CORP_KEY: KEY })).toEqual({ ...expected, kind: "responses", apiKey: KEY });
   expect(await describeLocalCodex(home, { CORP_KEY: KEY })).toEqual({ status: "usable", path: home, ...expected });
 });
 
