@@ -4,10 +4,15 @@ import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config
 const root = path.dirname(import.meta.dirname);
 const JOURNEY = "test/e2e/journey.test.ts";
 
-function project(name: string, include: string, exclude: string[] = []): TestProjectInlineConfiguration {
+function project(
+  name: string,
+  include: string,
+  maxWorkers: number,
+  exclude: string[] = [],
+): TestProjectInlineConfiguration {
   const patience = { testTimeout: 90_000, hookTimeout: 90_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
   // A test file runs a whole install, with an edge, a runner and sandboxes of its own.
-  return { extends: false, root, test: { name, include: [include], exclude, maxWorkers: 2, ...patience } };
+  return { extends: false, root, test: { name, include: [include], exclude, maxWorkers, ...patience } };
 }
 
 export default defineConfig({
@@ -15,11 +20,11 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/run-setup.ts",
     projects: [
-      project("unit", "{cli,protocol,runner,web,workers}/**/*.test.{ts,tsx}"),
-      project("integration", "test/integration/**/*.test.ts"),
-      project("journey", JOURNEY),
-      project("browser", "test/e2e/**/*.test.ts", [JOURNEY]),
-      project("system", "test/system/**/*.test.ts"),
+      project("unit", "{cli,protocol,runner,web,workers}/**/*.test.{ts,tsx}", 3),
+      project("integration", "test/integration/**/*.test.ts", 3),
+      project("journey", JOURNEY, 3),
+      project("browser", "test/e2e/**/*.test.ts", 2, [JOURNEY]),
+      project("system", "test/system/**/*.test.ts", 2),
     ],
   },
 });

@@ -44,6 +44,10 @@ export function readWranglerConfig(): WranglerConfig {
   return WranglerConfig.parse(parse(fs.readFileSync(inCheckout("wrangler.toml"), "utf8")));
 }
 
+export function databasesOf(config: WranglerConfig): Record<string, string> {
+  return Object.fromEntries(config.d1_databases.map((d1) => [d1.binding, d1.database_name]));
+}
+
 /** The bindings of wrangler.toml, in Miniflare's terms. */
 export function bindingsOf(
   config: WranglerConfig,
@@ -55,7 +59,7 @@ export function bindingsOf(
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,
     bindings: { ...config.vars, ...variables },
-    d1Databases: Object.fromEntries(config.d1_databases.map((d1) => [d1.binding, d1.database_name])),
+    d1Databases: databasesOf(config),
     r2Buckets: Object.fromEntries(config.r2_buckets.map((bucket) => [bucket.binding, bucket.bucket_name])),
     ratelimits: Object.fromEntries(config.ratelimits.map(({ name, ...rate }) => [name, rate])),
     durableObjects: Object.fromEntries(

@@ -5,9 +5,10 @@ import net from "node:net";
 import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare, type MiniflareOptions, type V4ModuleDefinition } from "miniflare";
 import { inCheckout } from "../checkout.ts";
-import { bindingsOf, readWranglerConfig, type WranglerConfig } from "./bindings.ts";
+import { bindingsOf, databasesOf, readWranglerConfig, type WranglerConfig } from "./bindings.ts";
 import { migrate } from "./migrations.ts";
 import { openOutbound } from "./outbound.ts";
+import { createWall } from "./wall.ts";
 
 export type Edge = {
   url: URL;
@@ -25,13 +26,6 @@ export const QUIET_ON_LOOPBACK = {
   cf: false,
   telemetry: { enabled: false },
   logRequests: false,
-};
-
-/** Refuses everything. It answers on Miniflare's main port. */
-const WALL = {
-  name: "wall",
-  modules: true,
-  script: 'export default { fetch: () => new Response("The embedded edge refuses this request.", { status: 403 }) };',
 };
 
 function workerModules(config: WranglerConfig): { modulesRoot: string; modules: V4ModuleDefinition[] } {
@@ -94,6 +88,7 @@ export async function startEdge(
   );
   using _collecting = collectPorts(innerPorts);
 
+  const wall = createWall(databasesOf(config));
   process.env.MINIFLARE_WORKERD_PATH = inCheckout("cli/host/workerd.sh");
   const miniflare = withoutSignalHandlers(
     convertV4MiniflareOptions({
@@ -103,7 +98,7 @@ export async function startEdge(
       handleStructuredLogs: ({ message }) => console.error(`edge: ${message}`),
       workers: [
         // A socket declared by the Worker itself would pass through two asset routers on every request.
-        { ...WALL, unsafeDirectSockets: [{ host: "127.0.0.1", port: 0, serviceName: config.name }] },
+        { ...wall.worker, unsafeDirectSockets: [{ host: "127.0.0.1", port: 0, serviceName: config.name }] },
         { ...bindingsOf(config, variables, assets), ...workerModules(config), outboundService: outbound.worker.name },
         outbound.worker,
       ],
@@ -111,9 +106,9 @@ export async function startEdge(
   );
   try {
     for (const { binding, migrations_dir } of config.d1_databases) {
-      await migrate(await miniflare.getD1Database(binding, config.name), inCheckout(migrations_dir));
+      await migrate(wall.batchOn(miniflare, binding), inCheckout(migrations_dir));
     }
-    const url = await miniflare.unsafeGetDirectURL(WALL.name);
+    const url = await miniflare.unsafeGetDirectURL(wall.worker.name);
     innerPorts.push(Number(url.port), Number((await miniflare.ready).port));
     portsKnown.resolve();
     const failure = Promise.withResolvers<never>();

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Miniflare } from "miniflare";
+import { z } from "zod";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 
-type Database = Awaited<ReturnType<Miniflare["getD1Database"]>>;
+/** Runs statements in one transaction, and gives the last one's rows. */
+export type Batch = (statements: string[]) => Promise<unknown>;
 
 /** The table that `wrangler d1 migrations apply` keeps, so that an exported database carries on at Cloudflare. */
 const LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
@@ -13,10 +14,9 @@ const LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
 )`;
 
 /** Applies each new migration in one transaction with its entry in the ledger. */
-export async function migrate(database: Database, directory: string): Promise<void> {
-  await database.prepare(LEDGER).run();
-  const { results } = await database.prepare("SELECT name FROM d1_migrations").all<{ name: string }>();
-  const applied = results.map((row) => row.name);
+export async function migrate(batch: Batch, directory: string): Promise<void> {
+  const rows = z.array(z.object({ name: z.string() })).parse(await batch([LEDGER, "SELECT name FROM d1_migrations"]));
+  const applied = rows.map((row) => row.name);
   const known = fs.globSync("*.sql", { cwd: directory }).sort();
 
   const foreign = applied.find((name) => !known.includes(name));
@@ -29,10 +29,9 @@ export async function migrate(database: Database, directory: string): Promise<vo
     const statements = fs
       .readFileSync(path.join(directory, name), "utf8")
       .split("--> statement-breakpoint")
-      .filter((statement) => statement.trim() !== "")
-      .map((statement) => database.prepare(statement));
-    const entry = database.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name);
-    await database.batch([...statements, entry]).catch((error: unknown) => {
+      .filter((statement) => statement.trim() !== "");
+    const entry = `INSERT INTO d1_migrations (name) VALUES ('${name.replaceAll("'", "''")}')`;
+    await batch([...statements, entry]).catch((error: unknown) => {
       const message = `The migration ${name} failed, and changed nothing: ${messageOf(error)}`;
       throw new SlipwayError("start_failed", message, "Go back to the version that ran before, and report this.");
     });

@@ -12,7 +12,7 @@ import { type CommandOptions, launchSlipway, newUserEnvironment } from "./comman
 import type { Remote } from "./git.ts";
 import { Journal } from "./journal.ts";
 import { descendantsOf, type Outcome, type Program, signalIfAlive } from "./processes.ts";
-import { scratchDirectory } from "./scratch.ts";
+import { discard, scratchDirectory } from "./scratch.ts";
 
 /** The only key that an install's scripted model accepts. */
 export const MODEL_KEY = `sk-scripted-${crypto.randomUUID()}`;
@@ -116,6 +116,7 @@ export class Install {
     for (const journal of this.#journals) journal.close();
     if (this.#running) await this.stop();
     await this.model.close();
+    await discard(this.data);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

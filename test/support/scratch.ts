@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
@@ -18,6 +18,12 @@ export function removeScratchRoot(directory: string): void {
   // Overlay work directories and some package caches are not writable even for their owner.
   if (process.getuid?.() !== 0) execFileSync("chmod", ["-R", "u+rwX", directory]);
   fs.rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** Removes what it can now, beside other tests, so that the run's end does not wait for it all. */
+export function discard(directory: string): Promise<void> {
+  if (process.env.SLIPWAY_TEST_KEEP) return Promise.resolve();
+  return new Promise((resolve) => execFile("rm", ["-rf", "--one-file-system", directory], () => resolve()));
 }
 
 export function writeFiles(directory: string, files: Files): void {

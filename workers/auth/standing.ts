@@ -1,4 +1,4 @@
-import { and, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, or, type Placeholder, type SQL, sql } from "drizzle-orm";
 import { hasRole, type Role, type Sight } from "../../protocol/access.ts";
 import type { Person } from "../../protocol/values.ts";
 import { type Bindings, database } from "../bindings.ts";
@@ -44,13 +44,17 @@ function membershipOf({ person, serviceOf, unlisted }: MembershipRow, role: Role
   return { person, role, sight: { person: person.id, closed }, isService: serviceOf !== null };
 }
 
-export const isLive = (): SQL | undefined => or(isNull(credentials.expiresAt), gt(credentials.expiresAt, Date.now()));
+export const isLive = (now: number | Placeholder = Date.now()): SQL | undefined =>
+  or(isNull(credentials.expiresAt), gt(credentials.expiresAt, now));
 
-export async function standingOf(env: Bindings, hash: string, address: Address): Promise<Standing | undefined> {
-  const { team = "", task = "", environment = "", build = "" } = address;
+function prepareStanding(env: Bindings) {
+  const [team, task, build] = [sql.placeholder("team"), sql.placeholder("task"), sql.placeholder("build")];
   const worksInTeam = or(isNull(credentials.team), eq(credentials.team, team));
-  const isAddressed = or(eq(environments.name, environment), eq(environments.id, builds.environment));
-  const row = await database(env)
+  const isAddressed = or(
+    eq(environments.name, sql.placeholder("environment")),
+    eq(environments.id, builds.environment),
+  );
+  return database(env)
     .select({
       ...membershipColumns,
       credential: credentials,
@@ -64,8 +68,17 @@ export async function standingOf(env: Bindings, hash: string, address: Address):
     .leftJoin(tasks, and(eq(tasks.team, team), eq(tasks.id, task)))
     .leftJoin(builds, and(eq(builds.team, team), eq(builds.id, build)))
     .leftJoin(environments, and(eq(environments.team, team), isAddressed))
-    .where(and(eq(credentials.hash, hash), isLive()))
-    .get();
+    .where(and(eq(credentials.hash, sql.placeholder("hash")), isLive(sql.placeholder("now"))))
+    .prepare();
+}
+
+/** Building this query would take longer than running it. */
+let standingQuery: ReturnType<typeof prepareStanding> | undefined;
+
+export async function standingOf(env: Bindings, hash: string, address: Address): Promise<Standing | undefined> {
+  const { team = "", task = "", environment = "", build = "" } = address;
+  standingQuery ??= prepareStanding(env);
+  const row = await standingQuery.get({ hash, team, task, environment, build, now: Date.now() });
   if (!row) return undefined;
   return {
     ...row,

@@ -51,7 +51,7 @@ function choose(team: string, connections: ConnectionRow[], { by, isPrivate, isJ
   );
 }
 
-/** Read anew whenever it is needed, so that a removed member or key stops a running turn too. */
+/** A running turn asks again when the ledger reminds it, so a removed member or key stops that too. */
 export async function fund(env: Bindings, team: string, spender: Spender, rejected?: string): Promise<Funding> {
   const person = spender.by.id;
   const [member, terms, connections] = await Promise.all([

@@ -7,7 +7,7 @@ import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protoc
 import type { Bindings } from "../bindings.ts";
 import { fund } from "../models/funding.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
-import { attempt, type Outcome, outcomeOf, unwrap } from "../objects/outcome.ts";
+import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
 import { type Opening, openingOf, type Pass, personOf, tagsOf, type Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import type { ViewerConnection } from "../objects/viewers.ts";
@@ -27,6 +27,7 @@ import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
 import type { TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
+import { Purse } from "./purse.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
 import { wake } from "./waking.ts";
@@ -49,6 +50,10 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     runner: () => this.link.runner,
   });
   readonly #presence = new Presence(this.viewers);
+  readonly #purse = new Purse(
+    () => spenderOf(this.state),
+    (spender, rejected) => fund(this.env, this.team, spender, rejected),
+  );
   readonly #accounts = new Accounts(this.db);
   readonly #terminals = new TerminalPasses(this.db);
   #registered: TaskRow | undefined;
@@ -107,7 +112,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   /** What its turn may use has changed, perhaps. */
   reconsider(isLimited: boolean): Promise<void> {
     this.#hear({ type: "limited", isLimited });
-    return this.link.sendOrders();
+    return this.#fundAnew();
   }
 
   /** For retention, and for a team that is being deleted. */
@@ -117,7 +122,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   renew(rejected: string): Promise<Outcome<Funding | undefined>> {
-    return outcomeOf(this.#fund(rejected));
+    return outcomeOf(this.#purse.open(rejected));
   }
 
   /** Gives the sandbox's answer, as JSON. */
@@ -262,18 +267,16 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   protected async orders(): Promise<Orders> {
-    const funding = await this.#fund();
+    const funding = await this.#purse.open();
     return {
       ...ordersFor(this.state, this.facts.entry, funding, this.link.isLeaving),
       closeTerminals: this.#terminals.revoked,
     };
   }
 
-  /** For the turn as it is when this resolves, so that one person's key never goes out with another's turn. */
-  async #fund(rejected?: string): Promise<Funding | undefined> {
-    const spender = spenderOf(this.state);
-    const outcome = spender && (await outcomeOf(fund(this.env, this.team, spender, rejected)));
-    return isSame(spender, spenderOf(this.state)) ? outcome && unwrap(outcome) : this.#fund(rejected);
+  #fundAnew(): Promise<void> {
+    this.#purse.forget();
+    return this.link.sendOrders();
   }
 
   #hear(event: TeamEvent): void {
@@ -284,13 +287,13 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   async #claim(): Promise<void> {
     if (this.isErased) return;
     await ledgerObject(this.env, this.team).claim(this.state.task.id, claimOf(this.state));
-    this.link.sendOrders();
+    void this.#fundAnew();
   }
 
   async #settleAccounts(): Promise<void> {
     if (this.isErased) return;
     await this.#accounts.send(this.env, this.team, this.state.task.id);
-    this.link.sendOrders();
+    void this.#fundAnew();
   }
 
   async #erase(state: TaskState): Promise<void> {
