@@ -1,6 +1,6 @@
 import type http from "node:http";
 import type { Readable } from "node:stream";
-import { dependencies } from "../../package.json";
+import manifest from "../../package.json" with { type: "json" };
 import type { ModelAccess, Provider } from "../../protocol/models.ts";
 import { codeOf } from "../egress/connect-failure.ts";
 import { type Network, upstreamRefusal } from "../egress/network.ts";
@@ -20,7 +20,7 @@ const CREDENTIALS: Record<Provider["api"], (provider: Provider) => http.Outgoing
   chatgpt: ({ apiKey, accountId = "" }) => ({
     authorization: `Bearer ${apiKey}`,
     "chatgpt-account-id": accountId,
-    version: dependencies["@openai/codex"],
+    version: manifest.dependencies["@openai/codex"],
   }),
 };
 

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -57,4 +58,12 @@ test("the launcher says how to get a missing Node", async () => {
   const { status, stderr } = await launch(undefined).outcome;
   expect(status).toBe(1);
   expect(stderr).toMatch(/bundled Node 99\.0\.0, which is not installed.*npm ci/s);
+});
+
+test.each([
+  ["test/bench/main.ts", "nothing", 'There is no benchmark "nothing"'],
+  ["test/faults/main.ts", "--count=0", "--count must be a whole number"],
+])("%s loads under Node alone, which is stricter than the test runner", (program, argument, refusal) => {
+  const { status, stderr } = spawnSync(process.execPath, [inCheckout(program), argument], { encoding: "utf8" });
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(refusal) });
 });
