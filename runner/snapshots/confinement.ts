@@ -50,7 +50,7 @@ export class Confinement {
 
   /** Codex cannot start on a full disk, and it takes Codex to clear one. */
   makeRoom(): void {
-    if (this.volume?.isFull) this.volume.freeBallast();
+    if (this.volume?.isTight) this.volume.freeBallast();
     else void this.volume?.renewBallast().catch(() => {});
   }
 

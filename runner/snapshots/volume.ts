@@ -20,6 +20,9 @@ const LAST_BALLAST_BYTES = 8 * MIB;
 /** Writes begin to fail a little before nothing is left. */
 const NEARLY_NOTHING: Room = { bytes: 4 * MIB, files: 8 };
 
+/** Processes that are ended give a little back, which is no longer "full" but too little for Codex to start. */
+const TOO_LITTLE_TO_START: Room = { bytes: 8 * MIB, files: 64 };
+
 const JOURNAL_MIB = 8;
 /** The share of an image that goes to inode tables and to what ext4 holds back. */
 const OVERHEAD = 0.035;
@@ -63,6 +66,10 @@ export class Volume {
 
   get isFull(): boolean {
     return !this.#has(NEARLY_NOTHING);
+  }
+
+  get isTight(): boolean {
+    return !this.#has(TOO_LITTLE_TO_START);
   }
 
   /** Tells it that its directory has been renamed. */

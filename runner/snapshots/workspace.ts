@@ -81,6 +81,8 @@ export class Workspace {
       const volume =
         diskMib === null ? undefined : await Volume.open(this.#directory, Math.max(diskMib, resources.diskMib));
       this.confinement = new Confinement(resources, launcher.enclose(resources), volume);
+      // Even mounting an overlay takes an inode.
+      this.confinement.makeRoom();
     }
     this.#isMounted = await openView(disk, this.#directory, this.ground.lowers, this.#holder);
     const own = this.ground.lowers.length === 0 ? Object.values(this.roots) : [];

@@ -65,7 +65,7 @@ async function besideBystander(steps) {
 
 async function expectFollowUp({ id }, command = "true") {
   const next = await slipway.followUp(id, [run(`${command} && cat kept.txt`)]);
-  expect(next).toMatchObject({ turn: { status: "completed" }, outputs: ["kept"] });
+  expect(next).toMatchObject({ turn: { status: "completed", problem: null }, outputs: ["kept"] });
   expect(noticesOf(next)).toEqual([]);
 }
 
@@ -93,9 +93,11 @@ test.each([
   ["the workspace", "cat /dev/zero > hog", "rm hog"],
   ["the system", "cat /dev/zero > /usr/hog", "rm /usr/hog"],
   ["its inodes", "mkdir /tmp/hog; cd /tmp/hog; seq 100000 | xargs touch 2>/dev/null", "rm -r /tmp/hog"],
-])("a task that fills %s fails its own turn, is told why, and can clear up", async (_what, fill, clear) => {
+])("a task that fills %s fails its own turn, is told why, and can clear up", async (what, fill, clear) => {
   const played = await besideBystander([run(fill)]);
   expect(played.turn).toMatchObject({ status: "failed", problem: limitOf(/128 MiB of disk/) });
+  // Waking takes inodes before any process has started.
+  if (what === "its inodes") await slipway.followTask(played.id).until(({ head }) => !head.awake);
   await expectFollowUp(played, clear);
 });
 
