@@ -1,6 +1,6 @@
 import type { RouteName } from "../protocol/api.ts";
 import type { Input } from "../protocol/client.ts";
-import type { Build } from "../protocol/environments.ts";
+import type { LiveBuild } from "../protocol/environments.ts";
 import { problemOf, SlipwayError } from "../protocol/errors.ts";
 import type { SocketOptions } from "../protocol/socket.ts";
 import type { Task, TaskDetail } from "../protocol/tasks.ts";
@@ -10,6 +10,9 @@ import { Edge } from "./edge.ts";
 import type { OutageOptions } from "./outages.ts";
 import { readTeams, requireTeam } from "./teams.ts";
 import { impatientSocket, watch } from "./watch.ts";
+
+/** What it takes to keep a channel open. */
+export type ChannelAddress = Pick<SocketOptions, "url" | "WebSocket"> & OutageOptions;
 
 /** The API of one team. */
 export class Connection extends Edge {
@@ -60,8 +63,8 @@ export class Connection extends Edge {
   }
 
   /** The build's journal, from its start. */
-  watchBuild({ id }: Build): AsyncGenerator<Transcript<Build>> {
-    return watch<Build>({
+  watchBuild(id: string): AsyncGenerator<Transcript<LiveBuild>> {
+    return watch<LiveBuild>({
       ...this.#socket("GET /teams/:team/builds/:build/socket", { team: this.team, build: id }),
       token: this.#token,
       reachesBack: () => false,
@@ -69,12 +72,19 @@ export class Connection extends Edge {
     });
   }
 
-  /** What it takes to keep a channel to a terminal open. */
-  terminalSocket(task: string, terminal: string): Pick<SocketOptions, "url" | "WebSocket"> & OutageOptions {
+  terminalSocket(task: string, terminal: string): ChannelAddress {
     return {
       ...this.#socket("GET /teams/:team/tasks/:task/terminals/:terminal/socket", { ...this.at(task), terminal }),
       WebSocket: impatientSocket(this.#token),
       hint: `When Slipway is back: slipway terminal attach ${task} ${terminal}`,
+    };
+  }
+
+  buildShellSocket(build: string): ChannelAddress {
+    return {
+      ...this.#socket("GET /teams/:team/builds/:build/terminal/socket", { team: this.team, build }),
+      WebSocket: impatientSocket(this.#token),
+      hint: "When Slipway is back, open it again.",
     };
   }
 

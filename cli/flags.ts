@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { messageOf, SlipwayError } from "../protocol/errors.ts";
-import { parseHostRule } from "../protocol/hosts.ts";
+import { parseDotenv } from "../protocol/dotenv.ts";
+import { messageOf, problemOf, SlipwayError } from "../protocol/errors.ts";
+import { parseHostPattern, parseHostRule } from "../protocol/hosts.ts";
 import { parseImage } from "../protocol/images.ts";
 import { parseSize } from "../protocol/sizes.ts";
 
@@ -110,6 +111,19 @@ export function hostRule(text: string): string {
   throw new InvalidArgumentError("Give HOST or HOST:PORT, such as packages.example.com, with no scheme or path.");
 }
 
+export function hostPattern(text: string): string {
+  if (parseHostPattern(text.trim())) return text.trim();
+  throw new InvalidArgumentError(
+    "Give HOST or HOST:PORT, such as packages.example.com or *.example.com, with no scheme or path.",
+  );
+}
+
+export function domainName(text: string): string {
+  const { host = "", port } = parseHostRule(text.trim().replace(/^\*\./, "")) ?? {};
+  if (/[a-z][^.:]*$/.test(host) && !host.includes(":") && port === undefined) return host;
+  throw new InvalidArgumentError("Give a domain with no scheme or port, such as previews.example.net.");
+}
+
 export function webOrigin(text: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
@@ -122,12 +136,22 @@ export function assignment(text: string): [name: string, value: string] {
   throw new InvalidArgumentError("Give KEY=VALUE.");
 }
 
-/** Reads the file. Bytes that are not UTF-8 are refused, since replacing them would change what a script does. */
+/** Reads the file, or for `-` standard input. Bytes that are not UTF-8 are refused, since replacing them would change what a script does. */
 export function textFile(file: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file === "-" ? 0 : file));
   } catch (error) {
     throw new InvalidArgumentError(`It cannot be read as UTF-8 text (${messageOf(error)}).`);
+  }
+}
+
+export function dotenvFile(file: string): [name: string, value: string][] {
+  const text = textFile(file);
+  try {
+    return Object.entries(parseDotenv(text));
+  } catch (error) {
+    const { message, hint } = problemOf(error);
+    throw new InvalidArgumentError(`${message} ${hint}`);
   }
 }
 
@@ -144,4 +168,9 @@ export function repository(text: string): string {
 /** Adds a command whose first argument is a task. */
 export function taskCommand(parent: Command, name: string): Command {
   return parent.command(name).argument("<task>", "the task's id", notEmpty);
+}
+
+/** Adds a command whose first argument is an environment. */
+export function environmentCommand(parent: Command, name: string): Command {
+  return parent.command(name).argument("<name>", "the environment's name", notEmpty);
 }

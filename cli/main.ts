@@ -29,6 +29,7 @@ import { addTeamCommands } from "./commands/team.ts";
 import { addTerminalCommands } from "./commands/terminal.ts";
 import { addTokenCommands } from "./commands/token.ts";
 import { addUsageCommand } from "./commands/usage.ts";
+import { addSecretCommands, addVariableCommands } from "./commands/values.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
@@ -39,6 +40,8 @@ const subjects = new Map([
   ["up", addHostCommands],
   ["login", addLoginCommands],
   ["env", addEnvCommands],
+  ["secret", addSecretCommands],
+  ["var", addVariableCommands],
   ["runner", addRunnerCommands],
   ["exec", addExecCommand],
   ["task", addTaskCommands],

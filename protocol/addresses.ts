@@ -1,4 +1,13 @@
-export const PANELS = ["summary", "changes", "files", "approvals", "agents", "background"] as const;
+export const PANELS = [
+  "summary",
+  "changes",
+  "files",
+  "approvals",
+  "agents",
+  "background",
+  "services",
+  "network",
+] as const;
 export type PanelName = (typeof PANELS)[number];
 
 /** What a task's page shows. It is in the address, so it can be linked to and Back undoes it. */
@@ -20,3 +29,6 @@ export function taskHref(task: string, view: TaskView = {}): string {
   for (const [name, value] of Object.entries(view)) if (value !== undefined) search.set(name, String(value));
   return search.size > 0 ? `/tasks/${task}?${search}` : `/tasks/${task}`;
 }
+
+/** The page that takes a signed-in person on to a port of a task. */
+export const previewHref = (task: string, port: number): string => `/tasks/${task}/preview/${port}`;

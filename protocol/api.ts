@@ -12,6 +12,7 @@ import { signInRoutes } from "./routes/sign-in.ts";
 import type { RouteTable } from "./routes/spec.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { teamRoutes } from "./routes/teams.ts";
+import { vaultRoutes } from "./routes/vault.ts";
 
 /** Every route under /api/v1. The Worker's router, the OpenAPI document and the client all come from this table. */
 export const routes = {
@@ -24,6 +25,7 @@ export const routes = {
   ...connectionRoutes,
   ...accountingRoutes,
   ...environmentRoutes,
+  ...vaultRoutes,
   ...findingRoutes,
   ...taskRoutes,
   ...sandboxRoutes,

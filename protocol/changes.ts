@@ -2,7 +2,7 @@ import { z } from "zod";
 import { BlobId, Count } from "./values.ts";
 
 export const ChangedFile = z.object({
-  path: z.string(),
+  path: z.string().describe("From the first repository, so `../NAME/…` in another."),
   oldPath: z.string().nullable(),
   status: z.enum(["added", "modified", "deleted", "renamed"]),
   binary: z.boolean(),
@@ -24,5 +24,9 @@ export const Changes = z.object({
   preview: z.array(ChangedFile).max(PREVIEW_FILES).describe("The first few files."),
   list: BlobId,
   patch: BlobId.nullable().describe("Null when the patch is past the size limit."),
+  parts: z
+    .array(Count)
+    .optional()
+    .describe("With several repositories: how many bytes of the patch each has, in order."),
 });
 export type Changes = z.infer<typeof Changes>;

@@ -1,11 +1,13 @@
 import type { Bytes, Frame } from "./channel.ts";
 import type { FileRequest } from "./files.ts";
-import type { TerminalRequest } from "./terminals.ts";
+import type { PreviewRequest } from "./previews.ts";
+import type { ServiceRequest } from "./services.ts";
+import type { ShellRequest, TerminalRequest } from "./terminals.ts";
 
 // Channels share a task's link as its binary frames: four bytes of channel number, one of kind, then the payload.
 
 /** What a channel is opened for. */
-export type ChannelRequest = FileRequest | TerminalRequest;
+export type ChannelRequest = FileRequest | TerminalRequest | ServiceRequest | PreviewRequest | ShellRequest;
 
 /** `open` carries a ChannelRequest. `cut` says that the channel is gone, and that its client may open another. */
 export type Parcel = { channel: number } & (

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { EnvironmentSpec } from "./environments.ts";
-import { parseHostRule } from "./hosts.ts";
+import { EnvironmentSpec } from "./environment-spec.ts";
+import { parseHostPattern, parseHostRule } from "./hosts.ts";
 import { repositoryName, repositoryUrlFault } from "./repositories.ts";
 
 const parse = (parts) => EnvironmentSpec.safeParse({ repositories: [{ url: "/app" }], ...parts });
@@ -38,4 +38,13 @@ test.each([
   ["example.test:70000", undefined],
 ])("the host rule %s", (text, rule) => {
   expect(parseHostRule(text)).toEqual(rule);
+});
+
+test.each(["*", "*.com", "*.0.0.1", "a.*.test", "*example.test"])("the pattern %s is refused", (text) => {
+  expect(parseHostPattern(text)).toBeUndefined();
+});
+
+test("two repositories cannot share a folder", () => {
+  const { error } = parse({ repositories: [{ url: "/a/app" }, { url: "/b/app.git" }] });
+  expect(error.issues[0].message).toContain('folder "app"');
 });

@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { parseHostRule } from "./hosts.ts";
-import { parseImage } from "./images.ts";
+import { EnvironmentSpec } from "./environment-spec.ts";
 import { Snapshot } from "./layers.ts";
 import { limits } from "./limits.ts";
-import { repositoryUrlFault } from "./repositories.ts";
-import { Labels, Pool, Resources } from "./runners.ts";
 import { ModelChoice } from "./settings.ts";
-import { Branch, Commit, Count, Id, ProblemSchema, Time, textWithoutNul } from "./values.ts";
+import { Branch, Commit, Count, Id, Person, ProblemSchema, Time } from "./values.ts";
 
 export const EnvironmentName = z
   .string()
@@ -15,108 +12,47 @@ export const EnvironmentName = z
     "must be up to 63 letters, digits, dots, dashes or underscores, and start with a letter or digit",
   );
 
-const Repository = z.strictObject({
-  url: z
-    .string()
-    .trim()
-    .max(2000)
-    .superRefine((url, context) => {
-      const message = repositoryUrlFault(url);
-      if (message) context.addIssue({ code: "custom", message });
-    }),
+/** The commit is null in a repository that has none yet, and in a folder that is no repository. */
+const Tip = z.object({ branch: Branch, commit: Commit.nullable() });
+export type Tip = z.infer<typeof Tip>;
+
+/** Where a workspace starts. */
+export const Base = Tip.extend({
+  others: z.array(Tip).max(limits.repositories).optional().describe("Of the repositories after the first."),
 });
-
-/** Bash reads a byte order mark and carriage returns as parts of commands. */
-const script = (maximum: number) =>
-  textWithoutNul(maximum).overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
-
-const VariableName = z.string().regex(/^[A-Za-z_]\w{0,199}$/);
-
-/** The sandbox depends on its own values of these. */
-const RESERVED_VARIABLE = /^(HOME|PATH|CODEX_HOME|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
-
-export const Variables = z
-  .record(VariableName, textWithoutNul(limits.variableCharacters), {
-    error: (issue) =>
-      issue.code === "invalid_key" ? "is not a variable name; use letters, digits and underscores" : undefined,
-  })
-  .superRefine((variables, context) => {
-    const names = Object.keys(variables);
-    if (names.length > limits.variables) context.addIssue(`has more than ${limits.variables} entries`);
-    for (const name of names.filter((candidate) => RESERVED_VARIABLE.test(candidate))) {
-      context.addIssue({
-        code: "custom",
-        path: [name],
-        message: "is set by Slipway; to extend PATH, export it in the setup script",
-      });
-    }
-  });
-
-const AllowedHost = z
-  .string()
-  .trim()
-  .max(300)
-  .refine((value) => parseHostRule(value), "must be HOST or HOST:PORT, such as packages.example.com");
-
-const fields = {
-  repositories: z.array(Repository).length(1, "must list one repository"),
-  setup: script(limits.setupCharacters).describe("A Bash script. It runs in the repository."),
-  checks: z.array(script(limits.checkCharacters).trim().min(1, "is empty")).max(limits.checks),
-  variables: Variables,
-  allowedHosts: z.array(AllowedHost).max(limits.allowedHosts).describe("What tasks may reach."),
-  turnSeconds: z
-    .number()
-    .int()
-    .min(1)
-    .max(limits.longestTurnSeconds)
-    .describe("How long a turn may work. Waiting for a person does not count."),
-  scriptedModel: z.boolean().describe("Tasks talk to the scripted model instead of the team's connection."),
-  image: z
-    .string()
-    .trim()
-    .max(500)
-    .refine(parseImage, "must name an OCI image, such as debian:bookworm or ghcr.io/acme/tools:3")
-    .nullable()
-    .describe("The base of its sandboxes. It needs a container runner, which has a default."),
-  resources: Resources.partial().describe("Limits for each task, check and build. They need a container runner."),
-  pool: Pool.nullable().describe("The default is the team's own runners if it has any, and otherwise the shared ones."),
-  runnerLabels: Labels.describe("Only runners with all of these labels get its work."),
-};
-
-/** What an environment consists of. The draft is one; each build freezes one. */
-export const EnvironmentSpec = z.strictObject({
-  repositories: fields.repositories,
-  setup: fields.setup.default(""),
-  checks: fields.checks.default([]),
-  variables: fields.variables.default({}),
-  allowedHosts: fields.allowedHosts.default([]),
-  turnSeconds: fields.turnSeconds.default(limits.defaultTurnSeconds),
-  scriptedModel: fields.scriptedModel.default(false),
-  image: fields.image.optional(),
-  resources: fields.resources.optional(),
-  pool: fields.pool.optional(),
-  runnerLabels: fields.runnerLabels.optional(),
-});
-export type EnvironmentSpec = z.infer<typeof EnvironmentSpec>;
-
-export const DraftChange = z.strictObject(fields).partial();
-
-/** Where a workspace starts. The commit is null in a repository that has none yet. */
-export const Base = z.object({ branch: Branch, commit: Commit.nullable() });
 export type Base = z.infer<typeof Base>;
+
+export const tipsOf = ({ branch, commit, others = [] }: Base): Tip[] => [{ branch, commit }, ...others];
+
+export function baseOf([first = { branch: "main", commit: null }, ...others]: Tip[]): Base {
+  return others.length > 0 ? { ...first, others } : first;
+}
 
 export const Build = z.object({
   id: Id,
   environment: EnvironmentName,
   number: Count,
-  status: z.enum(["queued", "running", "succeeded", "failed"]),
+  source: z
+    .enum(["draft", "rebuild", "preparation", "proposal"])
+    .describe("The draft; the published version; the draft without setup, for Codex to prepare; what Codex proposed."),
+  startedBy: Person.nullable().describe("Null for a scheduled rebuild."),
+  task: Id.nullable().describe("The conversation in which Codex prepares the environment."),
+  status: z.enum(["queued", "running", "succeeded", "failed", "cancelled"]),
   problem: ProblemSchema.nullable(),
+  checks: z.enum(["passed", "failed"]).nullable().describe("Null unless some have run."),
   base: Base.nullable(),
-  snapshot: Snapshot.nullish().describe("Once it has succeeded."),
+  snapshot: Snapshot.nullish().describe("Once it has succeeded, and until it is collected."),
   createdAt: Time,
   endedAt: Time.nullable(),
+  publishedAt: Time.nullable().describe("When it was last published. Such a build is a version."),
 });
 export type Build = z.infer<typeof Build>;
+
+/** The head of a build's journal. */
+export const LiveBuild = Build.omit({ publishedAt: true }).extend({
+  hasTerminal: z.boolean().describe("It failed, and its runner still has its files."),
+});
+export type LiveBuild = z.infer<typeof LiveBuild>;
 
 /** The app-server that a runner keeps ready for an environment's next task. */
 export const Standby = z.object({
@@ -142,9 +78,18 @@ export const Environment = z.object({
   name: EnvironmentName,
   draft: EnvironmentSpec,
   draftBuilt: z.boolean().describe("Whether the newest build was made from the draft as it is now."),
-  newestBuild: Build.nullable(),
+  newestBuild: Build.nullable().describe("Of the draft, or of what Codex proposed."),
+  nextRebuildAt: Time.nullable(),
   published: Build.extend({ scriptedModel: z.boolean(), models: z.array(ModelChoice) }).nullable(),
   standby: Standby.extend({ runner: z.string() }).nullable().describe("Null while the environment is idle."),
   createdAt: Time,
 });
 export type Environment = z.infer<typeof Environment>;
+
+export const Proposal = z.object({
+  found: z.array(z.object({ tool: z.string(), file: z.string() })).max(100),
+  setup: z.string(),
+  maintenance: z.string(),
+  checks: z.array(z.string()),
+});
+export type Proposal = z.infer<typeof Proposal>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type EnvironmentSpec, Standby } from "./environments.ts";
+import type { EnvironmentSpec } from "./environment-spec.ts";
+import { Standby } from "./environments.ts";
 import type { Problem } from "./errors.ts";
 import type { Lookup } from "./files.ts";
 import { type Save, type Snapshot, Version } from "./layers.ts";
@@ -10,10 +11,18 @@ import { Count, Id, ProblemSchema } from "./values.ts";
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
-export type BuildOrder = { team: string; id: string; environment: string; spec: EnvironmentSpec; snapshot?: Snapshot };
+export type BuildOrder = {
+  team: string;
+  id: string;
+  environment: string;
+  spec: EnvironmentSpec;
+  snapshot?: Snapshot;
+  /** Codex is to work out the setup in this one. It is told the names of the setup secrets. */
+  preparation?: { setupSecrets: string[] } | undefined;
+};
 
 export const WorkKind = z.enum(["task", "build"]);
 export type WorkKind = z.infer<typeof WorkKind>;
@@ -43,6 +52,7 @@ export type Question =
   | { ask: "testModel"; provider: Provider }
   | { ask: "describeLocalCodex" }
   | { ask: "readLocalCodex" }
+  | { ask: "propose"; build: BuildOrder; repositoryTokens: Record<string, string> }
   /** Answered from the environment's standby. */
   | { ask: "lookUp"; served: Served; lookup: Lookup };
 
@@ -61,6 +71,8 @@ export type PoolMessage =
   | { type: "erase"; task: string; before: number }
   /** Removes all that the runner keeps for a team that has been deleted. Repeated until `forgotten`. */
   | { type: "forget"; team: string; builds: string[] }
+  /** Nothing uses these snapshots any more. A runner that misses this drops them when it needs the room. */
+  | { type: "drop"; builds: string[] }
   | { type: "question"; id: string; question: Question };
 
 /** The part of a hello that never changes, so that any version can read it. */

@@ -11,6 +11,20 @@ export function parseHostRule(text: string): HostRule | undefined {
   return { host: new URL(`http://${parts[1]}`).hostname.replace(/^\[|\]$|\.$/g, ""), port };
 }
 
+/** The same, or with `*.` in front for every name under a domain. The star stays in `host`. */
+export function parseHostPattern(text: string): HostRule | undefined {
+  if (!text.startsWith("*.")) return parseHostRule(text);
+  const rule = parseHostRule(text.slice(2));
+  return rule && /^[^:]+\.[a-z][^.:]*$/.test(rule.host) ? { ...rule, host: `*.${rule.host}` } : undefined;
+}
+
 export function coversHost(rules: readonly string[], host: string, port: number): boolean {
-  return rules.map(parseHostRule).some((rule) => rule?.host === host && (rule.port ?? port) === port);
+  const matches = (pattern: string): boolean =>
+    pattern.startsWith("*.") ? host.endsWith(pattern.slice(1)) : pattern === host;
+  return rules.map(parseHostPattern).some((rule) => rule && matches(rule.host) && (rule.port ?? port) === port);
+}
+
+/** The shortest rule that names this host and port. */
+export function ruleFor({ host, port }: { host: string; port: number }): string {
+  return [80, 443].includes(port) ? host : `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { Check } from "./checks.ts";
 import { Attachment, References } from "./messages.ts";
+import { BlockedHost } from "./network.ts";
 import { RequestRecord } from "./requests.ts";
-import { Check, Turn } from "./tasks.ts";
+import { Turn } from "./tasks.ts";
 import { BlobId, Count, Id, Person, Time } from "./values.ts";
 
 /** A Codex thread item. Unknown types and fields pass through; read known ones with items.ts. */
@@ -26,9 +28,16 @@ export const EntryBody = z.discriminatedUnion("kind", [
   /** `text` is the message, plan, reasoning summary or command output. An item that its turn outran is `abandoned`. */
   z.object({ kind: z.literal("item"), item: CodexItem, state: z.enum(["open", "done", "abandoned"]) }),
   /** Slipway's own remark, such as a retry or a blocked host. */
-  z.object({ kind: z.literal("notice"), level: z.enum(["info", "warning"]) }),
+  z.object({
+    kind: z.literal("notice"),
+    level: z.enum(["info", "warning"]),
+    blocked: BlockedHost.optional(),
+    build: Id.optional().describe("The build that proves what Codex proposed."),
+  }),
   /** `text` is the check's output. */
   z.object({ kind: z.literal("check"), check: Check }),
+  /** A run of the environment's maintenance script, and its output. In place of a command it names the lock files. */
+  z.object({ kind: z.literal("maintenance"), check: Check }),
   /** The last entry of a turn. */
   z.object({ kind: z.literal("turnEnd"), turn: Turn }),
   /** A stretch of a build's log. */

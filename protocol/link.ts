@@ -1,17 +1,22 @@
 import { z } from "zod";
 import { Activity, Goal } from "./activity.ts";
+import { BuildReport } from "./build-report.ts";
 import { Changes } from "./changes.ts";
+import { Check } from "./checks.ts";
+import { DraftChange } from "./environment-spec.ts";
 import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
 import { Save, Snapshot } from "./layers.ts";
 import type { Message } from "./messages.ts";
 import { ModelAccess } from "./models.ts";
+import { NetworkLog } from "./network.ts";
 import { type Answer, Request } from "./requests.ts";
 import { ModelChoice, type TaskSettings } from "./settings.ts";
-import { Check, TurnStatus, Usage } from "./tasks.ts";
+import { TurnStatus, Usage } from "./tasks.ts";
 import { Terminal } from "./terminals.ts";
 import { Allowance, Payer, Use } from "./usage.ts";
 import { Count, Id, ProblemSchema, Time } from "./values.ts";
+import type { Provisions } from "./vault.ts";
 
 // The socket between a runner and one task or build that it holds. Its binary frames are in channel-link.ts.
 
@@ -46,6 +51,10 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("saved"), save: Save, heard: z.array(Id).max(100) }),
   /** The gateway has metered one model request. */
   z.object({ type: z.literal("used"), turn: Count, use: Use }),
+  /** What the proxy has seen since the last such report. */
+  z.object({ type: z.literal("traffic"), hosts: NetworkLog }),
+  /** Codex has written how to set the environment up. */
+  z.object({ type: z.literal("proposed"), turn: Count, draft: DraftChange.pick({ setup: true, checks: true }) }),
   z.object({ type: z.literal("turnEnded"), turn: Count, result: TurnResult }),
   z.object({
     type: z.literal("buildEnded"),
@@ -53,12 +62,15 @@ export const Report = z.discriminatedUnion("type", [
     snapshot: Snapshot.nullable(),
     models: z.array(ModelChoice).max(100),
     problem: ProblemSchema.nullable(),
+    report: BuildReport.optional(),
+    /** It has failed, and its files are still there. */
+    hasTerminal: z.boolean().optional(),
   }),
 ]);
 export type Report = z.infer<typeof Report>;
 
 /** A report that changes the task or build itself, not only its journal. */
-export type Milestone = Exclude<Report, { type: "put" | "append" | "used" }>;
+export type Milestone = Exclude<Report, { type: "put" | "append" | "used" | "traffic" }>;
 
 export const LinkFrame = z.discriminatedUnion("type", [
   /** Numbered from 1 within a lease, and sent again until the edge has stored it. */
@@ -98,10 +110,13 @@ export type TurnOrder = Funding & {
 /** What should be running now. The edge repeats it on every change and connection; the runner makes it so. */
 export type Orders = {
   turn: TurnOrder | null;
+  provisions: Provisions;
   endTerminals: string[];
   /** People's terminals, whose starters have lost their access. */
   closeTerminals?: string[];
   isArchived?: boolean;
+  /** The build has been cancelled, or given up. */
+  isOver?: boolean;
   /** How often the task has been shared or taken over. Each time, what ran in it before has to end. */
   handovers?: number;
 };

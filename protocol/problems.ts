@@ -19,3 +19,11 @@ export const runnerLost: Problem = {
   message: "The runner stopped or lost contact before the work ended.",
   hint: "Nothing was run again by itself. Try again: it waits for the runner, or goes on with another.",
 };
+
+export const buildCancelled: Problem = { code: "stopped", message: "The build was cancelled.", hint: "Build again." };
+
+export const noBuildFiles: Problem = {
+  code: "wrong_state",
+  message: "A terminal opens only in a build whose setup failed, while its runner still has the files.",
+  hint: "Build again.",
+};

@@ -20,19 +20,32 @@ export function repositoryName(url: string): string {
   );
 }
 
-/** Where an environment's repository is inside a sandbox. */
-export function repositoryPath({ repositories }: { repositories: { url: string }[] }): string {
-  return `${WORKSPACE}/${repositoryName(repositories[0]?.url ?? "")}`;
+type HasRepositories = { repositories: { url: string }[] };
+
+/** An environment without a repository has one plain folder. */
+export function folderNames({ repositories }: HasRepositories): string[] {
+  return repositories.length > 0 ? repositories.map(({ url }) => repositoryName(url)) : ["files"];
+}
+
+/** Where an environment's first repository is inside a sandbox. Setup, checks and turns work there. */
+export function repositoryPath(spec: HasRepositories): string {
+  return `${WORKSPACE}/${folderNames(spec)[0]}`;
+}
+
+/** The https address that forges serve beside an SSH one. Nothing for any other address. */
+export function overHttps(url: string): string | undefined {
+  const ssh = url.match(/^(?:ssh:\/\/)?[\w.-]+@([\w.-]+)(?::\d+\/|[:/])(.+)$/);
+  return ssh ? `https://${ssh[1]}/${ssh[2]}` : undefined;
 }
 
 /** Why Slipway cannot fetch from `url`, if it cannot. */
 export function repositoryUrlFault(url: string): string | undefined {
   if (/\p{Cc}/u.test(url)) return "contains a control character";
   if (url === sample.repositoryUrl || isLocalRepository(url)) return undefined;
-  const ssh = url.match(/^(?:ssh:\/\/)?[\w.-]+@([\w.-]+)(?::\d+\/|[:/])(.+)$/);
-  if (ssh) return `is an SSH address, and runners hold no SSH key; use https://${ssh[1]}/${ssh[2]}`;
+  if (overHttps(url)) return `is an SSH address, and runners hold no SSH key; use ${overHttps(url)}`;
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) return "must be an http or https URL, or an absolute local path";
   const { username, password } = new URL(url);
-  if (username || password) return "must not contain a user name or a token, because every task could read it";
+  if (username || password)
+    return "must not contain a user name or a token, because every task could read it; save a repository token";
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Activity, Goal, NewGoal } from "./activity.ts";
 import { Changes } from "./changes.ts";
+import { Check } from "./checks.ts";
 import { Base, EnvironmentName } from "./environments.ts";
 import { AttachmentIds, MentionIds, Prompt, QueuedMessage, References } from "./messages.ts";
 import { After, WorkingDirectory } from "./projects.ts";
@@ -55,14 +56,6 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
-export const Check = z.object({
-  command: z.string(),
-  status: z.enum(["running", "passed", "failed", "skipped", "stale"]),
-  exitCode: z.number().int().nullable(),
-  durationMs: Count.nullable(),
-});
-export type Check = z.infer<typeof Check>;
-
 export const Turn = z.object({
   number: Count.describe("From 1."),
   status: TurnStatus,
@@ -115,9 +108,10 @@ export type TaskSummary = z.infer<typeof TaskSummary>;
 
 export const Task = TaskSummary.extend({
   build: Count.describe("The number of the build that the task started from."),
+  isPreparation: z.boolean().optional().describe("In this one, Codex prepares the environment."),
   branch: z.string().describe("The task's own branch."),
   base: Base.nullable().describe("Null until the workspace exists."),
-  repository: z.string().describe("Where the repository is in the sandbox."),
+  repository: z.string().describe("Where the first repository is in the sandbox."),
   directory: z.string().describe("Where turns work, from the repository, if the workspace has that directory."),
   workingDirectory: z.string().describe("That as an absolute path; the repository if the newest turn did not find it."),
   terminals: z.array(Terminal).describe("Those that people have opened. They end when the task goes to sleep."),
@@ -138,7 +132,12 @@ export const Task = TaskSummary.extend({
 });
 export type Task = z.infer<typeof Task>;
 
-export const TaskDetail = Task.extend({ turns: z.array(Turn) });
+export const TaskWithTurns = Task.extend({ turns: z.array(Turn) });
+export type TaskWithTurns = z.infer<typeof TaskWithTurns>;
+
+export const TaskDetail = TaskWithTurns.extend({
+  newerBuild: Count.nullable().describe("The published version, if it is newer than the task's."),
+});
 export type TaskDetail = z.infer<typeof TaskDetail>;
 
 export const TaskFilter = z.object({

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Variables } from "./environments.ts";
 import { FilePath } from "./files.ts";
 import { limits } from "./limits.ts";
 import { Permissions } from "./settings.ts";
 import { Id, Person, Time, textWithoutNul } from "./values.ts";
+import { Variables } from "./variables.ts";
 
 const Cells = z.number().int().min(1).max(1000);
 
@@ -42,6 +42,9 @@ export type Terminal = z.infer<typeof Terminal>;
 export type TerminalRequest =
   | { ask: "startTerminal"; id: string; by: Person; terminal: NewTerminal & { directory: string } }
   | { ask: "attachTerminal" | "stopTerminal" | "closeTerminal"; id: string };
+
+/** A shell in a failed build, which lasts as long as its channel. */
+export type ShellRequest = { ask: "openShell"; by: Person };
 
 /** What a client sends on a terminal's socket, besides the bytes that are typed. */
 export const TerminalMessage = z.object({ type: z.literal("resize"), columns: Cells, rows: Cells });

@@ -30,3 +30,6 @@ export async function allOrFirstFailure<const Steps extends readonly unknown[]>(
   await Promise.allSettled(steps);
   return Promise.all(steps);
 }
+
+export const describeSeconds = (seconds: number): string =>
+  seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;

@@ -6,6 +6,7 @@ import { type Problem, SlipwayError } from "../protocol/errors.ts";
 import { type Assignment, type PoolMessage, PROTOCOL, type Question, type RunnerMessage } from "../protocol/fleet.ts";
 import { limits } from "../protocol/limits.ts";
 import type { Socket } from "../protocol/socket.ts";
+import { HeldBuild } from "./builds/held-build.ts";
 import { explain } from "./failures.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
@@ -14,8 +15,8 @@ import { Edge } from "./link/edge.ts";
 import { identify, shutOut } from "./link/identity.ts";
 import type { Drain, Held } from "./link/link.ts";
 import type { RunnerOptions } from "./options.ts";
+import { proposeFor } from "./preparation/proposal.ts";
 import { openSite, type Site } from "./site.ts";
-import { HeldBuild } from "./snapshots/held-build.ts";
 import { snapshotsOnDisk } from "./snapshots/snapshots.ts";
 import { HeldTask } from "./tasks/held-task.ts";
 import { TaskRecord } from "./tasks/record.ts";
@@ -147,6 +148,9 @@ export class Runner {
       case "forget":
         void this.#forget(message.team, message.builds);
         break;
+      case "drop":
+        void this.#drop(message.builds);
+        break;
       case "question":
         this.#answer(message.question).then(
           (value) => this.#send({ type: "answer", id: message.id, value }),
@@ -159,10 +163,11 @@ export class Runner {
   #hold(assignment: Assignment): Held {
     const [site, edge, standbys] = [this.#site, this.#edge, this.#standbys];
     const idleMs = this.#options.idleMs ?? limits.taskIdleMs;
+    const onChange = (): void => this.#rebalance();
     const held =
       assignment.kind === "build"
-        ? new HeldBuild(site, edge, assignment)
-        : new HeldTask({ site, edge, standbys, idleMs, onChange: () => this.#rebalance() }, assignment);
+        ? new HeldBuild({ site, edge, onChange }, assignment)
+        : new HeldTask({ site, edge, standbys, idleMs, onChange }, assignment);
     if (this.#drain) held.drain(this.#drain);
     return held;
   }
@@ -213,14 +218,15 @@ export class Runner {
     this.#send({ type: "erased", task, before });
   }
 
+  async #drop(builds: string[]): Promise<void> {
+    this.#standbys.forget(builds);
+    for (const build of builds) await this.#site.cache.evict(this.#site.disk.build(build));
+  }
+
   async #forget(team: string, builds: string[]): Promise<void> {
     const { disk, cache } = this.#site;
-    this.#standbys.forget(team);
-    for (const directory of [
-      ...builds.map((build) => disk.build(build)),
-      ...disk.find(`{images/${team}-*,mirrors/${team}}`),
-    ])
-      await cache.evict(directory);
+    await this.#drop(builds);
+    for (const directory of disk.find(`{images/${team}-*,mirrors/${team}}`)) await cache.evict(directory);
     this.#send({ type: "forgotten", team });
   }
 
@@ -229,6 +235,8 @@ export class Runner {
     switch (question.ask) {
       case "testModel":
         return testConnection(this.#site.network, question.provider);
+      case "propose":
+        return proposeFor(this.#site, question.build, question.repositoryTokens);
       case "lookUp":
         return this.#standbys.lookUp(question.served, question.lookup);
       case "describeLocalCodex":

@@ -28,12 +28,13 @@ export type Site = {
   defaultImage: string | undefined;
   mirrors(team: string): Mirrors;
   snapshotParts(team: string): PartSource;
+  hasSnapshotParts(team: string, parts: string[]): Promise<boolean>;
 };
 
 export async function openSite(options: RunnerOptions, privileged: boolean, edge: Edge): Promise<Site> {
   const { dataDirectory: directory, hiddenPaths, container, allowPrivate, closedPorts, localRepositories } = options;
   const network = new Network({ allowPrivate, closedPorts, environment: process.env });
-  const caBundle = network.caBundle();
+  const caBundle = network.caBundle() + (await network.authority()).pem;
   const { launcher, root, ceilings, defaults } = await createLauncher({
     directory,
     hiddenPaths,
@@ -76,6 +77,7 @@ export async function openSite(options: RunnerOptions, privileged: boolean, edge
     defaultImage: container?.defaultImage,
     mirrors,
     snapshotParts,
+    hasSnapshotParts: (team, parts) => edge.hasSnapshotParts(team, parts),
   };
 }
 

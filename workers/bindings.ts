@@ -23,6 +23,7 @@ export type Bindings = {
   VAULT_KEY: string;
   INSTALLER_TOKEN: string;
   PUBLIC_URL?: string;
+  PREVIEW_DOMAIN?: string;
   RUNNER_SILENCE_MS?: string;
   CHATGPT_ISSUER?: string;
   CHATGPT_API?: string;

@@ -1,139 +1,99 @@
-import { type Command, Option } from "commander";
-import type { Build, EnvironmentSpec } from "../../protocol/environments.ts";
-import { SlipwayError } from "../../protocol/errors.ts";
-import { limits } from "../../protocol/limits.ts";
-import type { Pool, Resources } from "../../protocol/runners.ts";
-import { type Connection, connect } from "../connection.ts";
-import { describeBase, environmentTable, labelled } from "../descriptions/environments.ts";
+import type { Command } from "commander";
+import type { Environment } from "../../protocol/environments.ts";
+import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
+import { connect } from "../connection.ts";
+import { environmentTable, labelled } from "../descriptions/environments.ts";
+import { printDownload } from "../downloads.ts";
 import {
-  assignment,
-  commaList,
-  cpuCount,
-  hostRule,
-  imageName,
+  environmentCommand,
+  hostPattern,
+  JSON_FLAG,
+  type JsonFlag,
   notEmpty,
-  repeatable,
-  repository,
-  seconds,
-  size,
   textFile,
   wholeNumber,
 } from "../flags.ts";
-import type { ResourceFlags } from "../resources.ts";
-import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
+import { print, printJson, printVerbatim, progress } from "../terminal.ts";
 import { addAccessCommand } from "./env-access.ts";
+import { addBuildCommands } from "./env-builds.ts";
+import { addDraftCommands } from "./env-draft.ts";
+import { addPreparationCommands } from "./env-preparation.ts";
 
-/** False is the `--no-` form of a flag. */
-type DraftFlags = ResourceFlags & {
-  repo?: string;
-  setup?: string | false;
-  check?: string[] | false;
-  allow?: string[] | false;
-  var?: [name: string, value: string][];
-  unset?: string[];
-  turnLimit?: number;
-  scriptedModel?: boolean;
-  image?: string | false;
-  pool?: Pool | false;
-  runnerLabel?: string[] | false;
-};
+type Side = number | "draft";
 
-/** The parts that the flags replace outright. One that they do not name is undefined, and JSON leaves it out. */
-function replacedParts(flags: DraftFlags): Partial<EnvironmentSpec> {
-  const { repo, setup, check, allow, turnLimit, scriptedModel, image, pool, runnerLabel } = flags;
-  return {
-    repositories: repo === undefined ? undefined : [{ url: repo }],
-    setup: setup === false ? "" : setup,
-    checks: check === false ? [] : check,
-    allowedHosts: allow === false ? [] : allow,
-    turnSeconds: turnLimit,
-    scriptedModel,
-    image: image === false ? null : image,
-    pool: pool === false ? null : pool,
-    runnerLabels: runnerLabel === false ? [] : runnerLabel,
-  };
+const side = (text: string): Side => (text === "draft" ? text : wholeNumber(1)(text));
+
+function sayPublished({ name, published }: Environment): void {
+  print(`Published build ${published?.number} of ${labelled(name, published?.scriptedModel ?? false)}.`);
+  if (published?.checks === "failed") progress(`A check fails in it: slipway env report ${name} ${published.number}`);
 }
 
-function namesLimits({ memory, cpus, processes, disk }: ResourceFlags): boolean {
-  return [memory, cpus, processes, disk].some((given) => given !== undefined);
-}
-
-async function limitsAfter(flags: ResourceFlags, earlier?: Partial<Resources>): Promise<Partial<Resources>> {
-  const { checkedResources } = await import("../resources.ts");
-  return checkedResources(flags, "", earlier);
-}
-
-async function create(name: string, flags: DraftFlags & { repo: string }): Promise<void> {
+async function publish(environment: string, build: number | undefined): Promise<void> {
   const edge = await connect();
-  const variables = Object.fromEntries(flags.var ?? []);
-  const resources = namesLimits(flags) ? await limitsAfter(flags) : undefined;
-  const body = { name, draft: { ...replacedParts(flags), repositories: [{ url: flags.repo }], variables, resources } };
-  const { draft } = await edge.call("POST /teams/:team/environments", { team: edge.team, body });
-  print(`Created ${labelled(name, draft.scriptedModel)}.`);
-  progress(`Next: slipway env build ${name}`);
-}
-
-async function update(environment: string, flags: DraftFlags, command: Command): Promise<void> {
-  if (Object.keys(flags).length === 0) command.error("error: name at least one part to change");
-  const edge = await connect();
-  const address = { team: edge.team, environment };
-  const body = replacedParts(flags);
-  const readDraft = async (): Promise<EnvironmentSpec> =>
-    (await edge.call("GET /teams/:team/environments/:environment", address)).draft;
-  if (namesLimits(flags)) body.resources = await limitsAfter(flags, (await readDraft()).resources);
-  if (flags.var || flags.unset) {
-    const variables = new Map(Object.entries((await readDraft()).variables));
-    for (const name of flags.unset ?? []) {
-      if (!variables.delete(name)) progress(`${environment} has no variable ${name}.`);
-    }
-    body.variables = Object.fromEntries([...variables, ...(flags.var ?? [])]);
-  }
-  const { draft } = await edge.call("PATCH /teams/:team/environments/:environment", { ...address, body });
-  print(`Updated the draft of ${labelled(environment, draft.scriptedModel)}.`);
-  progress(`Tasks get it once it is built and published. Next: slipway env build ${environment}`);
-}
-
-/** Prints each stretch of the log once, also across a reconnect, and gives the build as it ended. */
-async function streamLog(edge: Connection, build: Build): Promise<Build> {
-  using _ = breakSilence("Still waiting for the build");
-  const printed = new Map<string, number>();
-  let latest = build;
-  for await (const { head, entries } of edge.watchBuild(build)) {
-    for (const { id, text } of entries) {
-      const length = printed.get(id) ?? 0;
-      if (text.length <= length) continue;
-      printVerbatim(text.slice(length));
-      printed.set(id, text.length);
-    }
-    latest = head;
-    if (head.status === "succeeded" || head.status === "failed") break;
-  }
-  return latest;
-}
-
-async function build(environment: string): Promise<void> {
-  const edge = await connect();
-  const started = await edge.call("POST /teams/:team/environments/:environment/builds", {
+  const published = await edge.call("POST /teams/:team/environments/:environment/publish", {
     team: edge.team,
     environment,
+    query: { build },
   });
-  progress(`Started build ${started.number} of ${environment}. It goes on if you leave.`);
-  const { number, problem, base, createdAt, endedAt } = await streamLog(edge, started);
-  if (problem) throw SlipwayError.from({ ...problem, message: `Build ${number} failed. ${problem.message}` });
-  const took = duration((endedAt ?? createdAt) - createdAt);
-  progress(`Build ${number} succeeded after ${took}${base ? `, from ${describeBase(base)}` : ""}.`);
-  progress(`Next: slipway env publish ${environment}`);
+  sayPublished(published);
+  if (!published.draftBuilt && !build)
+    progress("The draft has changed since that build. Build and publish again to use the change.");
 }
 
-async function publish(environment: string): Promise<void> {
+async function rollBack(environment: string): Promise<void> {
   const edge = await connect();
-  const address = { team: edge.team, environment };
-  const { published, draftBuilt } = await edge.call("POST /teams/:team/environments/:environment/publish", address);
-  print(`Published build ${published?.number} of ${labelled(environment, published?.scriptedModel ?? false)}.`);
-  if (!draftBuilt) progress("The draft has changed since that build. Build and publish again to use the change.");
+  sayPublished(
+    await edge.call("POST /teams/:team/environments/:environment/roll-back", { team: edge.team, environment }),
+  );
 }
 
-async function list({ json }: { json?: boolean }): Promise<void> {
+async function diff(environment: string, from: Side | undefined, to: Side | undefined): Promise<void> {
+  const edge = await connect();
+  const { patch } = await edge.call("GET /teams/:team/environments/:environment/difference", {
+    team: edge.team,
+    environment,
+    query: { from, to },
+  });
+  printVerbatim(patch);
+}
+
+async function exportFile(environment: string, of: number | undefined): Promise<void> {
+  const edge = await connect();
+  await printDownload(
+    await edge.call("GET /teams/:team/environments/:environment/file", { team: edge.team, environment, query: { of } }),
+  );
+}
+
+async function apply(text: string, { name: given }: { name?: string }): Promise<void> {
+  const edge = await connect();
+  const { environment, missingSecrets } = await edge.call("PUT /teams/:team/environment-file", {
+    team: edge.team,
+    body: { text, name: given },
+  });
+  print(`Saved the draft of ${environment.name}.`);
+  if (missingSecrets.length > 0)
+    progress(`It expects secrets that have no value here: ${missingSecrets.join(", ")}. See slipway secret --help`);
+  progress(`Next: slipway env build ${environment.name}`);
+}
+
+async function allow(environment: string, host: string): Promise<void> {
+  const edge = await connect();
+  await edge.call("POST /teams/:team/environments/:environment/allowed-hosts", {
+    team: edge.team,
+    environment,
+    body: { host },
+  });
+  print(`Allowed ${host} in ${environment}, also for the tasks that it has.`);
+}
+
+async function remove(environment: string, { yes }: { yes?: boolean }): Promise<void> {
+  const edge = await connect();
+  if (!yes) await confirmDeletion("an environment", () => `"${environment}", with its builds and secrets,`);
+  await edge.call("DELETE /teams/:team/environments/:environment", { team: edge.team, environment });
+  print(`Deleted ${environment}.`);
+}
+
+async function list({ json }: JsonFlag): Promise<void> {
   const edge = await connect();
   const { environments } = await edge.call("GET /teams/:team/environments", { team: edge.team });
   if (json) return printJson({ environments });
@@ -141,63 +101,43 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   progress("There is no environment yet. Create one: slipway env create NAME --repo URL");
 }
 
-const REPO_FLAG = ["--repo <url>", "an http or https URL, or a local path", repository] as const;
-
-function withDraftFlags(command: Command): Command {
-  return command
-    .argument("<name>", "the environment's name", notEmpty)
-    .option("--setup <file>", "a Bash script that prepares the repository", textFile)
-    .option("--check <command>", "a command that judges a turn's result (repeatable)", repeatable(notEmpty))
-    .option("--var <key=value>", "a variable for builds and tasks (repeatable)", repeatable(assignment))
-    .option("--allow <host[:port]>", "a host that tasks may reach (repeatable)", repeatable(hostRule))
-    .option(
-      "--turn-limit <time>",
-      "how long a turn may work, such as 90s, 30m or 2h",
-      seconds(limits.longestTurnSeconds),
-    )
-    .option("--scripted-model", "use the scripted model, which only solves the sample, instead of the team's")
-    .option("--image <ref>", "the OCI image that its sandboxes start from", imageName)
-    .option("--memory <size>", "the memory of each task, check and build, such as 4G", size)
-    .option("--cpus <n>", "their processors, such as 2 or 0.5", cpuCount)
-    .option("--processes <n>", "their processes and threads", wholeNumber(1))
-    .option("--disk <size>", "what they may write on top of the snapshot", size)
-    .addOption(new Option("--pool <pool>", "whose runners get its work").choices(["team", "shared"]))
-    .option("--runner-label <label>", "a label that its runners must have (repeatable)", commaList(notEmpty));
-}
-
 export function addEnvCommands(program: Command): void {
   const env = program.command("env").description("prepare and publish environments");
-  withDraftFlags(env.command("create").requiredOption(...REPO_FLAG))
-    .description("save a new environment as a draft")
-    .action(create);
-  withDraftFlags(env.command("update").option(...REPO_FLAG))
-    .summary("change the named parts of a draft")
-    .description(
-      "Change the named parts of a draft. --check, --allow and --runner-label replace their list; --var keeps the others.",
-    )
-    .option("--unset <key>", "remove a variable (repeatable)", repeatable(notEmpty))
-    .option("--no-setup", "remove the setup script")
-    .option("--no-check", "remove every check")
-    .option("--no-allow", "remove every allowed host")
-    .option("--no-scripted-model", "use the team's model")
-    .option("--no-image", "use the runner's default image")
-    .option("--no-memory", "use the runner's default memory")
-    .option("--no-cpus", "use the runner's default processors")
-    .option("--no-processes", "use the runner's default number of processes")
-    .option("--no-disk", "use the runner's default disk")
-    .option("--no-pool", "use the team's runners if it has any, else the shared ones")
-    .option("--no-runner-label", "ask for no label")
-    .action(update);
-  env
-    .command("build")
-    .description("build the draft, and stream the log")
-    .argument("<name>", "the environment's name", notEmpty)
-    .action(build);
-  env
-    .command("publish")
-    .description("make the newest build the one that new tasks use")
-    .argument("<name>", "the environment's name", notEmpty)
+  addDraftCommands(env);
+  addPreparationCommands(env);
+  addBuildCommands(env);
+  environmentCommand(env, "publish")
+    .description("make a build the one that new tasks use")
+    .argument("[build]", "its number; the default is the newest of the draft or of Codex's proposal", wholeNumber(1))
     .action(publish);
-  env.command("list").description("list environments").option("--json", "print JSON").action(list);
+  environmentCommand(env, "roll-back").description("publish the version before the published one").action(rollBack);
+  environmentCommand(env, "diff")
+    .description("show how two builds differ, or one and the draft")
+    .argument("[from]", 'a build\'s number or "draft"; the default is the published version', side)
+    .argument("[to]", "the same; the default is the draft", side)
+    .action(diff);
+  environmentCommand(env, "allow")
+    .description("allow a host at once, in the draft and in every version")
+    .argument("<host>", "HOST[:PORT], or *.DOMAIN", hostPattern)
+    .action(allow);
+  environmentCommand(env, "export")
+    .description("print the draft as a TOML file, without secret values")
+    .argument("[build]", "this build's instead", wholeNumber(1))
+    .action(exportFile);
+  env
+    .command("apply")
+    .description("make a TOML file the draft of the environment that it names")
+    .argument("<file>", "the file, or - for standard input", textFile)
+    .option("--name <name>", "apply it to this environment instead", notEmpty)
+    .action(apply);
+  env
+    .command("list")
+    .description("list environments")
+    .option(...JSON_FLAG)
+    .action(list);
   addAccessCommand(env);
+  environmentCommand(env, "delete")
+    .description("delete an environment that has no tasks")
+    .option(...YES_FLAG)
+    .action(remove);
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { isLoopback } from "../../protocol/start-command.ts";
 import { findConfig } from "../config.ts";
 import { Edge } from "../edge.ts";
-import { absolutePath, hostRule, notEmpty, repeatable, seconds, webOrigin, wholeNumber } from "../flags.ts";
+import { absolutePath, domainName, hostRule, notEmpty, repeatable, seconds, webOrigin, wholeNumber } from "../flags.ts";
 import { capacityFlags } from "../host/capacity-flags.ts";
 import type { UpOptions } from "../host/up.ts";
 import { defaultDataDirectory, localInstall } from "../installs.ts";
@@ -45,6 +45,11 @@ export function addHostCommands(program: Command): void {
     .option("--port <n>", "the port to listen on; 0 takes a free one", wholeNumber(0, 65535), DEFAULT_PORT)
     .option("--host <address>", "the address to listen on; 0.0.0.0 lets a phone connect", notEmpty, "127.0.0.1")
     .option("--public-url <url>", "the address that browsers use, such as a reverse proxy's", webOrigin)
+    .option(
+      "--preview-domain <domain>",
+      "a domain whose every subdomain leads here, for previews of tasks' ports",
+      domainName,
+    )
     .option(
       "--allow-private <host[:port]>",
       "a private host that sandboxes and the edge may reach (repeatable)",

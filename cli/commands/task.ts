@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
 import { repositoryName } from "../../protocol/repositories.ts";
 import { type Connection, connect } from "../connection.ts";
@@ -11,6 +10,7 @@ import { print, printJson, shownPath } from "../terminal.ts";
 import { addLifeCycleCommands } from "./life-cycle.ts";
 import { addSharingCommands } from "./sharing.ts";
 import { addListCommand } from "./task-list.ts";
+import { addServingCommands } from "./task-serving.ts";
 import { addTurnCommands } from "./turn.ts";
 
 /** Only the conversation says who wrote what, and a long one must not hold `show` up. */
@@ -38,20 +38,10 @@ async function show(task: string, { json }: { json?: boolean }): Promise<void> {
   print(describeTask(detail, place, detail.shared ? await readMessages(edge, task) : []));
 }
 
-/** An environment has one repository, so naming it changes nothing; a wrong name must not pass for it, though. */
-async function requireRepository(edge: Connection, task: string, name: string): Promise<void> {
-  const { environment } = await edge.readTask(task);
-  const { draft } = await edge.call("GET /teams/:team/environments/:environment", { team: edge.team, environment });
-  const names = draft.repositories.map(({ url }) => repositoryName(url));
-  if (names.includes(repositoryName(name))) return;
-  throw new SlipwayError("not_found", `${environment} has no repository "${name}".`, `Name ${names.join(" or ")}.`);
-}
-
 async function diff(task: string, { turn, repo }: { turn?: number; repo?: string }): Promise<void> {
   const edge = await connect();
-  if (repo) await requireRepository(edge, task, repo);
-  const patch = await edge.call("GET /teams/:team/tasks/:task/diff", { team: edge.team, task, query: { turn } });
-  await printDownload(patch);
+  const query = { turn, repository: repo && repositoryName(repo) };
+  await printDownload(await edge.call("GET /teams/:team/tasks/:task/diff", { ...edge.at(task), query }));
 }
 
 async function exportTask(task: string, { output }: { output?: string }): Promise<void> {
@@ -78,6 +68,7 @@ export function addTaskCommands(program: Command): void {
     .option("-o, --output <file>", "save it to this file, or into this directory", notEmpty)
     .action(exportTask);
   addTurnCommands(tasks);
+  addServingCommands(tasks);
   addSharingCommands(tasks);
   addLifeCycleCommands(tasks);
 }

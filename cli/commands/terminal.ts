@@ -2,7 +2,8 @@ import { type Command, Option } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Permissions } from "../../protocol/settings.ts";
-import { connect } from "../connection.ts";
+import type { Terminal } from "../../protocol/terminals.ts";
+import { type Connection, connect } from "../connection.ts";
 import { describeExit, openTerminalTable } from "../descriptions/terminals.ts";
 import { assignment, notEmpty, repeatable, seconds, taskCommand } from "../flags.ts";
 import { windowSize } from "../pty/keyboard.ts";
@@ -18,6 +19,11 @@ type OpenFlags = {
   detach?: boolean;
 };
 
+function join(edge: Connection, task: string, { id, command }: Terminal, how: "opened" | "joined"): Promise<Ending> {
+  const greeting = `Terminal ${id}. Ctrl-] detaches.`;
+  return runSession(edge.terminalSocket(task, id), { how, isShell: command === null, greeting });
+}
+
 function conclude(ending: Ending, task: string, terminal: string): void {
   if (ending === "detached") progress(`\nDetached. To go back: slipway terminal attach ${task} ${terminal}`);
   if (typeof ending === "string") return;
@@ -32,7 +38,7 @@ async function open(task: string, command: string | undefined, flags: OpenFlags)
   const body = { command, directory, sandbox, variables, seconds: timeLimit, ...windowSize() };
   const terminal = await edge.call("POST /teams/:team/tasks/:task/terminals", { ...edge.at(task), body });
   if (flags.detach) return print(terminal.id);
-  const ending = await runSession(edge, task, terminal, "opened");
+  const ending = await join(edge, task, terminal, "opened");
   conclude(ending, task, terminal.id);
   if (ending === "detached") return;
   // Its output has been shown, and a task holds only a few terminals. Someone else may have closed it first.
@@ -48,7 +54,7 @@ async function attach(task: string, id: string | undefined): Promise<void> {
     const hint = `Terminals end when the task goes to sleep. To open one: slipway terminal open ${task}`;
     throw new SlipwayError("not_found", `The task has no ${id ? `terminal ${id}` : "running terminal"}.`, hint);
   }
-  conclude(await runSession(edge, task, terminal, "joined"), task, terminal.id);
+  conclude(await join(edge, task, terminal, "joined"), task, terminal.id);
 }
 
 async function list(task: string, { json }: { json?: boolean }): Promise<void> {

@@ -19,13 +19,14 @@ function turnLines(turn: Turn, entries: Entry[]): string[] {
     ...(turn.problem ? [turn.problem.message, turn.problem.hint] : []),
     ...files,
     ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
-    ...turn.checks.map(describeCheck),
+    ...turn.checks.map((check) => describeCheck(check)),
   ];
   return ["", describeTurn(turn), ...details.map(indented)];
 }
 
 function factRows(task: TaskDetail, place: string | null): string[][] {
   const { forkedFrom, activity } = task;
+  const newer = task.newerBuild === null ? "" : ` (new tasks get build ${task.newerBuild})`;
   const rows = [
     ["Task", task.archived ? `${task.id} (archived)` : task.id],
     ["Status", task.waitingFor ? `${task.status}: ${task.waitingFor}` : task.status],
@@ -35,7 +36,7 @@ function factRows(task: TaskDetail, place: string | null): string[][] {
     task.assignee && ["Assigned to", task.assignee.name],
     task.shared && task.present.length > 0 ? ["Here now", task.present.map(({ name }) => name).join(", ")] : null,
     ["Sandbox", task.awake ? "awake" : "asleep"],
-    ["Environment", `${labelled(task.environment, task.scriptedModel)}, build ${task.build}`],
+    ["Environment", `${labelled(task.environment, task.scriptedModel)}, build ${task.build}${newer}`],
     place === null ? null : ["In", place],
     forkedFrom && ["Forked from", `${forkedFrom.task}, turn ${forkedFrom.turn}`],
     task.base && ["Started from", describeBase(task.base)],

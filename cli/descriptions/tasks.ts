@@ -1,6 +1,7 @@
 import type { Changes } from "../../protocol/changes.ts";
+import type { Check } from "../../protocol/checks.ts";
 import type { EntryBody } from "../../protocol/journal.ts";
-import type { Check, TaskSummary, Turn } from "../../protocol/tasks.ts";
+import type { TaskSummary, Turn } from "../../protocol/tasks.ts";
 import { ago, duration, oneLine, table } from "../terminal.ts";
 import { labelled } from "./environments.ts";
 
@@ -11,8 +12,8 @@ export function describeChanges(changes: Pick<Changes, "files" | "additions" | "
   return `${changes.files} ${changes.files === 1 ? "file" : "files"} +${changes.additions} -${changes.deletions}`;
 }
 
-export function describeCheck({ status, command, exitCode }: Check): string {
-  return `Check ${status}${status === "failed" && exitCode !== null ? ` (exit ${exitCode})` : ""}: ${oneLine(command)}`;
+export function describeCheck({ status, command, exitCode }: Check, subject = "Check"): string {
+  return `${subject} ${status}${status === "failed" && exitCode !== null ? ` (exit ${exitCode})` : ""}: ${oneLine(command)}`;
 }
 
 export function describeTurn({ number, status, startedAt, endedAt, changes }: Turn): string {

@@ -62,10 +62,14 @@ export class Narration {
     if (body.kind === "message")
       return type === "ended" && body.action === "steer" ? [describeMessage(body, text)] : [];
     if (body.kind === "notice") return type === "ended" ? [oneLine(text, 400)] : [];
-    if (body.kind !== "check") return [];
-    if (type === "started") return [describeCheck({ ...body.check, status: "running" })];
+    if (!("check" in body)) return [];
+    const subject = body.kind === "check" ? "Check" : "Maintenance";
+    if (type === "started") return [describeCheck({ ...body.check, status: "running" }, subject)];
     const output = body.check.status === "failed" ? text.split("\n").filter((line) => line.trim()) : [];
-    return [describeCheck(body.check), ...output.slice(-FAILED_CHECK_LINES).map((line) => `  ${oneLine(line)}`)];
+    return [
+      describeCheck(body.check, subject),
+      ...output.slice(-FAILED_CHECK_LINES).map((line) => `  ${oneLine(line)}`),
+    ];
   }
 
   #news({ scriptedModel, waitingFor, base, turn }: Task): string[] {

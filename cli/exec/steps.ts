@@ -12,7 +12,7 @@ export type TurnStep =
 
 function isOpen({ body }: Entry): boolean {
   if (body.kind === "request") return body.state.status === "pending";
-  return (body.kind === "item" && body.state === "open") || (body.kind === "check" && body.check.status === "running");
+  return (body.kind === "item" && body.state === "open") || ("check" in body && body.check.status === "running");
 }
 
 function planIn({ body }: EntryContent): Activity["steps"] {

@@ -24,6 +24,7 @@ export type UpOptions = CapacityFlags & {
   host: string;
   port: number;
   publicUrl?: string;
+  previewDomain?: string;
   allowPrivate?: string[];
   /** False for the edge alone. */
   runner: boolean;
@@ -91,6 +92,7 @@ async function start(
     CHATGPT_ISSUER,
     CHATGPT_API,
     ...(origins.public && { PUBLIC_URL: origins.public }),
+    ...(options.previewDomain && { PREVIEW_DOMAIN: options.previewDomain }),
     ...(runnerSilence && { RUNNER_SILENCE_MS: String(runnerSilence * 1000) }),
   };
   const { allowPrivate = [] } = options;

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Bytes } from "../../protocol/channel.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { followChannel } from "../../protocol/follow-channel.ts";
-import type { Terminal, TerminalExit, TerminalMessage, TerminalNotice } from "../../protocol/terminals.ts";
-import type { Connection } from "../connection.ts";
+import type { TerminalExit, TerminalMessage, TerminalNotice } from "../../protocol/terminals.ts";
+import type { ChannelAddress } from "../connection.ts";
 import { watchOutages } from "../outages.ts";
 import { progress } from "../terminal.ts";
 import { resetScreen, setRaw, windowSize } from "./keyboard.ts";
@@ -50,14 +50,11 @@ async function sendEndOfInput(send: Send): Promise<never> {
 
 /** Joins this process's standard streams to a terminal, until that ends or the person leaves. */
 export async function runSession(
-  edge: Connection,
-  task: string,
-  terminal: Terminal,
-  how: "opened" | "joined",
+  socket: ChannelAddress,
+  { how, isShell, greeting }: { how: "opened" | "joined"; isShell: boolean; greeting: string },
 ): Promise<Ending> {
   const { stdin, stdout } = process;
   const ending = Promise.withResolvers<Ending>();
-  const socket = edge.terminalSocket(task, terminal.id);
   const output = new Output(how === "joined");
   let attached = Promise.withResolvers<void>();
   let isAttached = false;
@@ -98,7 +95,7 @@ export async function runSession(
     const isWhole = await sendPiped(send);
     // The end of a pipe must not end a shell that someone else works in.
     if (how === "joined") return;
-    if (!isWhole && terminal.command === null) await send(Uint8Array.of(LINE_FEED));
+    if (!isWhole && isShell) await send(Uint8Array.of(LINE_FEED));
     await sendEndOfInput(send);
   }
 
@@ -114,7 +111,7 @@ export async function runSession(
     else if (stdout.isTTY) leave();
     else ending.reject(error);
   });
-  if (stdin.isTTY) progress(`Terminal ${terminal.id}. Ctrl-] detaches.`);
+  if (stdin.isTTY) progress(greeting);
   sendInput().catch(leave);
   try {
     return await ending.promise;

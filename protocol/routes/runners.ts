@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Archive } from "../layers.ts";
 import { Funding } from "../link.ts";
 import {
   Enrolment,
@@ -85,6 +86,12 @@ export const runnerRoutes = {
     response: Done,
   },
   "GET /runner/teams/:team/parts/:part": { summary: "A part of a snapshot", permission: "runner", response: "bytes" },
+  "POST /runner/teams/:team/part-checks": {
+    summary: "Whether these parts of snapshots are all still stored",
+    permission: "runner",
+    body: z.strictObject({ parts: Archive.max(900) }),
+    response: z.object({ areStored: z.boolean() }),
+  },
   "POST /runner/teams/:team/tasks/:task/renewals": {
     summary: "The running turn's way to its model, after the provider has rejected a ChatGPT token",
     permission: "runner",

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { Port } from "../environment-spec.ts";
 import { Directory, FileContent, FileMatches, FilePath, FileVersion, SavedFile, Skills } from "../files.ts";
+import { ServiceLog, ServiceState, Serving } from "../services.ts";
 import { NewTerminal, Terminal } from "../terminals.ts";
 import { Done, FileQuery, type RouteTable } from "./spec.ts";
 
@@ -83,5 +85,27 @@ export const sandboxRoutes = {
     summary: "End a terminal's processes, and drop its output",
     permission: "work",
     response: Done,
+  },
+  "GET /teams/:team/tasks/:task/services": {
+    summary: "The task's services and open ports. This one does not wake it",
+    permission: "read",
+    response: Serving,
+  },
+  "GET /teams/:team/tasks/:task/services/:service/log": {
+    summary: "A service's log",
+    permission: "read",
+    response: ServiceLog,
+  },
+  "POST /teams/:team/tasks/:task/services/:service/restart": {
+    summary: "Start a service afresh",
+    permission: "work",
+    response: ServiceState,
+  },
+  "POST /teams/:team/tasks/:task/previews": {
+    summary: "A link, for one use, that opens a port of the task in a browser",
+    rate: "busy",
+    permission: "read",
+    body: z.strictObject({ port: Port, path: z.string().max(8000).startsWith("/").default("/") }),
+    response: z.object({ url: z.string(), origin: z.string().describe("Where that leads.") }),
   },
 } as const satisfies RouteTable;

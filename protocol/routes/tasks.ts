@@ -3,6 +3,7 @@ import { GoalChange, NewGoal } from "../activity.ts";
 import { ChangedFile } from "../changes.ts";
 import { EntryContent } from "../journal.ts";
 import { Attachment, FileName, NewMessage, Prompt } from "../messages.ts";
+import { NetworkLog } from "../network.ts";
 import { Answer, RequestRecord } from "../requests.ts";
 import { ModelChoice } from "../settings.ts";
 import { NewTask, Task, TaskChange, TaskDetail, TaskFilter, TaskPage } from "../tasks.ts";
@@ -159,10 +160,18 @@ export const taskRoutes = {
   "GET /teams/:team/tasks/:task/diff": {
     summary: "A patch that git apply takes",
     permission: "read",
-    query: DiffScope.extend({ path: z.string().optional().describe("One file's part alone.") }),
+    query: DiffScope.extend({
+      repository: z.string().optional().describe("The name of its folder. The default is the first."),
+      path: z.string().optional().describe("One file's part alone, of whichever repository."),
+    }),
     response: "bytes",
   },
 
+  "GET /teams/:team/tasks/:task/network": {
+    summary: "The hosts that the task has contacted, or tried to",
+    permission: "read",
+    response: z.object({ hosts: NetworkLog }),
+  },
   "GET /teams/:team/tasks/:task/transcript": {
     summary: "The whole conversation, as Markdown",
     rate: "costly",

@@ -1,15 +1,22 @@
 import { z } from "zod";
+import type { ThreadStartParams } from "../../protocol/codex/v2/ThreadStartParams.ts";
 import { resolvePath } from "../../protocol/paths.ts";
 import { metadataOf } from "../files/codex-files.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { guest, type Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { AppServer, codexFailed } from "./app-server.ts";
+import { briefingOf } from "./briefing.ts";
 import { appServerOn, initialise } from "./launch.ts";
 
 const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
 const ActiveGoal = z.object({ goal: z.object({ status: z.literal("active") }) });
 const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
+
+type ThreadSettings = Pick<
+  ThreadStartParams,
+  "cwd" | "model" | "approvalPolicy" | "sandbox" | "developerInstructions" | "config"
+>;
 
 export type Thread = { id: string; model: string; directory: string };
 
@@ -24,11 +31,11 @@ export class Agent {
   /** Where the next thread that is started or loaded will work. */
   directory: string;
   #thread: Thread | undefined;
-  readonly #repository: string;
+  readonly #workspace: Workspace;
 
-  private constructor(repository: string, sandbox: Sandbox, gateway: Gateway, isReadOnly: boolean) {
-    this.#repository = repository;
-    this.directory = repository;
+  private constructor(workspace: Workspace, sandbox: Sandbox, gateway: Gateway, isReadOnly: boolean) {
+    this.#workspace = workspace;
+    this.directory = workspace.repository;
     this.gateway = gateway;
     this.isReadOnly = isReadOnly;
     this.appServer = new AppServer(sandbox);
@@ -37,16 +44,16 @@ export class Agent {
 
   /** Resolves as soon as its process exists. */
   static async launch(workspace: Workspace, isReadOnly = false): Promise<Agent> {
-    const { sandbox, gateway } = await workspace.network.launch(
+    const { sandbox, gateway } = await workspace.network.join(
       appServerOn(workspace, isReadOnly ? [guest.workspace] : []),
     );
-    return new Agent(workspace.repository, sandbox, gateway, isReadOnly);
+    return new Agent(workspace, sandbox, gateway, isReadOnly);
   }
 
   /** The absolute path of a directory of the repository, if the workspace has it. */
   async findDirectory(relative: string): Promise<string | undefined> {
-    const directory = resolvePath(this.#repository, relative);
-    if (directory === this.#repository) return directory;
+    const directory = resolvePath(this.#workspace.repository, relative);
+    if (directory === this.#workspace.repository) return directory;
     await this.ready;
     return (await metadataOf(this.appServer, directory).catch(() => undefined))?.isDirectory ? directory : undefined;
   }
@@ -109,12 +116,19 @@ export class Agent {
   }
 
   /** A thread starts with the default permissions; each turn then states its own. */
-  #settings(model: string): {
-    cwd: string;
-    model: string;
-    approvalPolicy: "never";
-    sandbox: "danger-full-access";
-  } {
-    return { cwd: this.directory, model, approvalPolicy: "never", sandbox: "danger-full-access" };
+  #settings(model: string): ThreadSettings {
+    const { world, supply, build } = this.#workspace;
+    // A standby's process was started before its task's variables were known.
+    const set = Object.fromEntries(
+      Object.keys(supply.provisions.variables).map((name) => [name, world.variables?.[name]]),
+    );
+    return {
+      cwd: this.directory,
+      model,
+      approvalPolicy: "never",
+      sandbox: "danger-full-access",
+      developerInstructions: briefingOf(build),
+      config: Object.keys(set).length > 0 ? { "shell_environment_policy.set": set } : undefined,
+    };
   }
 }

@@ -3,13 +3,13 @@ import type { TurnStartParams } from "../../protocol/codex/v2/TurnStartParams.ts
 import type { TurnOrder } from "../../protocol/link.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 
-/** The whole repository is writable, also from a working directory within it. */
-function sandboxPolicy(sandbox: Permissions["sandbox"], repository: string): SandboxPolicy {
+/** Every repository is writable, also from a working directory within one. */
+function sandboxPolicy(sandbox: Permissions["sandbox"], repositories: string[]): SandboxPolicy {
   if (sandbox === "danger-full-access") return { type: "dangerFullAccess" };
   if (sandbox === "read-only") return { type: "readOnly", networkAccess: false };
   return {
     type: "workspaceWrite",
-    writableRoots: [repository],
+    writableRoots: repositories,
     networkAccess: false,
     excludeTmpdirEnvVar: false,
     excludeSlashTmp: false,
@@ -27,13 +27,13 @@ export type CodexSettings = Pick<
 /** Every turn states all of its settings, because Codex keeps those of the turn before. */
 export function codexSettings(
   { permissions, model, effort, plan }: TurnOrder["settings"],
-  repository: string,
+  repositories: string[],
 ): CodexSettings {
   const { sandbox, approvalPolicy, approvalsReviewer } = plan ? PLANNING : permissions;
   return {
     approvalPolicy,
     approvalsReviewer,
-    sandboxPolicy: sandboxPolicy(sandbox, repository),
+    sandboxPolicy: sandboxPolicy(sandbox, repositories),
     collaborationMode: {
       mode: plan ? "plan" : "default",
       settings: { model, reasoning_effort: effort, developer_instructions: null },

@@ -32,7 +32,7 @@ type Outcome = { status: string; error?: { message: string } | null };
 export type TurnContext = {
   appServer: AppServer;
   threadId: string;
-  repository: string;
+  repositories: string[];
   record: TaskRecord;
   entries: TurnEntries;
   /** A message as Codex takes it, once its attachments are in the sandbox. */
@@ -161,7 +161,7 @@ export class CodexTurn {
   }
 
   async #begin(): Promise<void> {
-    const { appServer, threadId, repository, inputOf } = this.#context;
+    const { appServer, threadId, repositories, inputOf } = this.#context;
     const { action, message, unheard, settings } = this.#order;
     if (action === "prompt") {
       const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));
@@ -171,11 +171,11 @@ export class CodexTurn {
         ? fresh
         : [{ ...message, prompt: CONTINUE_PROMPT, attachments: [], references: [] }])
         input.push(...(await inputOf(part)));
-      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings, repository) };
+      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings, repositories) };
       this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
       return;
     }
-    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings, repository) });
+    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings, repositories) });
     if (action === "compact") await appServer.call("thread/compact/start", { threadId });
     // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
     else this.#outcome = { status: "completed" };

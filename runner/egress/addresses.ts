@@ -4,6 +4,9 @@ import { coversHost, parseHostRule } from "../../protocol/hosts.ts";
 /** A host in the canonical spelling of `parseHostRule`, and a port. */
 export type Destination = { host: string; port: number };
 
+/** Which addresses a connection may use: public ones, also those that the operator has opened, or any at all. */
+export type Reach = "public" | "opened" | "any";
+
 export type AddressRule = {
   /** The operator's `HOST[:PORT]` rules. */
   allowPrivate: readonly string[];

@@ -10,8 +10,11 @@ const REFUSAL_LINGER_MS = 1000;
 
 export const TOO_MANY_CONNECTIONS = `Slipway allows a sandbox ${limits.proxyConnections} connections at once. Close some and try again.`;
 
-/** Feeds a bounded number of connections to a server that listens nowhere itself. */
-export function httpDoor(server: http.Server): Door {
+/** Passes on a bounded number of connections. Those past the limit go to `refuse`. */
+export function boundedDoor(
+  serve: (socket: net.Socket) => void,
+  refuse: (socket: net.Socket) => void = (socket) => socket.destroy(),
+): Door {
   const sockets = new Set<net.Socket>();
   let closed = false;
   return {
@@ -21,16 +24,26 @@ export function httpDoor(server: http.Server): Door {
       if (closed || socket.destroyed || sockets.size >= 2 * limits.proxyConnections) return void socket.destroy();
       sockets.add(socket);
       socket.once("close", () => sockets.delete(socket));
-      if (sockets.size > limits.proxyConnections) return refuseConnection(socket, 503, TOO_MANY_CONNECTIONS);
+      if (sockets.size > limits.proxyConnections) return refuse(socket);
       socket.allowHalfOpen = true;
-      server.emit("connection", socket.setNoDelay());
-      socket.resume();
+      serve(socket.setNoDelay());
     },
     close() {
       closed = true;
       for (const socket of sockets) socket.destroy();
     },
   };
+}
+
+/** Feeds a server that listens nowhere itself. */
+export function httpDoor(server: http.Server): Door {
+  return boundedDoor(
+    (socket) => {
+      server.emit("connection", socket);
+      socket.resume();
+    },
+    (socket) => refuseConnection(socket, 503, TOO_MANY_CONNECTIONS),
+  );
 }
 
 /** Answers on a socket that no HTTP server manages, and closes it. */

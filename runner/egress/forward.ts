@@ -5,10 +5,16 @@ import { authorityOf, type Destination } from "./addresses.ts";
 import { ConnectFailure } from "./connect-failure.ts";
 import { type Network, type OutboundRequest, upstreamRefusal } from "./network.ts";
 import { replyTo } from "./reply.ts";
+import type { Swap } from "./swap.ts";
 
 export type Refusal = [status: number, sentence: string];
 
 const HOP_BY_HOP = ["connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "expect"];
+
+export type Forwarding = Pick<OutboundRequest, "path" | "signal" | "pool"> & {
+  swap?: Swap | undefined;
+  onBytes?(count: number): void;
+};
 
 /** Passes a client's request on to `url` and the reply back, as a proxy does. It follows no redirect. */
 export async function forward(
@@ -16,10 +22,10 @@ export async function forward(
   url: URL,
   request: http.IncomingMessage,
   response: http.ServerResponse,
-  options: Pick<OutboundRequest, "path" | "signal" | "pool">,
+  { swap, onBytes, ...options }: Forwarding,
 ): Promise<void> {
   const { signal } = options;
-  const headers = endToEnd(request);
+  const headers = swap?.headers ?? endToEnd(request);
   // The body is framed as Node parsed it, whatever Connection names, so that it cannot pass for a second request.
   if (request.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
   else if (request.headers["content-length"]) headers["content-length"] = request.headers["content-length"];
@@ -28,7 +34,14 @@ export async function forward(
   try {
     reply = await replyTo(request.pipe(outbound), signal);
     if (reply.statusCode === 407) throw upstreamRefusal(407);
-    await pipeline(reply, response.writeHead(reply.statusCode ?? 502, endToEnd(reply)), { signal });
+    const status = reply.statusCode ?? 502;
+    const own = endToEnd(reply);
+    const isEmpty = request.method === "HEAD" || status === 204 || status === 304;
+    const { headers: passed, filters = [] } =
+      swap && !isEmpty ? swap.maskReply(own) : { headers: swap?.maskHeaders(own) ?? own };
+    const passing = pipeline([reply, ...filters, response.writeHead(status, passed)], { signal });
+    if (onBytes) reply.on("data", (chunk: Buffer) => onBytes(chunk.length));
+    await passing;
   } finally {
     if (reply && (!reply.complete || !outbound.writableEnded)) outbound.destroy();
     reply?.resume();
@@ -51,7 +64,7 @@ export function refuse(response: http.ServerResponse, [status, sentence]: Refusa
       .end(`${sentence}\n`);
 }
 
-function endToEnd(message: http.IncomingMessage): http.OutgoingHttpHeaders {
+export function endToEnd(message: http.IncomingMessage): http.OutgoingHttpHeaders {
   const named =
     message.headers.connection
       ?.toLowerCase()

@@ -6,10 +6,20 @@ import net from "node:net";
 import tls from "node:tls";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
-import { type AddressRule, authorityOf, type Destination, destinationOf, mayReach } from "./addresses.ts";
+import {
+  type AddressRule,
+  authorityOf,
+  type Destination,
+  destinationOf,
+  isPublicAddress,
+  mayReach,
+  type Reach,
+} from "./addresses.ts";
+import type { Authority } from "./authority.ts";
 import { trustedCertificates } from "./certificates.ts";
 import { ConnectFailure } from "./connect-failure.ts";
 import { ConnectionPool, type PooledRequest } from "./connection-pool.ts";
+import { Blocked } from "./policy.ts";
 import { type Upstream, upstreamFor } from "./upstream.ts";
 
 /** Behind an upstream proxy, local DNS may answer nothing at all. */
@@ -31,7 +41,7 @@ export type OutboundRequest = {
   signal: AbortSignal;
   /** The operator gave this address, so the address rule does not apply. */
   trusted?: boolean;
-  /** From `plainPool`. By default the whole runner shares its connections. */
+  /** From `clientPool`. By default the whole runner shares its connections. */
   pool?: ConnectionPool;
 };
 
@@ -41,6 +51,7 @@ export class Network {
   // A connection is judged once, when it is made, so those that skipped the rule are pooled apart.
   readonly #pools = new Map<string, ConnectionPool>();
   #caBundle: string | undefined;
+  #authority: Promise<Authority> | undefined;
   #secureContext: tls.SecureContext | undefined;
 
   constructor(options: NetworkOptions) {
@@ -57,14 +68,28 @@ export class Network {
     return this.#caBundle;
   }
 
-  /** Opens a byte stream to a tenant's destination. */
-  tunnel(destination: Destination, signal: AbortSignal): Promise<net.Socket> {
-    return inTime((deadline) => this.#openStream(destination, false, deadline), signal);
+  authority(): Promise<Authority> {
+    this.#authority ??= import("./authority.ts").then(({ Authority }) => Authority.create());
+    return this.#authority;
   }
 
-  /** Connections for one client's plain HTTP. Whoever writes its own requests could confuse a shared one. */
-  plainPool(): ConnectionPool {
-    return this.#createPool(false, false, 1);
+  /** Opens a byte stream to a tenant's destination. */
+  tunnel(destination: Destination, signal: AbortSignal, reach: Reach): Promise<net.Socket> {
+    return inTime((deadline) => this.#openStream(destination, reach, deadline), signal);
+  }
+
+  /** The same, with TLS if the URL has it. */
+  async stream(url: URL, reach: Reach, signal: AbortSignal): Promise<net.Socket> {
+    const destination = destinationOf(url);
+    const socket = await this.tunnel(destination, signal, reach);
+    return url.protocol === "https:"
+      ? inTime((deadline) => this.#secure(socket, destination, deadline), signal)
+      : socket;
+  }
+
+  /** Connections for one client, since whoever writes its own requests could confuse a shared one. A tunnel may be there for the first. */
+  clientPool(secure: boolean, reachOf: (destination: Destination) => Reach, unused?: net.Socket): ConnectionPool {
+    return this.#createPool(secure, reachOf, 1, unused ? [unused] : []);
   }
 
   /** Starts a request on a kept-alive connection. The caller writes the body and listens for errors. */
@@ -87,15 +112,25 @@ export class Network {
 
   #sharedPool(secure: boolean, trusted: boolean): ConnectionPool {
     const kind = `${secure} ${trusted}`;
-    const pool = this.#pools.get(kind) ?? this.#createPool(secure, trusted, SHARED_IDLE_CONNECTIONS);
+    const pool =
+      this.#pools.get(kind) ?? this.#createPool(secure, () => (trusted ? "any" : "opened"), SHARED_IDLE_CONNECTIONS);
     this.#pools.set(kind, pool);
     return pool;
   }
 
-  #createPool(secure: boolean, trusted: boolean, mostIdle: number): ConnectionPool {
+  #createPool(
+    secure: boolean,
+    reachOf: (destination: Destination) => Reach,
+    mostIdle: number,
+    unused: net.Socket[] = [],
+  ): ConnectionPool {
     const connect = async (destination: Destination, signal: AbortSignal): Promise<net.Socket> => {
-      if (secure) return this.#secure(await this.#openStream(destination, trusted, signal), destination, signal);
-      return this.#firstHop(destination, upstreamFor("http", destination, this.#options.environment), trusted, signal);
+      const reach = reachOf(destination);
+      const open = unused.splice(0).find(({ readyState }) => readyState === "open");
+      if (secure)
+        return this.#secure(open ?? (await this.#openStream(destination, reach, signal)), destination, signal);
+      const upstream = upstreamFor("http", destination, this.#options.environment);
+      return open && !upstream ? open : this.#firstHop(destination, upstream, reach, signal);
     };
     return new ConnectionPool(
       (destination, caller) => inTime((signal) => connect(destination, signal), caller),
@@ -103,9 +138,9 @@ export class Network {
     );
   }
 
-  async #openStream(destination: Destination, trusted: boolean, signal: AbortSignal): Promise<net.Socket> {
+  async #openStream(destination: Destination, reach: Reach, signal: AbortSignal): Promise<net.Socket> {
     const upstream = upstreamFor("https", destination, this.#options.environment);
-    const socket = await this.#firstHop(destination, upstream, trusted, signal);
+    const socket = await this.#firstHop(destination, upstream, reach, signal);
     if (upstream) await askForTunnel(socket, upstream, destination, signal);
     return socket;
   }
@@ -114,20 +149,24 @@ export class Network {
   async #firstHop(
     destination: Destination,
     upstream: Upstream | undefined,
-    trusted: boolean,
+    reach: Reach,
     signal: AbortSignal,
   ): Promise<net.Socket> {
-    const isAllowed = ({ address }: LookupAddress): boolean => trusted || mayReach(destination, address, this.#options);
+    const isOpened = ({ address }: LookupAddress): boolean => mayReach(destination, address, this.#options);
+    const isAllowed = (found: LookupAddress): boolean =>
+      reach === "public" ? isPublicAddress(found.address) : reach === "any" || isOpened(found);
     if (!upstream) {
-      const allowed = (await this.#resolve(destination.host, signal)).filter(isAllowed);
-      if (allowed.length === 0) throw addressRefused(destination);
+      const addresses = await this.#resolve(destination.host, signal);
+      const allowed = addresses.filter(isAllowed);
+      if (allowed.length === 0) throw new Blocked(destination, addresses.some(isOpened) ? "unlisted" : "private");
       return dial(destination, allowed, signal);
     }
-    if (!trusted) {
+    if (reach !== "any") {
       const patience = AbortSignal.timeout(LOOKUP_BEHIND_PROXY_MS);
       const addresses = await this.#resolve(destination.host, patience).catch(() => []);
       // The proxy chooses among the addresses, so each of them must pass.
-      if (!addresses.every(isAllowed)) throw addressRefused(destination);
+      if (!addresses.every(isAllowed))
+        throw new Blocked(destination, addresses.every(isOpened) ? "unlisted" : "private");
     }
     try {
       const socket = await dial(upstream, await this.#resolve(upstream.host, signal), signal);
@@ -155,15 +194,6 @@ export class Network {
       throw ConnectFailure.fromHandshake(error);
     });
   }
-}
-
-function addressRefused(destination: Destination): SlipwayError {
-  const authority = authorityOf(destination);
-  return new SlipwayError(
-    "address_refused",
-    `${authority} is a private address, which the operator has not opened.`,
-    `The operator can open it by starting Slipway with \`--allow-private ${authority}\`.`,
-  );
 }
 
 /** Gives one deadline to the lookup, the connection, the tunnel and the handshake together. */

@@ -19,23 +19,7 @@ import {
   vacatedPort,
 } from "./loopback.fixture.ts";
 import { Network, type NetworkOptions } from "./network.ts";
-import { createProxy, type ProxyPolicy } from "./proxy.ts";
-
-async function startProxy(hosts: ProxyPolicy["hosts"] = ["origin.test"], options: Partial<NetworkOptions> = {}) {
-  const lookup = vi.fn(testLookup);
-  const onBlocked = vi.fn();
-  const network = new Network({ allowPrivate: ["origin.test"], environment: {}, lookup, ...options });
-  const door = createProxy(network, { hosts, onBlocked });
-  const port = await listenAt(door);
-  const curl = (...args: string[]): Promise<Ran> =>
-    runProgram("curl", ["-sS", "-x", `http://127.0.0.1:${port}`, ...args]);
-  const send = (bytes: string): net.Socket => {
-    const socket = net.connect({ port, host: "127.0.0.1", allowHalfOpen: true }).on("error", () => {});
-    socket.write(bytes);
-    return socket;
-  };
-  return { port, door, lookup, onBlocked, curl, send };
-}
+import { startProxy } from "./proxy.fixture.ts";
 
 const echo: http.RequestListener = async (request, response) => {
   response.end(JSON.stringify({ url: request.url, headers: request.headers, body: await text(request) }));
@@ -104,7 +88,7 @@ describe("refusals", () => {
 
   test("the operator's list opens a host to builds, but not to a task that does not list it", async () => {
     const url = `http://origin.test:${await listen(http.createServer(echo))}/`;
-    expect((await (await startProxy("public")).curl("-f", url)).failed).toBe(false);
+    expect((await (await startProxy({ mode: "public" })).curl("-f", url)).failed).toBe(false);
     expect((await (await startProxy([])).curl("-f", url)).stderr).toContain("403");
   });
 
@@ -124,7 +108,7 @@ describe("refusals", () => {
   });
 
   test("a host that cannot be reached is a 502 that says why", async () => {
-    const proxy = await startProxy("public");
+    const proxy = await startProxy({ mode: "public" });
     expect((await proxy.curl("http://unknown.test/")).stdout).toContain("unknown.test:80: DNS does not know the name");
     expect(await text(proxy.send(connect(`origin.test:${await vacatedPort()}`)))).toMatch(/502.*was refused/s);
     expect(proxy.onBlocked).not.toHaveBeenCalled();
@@ -224,7 +208,7 @@ describe("behind an upstream proxy", () => {
     );
     const address = `http://runner:${password}@127.0.0.1:${await listen(server)}`;
     const environment = { http_proxy: address, HTTPS_PROXY: address, ...options.environment };
-    return { asked, ...(await startProxy("public", { ...options, environment })) };
+    return { asked, ...(await startProxy({ mode: "public" }, { ...options, environment })) };
   }
 
   test("a name that does not resolve here is left to it, with the runner's credentials", async () => {

@@ -2,151 +2,112 @@ import { setMaxListeners } from "node:events";
 import http from "node:http";
 import type net from "node:net";
 import type { Duplex } from "node:stream";
-import { SlipwayError } from "../../protocol/errors.ts";
-import { coversHost, parseHostRule } from "../../protocol/hosts.ts";
+import { parseHostRule } from "../../protocol/hosts.ts";
 import { limits } from "../../protocol/limits.ts";
-import { authorityOf, type Destination, destinationOf } from "./addresses.ts";
-import type { ConnectionPool } from "./connection-pool.ts";
-import { type Door, httpDoor, refuseConnection, TOO_MANY_CONNECTIONS } from "./door.ts";
-import { forward, type Refusal, refusalFor, refuse } from "./forward.ts";
-import type { Network } from "./network.ts";
+import type { Destination, Reach } from "./addresses.ts";
+import { boundedDoor, type Door, httpDoor, refuseConnection, TOO_MANY_CONNECTIONS } from "./door.ts";
+import {
+  HOST_DIFFERS,
+  hostMatches,
+  LONGEST_HOST,
+  NOT_A_PROXY_REQUEST,
+  serveRequest,
+  serveSocket,
+  type Visit,
+} from "./exchange.ts";
+import { refuse } from "./forward.ts";
+import type { Gate } from "./gate.ts";
+import { serveTunnel, type Tunnel } from "./tunnel.ts";
 
-export type { Door };
-
-export type ProxyPolicy = {
-  /** Any host, or the listed ones alone. The address rule applies to both. */
-  hosts: "public" | readonly string[];
-  onBlocked?(blocked: { host: string; port: number; message: string }): void;
-};
-
-/** What the plain requests of one client connection share. `left` tells that it closed. */
-type Visit = { pool: ConnectionPool; left: AbortSignal };
-
-const LONGEST_HOST = 253;
 /** A client that has finished sending looks like one that has gone, until something is written to it. */
 const HALF_CLOSED_IDLE_MS = 60_000;
-const NOT_A_PROXY_REQUEST: Refusal = [
-  400,
-  "This is Slipway's proxy. It takes CONNECT HOST:PORT, or a full http:// URL.",
-];
-const HOST_DIFFERS: Refusal = [400, "The Host header differs from the address in the request."];
 
 /** The HTTP proxy of one sandbox. */
-export function createProxy(network: Network, policy: ProxyPolicy): Door {
-  const server = http.createServer({ requireHostHeader: false, keepAliveTimeout: 60_000 });
-  // Without this, Node drops a request whose client has closed only its sending side.
-  Object.assign(server, { httpAllowHalfOpen: true });
-  server.on("connection", (socket) => {
-    socket.once("end", () => socket.setTimeout(HALF_CLOSED_IDLE_MS, () => socket.destroy()));
-  });
-  server.on("connect", (request, client, earlyBytes) => void serveTunnel(network, policy, request, client, earlyBytes));
+export class SandboxProxy {
+  readonly door: Door;
+  readonly #gate: Gate;
+  readonly #server: http.Server;
+  readonly #visits = new WeakMap<Duplex, Visit>();
+  /** Pipelining puts any number of requests on one connection, so they are counted too. */
+  #requests = 0;
 
-  // Pipelining puts any number of requests on one connection, so they are counted too.
-  const forwarding = new Set<Promise<void>>();
-  const visits = new WeakMap<net.Socket, Visit>();
-  server.on("request", (request, response) => {
-    if (forwarding.size >= limits.proxyConnections) return refuse(response, [503, TOO_MANY_CONNECTIONS]);
-    const visit = visits.get(request.socket) ?? beginVisit(network, request.socket);
-    visits.set(request.socket, visit);
-    const served = servePlain(network, policy, visit, request, response).finally(() => forwarding.delete(served));
-    forwarding.add(served);
-  });
-  return httpDoor(server);
-}
-
-async function serveTunnel(
-  network: Network,
-  policy: ProxyPolicy,
-  request: http.IncomingMessage,
-  client: Duplex,
-  earlyBytes: Buffer,
-): Promise<void> {
-  const { host, port } = parseHostRule(request.url ?? "") ?? {};
-  if (!host || !port || host.length > LONGEST_HOST) return refuseConnection(client, ...NOT_A_PROXY_REQUEST);
-  const destination = { host, port };
-  if (!hostMatches(request, destination, port)) return refuseConnection(client, ...HOST_DIFFERS);
-
-  const left = new AbortController();
-  client.once("close", () => left.abort());
-  try {
-    requireListed(policy, destination);
-    const remote = await network.tunnel(destination, left.signal);
-    client.write("HTTP/1.1 200 Connection established\r\n\r\n");
-    remote.write(earlyBytes);
-    splice(client, remote);
-  } catch (error) {
-    refuseConnection(client, ...reportedRefusal(error, destination, policy));
+  constructor(gate: Gate) {
+    this.#gate = gate;
+    this.#server = http.createServer({
+      requireHostHeader: false,
+      keepAliveTimeout: 60_000,
+      shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === "websocket",
+    });
+    // Without this, Node drops a request whose client has closed only its sending side.
+    Object.assign(this.#server, { httpAllowHalfOpen: true });
+    this.#server
+      .on("connection", (socket) => {
+        socket.once("end", () => socket.setTimeout(HALF_CLOSED_IDLE_MS, () => socket.destroy()));
+      })
+      .on("connect", (request, client, earlyBytes) => void this.#connect(request, client, earlyBytes))
+      .on("request", (request, response) => void this.#request(request, response))
+      .on("upgrade", (request, client, earlyBytes) => {
+        void serveSocket(gate, this.#visitOf(request.socket), request, client, earlyBytes);
+      });
+    this.door = httpDoor(this.#server);
   }
-}
 
-/** Each direction ends by itself, so a half-close passes through; a failure of either ends both. */
-function splice(client: Duplex, remote: net.Socket): void {
-  remote.allowHalfOpen = true;
-  const directions: [Duplex, Duplex][] = [
-    [client, remote],
-    [remote, client],
-  ];
-  for (const [from, to] of directions) {
-    if (from.destroyed) to.destroy();
-    from.pipe(to);
-    from.once("close", () => (from.readableEnded && from.writableFinished ? to.end() : to.destroy()));
+  /** A port inside the sandbox that leads to one destination, for clients that know of no proxy. */
+  forwarding(destination: Destination): Door {
+    return boundedDoor((client) => {
+      this.#tunnel({ client, destination, isForwarded: true, onOpen() {} }).catch((error) => {
+        this.#gate.refusal(error, destination);
+        client.destroy();
+      });
+    });
   }
-}
 
-/** Only the socket tells that a client left: a pipelined response that is still queued never does. */
-function beginVisit(network: Network, client: net.Socket): Visit {
-  const pool = network.plainPool();
-  const left = new AbortController();
-  setMaxListeners(0, left.signal);
-  client.once("close", () => {
-    left.abort();
-    pool.destroy();
-  });
-  return { pool, left: left.signal };
-}
-
-async function servePlain(
-  network: Network,
-  policy: ProxyPolicy,
-  { pool, left: signal }: Visit,
-  request: http.IncomingMessage,
-  response: http.ServerResponse,
-): Promise<void> {
-  const [, origin = "", rest = ""] = request.url?.match(/^(http:\/\/[^/?#\\@]+)([/?].*)?$/i) ?? [];
-  const url = URL.parse(origin);
-  if (!url || url.port === "0" || url.hostname.length > LONGEST_HOST) return refuse(response, NOT_A_PROXY_REQUEST);
-  const destination = destinationOf(url);
-  if (!hostMatches(request, destination, 80)) return refuse(response, HOST_DIFFERS);
-
-  try {
-    requireListed(policy, destination);
-    const path = rest.startsWith("/") ? rest : `/${rest}`;
-    await forward(network, url, request, response, { path, signal, pool });
-  } catch (error) {
-    refuse(response, reportedRefusal(error, destination, policy));
+  async #connect(request: http.IncomingMessage, client: Duplex, earlyBytes: Buffer): Promise<void> {
+    const { host, port } = parseHostRule(request.url ?? "") ?? {};
+    if (!host || !port || host.length > LONGEST_HOST || this.#visits.get(client)?.origin)
+      return refuseConnection(client, ...NOT_A_PROXY_REQUEST);
+    const destination = { host, port };
+    if (!hostMatches(request, destination, port)) return refuseConnection(client, ...HOST_DIFFERS);
+    client.unshift(earlyBytes);
+    const onOpen = (): void => void client.write("HTTP/1.1 200 Connection established\r\n\r\n");
+    await this.#tunnel({ client, destination, isForwarded: false, onOpen }).catch((error) =>
+      refuseConnection(client, ...this.#gate.refusal(error, destination)),
+    );
   }
-}
 
-function hostMatches(request: http.IncomingMessage, destination: Destination, defaultPort: number): boolean {
-  return (request.headersDistinct.host ?? []).every((header) => {
-    const named = parseHostRule(header);
-    return named?.host === destination.host && (named.port ?? defaultPort) === destination.port;
-  });
-}
+  #tunnel(tunnel: Omit<Tunnel, "read">): Promise<void> {
+    const read: Tunnel["read"] = (connection, origin, remote) => {
+      this.#beginVisit(connection, origin, remote);
+      this.#server.emit("connection", connection);
+      connection.resume();
+    };
+    return serveTunnel(this.#gate, { ...tunnel, read });
+  }
 
-/** Runs before any lookup, since a DNS query alone can carry data out. */
-function requireListed({ hosts }: ProxyPolicy, destination: Destination): void {
-  if (hosts === "public" || coversHost(hosts, destination.host, destination.port)) return;
-  const rule = [80, 443].includes(destination.port) ? destination.host : authorityOf(destination);
-  throw new SlipwayError(
-    "address_refused",
-    `${authorityOf(destination)} is not among the hosts that this environment allows.`,
-    `Allow it with \`slipway env update NAME --allow ${rule}\`, then build and publish the environment.`,
-  );
-}
+  async #request(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    if (this.#requests >= limits.proxyConnections) return refuse(response, [503, TOO_MANY_CONNECTIONS]);
+    this.#requests += 1;
+    await serveRequest(this.#gate, this.#visitOf(request.socket), request, response).finally(() => {
+      this.#requests -= 1;
+    });
+  }
 
-function reportedRefusal(error: unknown, destination: Destination, policy: ProxyPolicy): Refusal {
-  const [status, message] = refusalFor(error, destination);
-  if (error instanceof SlipwayError) policy.onBlocked?.({ ...destination, message });
-  return [status, message];
+  #visitOf(client: Duplex): Visit {
+    return this.#visits.get(client) ?? this.#beginVisit(client);
+  }
+
+  /** Only the socket tells that a client left: a pipelined response that is still queued never does. */
+  #beginVisit(client: Duplex, origin?: string, unused?: net.Socket): Visit {
+    const reachOf = (destination: Destination): Reach => this.#gate.admit(destination).reach;
+    const pool = this.#gate.network.clientPool(origin?.startsWith("https:") ?? false, reachOf, unused);
+    const left = new AbortController();
+    setMaxListeners(0, left.signal);
+    client.once("close", () => {
+      left.abort();
+      pool.destroy();
+    });
+    const visit = { pool, left: left.signal, origin };
+    this.#visits.set(client, visit);
+    return visit;
+  }
 }

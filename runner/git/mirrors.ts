@@ -1,23 +1,29 @@
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { Readable } from "node:stream";
-import type { Base } from "../../protocol/environments.ts";
+import { Readable, type Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Tip } from "../../protocol/environments.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { isLocalRepository } from "../../protocol/repositories.ts";
 import { sample } from "../../protocol/sample.ts";
 import type { Network } from "../egress/network.ts";
 import { unlessAborted } from "../failures.ts";
-import { sampleFiles } from "../scripted/sample.ts";
 import type { History } from "../snapshots/manifest.ts";
-import { type GitCall, git, gitInto, throughProxy, unreachable } from "./remote.ts";
+import { type GitCall, git, gitInto, signInVariables, type Tokens, throughProxy, unreachable } from "./remote.ts";
+import { createSample } from "./sample.ts";
 import { findTip } from "./tips.ts";
 
 /** Checkpoints borrow a mirror's objects, so nothing may ever be collected from it. */
 const CONFIGURATION = `[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[safe]\n\tdirectory = *\n[http]\n\tlowSpeedLimit = 1\n\tlowSpeedTime = 60\n`;
 
+const SHA1_DIGITS = 40;
+
 const REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+
+/** What a call to a remote comes with. */
+export type Asking = Pick<GitCall, "onProgress"> & { signal: AbortSignal; tokens: Tokens };
 
 type Submodule = { name: string; url: string; commit: string };
 
@@ -46,10 +52,15 @@ export class Mirrors {
     return path.join(this.#root, `${hash("sha256", url).slice(0, 32)}.git`);
   }
 
-  tip(url: string, branch: string | null): Promise<Base> {
+  requireReadable(url: string): void {
+    if (!isLocalRepository(url) || this.#allowsLocal) return;
+    throw new SlipwayError("forbidden", `This runner does not read local paths such as ${url}.`, "Give an https URL.");
+  }
+
+  tip(url: string, branch: string | null, tokens: Tokens): Promise<Tip> {
     return findTip(url, branch, async (options, ...patterns) => {
       const signal = AbortSignal.timeout(limits.remoteAnswerMs);
-      return this.#remote(url, (address) => ({
+      return this.#remote(url, tokens, (address) => ({
         args: ["ls-remote", ...options, "--", address, ...patterns],
         signal,
       })).catch((error) => {
@@ -58,19 +69,52 @@ export class Mirrors {
     });
   }
 
-  /** Fetches every branch and tag, and gives the default branch's tip. */
-  async fetchAll(url: string, signal: AbortSignal, onProgress?: (text: string) => void): Promise<Base> {
-    const tip = await unlessAborted(this.tip(url, null), signal);
-    return this.#inTurn(url, signal, async () => {
-      const base = await this.#fetch(url, tip, { signal, onProgress });
-      await this.#inMirror(url, "symbolic-ref", "HEAD", `refs/heads/${base.branch}`);
-      return base;
+  /** Fetches every branch and tag, and gives one branch's tip; for null, the default one's. */
+  async fetchAll(url: string, branch: string | null, asking: Asking): Promise<Tip> {
+    const tip = await unlessAborted(this.tip(url, branch, asking.tokens), asking.signal);
+    return this.#inTurn(url, asking.signal, async () => {
+      const fetched = await this.#fetch(url, tip, asking);
+      if (branch === null) await this.#inMirror(url, "symbolic-ref", "HEAD", `refs/heads/${fetched.branch}`);
+      return fetched;
     });
   }
 
-  /** Fetches every branch and tag, and gives one branch's tip, which may have moved again. */
-  fetchBranch(url: string, tip: Base, signal: AbortSignal): Promise<Base> {
-    return this.#inTurn(url, signal, () => this.#fetch(url, tip, { signal }));
+  /** The same, for a tip that the remote has just named, and that may have moved again. */
+  fetchBranch(url: string, tip: Tip, asking: Asking): Promise<Tip> {
+    return this.#inTurn(url, asking.signal, () => this.#fetch(url, tip, asking));
+  }
+
+  /** For a ref that is neither a branch nor a tag, such as a pull request's. */
+  async fetchRef(url: string, ref: string, asking: Asking): Promise<void> {
+    await this.#inTurn(url, asking.signal, () => this.#fetchRefs(url, [`+${ref}:${ref}`], asking));
+  }
+
+  /** One step of Git's smart protocol: the greeting, or the answer to `request`. */
+  uploadPack(
+    url: string,
+    protocol: string,
+    request: Buffer | undefined,
+    to: Writable,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const args = ["upload-pack", "--stateless-rpc", ...(request ? [] : ["--advertise-refs"]), this.directory(url)];
+    const call = { args, variables: { GIT_PROTOCOL: protocol }, input: request && Readable.from(request), signal };
+    return gitInto(this.#configFile, call, (answer) => pipeline(answer, to));
+  }
+
+  async listFiles(url: string, commit: string): Promise<string[]> {
+    return (await this.#inMirror(url, "ls-tree", "-r", "-z", "--name-only", commit)).split("\0").slice(0, -1);
+  }
+
+  /** The start of a file. Empty if there is none. */
+  readFile(url: string, commit: string, file: string): Promise<string> {
+    const read = async (content: Readable): Promise<string> => {
+      let start = "";
+      for await (const piece of content.setEncoding("utf8")) if (start.length < limits.textFileBytes) start += piece;
+      return start;
+    };
+    const args = ["--git-dir", this.directory(url), "cat-file", "blob", `${commit}:${file}`];
+    return gitInto(this.#configFile, { args }, read).catch(() => "");
   }
 
   /** The submodules of a commit. None if the mirror lacks it, or its .gitmodules cannot be read. */
@@ -142,18 +186,26 @@ export class Mirrors {
     });
   }
 
-  async #fetch(url: string, tip: Base, call: Pick<GitCall, "onProgress" | "signal">): Promise<Base> {
+  async #fetch(url: string, tip: Tip, asking: Asking): Promise<Tip> {
+    if (tip.commit && tip.commit.length > SHA1_DIGITS) {
+      const message = `The repository ${url} names its objects by SHA-256, which Slipway cannot work with.`;
+      throw new SlipwayError("repository_unreachable", message, "Use a repository in Git's default format.");
+    }
     await this.create(url);
     if (tip.commit === null) return tip;
+    await this.#fetchRefs(url, REFSPECS, asking);
+    const commit = await this.#inMirror(url, "rev-parse", "--verify", `refs/heads/${tip.branch}`);
+    return { branch: tip.branch, commit: commit.trim() };
+  }
+
+  #fetchRefs(url: string, refspecs: string[], { tokens, ...call }: Asking): Promise<string> {
     // Pruning comes first, which makes way for a branch `a/b` that has replaced `a`.
     const options = ["--prune", "--update-shallow", "--no-tags", "--no-write-fetch-head", "--quiet"];
     if (call.onProgress) options.push("--progress");
-    await this.#remote(url, (address) => ({
+    return this.#remote(url, tokens, (address) => ({
       ...call,
-      args: ["--git-dir", this.directory(url), "fetch", ...options, "--", address, ...REFSPECS],
+      args: ["--git-dir", this.directory(url), "fetch", ...options, "--", address, ...refspecs],
     }));
-    const commit = await this.#inMirror(url, "rev-parse", "--verify", `refs/heads/${tip.branch}`);
-    return { branch: tip.branch, commit: commit.trim() };
   }
 
   /** Two fetches into one repository would fight over its refs. */
@@ -167,44 +219,26 @@ export class Mirrors {
     return this.#git({ args: ["--git-dir", this.directory(url), ...args] });
   }
 
-  async #remote(url: string, describe: (address: string) => GitCall): Promise<string> {
-    if (isLocalRepository(url) && !this.#allowsLocal) {
-      throw new SlipwayError(
-        "forbidden",
-        `This runner does not read local paths such as ${url}.`,
-        "Give an https URL.",
-      );
-    }
+  async #remote(url: string, tokens: Tokens, describe: (address: string) => GitCall): Promise<string> {
+    this.requireReadable(url);
     const address = url === sample.repositoryUrl ? await this.#sampleRepository() : url;
     const call = describe(address);
     const run = (variables: Record<string, string>): Promise<string> =>
-      this.#git({ ...call, variables: { ...variables, GIT_SSL_CAINFO: path.join(this.#root, "ca.pem") } });
+      this.#git({
+        ...call,
+        variables: { ...variables, ...signInVariables(url, tokens), GIT_SSL_CAINFO: path.join(this.#root, "ca.pem") },
+      });
     try {
       return await (isLocalRepository(address)
         ? run({ GIT_ALLOW_PROTOCOL: "file" })
         : throughProxy(this.#network, run));
     } catch (error) {
-      throw error instanceof SlipwayError ? error : unreachable(url, messageOf(error));
+      throw error instanceof SlipwayError ? error : unreachable(url, messageOf(error), tokens);
     }
   }
 
   #sampleRepository(): Promise<string> {
-    const directory = path.join(this.#root, "sample");
-    const create = async (): Promise<string> => {
-      for (const [name, content] of Object.entries(sampleFiles)) {
-        fs.mkdirSync(path.dirname(path.join(directory, name)), { recursive: true });
-        fs.writeFileSync(path.join(directory, name), content);
-      }
-      const inSample = (...args: string[]): Promise<string> =>
-        this.#git({
-          args: ["-C", directory, "-c", "user.name=Slipway", "-c", "user.email=sample@slipway.invalid", ...args],
-        });
-      await inSample("init", "--initial-branch", "main");
-      await inSample("add", "--all");
-      if (await inSample("status", "--porcelain")) await inSample("commit", "--message", "Add the sample project");
-      return directory;
-    };
-    this.#sample ??= create();
+    this.#sample ??= createSample(this.#configFile, path.join(this.#root, "sample"));
     return this.#sample;
   }
 

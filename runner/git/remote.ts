@@ -5,8 +5,11 @@ import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { Gate } from "../egress/gate.ts";
 import type { Network } from "../egress/network.ts";
-import { createProxy } from "../egress/proxy.ts";
+import type { Access } from "../egress/policy.ts";
+import { SandboxProxy } from "../egress/proxy.ts";
+import { Supply } from "../values/supply.ts";
 
 export type GitCall = {
   args: string[];
@@ -58,12 +61,12 @@ export async function throughProxy(
   call: (variables: Record<string, string>) => Promise<string>,
 ): Promise<string> {
   let refusal: string | undefined;
-  const proxy = createProxy(network, {
-    hosts: "public",
-    onBlocked({ message }) {
-      refusal = message;
-    },
-  });
+  const supply = new Supply();
+  supply.onBlocked = (_blocked, message) => {
+    refusal = message;
+  };
+  const judge = () => ({ reach: "opened", isDownloadOnly: false, isRead: false, secrets: [] }) satisfies Access;
+  const proxy = new SandboxProxy(new Gate(network, { supply: () => supply, judge })).door;
   const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (socket) => proxy.accept(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const address = server.address();
@@ -80,15 +83,42 @@ export async function throughProxy(
   }
 }
 
-export function unreachable(url: string, cause: string): SlipwayError {
+/** By origin. */
+export type Tokens = Record<string, string>;
+
+/** Forges that take a bare token accept any user name with it. */
+export function credentialsFor(url: string, tokens: Tokens): { user: string; password: string } | undefined {
+  const token = tokens[URL.parse(url)?.origin ?? ""];
+  if (token === undefined) return undefined;
+  const [, user = "x-access-token", password = token] = token.match(/^([^:]+):(.+)$/) ?? [];
+  return { user, password };
+}
+
+/** Has Git answer this one origin with its token, so that no redirect can take that elsewhere. */
+export function signInVariables(url: string, tokens: Tokens): Record<string, string> {
+  const credentials = credentialsFor(url, tokens);
+  if (!credentials) return {};
+  return {
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `credential.${new URL(url).origin}.helper`,
+    GIT_CONFIG_VALUE_0: `!answer() { printf 'username=%s\\npassword=%s\\n' "$FORGE_USER" "$FORGE_TOKEN"; }; answer`,
+    FORGE_USER: credentials.user,
+    FORGE_TOKEN: credentials.password,
+  };
+}
+
+export function unreachable(url: string, cause: string, tokens: Tokens = {}): SlipwayError {
+  const credentials = credentialsFor(url, tokens);
+  if (credentials && /Authentication failed|error: 40[13]|not found/.test(cause)) {
+    const message = `The repository ${url} does not exist, or its host did not accept the repository token.`;
+    return new SlipwayError("repository_unreachable", message, "Check the URL, and save a token that may read it.");
+  }
   if (/could not read (Username|Password)|Authentication failed/.test(cause)) {
     const message = `The repository ${url} asks for a sign-in, so it is private or does not exist.`;
-    return new SlipwayError(
-      "repository_unreachable",
-      message,
-      "Check the URL. For a private repository, give the path of a local clone.",
-    );
+    const hint = `Check the URL. For a private one, save a repository token for ${URL.parse(url)?.host}.`;
+    return new SlipwayError("repository_unreachable", message, hint);
   }
-  const message = `The repository ${url} could not be read: ${cause.replace(/^unable to access '.*?': /, "").replace(/\.$/, "")}.`;
+  const said = credentials ? cause.replaceAll(credentials.password, "[token]") : cause;
+  const message = `The repository ${url} could not be read: ${said.replace(/^unable to access '.*?': /, "").replace(/\.$/, "")}.`;
   return new SlipwayError("repository_unreachable", message, "Check the URL, and that the runner can reach it.");
 }

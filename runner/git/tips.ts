@@ -1,4 +1,4 @@
-import type { Base } from "../../protocol/environments.ts";
+import type { Tip } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 
 /** Runs `git ls-remote` with options and patterns, and gives its output. */
@@ -6,12 +6,12 @@ export type ListRemote = (options: string[], ...patterns: string[]) => Promise<s
 
 const HEADS = /^(\w+)\trefs\/heads\/(.+)$/gm;
 
-function branchesIn(listing: string): Base[] {
+function branchesIn(listing: string): Tip[] {
   return [...listing.matchAll(HEADS)].map(([, commit = "", branch = ""]) => ({ branch, commit }));
 }
 
 /** Asks a remote where a branch is now; for null, its default branch. */
-export async function findTip(url: string, branch: string | null, list: ListRemote): Promise<Base> {
+export async function findTip(url: string, branch: string | null, list: ListRemote): Promise<Tip> {
   if (branch !== null) {
     const branches = branchesIn(await list(["--heads"]));
     const tip = branches.find((candidate) => candidate.branch === branch);
@@ -41,7 +41,7 @@ export async function findTip(url: string, branch: string | null, list: ListRemo
   );
 }
 
-function examples(branches: Base[]): string {
+function examples(branches: Tip[]): string {
   const names = branches.slice(0, 5).map(({ branch }) => branch);
   return names.length > 0 ? `, such as ${names.join(", ")}` : "";
 }

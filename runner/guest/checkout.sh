@@ -1,7 +1,8 @@
-# Moves a workspace from one commit to another, and keeps what setup left behind, committed or not. Prints the
-# checked-out submodules that have yet to follow.
+# Moves a repository from one commit to another, and keeps what setup left behind, committed or not. Prints what
+# pointers.sh does, and `lock:PATH` for the first few changed files that match a pattern.
 set -euo pipefail
-repository=$1 from=$2 branch=$3 commit=$4
+source /slipway/scripts/pointers.sh
+repository=$1 mirror=/slipway/mirror$2 from=$3 branch=$4 commit=$5 lock_file=$6
 cd "$repository"
 git() { command git -c core.hooksPath=/dev/null -c gc.auto=0 -c maintenance.auto=false -c submodule.recurse=false "$@"; }
 
@@ -14,7 +15,7 @@ set_ref() {
   git update-ref "$1/$branch" "$commit"
 }
 
-git fetch --quiet --force --prune --tags --update-shallow --no-recurse-submodules /slipway/mirror \
+git fetch --quiet --force --prune --tags --update-shallow --no-recurse-submodules "$mirror" \
   '+refs/heads/*:refs/remotes/origin/*' "$commit" ${from:+"$from"}
 from=${from:-$(git hash-object -t tree /dev/null)}
 
@@ -37,6 +38,5 @@ set_ref refs/heads
 git symbolic-ref HEAD "refs/heads/$branch"
 git branch --quiet --set-upstream-to "origin/$branch"
 
-git diff-tree -r -z "$from" "$commit" | sed -zn 'N; s/^:160000 160000 .*\x00//p' | while IFS= read -r -d '' path; do
-  [[ ! -e $path/.git ]] || printf '%s\0' "$path"
-done
+list_pointers "$from" "$commit"
+sed -zn 'n; p' /tmp/moved | { grep -zE "$lock_file" || true; } | sed -zn '1,10s/^/lock:/p'

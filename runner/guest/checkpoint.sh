@@ -17,7 +17,7 @@ list_new() { git ls-files -z --others --exclude-standard >/tmp/new; }
 merge_base() {
   local head tip base
   head=$(git --git-dir .git rev-parse --verify --quiet HEAD) && [[ $head != "$commit" ]] &&
-    tip=$(git --git-dir /slipway/mirror rev-parse --verify --quiet "refs/heads/$branch") &&
+    tip=$(git --git-dir "$mirror" rev-parse --verify --quiet "refs/heads/$branch") &&
     base=$(GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects git merge-base "$head" "$tip" "$commit") &&
     git rev-parse --verify --quiet "$base^{commit}"
 }

@@ -2,20 +2,21 @@
 source /slipway/scripts/store.sh
 source /slipway/scripts/submodules.sh
 limit=$1
+set -- "$1" "$2" "$3" $(git rev-parse "$4" "$5" "$6")
 commit=$(with_submodules "${2:-$(empty_tree)}" "$4")
 merge_base=$(with_submodules "${3:-$(empty_tree)}" "$4")
 first=$(with_submodules "$4" "$4")
 before=$(with_submodules "$5" "$4")
 after=$(with_submodules "$6" "$4")
-out=$GIT_DIR/out
+out=/slipway/store/out
 copies=$GIT_DIR/copies
 rm -rf "$copies"
 mkdir -p "$out" "$copies"
 
 write_changes() {
-  git diff-tree -r -M -z --raw --numstat "$2" "$3" >"$out/$1.list"
+  git diff-tree -r -M -z --raw --numstat "$2" "$3" >"$out/$1$suffix.list"
   # 141 is Git meeting the end of the pipe; the runner sees from the size that the patch was cut.
-  { git diff-tree -r -M --patch --binary "$2" "$3" || (($? == 141)); } | head -c "$((limit + 1))" >"$out/$1.patch"
+  { git diff-tree -r -M --patch --binary "$2" "$3" || (($? == 141)); } | head -c "$((limit + 1))" >"$out/$1$suffix.patch"
 }
 write_changes turn "$before" "$after"
 

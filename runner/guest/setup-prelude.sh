@@ -1,7 +1,12 @@
-# Sourced by a setup script before its first command. Keeps what the script exports, for tasks and checks.
+# Sourced by a setup script before its first command. Keeps what the script exports, for tasks and checks, and
+# notes each line that runs.
 
 # Bash has the script open, and the repository must not show it.
 rm -- "$0"
+if [[ $1 == maintenance ]]; then
+  export PATH=~/.local/bin:$PATH
+  return
+fi
 
 declare -A slipway_before
 for slipway_name in $(compgen -e); do slipway_before[$slipway_name]=${!slipway_name}; done
@@ -23,3 +28,10 @@ shopt -s expand_aliases
 alias exit='_=$(slipway_keep_exports 2>/dev/null) exit' exec='_=$(slipway_keep_exports 2>/dev/null) exec'
 
 export PATH=~/.local/bin:$PATH
+
+# The last argument keeps `$_` as it was. Standard error is closed to a script's own `set -x`.
+slipway_trace() {
+  [[ ${BASH_SOURCE[1]} != "$0" ]] || printf '%s %s %s %s\n' "$2" "$1" "${#FUNCNAME[@]}" "${EPOCHREALTIME:-0}" >&219 || true
+}
+set -o functrace
+trap '{ slipway_trace "$?" "$LINENO" "$_"; } 2>/dev/null' DEBUG

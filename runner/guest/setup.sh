@@ -1,13 +1,25 @@
-# Runs an environment's setup script as a program in the repository's root, which is where `dirname "$0"` then leads.
-exec 2>&1
-cd "$1" || exit
+# Runs an environment's setup or maintenance script as a program in the repository's root, which is where
+# `dirname "$0"` then leads. Standard input has the setup secrets, and the first standard error takes the trace.
+repository=$1 name=$2
+exec 219>&2 2>&1
+while IFS= read -r -d '' secret; do export "$secret"; done
+exec </dev/null
+if [[ $name == maintenance ]]; then source /etc/profile; fi
+cd "$repository" || exit
 mkdir -p ~/.slipway ~/.local/bin
 
-script=$PWD/.slipway-setup.sh
+given=/slipway/given/$name.sh script=$PWD/.slipway-$name.sh
+IFS= read -r first <"$given"
+if [[ $first == '#!'* && ! $first =~ [/\ ](ba|da|z|k)?sh([[:space:]]|$) ]]; then
+  install "$given" "$script" && PATH=~/.local/bin:$PATH "$script"
+  status=$?
+  rm -f "$script"
+  exit "$status"
+fi
 {
   # On the script's own first line, so that Bash's messages have the right line numbers.
-  printf 'source /slipway/scripts/setup-prelude.sh; '
-  cat /slipway/given/setup.sh
+  printf 'source /slipway/scripts/setup-prelude.sh %s; ' "$name"
+  cat "$given"
   printf '\n\nexit\n'
 } >"$script"
 exec /bin/bash -euo pipefail "$script"

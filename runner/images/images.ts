@@ -23,14 +23,26 @@ export async function pullImage(
   const { site, signal } = transfer;
   const resolved = await resolveImage(site.network, reference, signal);
   const { digest, variables, layers } = resolved;
-  return obtain(site, team, digest, async (roots) => {
+  const store = async (roots: Roots): Promise<StoredImage> => {
+    const { tar, removed, unpackedBytes } = await packAll(roots, transfer);
+    return { digest, variables, files: { tar, removed, unpackedBytes } };
+  };
+  using stack = new DisposableStack();
+  const held = await obtain(site, team, digest, async (roots) => {
     for (const [index, layer] of layers.entries()) {
       say(`Pulling layer ${index + 1} of ${layers.length}`);
       await applyLayer(layer, roots, transfer);
     }
-    const { tar, removed, unpackedBytes } = await packAll(roots, transfer);
-    return { digest, variables, files: { tar, removed, unpackedBytes } };
+    return store(roots);
   });
+  stack.use(held);
+  // The edge collects an image with the last snapshot that used it.
+  if (!(await site.hasSnapshotParts(team, held.image.files.tar))) {
+    held.image = await store({ root: path.join(held.files, "root") });
+    writeJsonFile(path.join(site.disk.image(team, digest), IMAGE_FILE), held.image);
+  }
+  stack.move();
+  return held;
 }
 
 export function fetchImage(team: string, image: StoredImage, transfer: Transfer<PartSource>): Promise<HeldImage> {

@@ -6,6 +6,7 @@ import { ConnectFailure } from "../egress/connect-failure.ts";
 import type { Network } from "../egress/network.ts";
 import { replyTo } from "../egress/reply.ts";
 import { parseJson } from "../gateway/bounded-json.ts";
+import { readAtMost } from "../streams.ts";
 import { corrupt, refusalOf, refused, unreachable } from "./registry-failures.ts";
 
 export const SILENCE_MS = 60_000;
@@ -127,19 +128,7 @@ export class Repository {
   }
 }
 
-/** Gives nothing for a body that is longer. */
-export async function readAtMost({ body }: Reply, most: number): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > most) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 /** The short JSON of a token or an error. */
 async function noteIn(reply: Reply): Promise<unknown> {
-  return parseJson(String(await readAtMost(reply, LONGEST_NOTE_BYTES)));
+  return parseJson(String(await readAtMost(reply.body, LONGEST_NOTE_BYTES)));
 }

@@ -6,6 +6,7 @@ import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { type ImageReference, parseImage } from "../../protocol/images.ts";
 import type { Network } from "../egress/network.ts";
 import { parseJson } from "../gateway/bounded-json.ts";
+import { readAtMost } from "../streams.ts";
 import { decompressed } from "./registry-compression.ts";
 import {
   CONFIG_TYPES,
@@ -19,7 +20,7 @@ import {
   type Platform,
 } from "./registry-documents.ts";
 import { corrupt, PassingFailure, refused } from "./registry-failures.ts";
-import { Repository, readAtMost } from "./registry-requests.ts";
+import { Repository } from "./registry-requests.ts";
 
 export type ImageLayer = Descriptor & { image: ImageReference };
 
@@ -149,7 +150,7 @@ function fetchDocument(
   const what = kind === "manifests" ? "its manifest" : "its configuration";
   return persistently(repository.signal, async () => {
     const reply = await repository.get(kind, version, kind === "manifests" ? MANIFEST_TYPES.join(", ") : undefined);
-    const bytes = await readAtMost(reply, DOCUMENT_BYTES);
+    const bytes = await readAtMost(reply.body, DOCUMENT_BYTES);
     if (!bytes) throw refused(repository.image, `${what} is larger than ${DOCUMENT_BYTES / MIB} MiB`);
     const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
     // A tag has only the registry's word for its digest.

@@ -57,7 +57,7 @@ export class Channels {
       this.#open.delete(number);
       send({ channel: number, kind: "cut" });
     });
-    if (this.#serving.size >= limits.channels) {
+    if (this.#serving.size >= limits.channels + (request.ask === "preview" ? limits.previewRequests : 0)) {
       channel.end(tooMany);
       return;
     }

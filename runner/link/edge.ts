@@ -91,6 +91,14 @@ export class Edge {
     return { get };
   }
 
+  /** In doubt it has not, which costs only an upload. */
+  hasSnapshotParts(team: string, parts: string[]): Promise<boolean> {
+    return this.#client.call("POST /runner/teams/:team/part-checks", { team, body: { parts } }).then(
+      ({ areStored }) => areStored,
+      () => false,
+    );
+  }
+
   #dial(url: string, listeners: Listeners): Socket {
     const headers = this.#headers;
     const onError = ({ message }: Error): void => {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Resources } from "../../protocol/runners.ts";
 import { CPU_PERIOD_US, MIB } from "./cgroup.ts";
-import { CONTAINER_IDS, type Mount, type SandboxDescription } from "./description.ts";
+import { CONTAINER_IDS, guest, type Mount, type SandboxDescription } from "./description.ts";
 import { CODEX_PATH, HOST_NAME, type HostView } from "./host-view.ts";
 import { SECCOMP } from "./seccomp.ts";
 
@@ -130,5 +130,5 @@ function mountsOf(view: HostView, { system, mounts }: SandboxDescription): OciMo
 
 function variablesOf(view: HostView, { system, variables }: SandboxDescription): Record<string, string> {
   const all = { ...view.variables, USER: "root", ...variables };
-  return system ? { ...all, PATH: `${variables?.PATH ?? ROOT_PATH}:${CODEX_PATH}` } : all;
+  return system ? { ...all, PATH: `${variables?.PATH ?? ROOT_PATH}:${CODEX_PATH}:${guest.tools}` } : all;
 }

@@ -95,7 +95,7 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
       info ? JSON.parse(info)["child-pid"] : undefined,
     );
     const loopback = joined ?? new Loopback(firstProcess, exited, doors);
-    joined?.keepUntil(exited);
+    joined?.keepUntil(firstProcess, exited);
 
     function kill(): void {
       // Ending the first process ends its whole namespace, also before it has arranged to die with bwrap.
@@ -112,6 +112,7 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
       ready: loopback.ready,
       exited,
       kill,
+      loopback,
       launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
     };
   }

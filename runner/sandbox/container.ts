@@ -71,7 +71,7 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
     });
 
     const loopback = joined ?? new Loopback(firstProcess, exited, description.doors);
-    joined?.keepUntil(exited);
+    joined?.keepUntil(firstProcess, exited);
     const ready = Promise.all([firstProcess, loopback.ready]).then(() => {});
     // One that has no doors need not be waited for: its exit status tells of a failure too.
     ready.catch(() => {});
@@ -82,6 +82,7 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
       ready,
       exited,
       kill,
+      loopback,
       launchBeside: (beside) => loopback.join(() => launch(beside, loopback)),
     };
   }

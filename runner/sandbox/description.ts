@@ -1,7 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import { WORKSPACE } from "../../protocol/paths.ts";
 import type { Resources } from "../../protocol/runners.ts";
-import type { Door } from "../egress/proxy.ts";
+import type { Door } from "../egress/door.ts";
+import type { Loopback } from "./loopback.ts";
 
 /** Where things are inside every sandbox. */
 export const guest = {
@@ -15,10 +16,13 @@ export const guest = {
   etc: "/slipway/etc",
   codex: "/slipway/codex",
   node: "/slipway/node",
-  caBundle: "/slipway/ca.pem",
+  /** Programs of the runner's that an image may lack. */
+  tools: "/slipway/tools",
+  trust: "/slipway/trust",
   // Below 1024, so that nothing in the sandbox can want or take them.
   gatewayPort: 911,
   proxyPort: 912,
+  gitPort: 913,
 } as const;
 
 /** The id of the one user in an embedded sandbox. Under a root runner it is also the real owner of the sandbox's files. */
@@ -61,6 +65,7 @@ export type Sandbox = {
   /** The command's exit status, once every process in the sandbox is gone. */
   exited: Promise<number>;
   kill(): void;
+  loopback: Loopback;
   /** Starts another sandbox on this one's loopback and doors. Gives nothing if all that were on it have ended. */
   launchBeside(description: Omit<SandboxDescription, "doors">): Promise<Sandbox | undefined>;
 };

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import net from "node:net";
 import { text } from "node:stream/consumers";
-import type { Door } from "../egress/proxy.ts";
+import type { Door } from "../egress/door.ts";
 
 /** The sandbox has only loopback, which may not be up yet, so this listens on every address. */
 const HAND_OVER = `

@@ -5,6 +5,7 @@ import { codexConfiguration } from "../codex/configuration.ts";
 import { codexDirectory, packageRoot } from "../paths.ts";
 import { guest, type Mount, SANDBOX_USER } from "./description.ts";
 import { isWithin, type Toolchains } from "./toolchains.ts";
+import { trustFiles } from "./trust.ts";
 
 export const HOST_NAME = "slipway";
 
@@ -22,12 +23,18 @@ const PUBLIC_ETC = [
 /** Settings that live under /usr, where registry tokens are kept too. */
 const PRIVATE_USR = ["/usr/etc", "/usr/local/etc"];
 
+const gitLfs = process.env.PATH?.split(":")
+  .map((directory) => path.resolve(directory, "git-lfs"))
+  .find((file) => fs.existsSync(file));
+
+const LFS_FILTER = `[filter "lfs"]\n\tclean = git-lfs clean -- %f\n\tsmudge = git-lfs smudge -- %f\n\tprocess = git-lfs filter-process\n\trequired = true\n`;
+
 const GENERATED_ETC: Record<string, string> = {
   passwd: `root:x:0:0::/root:/bin/bash\nagent:x:${SANDBOX_USER}:${SANDBOX_USER}::${guest.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `root:x:0:\nagent:x:${SANDBOX_USER}:\nnogroup:x:65534:\n`,
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
   profile: "[ ! -r ~/.slipway/exports.sh ] || . ~/.slipway/exports.sh\n",
-  gitconfig: `[safe]\n\tdirectory = *\n[user]\n\tname = Slipway\n\temail = agent@slipway.invalid\n[include]\n\tpath = ${guest.given}/gitconfig\n\tpath = ${guest.given}/git-remotes\n`,
+  gitconfig: `${gitLfs ? LFS_FILTER : ""}[safe]\n\tdirectory = *\n[user]\n\tname = Slipway\n\temail = agent@slipway.invalid\n[include]\n\tpath = ${guest.given}/gitconfig\n\tpath = ${guest.given}/git-remotes\n`,
 };
 
 /** What of the runner's machine is in a sandbox. All of it is read-only. */
@@ -57,7 +64,7 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
   for (const [name, content] of Object.entries(GENERATED_ETC)) write(`etc/${name}`, content);
   write("etc/hosts", `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n`);
   write("etc/codex/managed_config.toml", codexConfiguration());
-  write("ca.pem", caBundle);
+  for (const [name, content] of Object.entries(trustFiles(caBundle))) write(`trust/${name}`, content);
 
   const rootEntries = ["/bin", "/sbin", "/lib", "/lib32", "/lib64"].filter((entry) => fs.existsSync(entry));
   const links = rootEntries.filter((entry) => fs.lstatSync(entry).isSymbolicLink());
@@ -67,7 +74,15 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
     .filter((entry) => fs.existsSync(entry))
     .map((entry) => fs.realpathSync(entry))
     .filter((entry) => visible.some((outer) => isWithin(entry, outer)));
-  const searched = [...(toolchains?.path ?? []), "/usr/local/bin", "/usr/bin", "/bin", CODEX_PATH, guest.node];
+  const searched = [
+    ...(toolchains?.path ?? []),
+    "/usr/local/bin",
+    "/usr/bin",
+    "/bin",
+    CODEX_PATH,
+    guest.node,
+    guest.tools,
+  ];
 
   return {
     own: [
@@ -75,7 +90,8 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
       written("etc/codex/managed_config.toml"),
       written("etc", guest.etc),
       written("scripts", guest.scripts),
-      written("ca.pem", guest.caBundle),
+      written("trust", guest.trust),
+      ...(gitLfs ? [{ source: gitLfs, target: `${guest.tools}/git-lfs` }] : []),
       { source: codexDirectory(), target: guest.codex },
       { source: process.execPath, target: `${guest.node}/node` },
     ],

@@ -1,26 +1,26 @@
+import type net from "node:net";
+import type { Door } from "../egress/door.ts";
+import type { Network } from "../egress/network.ts";
 import { Gateway } from "../gateway/gateway.ts";
-import type { Site } from "../site.ts";
-import { guest, type Sandbox, type SandboxDescription } from "./description.ts";
-import { waysOut } from "./ways-out.ts";
+import { guest, type Launcher, type Sandbox, type SandboxDescription } from "./description.ts";
 
 type Member = { sandbox: Sandbox; gateway: Gateway };
 
 /**
- * The localhost and the ways out that a task's agent and terminals have in common. Each has processes of its own, so
- * stopping the agent leaves a person's terminals running.
+ * The localhost and the ways out that a task's agent, terminals and services have in common. Each has processes of
+ * its own, so stopping the agent leaves the others running.
  */
 export class SharedNetwork {
-  onBlocked: (message: string) => void = () => {};
-  readonly #site: Site;
-  readonly #hosts: string[];
+  readonly #site: { network: Network; launcher: Launcher };
+  readonly #doors: () => Record<number, Door>;
   #newest: Promise<Member | undefined> = Promise.resolve(undefined);
 
-  constructor(site: Site, hosts: string[]) {
+  constructor(site: { network: Network; launcher: Launcher }, doors: () => Record<number, Door>) {
     this.#site = site;
-    this.#hosts = hosts;
+    this.#doors = doors;
   }
 
-  launch(description: Omit<SandboxDescription, "doors">): Promise<Member> {
+  join(description: Omit<SandboxDescription, "doors">): Promise<Member> {
     const launching = this.#newest.then(async (member) => {
       const sandbox = await member?.sandbox.launchBeside(description);
       return member && sandbox ? { sandbox, gateway: member.gateway } : this.#found(description);
@@ -29,10 +29,21 @@ export class SharedNetwork {
     return launching;
   }
 
+  async launch(description: Omit<SandboxDescription, "doors">): Promise<Sandbox> {
+    return (await this.join(description)).sandbox;
+  }
+
+  async ports(): Promise<number[]> {
+    return (await this.#newest)?.sandbox.loopback.ports() ?? [];
+  }
+
+  async dial(port: number): Promise<net.Socket | undefined> {
+    return (await this.#newest)?.sandbox.loopback.dial(port);
+  }
+
   #found(description: SandboxDescription): Member {
-    const { network, launcher } = this.#site;
-    const gateway = new Gateway(network);
-    const doors = waysOut(network, { hosts: this.#hosts, onBlocked: ({ message }) => this.onBlocked(message) });
-    return { sandbox: launcher.launch({ ...description, doors: { ...doors, [guest.gatewayPort]: gateway } }), gateway };
+    const gateway = new Gateway(this.#site.network);
+    const doors = { ...this.#doors(), [guest.gatewayPort]: gateway };
+    return { sandbox: this.#site.launcher.launch({ ...description, doors }), gateway };
   }
 }

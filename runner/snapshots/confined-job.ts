@@ -5,11 +5,10 @@ import type { Workspace } from "./workspace.ts";
 /** `limit` is one that the job reached. Without a status, that ended it. */
 export type Ending = { status: number | null; limit: Problem | undefined };
 
-/** Runs a tenant's setup or check under its workspace's limits. */
-export async function runConfined(
-  { site, confinement }: Workspace,
-  job: Job & { signal: AbortSignal },
-): Promise<Ending> {
+export type TenantJob = Pick<Job, "script" | "input" | "onOutput"> & { signal: AbortSignal };
+
+/** Runs a tenant's setup or check in its workspace's world, and under its limits. */
+export async function runConfined({ network, confinement, world }: Workspace, job: TenantJob): Promise<Ending> {
   const breach = new AbortController();
   let limit: Problem | undefined;
   const watch = confinement?.watch({
@@ -21,7 +20,7 @@ export async function runConfined(
       breach.abort(SlipwayError.from(problem));
     },
   });
-  const status = await runJob(site.launcher, { ...job, signal: AbortSignal.any([job.signal, breach.signal]) })
+  const status = await runJob(network, { ...world, ...job, signal: AbortSignal.any([job.signal, breach.signal]) })
     .then(
       (result) => result.status,
       (error) => (breach.signal.aborted && error === breach.signal.reason ? null : Promise.reject(error)),

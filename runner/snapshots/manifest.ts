@@ -8,6 +8,13 @@ import { Layer } from "../layers/layers.ts";
 export const History = z.object({ pack: Archive, commits: z.array(Commit), shallow: z.array(Commit) });
 export type History = z.infer<typeof History>;
 
+/** That of the first repository, and those of the others. */
+export const Histories = z.object({
+  history: History.nullable(),
+  otherHistories: z.array(History.nullable()).optional(),
+});
+export type Histories = z.infer<typeof Histories>;
+
 /** An OCI image, as one layer. */
 export const StoredImage = z.object({
   digest: z.string().regex(/^sha256:[0-9a-f]{64}$/),
@@ -20,9 +27,9 @@ export type StoredImage = z.infer<typeof StoredImage>;
 export const SnapshotManifest = Base.extend({
   /** The checkpoint of its files, which every runner works out anew and compares. */
   tree: Commit,
-  /** Tasks get these local repositories and no others. */
-  localSubmodules: z.array(z.string()),
-  history: History.nullable(),
+  /** Besides its repositories, tasks can fetch these through the runner, and no others. */
+  submodules: z.array(z.string()).default([]),
+  ...Histories.shape,
   image: StoredImage.nullable(),
   files: Layer,
 });
@@ -36,6 +43,6 @@ export type Ground = Disposable & {
   store?: string;
   tree?: string | undefined;
   base: Base;
-  localSubmodules: string[];
+  submodules: string[];
   image: StoredImage | null;
 };

@@ -1,17 +1,18 @@
 import path from "node:path";
-import type { Base } from "../../protocol/environments.ts";
+import { type Base, baseOf, tipsOf } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
-import { isLocalRepository } from "../../protocol/repositories.ts";
+import { settle } from "../git/checkout.ts";
 import { takeCheckpoint } from "../git/checkpoints.ts";
-import { restoreHistory } from "../git/history.ts";
+import { foldersOf } from "../git/folders.ts";
+import { restoreHistories } from "../git/history.ts";
 import { fetchImage, type HeldImage } from "../images/images.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import { type Transfer, unpackLayer } from "../layers/layers.ts";
 import { corrupt, type PartSource, readManifest } from "../layers/parts.ts";
 import type { Site } from "../site.ts";
 import { type Ground, SnapshotManifest } from "./manifest.ts";
-import { type Placing, repositoryUrl, Workspace } from "./workspace.ts";
+import { type Placing, Workspace } from "./workspace.ts";
 
 const MANIFEST_FILE = "snapshot.json";
 
@@ -29,23 +30,23 @@ async function holdSnapshot(site: Site, build: BuildOrder): Promise<Ground> {
   stack.use(await site.cache.obtain(directory, () => fetchSnapshot(build, transfer)));
   const manifest = readJsonFile<Base & Partial<SnapshotManifest>>(path.join(directory, MANIFEST_FILE));
   if (!manifest) throw new Error(`${directory} has no ${MANIFEST_FILE}.`);
-  const { branch, commit, tree, localSubmodules = [], image = null } = manifest;
+  const { tree, submodules = [], image = null } = manifest;
   const below = image ? [stack.use(await fetchImage(build.team, image, transfer)).files] : [];
   const held = stack.move();
   return {
     lowers: [path.join(directory, "files"), ...below],
     store: path.join(directory, "store"),
-    base: { branch, commit },
+    base: baseOf(tipsOf(manifest)),
     tree,
-    localSubmodules,
+    submodules,
     image,
     [Symbol.dispose]: () => held.dispose(),
   };
 }
 
 /** What a snapshot is made on. The caller keeps the image. */
-export function bareGround(base: Base, localSubmodules: string[], held: HeldImage | undefined): Ground {
-  return { lowers: held ? [held.files] : [], image: held?.image ?? null, base, localSubmodules, [Symbol.dispose]() {} };
+export function bareGround(base: Base, submodules: string[], held: HeldImage | undefined): Ground {
+  return { lowers: held ? [held.files] : [], image: held?.image ?? null, base, submodules, [Symbol.dispose]() {} };
 }
 
 export function keepAsSnapshot(workspace: Workspace, manifest: SnapshotManifest): Promise<void> {
@@ -63,19 +64,15 @@ async function fetchSnapshot(build: BuildOrder, transfer: Transfer<PartSource>):
     );
   }
   const manifest = await readManifest(build.snapshot.manifest, SnapshotManifest, parts, signal);
-  const { branch, commit, localSubmodules, history, image } = manifest;
-  const [base, url, mirrors] = [{ branch, commit }, repositoryUrl(build), site.mirrors(build.team)];
+  const { submodules, image } = manifest;
+  const base = baseOf(tipsOf(manifest));
   using held = image ? await fetchImage(build.team, image, transfer) : undefined;
-  await restoreHistory(mirrors, url, branch, history, transfer);
-  // Sandboxes see a local repository through its mirror. One that has gone since is no reason to refuse the rest.
-  for (const local of [url, ...localSubmodules].filter(isLocalRepository)) {
-    await mirrors.fetchAll(local, signal).catch(() => mirrors.create(local));
-  }
+  await restoreHistories(site.mirrors(build.team), foldersOf(build.spec), base, manifest, transfer);
 
-  const workspace = await Workspace.on(site, build, bareGround(base, localSubmodules, held), { diskMib: null });
+  const workspace = await Workspace.on(site, build, bareGround(base, submodules, held), { diskMib: null });
   try {
     await unpackLayer(manifest.files, workspace.roots, transfer);
-    const [{ tree }] = await Promise.all([takeCheckpoint(workspace, base, "reset"), workspace.refreshIndex()]);
+    const [{ tree }] = await Promise.all([takeCheckpoint(workspace, base, "reset"), settle(workspace)]);
     if (tree !== manifest.tree) throw corrupt("unpacked, the snapshot does not have the files that its build had");
     await keepAsSnapshot(workspace, manifest);
   } catch (error) {

@@ -1,10 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
+import { withDefaults } from "../../protocol/environment-defaults.ts";
 import type { Base } from "../../protocol/environments.ts";
-import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
-import { isLocalRepository, repositoryPath } from "../../protocol/repositories.ts";
-import type { ProxyPolicy } from "../egress/proxy.ts";
+import { repositoryPath } from "../../protocol/repositories.ts";
+import type { Door } from "../egress/door.ts";
+import { Gate } from "../egress/gate.ts";
+import { doorSettings, gitDoor } from "../git/door.ts";
+import { type Folder, foldersOf } from "../git/folders.ts";
 import type { Mirrors } from "../git/mirrors.ts";
 import { type Layer, packAll, packChanges, type Roots, type Transfer } from "../layers/layers.ts";
 import type { PartStore, Stored } from "../layers/parts.ts";
@@ -13,27 +16,25 @@ import { expectJob, type Job } from "../sandbox/job.ts";
 import { SharedNetwork } from "../sandbox/shared-network.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
 import { waysOut } from "../sandbox/ways-out.ts";
+import { Services } from "../services/services.ts";
 import type { Site } from "../site.ts";
+import { Supply } from "../values/supply.ts";
 import { Confinement } from "./confinement.ts";
 import { mountOverlay, unmount } from "./disk.ts";
-import { mirrorMount, mirrorSettings } from "./local-remotes.ts";
 import type { Ground } from "./manifest.ts";
 import { LISTING, openView } from "./view.ts";
 import { Volume } from "./volume.ts";
 
-export function repositoryUrl({ spec }: BuildOrder): string {
-  const [repository] = spec.repositories;
-  if (!repository) throw new Error("The environment has no repository.");
-  return repository.url;
-}
-
-export const isSameBase = (a: Base, b: Base): boolean => a.branch === b.branch && a.commit === b.commit;
+type PolicyName = "taskNetwork" | "buildNetwork";
 
 export type Placing = {
   /** Where it was kept. Without that it is a new one, in the scratch space. */
   directory?: string;
   /** The least that its disk quota may be. Null is for Slipway's own unpacking, which has none. */
   diskMib?: number | null;
+  supply?: Supply;
+  /** The default is that of tasks. */
+  policy?: PolicyName;
 };
 
 /**
@@ -45,24 +46,34 @@ export class Workspace {
   readonly site: Site;
   readonly build: BuildOrder;
   readonly ground: Ground;
+  readonly folders: Folder[];
   readonly network: SharedNetwork;
+  readonly services: Services;
+  /** Those that checking out or restoring has made differ from the snapshot's, for maintenance to follow. */
+  readonly changedLockFiles = new Set<string>();
+  /** A task that takes a standby over puts its own here. */
+  supply: Supply;
+  /** Where it was last checked out. */
+  at: Base;
   confinement: Confinement | undefined;
   #directory: string;
   #isMounted = false;
-  /** Where `checkOut` last moved it. */
-  #movedTo: Base | undefined;
 
-  private constructor(site: Site, build: BuildOrder, ground: Ground, directory: string) {
+  private constructor(site: Site, build: BuildOrder, ground: Ground, placing: Placing) {
     this.site = site;
     this.build = build;
     this.ground = ground;
-    this.network = new SharedNetwork(site, build.spec.allowedHosts);
-    this.#directory = directory;
+    this.folders = foldersOf(build.spec);
+    this.network = new SharedNetwork(site, () => this.doors(placing.policy ?? "taskNetwork"));
+    this.services = new Services(this);
+    this.supply = placing.supply ?? new Supply();
+    this.at = ground.base;
+    this.#directory = placing.directory ?? site.disk.scratch();
   }
 
   /** A view of `ground`, which it disposes of when it is closed. */
   static async on(site: Site, build: BuildOrder, ground: Ground, placing: Placing = {}): Promise<Workspace> {
-    const workspace = new Workspace(site, build, ground, placing.directory ?? site.disk.scratch());
+    const workspace = new Workspace(site, build, ground, placing);
     try {
       await workspace.#open(placing);
       return workspace;
@@ -75,7 +86,7 @@ export class Workspace {
   async #open({ diskMib = 0 }: Placing): Promise<void> {
     const { launcher, disk, defaults } = this.site;
     fs.mkdirSync(this.path("given"), { recursive: true });
-    this.give("git-remotes", mirrorSettings(this.mirrors, this.#localRemotes));
+    this.give("git-remotes", doorSettings(this.mirrors, this.#remotes));
     if (defaults && launcher.enclose) {
       const resources = { ...defaults, ...this.build.spec.resources };
       const volume =
@@ -89,7 +100,7 @@ export class Workspace {
     for (const directory of [...own, this.path("store"), this.codexHome, this.tmp]) launcher.makeWritable(directory);
   }
 
-  /** Where the repository is inside a sandbox. */
+  /** Where the first repository is inside a sandbox. */
   get repository(): string {
     return repositoryPath(this.build.spec);
   }
@@ -98,8 +109,10 @@ export class Workspace {
     return this.site.mirrors(this.build.team);
   }
 
-  get mirror(): Mount {
-    return { source: this.mirrors.directory(repositoryUrl(this.build)), target: "/slipway/mirror" };
+  get mirrorMounts(): Mount[] {
+    return this.folders.flatMap(({ url, suffix }) =>
+      url ? { source: this.mirrors.directory(url), target: `/slipway/mirror${suffix}` } : [],
+    );
   }
 
   get codexHome(): string {
@@ -122,7 +135,6 @@ export class Workspace {
       { source: this.path("files/home"), target: guest.home, writable: true },
       { source: this.tmp, target: "/tmp", writable: true },
       { source: this.path("given"), target: guest.given },
-      ...this.#localRemotes.map((url) => mirrorMount(this.mirrors, url)),
     ];
   }
 
@@ -131,7 +143,7 @@ export class Workspace {
     const { HOME: _, ...fromImage } = this.ground.image?.variables ?? {};
     return {
       mounts: this.mounts,
-      variables: tenantVariables({ ...fromImage, ...this.build.spec.variables }),
+      variables: tenantVariables({ ...fromImage, ...this.build.spec.variables, ...this.supply.provisions.variables }),
       system: this.roots.root,
       enclosure: this.confinement?.enclosure,
     };
@@ -142,8 +154,8 @@ export class Workspace {
     return this.confinement?.volume?.path ?? this.#directory;
   }
 
-  get #localRemotes(): string[] {
-    return [repositoryUrl(this.build), ...this.ground.localSubmodules].filter(isLocalRepository);
+  get #remotes(): string[] {
+    return [...this.build.spec.repositories.map(({ url }) => url), ...this.ground.submodules];
   }
 
   #rootsIn(files: string): Roots {
@@ -151,10 +163,14 @@ export class Workspace {
     return Object.fromEntries(names.map((name) => [name, path.join(files, name)]));
   }
 
-  /** What a job has that prepares the workspace, before any agent has touched it. */
-  asInSetup(onBlocked?: ProxyPolicy["onBlocked"]): Omit<Job, "script"> {
-    const named = [...this.build.spec.allowedHosts, URL.parse(repositoryUrl(this.build))?.host ?? ""];
-    return { ...this.world, doors: waysOut(this.site.network, { hosts: "public", onBlocked }, named) };
+  /** New ways out, under one of the environment's two policies. */
+  doors(policy: PolicyName): Record<number, Door> {
+    const { network } = this.site;
+    const { [policy]: mode, allowedHosts } = withDefaults(this.build.spec);
+    const gate = Gate.under(network, { mode, hosts: allowedHosts }, () => this.supply);
+    const tokens = (): Record<string, string> => this.supply.provisions.repositoryTokens;
+    const remotes = { network, mirrors: this.mirrors, allowedHosts, urls: this.#remotes, tokens };
+    return { ...waysOut(gate, allowedHosts), [guest.gitPort]: gitDoor(remotes) };
   }
 
   path(name: string): string {
@@ -164,47 +180,6 @@ export class Workspace {
   /** Puts a file where the sandbox can read it. */
   give(name: string, content: string): void {
     fs.writeFileSync(this.path(`given/${name}`), content);
-  }
-
-  /** Moves a workspace that no agent has touched to another commit. */
-  async checkOut(base: Base, signal?: AbortSignal): Promise<void> {
-    const { branch, commit } = base;
-    if (!commit)
-      throw new SlipwayError(
-        "branch_unknown",
-        "The repository no longer has any commit.",
-        "Push one, or build the environment again.",
-      );
-    const mounts = [...this.mounts, this.mirror];
-    const from = this.#movedTo ?? this.ground.base;
-    const output = await expectJob(
-      this.site.launcher,
-      { script: ["checkout.sh", this.repository, from.commit ?? "", branch, commit], mounts, signal },
-      "sandbox_failed",
-      `check out ${branch}`,
-    );
-    this.#movedTo = base;
-    if (output) await this.#updateSubmodules(output.split("\0").slice(0, -1), signal);
-  }
-
-  async #updateSubmodules(paths: string[], signal = new AbortController().signal): Promise<void> {
-    // One that cannot be read now matters only if it moved, and then the job fails.
-    await Promise.allSettled(this.ground.localSubmodules.map((url) => this.mirrors.fetchAll(url, signal)));
-    await expectJob(
-      this.site.launcher,
-      { script: ["update-submodules.sh", this.repository, ...paths], ...this.asInSetup(), signal },
-      "sandbox_failed",
-      `update the submodule ${paths.join(", ")}`,
-    );
-  }
-
-  async refreshIndex(signal?: AbortSignal): Promise<void> {
-    await expectJob(
-      this.site.launcher,
-      { script: ["settle.sh", this.repository], mounts: this.mounts, signal },
-      "sandbox_failed",
-      "refresh the index",
-    );
   }
 
   /** The bytes in files that were written since `time`. */
@@ -246,6 +221,7 @@ export class Workspace {
 
   async close(): Promise<void> {
     using _ = this.ground;
+    await this.services.stop();
     if (this.#isMounted) await unmount(this.path("files"));
     this.#isMounted = false;
     await this.confinement?.close();

@@ -61,9 +61,9 @@ export class Edits {
     if (!base || !firstTree) return;
     const started = performance.now();
     const workspace = await directory.workspace();
-    const now = await takeCheckpoint(workspace, base, "next");
+    const { leftOut: _, ...now } = await takeCheckpoint(workspace, base, "next");
     if (!record.isShown(now)) {
-      const change = { edited: { tree: now.tree, mergeBase: now.mergeBase }, isShownInDoubt: undefined };
+      const change = { edited: now, isShownInDoubt: undefined };
       // One that fails is made good by the next turn or sleep.
       const saving = directory.saveTurn(undefined, change).catch((error) => console.error("Runner:", error));
       try {

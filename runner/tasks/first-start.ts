@@ -2,9 +2,10 @@ import type { Base } from "../../protocol/environments.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
+import { checkOut, fetchTips, isSameBase } from "../git/checkout.ts";
 import type { Site } from "../site.ts";
 import { openWorkspace } from "../snapshots/snapshots.ts";
-import { isSameBase, repositoryUrl } from "../snapshots/workspace.ts";
+import type { Supply } from "../values/supply.ts";
 import { discard, type Ready, type Standbys } from "./standbys.ts";
 
 export type FirstStart = {
@@ -15,6 +16,7 @@ export type FirstStart = {
   tip: Base;
   isDefaultBranch: boolean;
   model: string;
+  supply: Supply;
   signal: AbortSignal;
 };
 
@@ -29,26 +31,30 @@ export async function firstStart({
   tip,
   isDefaultBranch,
   model,
+  supply,
   signal,
 }: FirstStart): Promise<Started> {
-  const obtaining = standbys.claim(build, model).then((standby) => standby ?? coldStart(site, build));
+  const obtaining = standbys.claim(build, model).then((standby) => standby ?? coldStart(site, build, supply));
   try {
     const started: Started = await unlessAborted(obtaining, signal);
     const { workspace, agent } = started;
+    workspace.supply = supply;
     const hasMoved = !isSameBase(started.base, tip);
-    const base = hasMoved ? await workspace.mirrors.fetchBranch(repositoryUrl(build), tip, signal) : tip;
-    if (isDefaultBranch) standbys.follow(build, base);
-    if (hasMoved) await workspace.checkOut(base, signal);
+    const base = await fetchTips(workspace, tip, signal);
+    const isPlain = await checkOut(workspace, base, signal);
+    if (isDefaultBranch && isPlain) standbys.follow(build, base);
     await unlessAborted(agent.ready, signal);
-    if (hasMoved || agent.thread?.model !== model) await unlessAborted(agent.startThread(model), signal);
-    return hasMoved ? { workspace, agent, base } : started;
+    const hasVariables = Object.keys(supply.provisions.variables).length > 0;
+    if (hasMoved || hasVariables || agent.thread?.model !== model)
+      await unlessAborted(agent.startThread(model), signal);
+    return hasMoved || workspace.changedLockFiles.size > 0 ? { workspace, agent, base } : started;
   } catch (error) {
     obtaining.then(discard, () => {});
     throw error;
   }
 }
 
-async function coldStart(site: Site, build: BuildOrder): Promise<Started> {
-  const workspace = await openWorkspace(site, build);
+async function coldStart(site: Site, build: BuildOrder, supply: Supply): Promise<Started> {
+  const workspace = await openWorkspace(site, build, { supply });
   return { workspace, agent: await Agent.launch(workspace), base: workspace.ground.base };
 }

@@ -66,7 +66,9 @@ export class HeldTask implements Held {
     this.#link.onDisconnect = () => void this.#visits.channels.cutAll();
     const stopWatching = host.site.disk.guard.watch({
       written: async () =>
-        this.#sandbox.isAwake || this.#visits.terminals.areRunning ? this.#sandbox.writtenSince(this.#writingSince) : 0,
+        this.#sandbox.isAwake || this.#visits.terminals.areRunning || assignment.build.spec.services?.length
+          ? this.#sandbox.writtenSince(this.#writingSince)
+          : 0,
       end: () => this.#endForDisk(),
     });
     this.closed = this.#link.released.then(async (isHandedBack) => {
@@ -138,11 +140,12 @@ export class HeldTask implements Held {
 
   async #endForDisk(): Promise<void> {
     this.#interrupt(diskFull);
-    await Promise.all([this.#sandbox.endProcesses(), this.#visits.terminals.stopAll()]);
+    await Promise.all([this.#sandbox.endAll(), this.#visits.terminals.stopAll()]);
     this.#writingSince = Date.now();
   }
 
-  #obey({ turn: order, endTerminals, closeTerminals = [], handovers, isArchived }: Orders): void {
+  #obey({ turn: order, provisions, endTerminals, closeTerminals = [], handovers, isArchived }: Orders): void {
+    this.#sandbox.supply.update(provisions);
     if (this.#isEnding) return;
     if (handovers !== (this.#handovers ?? handovers)) this.#startAfresh();
     this.#handovers = handovers;
@@ -163,7 +166,7 @@ export class HeldTask implements Held {
   /** The task has new people. Terminals go at once, with their output; Codex and what it started, after a running turn. */
   #startAfresh(): void {
     void this.#visits.terminals.close();
-    void this.#then("a handover", () => this.#sandbox.endProcesses());
+    void this.#then("a handover", () => this.#sandbox.endAll());
   }
 
   /** Settles the turn that the record left off at, and gives its number. Codex deduplicates nothing, so this must. */

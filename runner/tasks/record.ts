@@ -1,18 +1,23 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { Base } from "../../protocol/environments.ts";
+import { Base, tipsOf } from "../../protocol/environments.ts";
 import type { TurnResult } from "../../protocol/link.ts";
 import { Attachment } from "../../protocol/messages.ts";
 import { Commit, Count } from "../../protocol/values.ts";
+import { marksOf, mergeBasesOf } from "../git/checkpoints.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 
 const WRITE_SOON_MS = 100;
 
+const MergeBase = Commit.or(z.literal(""));
+
 /** Where a task stood at the end of a turn: all that a fork needs. */
 const Landmark = z.object({
   tree: Commit,
-  mergeBase: Commit.or(z.literal("")),
+  mergeBase: MergeBase,
+  otherMergeBases: z.array(MergeBase).optional(),
   thread: z.object({ id: z.string(), lastTurnId: z.string() }).optional(),
 });
 export type Landmark = z.infer<typeof Landmark>;
@@ -40,6 +45,8 @@ export const PortableRecord = z
     edited: Landmark,
     /** What the next turn should say of files that a lost runner took with it. */
     loss: z.string().max(1000),
+    /** The lock files for which maintenance has yet to run. */
+    unmaintained: z.array(z.string()),
   })
   .partial();
 export type PortableRecord = z.infer<typeof PortableRecord>;
@@ -61,7 +68,10 @@ export function landmarkAt({ landmarks = {} }: PortableRecord, turn: number): La
 /** The newest checkpoint that the task has had. */
 export function newestLandmark(record: PortableRecord): Landmark | undefined {
   const { edited, firstTree, base } = record;
-  const first = firstTree === undefined ? undefined : { tree: firstTree, mergeBase: base?.commit ?? "" };
+  const first =
+    firstTree === undefined
+      ? undefined
+      : marksOf(firstTree, base ? tipsOf(base).map(({ commit }) => commit ?? "") : []);
   return edited ?? landmarkAt(record, Number.POSITIVE_INFINITY) ?? first;
 }
 
@@ -87,9 +97,13 @@ export class TaskRecord {
   }
 
   /** Whether the whole task's diff that the edge has was made from this checkpoint. */
-  isShown({ tree, mergeBase }: Landmark): boolean {
+  isShown(now: Landmark): boolean {
     const shown = newestLandmark(this.#content);
-    return !this.#content.isShownInDoubt && tree === shown?.tree && mergeBase === shown.mergeBase;
+    return (
+      !this.#content.isShownInDoubt &&
+      now.tree === shown?.tree &&
+      isDeepStrictEqual(mergeBasesOf(now), mergeBasesOf(shown))
+    );
   }
 
   /** For a change that matters only once something else is written. */

@@ -2,13 +2,13 @@ import path from "node:path";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { allOrFirstFailure } from "../failures.ts";
 import { adoptStore, resetFiles, restoreCheckpoint, takeCheckpoint } from "../git/checkpoints.ts";
-import { restoreHistory } from "../git/history.ts";
+import { restoreHistories } from "../git/history.ts";
 import { type Transfer, unpackArchives, unpackLayer } from "../layers/layers.ts";
 import { corrupt, type PartSource } from "../layers/parts.ts";
 import { guest } from "../sandbox/description.ts";
 import { runJob } from "../sandbox/job.ts";
 import { openWorkspace } from "../snapshots/snapshots.ts";
-import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
+import type { Placing, Workspace } from "../snapshots/workspace.ts";
 import { landmarkAt, newestLandmark, type PortableRecord } from "./record.ts";
 import type { SaveManifest } from "./save-manifest.ts";
 
@@ -16,26 +16,26 @@ import type { SaveManifest } from "./save-manifest.ts";
 const ROOM_FACTOR = 1.25;
 
 /** What a fork takes of its parent's save: the checkpoints and the thread up to a turn. */
-export function forkOf({ record: parent, history, turns }: SaveManifest, turn: number): SaveManifest {
+export function forkOf({ record: parent, ...stored }: SaveManifest, turn: number): SaveManifest {
   const { base, firstTree, imageBytes } = parent;
   const attachments = parent.attachments?.filter((attachment) => attachment.turn <= turn);
   const landmarks = Object.fromEntries(
     Object.entries(parent.landmarks ?? {}).filter(([number]) => Number(number) <= turn),
   );
   const record: PortableRecord = { base, firstTree, imageBytes, attachments, landmarks };
-  return { record: { ...record, origin: landmarkAt(record, turn) }, history, turns, files: null, rest: null };
+  return { ...stored, record: { ...record, origin: landmarkAt(record, turn) }, files: null, rest: null };
 }
 
-/** Makes a task's workspace at `directory` from a save. */
+/** Makes a task's workspace from a save. */
 export async function restoreWorkspace(
   build: BuildOrder,
-  directory: string,
+  placing: Placing,
   manifest: SaveManifest,
   transfer: Transfer<PartSource>,
 ): Promise<Workspace> {
   const { files, rest } = manifest;
   const diskMib = Math.ceil((((files?.unpackedBytes ?? 0) + (rest?.unpackedBytes ?? 0)) * ROOM_FACTOR) / 2 ** 20);
-  const workspace = await openWorkspace(transfer.site, build, { directory, diskMib });
+  const workspace = await openWorkspace(transfer.site, build, { ...placing, diskMib });
   try {
     await fill(workspace, manifest, transfer);
     return workspace;
@@ -46,16 +46,16 @@ export async function restoreWorkspace(
 }
 
 async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Transfer<PartSource>): Promise<void> {
-  const { record, history, turns, files, rest } = manifest;
+  const { record, turns, files, rest } = manifest;
   const { base, firstTree } = record;
   const tree = newestLandmark(record)?.tree;
   if (!base || !firstTree || !tree) throw corrupt("the task's save has no checkpoint");
-  const { site, build, mirrors, codexHome: codex, tmp } = workspace;
+  const { site, folders, mirrors, codexHome: codex, tmp } = workspace;
   const { signal } = transfer;
 
   for (const name of ["store/objects", "store/objects/pack"]) site.launcher.makeWritable(workspace.path(name));
   await allOrFirstFailure([
-    restoreHistory(mirrors, repositoryUrl(build), base.branch, history, transfer),
+    restoreHistories(mirrors, folders, base, manifest, transfer),
     unpackArchives(turns, { codex, packs: workspace.path("store/objects/pack") }, transfer).then(
       () => rest && unpackLayer(rest, { codex, tmp }, transfer),
     ),
@@ -70,10 +70,11 @@ async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Tran
 }
 
 /** Only makes the agent's next `git status` quick, so a failure does not matter. */
-async function reindex({ site, repository, mounts, ground }: Workspace, signal: AbortSignal): Promise<void> {
+async function reindex({ site, folders, mounts, ground }: Workspace, signal: AbortSignal): Promise<void> {
   const snapshot = {
     source: path.join(ground.lowers[0] ?? "", "workspace"),
     target: `/slipway/snapshot${guest.workspace}`,
   };
-  await runJob(site.launcher, { script: ["reindex.sh", repository], mounts: [...mounts, snapshot], signal });
+  for (const folder of folders)
+    await runJob(site.launcher, { script: ["reindex.sh", folder.path], mounts: [...mounts, snapshot], signal });
 }

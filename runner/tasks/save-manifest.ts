@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { Archive, type PartList } from "../../protocol/layers.ts";
 import { Commit } from "../../protocol/values.ts";
+import { listHistories } from "../git/history.ts";
 import { Layer, partsOf } from "../layers/layers.ts";
-import { History } from "../snapshots/manifest.ts";
+import { Histories } from "../snapshots/manifest.ts";
 import { PortableRecord } from "./record.ts";
 
 /** All that another runner needs to go on with a task. */
 export const SaveManifest = z.object({
   record: PortableRecord,
   /** The commits that the task builds on, where the snapshot has others. */
-  history: History.nullable(),
+  ...Histories.shape,
   /** Checkpoints and the thread. Each archive adds to those before it. */
   turns: z.array(Archive),
   /** How all of its files differed from the snapshot when it last went to sleep, and the checkpoint before that. */
@@ -19,9 +20,9 @@ export const SaveManifest = z.object({
 });
 export type SaveManifest = z.infer<typeof SaveManifest>;
 
-export function listParts({ history, turns, files, rest }: SaveManifest): PartList {
+export function listParts({ turns, files, rest, ...histories }: SaveManifest): PartList {
   return {
-    turnParts: [...(history?.pack ?? []), ...turns.flat()],
+    turnParts: [...listHistories(histories).flatMap((history) => history?.pack ?? []), ...turns.flat()],
     sleepParts: [files, rest].flatMap((layer) => (layer ? partsOf(layer) : [])),
   };
 }

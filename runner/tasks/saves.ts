@@ -1,15 +1,16 @@
 import path from "node:path";
+import { tipsOf } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Archive } from "../../protocol/layers.ts";
 import { allOrFirstFailure, diskFull } from "../failures.ts";
-import { checkpointMounts } from "../git/checkpoints.ts";
-import { storeHistory } from "../git/history.ts";
+import { checkpointMounts, mergeBasesOf } from "../git/checkpoints.ts";
+import { joinHistories, listHistories, storeHistory } from "../git/history.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import { mountsOf, packAll, packWith, type Transfer } from "../layers/layers.ts";
 import { type PartStore, storeManifest } from "../layers/parts.ts";
 import type { Link } from "../link/link.ts";
-import type { History } from "../snapshots/manifest.ts";
-import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
+import type { Histories } from "../snapshots/manifest.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
 import { newestLandmark, PortableRecord, type RecordContent, treesOf } from "./record.ts";
 import { listParts, SaveManifest } from "./save-manifest.ts";
 
@@ -92,17 +93,17 @@ export class Saves {
     workspace: Workspace,
     content: Promise<RecordContent>,
     transfer: Transfer<PartStore>,
-  ): Promise<Pick<SaveManifest, "record" | "history" | "turns">> {
+  ): Promise<Omit<SaveManifest, "files" | "rest">> {
     const earlier = this.#known && this.#known.manifest.turns.length < TURN_ARCHIVES ? this.#known : undefined;
     const since = String(earlier ? (earlier.at - CLOCK_LAG_MS) / 1000 : 0);
     const record = content.then((whole) => PortableRecord.parse(whole));
-    const [thread, checkpoints, history] = await allOrFirstFailure([
+    const [thread, checkpoints, histories] = await allOrFirstFailure([
       packWith(["pack-thread.sh", since], mountsOf({ codex: workspace.codexHome }), transfer),
       record.then((ready) => this.#packCheckpoints(workspace, ready, earlier?.manifest, transfer)),
-      record.then((ready) => this.#packHistory(workspace, ready, transfer)),
+      record.then((ready) => this.#packHistories(workspace, ready, transfer)),
     ]);
     const turns = [...(earlier?.manifest.turns ?? []), thread.archive, ...(checkpoints ? [checkpoints] : [])];
-    return { record: await record, history, turns };
+    return { record: await record, ...histories, turns };
   }
 
   /** Packs those that neither the snapshot nor the earlier archives have, if there are any. */
@@ -118,7 +119,8 @@ export class Saves {
       .concat(atSleep ?? [])
       .filter((tree) => !stored.includes(tree));
     if (fresh.length === 0) return undefined;
-    const elsewhere = [stored[0], stored.at(-1), record.base?.commit && `${record.base.commit}^{tree}`];
+    const based = record.base ? tipsOf(record.base).map(({ commit }) => commit && `${commit}^{tree}`) : [];
+    const elsewhere = [stored[0], stored.at(-1), ...based];
     const revisions = [...fresh, ...elsewhere.flatMap((tree) => (tree ? `^${tree}` : []))];
     // The pack may be large, and a sandbox's own /tmp is memory.
     await using tmp = workspace.site.disk.scratchDirectory();
@@ -130,18 +132,23 @@ export class Saves {
     return (await packWith(["pack-checkpoints.sh", ...revisions], mounts, transfer)).archive;
   }
 
-  async #packHistory(
-    workspace: Workspace,
+  async #packHistories(
+    { folders, mirrors, ground }: Workspace,
     record: PortableRecord,
     transfer: Transfer<PartStore>,
-  ): Promise<History | null> {
-    const { build, mirrors, ground } = workspace;
-    const earlier = this.#known?.manifest.history ?? null;
-    const wanted = [record.base?.commit, newestLandmark(record)?.mergeBase].flatMap((commit) => commit || []);
-    const missing = wanted.filter((commit) => commit !== ground.base.commit && !earlier?.commits.includes(commit));
-    if (missing.length === 0) return earlier;
-    const commits = [...new Set([...(earlier?.commits ?? []), ...missing])];
-    return storeHistory(mirrors, repositoryUrl(build), commits, ground.base.commit, transfer);
+  ): Promise<Histories> {
+    const newest = newestLandmark(record);
+    const packing = folders.map(({ index, url }) => {
+      const earlier = (this.#known && listHistories(this.#known.manifest)[index]) ?? null;
+      const built = tipsOf(ground.base)[index]?.commit ?? null;
+      const wanted = [record.base && tipsOf(record.base)[index]?.commit, newest && mergeBasesOf(newest)[index]];
+      const missing = wanted.flatMap((commit) =>
+        commit && commit !== built && !earlier?.commits.includes(commit) ? commit : [],
+      );
+      if (!url || missing.length === 0) return earlier;
+      return storeHistory(mirrors, url, [...new Set([...(earlier?.commits ?? []), ...missing])], built, transfer);
+    });
+    return joinHistories(await Promise.all(packing));
   }
 
   async #publish(

@@ -7,10 +7,11 @@ import { limits } from "../../protocol/limits.ts";
 import { Agent } from "../codex/agent.ts";
 import { explain } from "../failures.ts";
 import { lookUp } from "../files/lookups.ts";
+import { checkOut, settle } from "../git/checkout.ts";
 import { type Checkpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
 import type { Site } from "../site.ts";
 import { openWorkspace } from "../snapshots/snapshots.ts";
-import { isSameBase, type Workspace } from "../snapshots/workspace.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
 
 /** The next standby waits this long, so that it does not take the processor from the task that has just begun. */
 const REFILL_DELAY_MS = 150;
@@ -79,8 +80,9 @@ export class Standbys {
     return lookUp(agent.appServer, lookup, workspace.repository);
   }
 
-  forget(team: string): void {
-    for (const [environment, { build }] of this.#served) if (build.team === team) this.#served.delete(environment);
+  forget(builds: string[]): void {
+    for (const [environment, { build }] of this.#served)
+      if (builds.includes(build.id)) this.#served.delete(environment);
     this.#reconcile(0);
   }
 
@@ -145,13 +147,12 @@ export class Standbys {
 
 async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string): Promise<Ready> {
   const workspace = await openWorkspace(site, build);
-  const built = workspace.ground.base;
-  const base = tip ?? built;
+  const base = tip ?? workspace.at;
   const agent = await Agent.launch(workspace);
   const prepareFiles = async (): Promise<Checkpoint> => {
     // A copy's files have new inodes, which Git takes for changes.
-    if (!site.disk.hasOverlays) await workspace.refreshIndex();
-    if (!isSameBase(base, built)) await workspace.checkOut(base);
+    if (!site.disk.hasOverlays) await settle(workspace);
+    await checkOut(workspace, base);
     return takeFirstCheckpoint(workspace, base);
   };
   try {

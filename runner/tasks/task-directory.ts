@@ -6,7 +6,8 @@ import { readManifest } from "../layers/parts.ts";
 import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import { openWorkspace } from "../snapshots/snapshots.ts";
-import type { Workspace } from "../snapshots/workspace.ts";
+import type { Placing, Workspace } from "../snapshots/workspace.ts";
+import type { Supply } from "../values/supply.ts";
 import { fetchAttachments } from "./attachments.ts";
 import { type RecordContent, TaskRecord } from "./record.ts";
 import { forkOf, restoreWorkspace } from "./restore.ts";
@@ -25,6 +26,7 @@ export class TaskDirectory {
   readonly #site: Site;
   readonly #assignment: TaskAssignment;
   readonly #link: Link;
+  readonly #supply: Supply;
   readonly #root: string;
   readonly #held: Disposable;
   readonly #saves: Saves;
@@ -34,11 +36,12 @@ export class TaskDirectory {
   /** Whether the edge has all that is here. */
   #isSaved: boolean;
 
-  constructor(site: Site, assignment: TaskAssignment, link: Link) {
+  constructor(site: Site, assignment: TaskAssignment, link: Link, supply: Supply) {
     const { id, epoch, save } = assignment;
     this.#site = site;
     this.#assignment = assignment;
     this.#link = link;
+    this.#supply = supply;
     this.#root = site.disk.task(id);
     this.#held = site.cache.hold(this.#root);
     const wasSaved = site.cache.withdraw(this.#root);
@@ -65,16 +68,24 @@ export class TaskDirectory {
     return path.join(this.#root, "workspace");
   }
 
+  get #placing(): Placing {
+    return { directory: this.#workspacePath, supply: this.#supply };
+  }
+
   /** The record is complete once this has resolved. */
   workspace(): Promise<Workspace> {
     const { build } = this.#assignment;
     this.#workspace ??= (
-      this.#wanted ? this.#restore(this.#wanted) : openWorkspace(this.#site, build, { directory: this.#workspacePath })
+      this.#wanted ? this.#restore(this.#wanted) : openWorkspace(this.#site, build, this.#placing)
     ).catch((error) => {
       this.#workspace = undefined;
       throw error;
     });
     return this.#workspace;
+  }
+
+  async stopServices(): Promise<void> {
+    await (await this.#workspace?.catch(() => undefined))?.services.stop();
   }
 
   /** Makes way for a first workspace. A stop or a crash between keeping one and recording it leaves an unused one. */
@@ -131,7 +142,7 @@ export class TaskDirectory {
     const { parts, signal } = this.#link;
     const stored = await readManifest(save.manifest, SaveManifest, parts, signal);
     const manifest = forkedAt === undefined ? stored : forkOf(stored, forkedAt);
-    const workspace = await restoreWorkspace(build, this.#workspacePath, manifest, { site: this.#site, parts, signal });
+    const workspace = await restoreWorkspace(build, this.#placing, manifest, { site: this.#site, parts, signal });
     try {
       const { record, rest } = manifest;
       await fetchAttachments(workspace, this.#link, record.attachments ?? []);
@@ -142,6 +153,7 @@ export class TaskDirectory {
         ...record,
         goalId: rest ? record.goalId : undefined,
         loss,
+        unmaintained: [...(record.unmaintained ?? []), ...workspace.changedLockFiles],
         epoch,
         isShownInDoubt: isAfterLoss,
       });

@@ -4,17 +4,21 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Permissions } from "../../protocol/settings.ts";
+import { maintain } from "../checks/checks.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
+import { askTips } from "../git/checkout.ts";
 import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
-import { repositoryUrl, type Workspace } from "../snapshots/workspace.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import { Supply } from "../values/supply.ts";
 import { firstStart, type Started } from "./first-start.ts";
 import type { TaskRecord } from "./record.ts";
 import type { Standbys } from "./standbys.ts";
 import { type TaskAssignment, TaskDirectory } from "./task-directory.ts";
+import { intoEntries } from "./turn-checks.ts";
 import type { TurnEntries } from "./turn-entries.ts";
 
 /** A task's files and thread, ready for a turn. */
@@ -33,12 +37,14 @@ type Live = { agent: Agent; activity: ActivityWatch };
 export class TaskSandbox {
   readonly directory: TaskDirectory;
   readonly record: TaskRecord;
+  readonly supply = new Supply((hosts) => this.#link.report({ type: "traffic", hosts }));
   readonly #site: Site;
   readonly #standbys: Standbys;
   readonly #assignment: TaskAssignment;
   readonly #link: Link;
   #live: Live | undefined;
   #permissions: Permissions | undefined;
+  #variables: Record<string, string> | undefined;
   #earlyTip: Promise<Base> | undefined;
 
   constructor(site: Site, standbys: Standbys, assignment: TaskAssignment, link: Link) {
@@ -46,7 +52,7 @@ export class TaskSandbox {
     this.#standbys = standbys;
     this.#assignment = assignment;
     this.#link = link;
-    this.directory = new TaskDirectory(site, assignment, link);
+    this.directory = new TaskDirectory(site, assignment, link, this.supply);
     this.record = this.directory.record;
     // The remote is asked while the link is still connecting. The first turn hears of a failure.
     if (!this.record.content.turn && this.directory.isNew) this.#earlyTip = this.#askTip();
@@ -73,6 +79,10 @@ export class TaskSandbox {
     const { base = started?.base, loss } = this.record.content;
     if (!base) throw new Error("The task has no base.");
     if (loss) entries.notice("warning", loss);
+    const { variables } = this.supply.provisions;
+    if (!isDeepStrictEqual(this.#variables ?? variables, variables)) await this.endAll();
+    this.#variables = variables;
+    await this.#maintain(workspace, entries, signal);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
     if (hasOtherPermissions || this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
@@ -104,16 +114,28 @@ export class TaskSandbox {
     await this.#live?.agent.appServer.kill();
   }
 
+  /** The agent, and the services too. */
+  async endAll(): Promise<void> {
+    await Promise.all([this.endProcesses(), this.directory.stopServices()]);
+  }
+
   /** Ends the agent, and gives the edge all that it lacks. */
   async sleep(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    await this.endProcesses();
+    await this.endAll();
+    this.supply.flush();
     await this.directory.saveWhole(signal);
   }
 
   async close(isHandedBack: boolean): Promise<void> {
     await this.endProcesses();
     await this.directory.close(isHandedBack);
+  }
+
+  async #maintain(workspace: Workspace, entries: TurnEntries, signal: AbortSignal): Promise<void> {
+    for (const file of this.record.content.unmaintained ?? []) workspace.changedLockFiles.add(file);
+    await maintain(workspace, signal, intoEntries(entries));
+    this.record.note({ unmaintained: undefined });
   }
 
   /** An agent for a turn in `wanted`. A thread reads AGENTS.md as it is loaded, so one that moves is loaded afresh. */
@@ -148,7 +170,10 @@ export class TaskSandbox {
   }
 
   async #start(model: string, signal: AbortSignal): Promise<Started> {
-    const asking = this.#earlyTip ?? this.#askTip();
+    // The early question had no token.
+    const hasTokens = Object.keys(this.supply.provisions.repositoryTokens).length > 0;
+    const asking =
+      this.#earlyTip?.catch((error) => (hasTokens ? this.#askTip() : Promise.reject(error))) ?? this.#askTip();
     this.#earlyTip = undefined;
     const { build, branch } = this.#assignment;
     const tip = await unlessAborted(asking, signal);
@@ -161,6 +186,7 @@ export class TaskSandbox {
       tip,
       isDefaultBranch: branch === null,
       model,
+      supply: this.supply,
       signal,
     });
     this.#adopt(started.agent);
@@ -170,7 +196,7 @@ export class TaskSandbox {
 
   #askTip(): Promise<Base> {
     const { build, branch } = this.#assignment;
-    return this.#site.mirrors(build.team).tip(repositoryUrl(build), branch);
+    return askTips(this.#site, build, branch, this.supply.provisions.repositoryTokens);
   }
 
   async #loadThread(agent: Agent, model: string, entries: TurnEntries, signal: AbortSignal): Promise<string> {

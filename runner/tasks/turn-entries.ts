@@ -1,6 +1,7 @@
 import type { EntryBody, EntryContent, NewEntry } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Report } from "../../protocol/link.ts";
+import type { BlockedHost } from "../../protocol/network.ts";
 import type { Link } from "../link/link.ts";
 
 const NOTICES = 50;
@@ -69,12 +70,15 @@ export class TurnEntries {
   }
 
   /** Says a thing once in a turn. */
-  notice(level: "info" | "warning", text: string): void {
+  notice(level: "info" | "warning", text: string, blocked?: BlockedHost): void {
     const shown = text.slice(0, 2000);
     if (this.#notices.has(shown) || this.#notices.size >= NOTICES) return;
     this.#notices.add(shown);
     const id = `${this.turn}-notice-${crypto.randomUUID()}`;
-    this.#link.report({ type: "put", entry: { id, turn: this.turn, text: shown, body: { kind: "notice", level } } });
+    this.#link.report({
+      type: "put",
+      entry: { id, turn: this.turn, text: shown, body: { kind: "notice", level, blocked } },
+    });
   }
 
   /** Resolves when every cut entry has been reported in its final form. */

@@ -1,18 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Check } from "../../protocol/checks.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
-import type { Check } from "../../protocol/tasks.ts";
+import { skipped } from "../checks/checks.ts";
 import { CodexTurn } from "../codex/turn.ts";
-import { explain } from "../failures.ts";
+import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { storeChanges } from "../git/changes.ts";
 import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
+import { collectProposal } from "../preparation/conversation.ts";
 import { inputFor } from "./attachments.ts";
-import { runChecks, skipped } from "./checks.ts";
 import { type Landmark, landmarkAt, type RecordContent } from "./record.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
+import { checkTurn, intoEntries } from "./turn-checks.ts";
 import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
 
@@ -27,7 +29,7 @@ const overflow: Problem = {
 
 const outOfTime = (seconds: number): Problem => ({
   code: "timed_out",
-  message: `The turn reached its environment's time limit of ${seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`}.`,
+  message: `The turn reached its environment's time limit of ${describeSeconds(seconds)}.`,
   hint: "Its files are kept. Continue it, or raise the limit for new tasks.",
 });
 
@@ -69,6 +71,7 @@ export class TurnRun {
   }
 
   async run(order: TurnOrder): Promise<void> {
+    this.#sandbox.supply.onBlocked = (blocked, message) => this.#entries.notice("warning", message, blocked);
     await this.#start(order).catch((error) => this.#fail(error));
     await this.#finish();
   }
@@ -107,8 +110,13 @@ export class TurnRun {
       });
       this.#link.report({ type: "turnStarted", turn: number, base, directory: awake.agent.directory });
     });
+    const serving = awake.workspace.services.start(signal).then((warnings) => {
+      for (const warning of warnings) this.#entries.notice("warning", warning);
+    });
+    const ready = Promise.all([checkpointed, serving.catch(() => {})]).then(() => {});
+    ready.catch(() => {});
     const [conversation, checkpoint] = await Promise.allSettled([
-      this.#converse(this.#order ?? order, awake, checkpointed, requested.resolve),
+      this.#converse(this.#order ?? order, awake, ready, requested.resolve),
       checkpointed,
     ]);
     for (const step of [checkpoint, conversation]) if (step.status === "rejected") throw step.reason;
@@ -118,7 +126,7 @@ export class TurnRun {
   async #converse(
     order: TurnOrder,
     { workspace, agent, threadId, activity }: Awake,
-    checkpointed: Promise<void>,
+    ready: Promise<void>,
     onRequest: () => void,
   ): Promise<void> {
     const { appServer, gateway } = agent;
@@ -138,21 +146,20 @@ export class TurnRun {
     };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
       inputFor(message, { workspace, link: this.#link, record, entries });
-    const { repository } = workspace;
+    const repositories = workspace.folders.map(({ path }) => path);
     const codex = new CodexTurn(
-      { appServer, threadId, repository, record, entries, inputOf, onWaiting, onRound },
+      { appServer, threadId, repositories, record, entries, inputOf, onWaiting, onRound },
       order,
     );
     this.#codex = codex;
 
     const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
-    workspace.network.onBlocked = (message) => entries.notice("warning", message);
     this.#gateway = gateway;
     gateway.open({
       funding: order,
       renew: (rejected) => this.#link.renew(rejected, this.#abort.signal),
       onUse: (use) => this.#link.report({ type: "used", turn: this.#number, use }),
-      ready: checkpointed,
+      ready,
       onRequest,
       onNotice: (text) => entries.notice("warning", text),
     });
@@ -173,7 +180,6 @@ export class TurnRun {
 
     clock.pause();
     clearInterval(terminalPoll);
-    workspace.network.onBlocked = () => {};
     const { usage, problem, retryAt } = gateway.shut();
     this.#gateway = undefined;
     this.#result.usage = usage;
@@ -190,9 +196,10 @@ export class TurnRun {
   }
 
   async #finish(): Promise<void> {
-    const { record } = this.#sandbox;
+    const { record, supply } = this.#sandbox;
     // A fork bomb, for one, outlives a Codex that has failed.
     if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
+    if (this.#abort.signal.reason?.code === "limit_reached") await this.#sandbox.endAll();
     const closing = this.#hasBegun ? this.#closingCheckpoint() : undefined;
     const withLandmark = (landmark: Landmark): RecordContent => ({
       landmarks: { ...record.content.landmarks, [this.#number]: landmark },
@@ -204,6 +211,9 @@ export class TurnRun {
     if (this.#result.changes?.turn && landmark) this.#result.checks = await this.#check(landmark.tree);
     // Also when it came too late for Codex's part: a Stop ends all of the task's processes.
     if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
+    if (landmark && !this.#result.problem) await this.#propose().catch((error) => this.#fail(error));
+    supply.onBlocked = () => {};
+    supply.flush();
     await this.#entries.settled();
 
     const { problem } = this.#result;
@@ -240,7 +250,7 @@ export class TurnRun {
     const { base, threadId, turn } = record.content;
     if (!base) throw new Error("The task has no base.");
     directory.willChange();
-    const { tree, mergeBase, leftOut } = await takeCheckpoint(await directory.workspace(), base, "next");
+    const { leftOut, ...marks } = await takeCheckpoint(await directory.workspace(), base, "next");
     if (leftOut.length > 0) {
       this.#entries.notice(
         "warning",
@@ -250,7 +260,7 @@ export class TurnRun {
     const lastTurnId = turn?.lastTurnId;
     const thread =
       threadId && lastTurnId ? { id: threadId, lastTurnId } : landmarkAt(record.content, this.#number)?.thread;
-    return { tree, mergeBase, thread };
+    return { ...marks, thread };
   }
 
   /** Stores the diffs, if anything has changed. */
@@ -275,12 +285,18 @@ export class TurnRun {
     if (this.#result.problem || !base) return checks;
     try {
       let index = 0;
-      for await (const check of runChecks({ source, base, tree, entries: this.#entries, signal: this.#abort.signal }))
+      const observer = intoEntries(this.#entries, (check) => {
         checks[index++] = check;
+      });
+      await checkTurn(source, base, tree, this.#abort.signal, observer);
     } catch (error) {
       this.#fail(error);
     }
     return checks;
+  }
+
+  async #propose(): Promise<void> {
+    await collectProposal(await this.#sandbox.directory.workspace(), this.#sandbox.record.content.base, this.#entries);
   }
 
   /** The first failure is the turn's cause; later ones are only mentioned. */

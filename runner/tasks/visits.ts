@@ -3,6 +3,7 @@ import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
 import type { Link } from "../link/link.ts";
+import { servePreview } from "../services/preview.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { TaskTerminals } from "../terminals/task-terminals.ts";
 import { Edits } from "./edits.ts";
@@ -23,13 +24,19 @@ export class Visits {
   readonly edits: Edits;
   hasHadAny = false;
   readonly #files: TaskFiles;
+  readonly #workspace: () => Promise<Workspace>;
 
   constructor({ sandbox, link, betweenTurns, onChange }: VisitsOwner) {
     const workspace = (): Promise<Workspace> => sandbox.directory.workspace();
+    this.#workspace = workspace;
     this.edits = new Edits(sandbox, link, betweenTurns);
     this.#files = new TaskFiles({ repository: sandbox.repository, workspace, onEdit: () => this.edits.noteEdit() });
     this.terminals = new TaskTerminals({
-      workspace,
+      async workspace() {
+        const opened = await workspace();
+        if (opened.services.areWanted) opened.services.start(link.signal).catch(() => {});
+        return opened;
+      },
       onActivity: () => this.edits.noteOutput(),
       onChange(terminals) {
         link.report({ type: "terminals", terminals });
@@ -51,6 +58,28 @@ export class Visits {
 
   #serve(request: ChannelRequest, channel: Channel<unknown>): Promise<unknown> {
     this.hasHadAny = true;
-    return "id" in request ? this.terminals.serve(request, channel) : this.#files.serve(request, channel);
+    switch (request.ask) {
+      case "preview":
+        return this.#serving((workspace) => servePreview(workspace, request, channel), request.method !== "GET");
+      case "listServices":
+      case "readServiceLog":
+      case "restartService":
+        return this.#serving(({ services }) => services.serve(request), request.ask === "restartService");
+      case "openShell":
+        return Promise.reject(new Error("Only a build has a shell of this kind."));
+      default:
+        return "id" in request ? this.terminals.serve(request, channel) : this.#files.serve(request, channel);
+    }
+  }
+
+  /** A server may write files, as it starts or for a request. */
+  async #serving(serve: (workspace: Workspace) => Promise<unknown>, mayWrite: boolean): Promise<unknown> {
+    const workspace = await this.#workspace();
+    const mayStart = workspace.services.areWanted;
+    try {
+      return await serve(workspace);
+    } finally {
+      if (mayWrite || mayStart !== workspace.services.areWanted) this.edits.noteOutput();
+    }
   }
 }

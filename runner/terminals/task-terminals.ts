@@ -1,14 +1,10 @@
 import type { Channel } from "../../protocol/channel.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
-import { resolvePath } from "../../protocol/paths.ts";
-import type { NewTerminal, Terminal, TerminalRequest } from "../../protocol/terminals.ts";
-import { AppServer } from "../codex/app-server.ts";
-import { appServerOn, initialise } from "../codex/launch.ts";
-import { metadataOf } from "../files/codex-files.ts";
-import { guest, type Sandbox } from "../sandbox/description.ts";
+import type { Terminal, TerminalRequest } from "../../protocol/terminals.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-import { RunningTerminal } from "./terminal.ts";
+import { startTerminal, type TerminalStart } from "./start.ts";
+import type { RunningTerminal } from "./terminal.ts";
 
 const SILENT_WORK_MS = 5000;
 
@@ -70,32 +66,10 @@ export class TaskTerminals {
     if (closing.length > 0) this.report();
   }
 
-  async #start({ id, by, terminal: options }: TerminalRequest & { ask: "startTerminal" }): Promise<RunningTerminal> {
+  async #start(request: TerminalStart): Promise<RunningTerminal> {
     this.#makeRoom();
-    const workspace = await this.#owner.workspace();
-    const sandbox = await launch(workspace, options.sandbox);
-    const appServer = new AppServer(sandbox);
-    await initialise(appServer, sandbox);
-    const directory = resolvePath(workspace.repository, options.directory);
-    if (!(await metadataOf(appServer, directory).catch(() => undefined))?.isDirectory) {
-      await appServer.kill();
-      throw new SlipwayError("not_found", `There is no directory ${directory}.`, "Choose another.");
-    }
-    const terminal = new RunningTerminal({
-      appServer,
-      options,
-      description: {
-        id,
-        command: options.command ?? null,
-        directory,
-        sandbox: options.sandbox,
-        createdBy: by,
-        createdAt: Date.now(),
-        exit: null,
-      },
-      onOutput: this.#owner.onActivity,
-    });
-    this.#terminals.set(id, terminal);
+    const terminal = await startTerminal(await this.#owner.workspace(), request, this.#owner.onActivity);
+    this.#terminals.set(request.id, terminal);
     this.report();
     const whileSilent = setInterval(this.#owner.onActivity, SILENT_WORK_MS);
     void terminal.ended.then(() => {
@@ -118,11 +92,4 @@ export class TaskTerminals {
   report(): void {
     this.#owner.onChange([...this.#terminals.values().map(({ description }) => description)]);
   }
-}
-
-/** The narrower modes are made of mounts and no network. In Codex's own sandbox a shell loses job control and Ctrl-C. */
-async function launch(workspace: Workspace, mode: NewTerminal["sandbox"]): Promise<Sandbox> {
-  if (mode === "danger-full-access") return (await workspace.network.launch(appServerOn(workspace))).sandbox;
-  const readOnly = mode === "read-only" ? [guest.home, guest.workspace] : [guest.home];
-  return workspace.site.launcher.launch(appServerOn(workspace, readOnly));
 }

@@ -3,9 +3,11 @@ import fs from "node:fs";
 import http from "node:http";
 import { afterAll, expect, test } from "vitest";
 import { run } from "../../runner/scripted/steps.ts";
-import { git, Remote } from "../support/git.ts";
+import { git, pin, Remote } from "../support/git.ts";
+import { startGitServer } from "../support/git-server.ts";
 import { startInstall } from "../support/install.ts";
 import { scratchDirectory, scratchFile } from "../support/scratch.ts";
+import { filesWith } from "../support/stored.ts";
 
 /** Serves remotes as plain files, which Git calls its dumb protocol. */
 const served = [];
@@ -24,24 +26,17 @@ function overHttp(remote) {
   return `http://${host}${remote.url}`;
 }
 
-const slipway = await startInstall({ args: ["--allow-private", host] });
+const forge = await startGitServer();
+forge.credentials = "me:forge-token";
+
+const slipway = await startInstall({ args: ["--allow-private", host, ...forge.flags] });
 afterAll(async () => {
   await slipway.close();
   server.close();
+  forge.close();
 });
 
 const INITIALISE = "git submodule update --init --recursive";
-
-/** Makes the tip of `inner` the submodule `name` of `outer`. */
-function pin(outer, name, inner, url = inner.url) {
-  const clone = outer.clone();
-  git(clone, "config", "--file", ".gitmodules", `submodule.${name}.path`, name);
-  git(clone, "config", "--file", ".gitmodules", `submodule.${name}.url`, url);
-  git(clone, "add", ".gitmodules");
-  git(clone, "update-index", "--add", "--cacheinfo", `160000,${git(inner.url, "rev-parse", "main")},${name}`);
-  git(clone, "commit", "--message", `Pin ${name}`);
-  git(clone, "push");
-}
 
 /** An app with the submodule `lib`, which has the submodule `deep` by a relative address. */
 function nestedRemotes() {
@@ -164,4 +159,67 @@ test("a task on another branch sees the default branch and the tags as they are 
   remote.commit({ "topic.txt": "t\n" }, "topic");
   const look = run("git diff --name-only origin/main...HEAD; git diff --name-only main...HEAD; git tag");
   expect((await slipway.runTask(name, [look], "topic")).outputs).toEqual(["topic.txt\ntopic.txt\nby-setup\nv2"]);
+});
+
+test("a private repository and its private submodule are fetched with a token that no sandbox has", async () => {
+  const [app, lib] = [new Remote({ "a.txt": "a\n" }), new Remote({ "l.txt": "l\n" }, { name: "lib" })];
+  pin(app, "lib", lib, `../..${new URL(forge.serve(lib)).pathname}`);
+  const name = await slipway.createEnvironment(forge.serve(app), { taskNetwork: "off" });
+  expect((await slipway.build(name)).problem.hint).toContain(`save a repository token for ${forge.host}`);
+  await slipway.launch(["secret", "token", forge.host, "--env", name], { input: forge.credentials }).outcome;
+  await slipway.republish(name);
+  const { id, outputs } = await slipway.runTask(name, [run("cat lib/l.txt")]);
+  expect(outputs).toEqual(["l"]);
+
+  const tip = app.commit({ "a.txt": "b\n" });
+  git(app.url, "update-ref", "refs/pull/1/head", app.commit({ "a.txt": "c\n" }, "topic"));
+  git(app.url, "branch", "--delete", "--force", "topic");
+  const { outputs: later } = await slipway.followUp(id, [
+    run(
+      "git fetch --quiet && git rev-parse origin/main && git fetch --quiet origin pull/1/head && git show FETCH_HEAD:a.txt",
+    ),
+    run("git push origin HEAD:other"),
+  ]);
+  expect(later).toEqual([`${tip}\nc`, expect.stringContaining("can only be fetched")]);
+  expect(filesWith(slipway.data, ["forge-token"])).toEqual([]);
+
+  await slipway.about(name, "PUT /values", {
+    body: { values: [{ kind: "repository", name: forge.host, value: "expired" }] },
+  });
+  expect((await slipway.runTask(name, [])).turn.problem.message).toContain("did not accept the repository token");
+});
+
+test("several repositories each follow their branch, and have their own part of the diff, the checks and a fork", async () => {
+  const [app, lib] = [new Remote({ "a.txt": "a\n" }), new Remote({ "l.txt": "main\n" }, { name: "lib" })];
+  lib.commit({ "l.txt": "next\n" }, "next");
+  const repositories = [{ url: app.url }, { url: lib.url, branch: "next" }];
+  const name = await slipway.publish([], { repositories, checks: ["grep -q edited ../lib/l.txt"] });
+  lib.commit({ "l.txt": "moved\n" }, "next");
+  const { id, outputs, turn } = await slipway.runTask(name, [
+    run("cat ../lib/l.txt; echo b > a.txt; echo edited > ../lib/l.txt"),
+  ]);
+  expect([outputs[0], ...pathsIn(turn.changes), turn.checks[0].status]).toEqual([
+    "moved",
+    "modified a.txt",
+    "modified ../lib/l.txt",
+    "passed",
+  ]);
+  expect(git(app.apply(await slipway.diff(id)), "status", "--short")).toBe("M a.txt");
+  expect(git(lib.apply(await slipway.output("task", "diff", id, "--repo", "lib"), "next"), "status", "--short")).toBe(
+    "M l.txt",
+  );
+
+  const fork = await slipway.client.call("POST /teams/:team/tasks/:task/forks", {
+    team: slipway.team,
+    task: id,
+    body: {},
+  });
+  expect((await slipway.followUp(fork.id, [run("cat a.txt ../lib/l.txt")])).outputs).toEqual(["b\nedited"]);
+});
+
+test("an environment without a repository has a plain folder, whose changes are recorded", async () => {
+  const name = await slipway.publish([], { setup: "echo 1,2 > data.csv" });
+  const { outputs, task } = await slipway.runTask(name, [run("pwd; ls -A; echo 3 > report.md")]);
+  expect([outputs[0], ...pathsIn(task.changes)]).toEqual(["/workspace/files\ndata.csv", "added report.md"]);
+  expect((await slipway.runTask(name, [], "main")).turn.problem.message).toContain("has no repository");
 });

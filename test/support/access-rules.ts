@@ -59,6 +59,7 @@ export const CHANGES_BY_READERS = [
   "POST /push/test",
   "PUT /teams/:team/inbox",
   "PUT /teams/:team/inbox/:task",
+  "POST /teams/:team/tasks/:task/previews",
 ];
 
 /** These read, and are still not for viewers. */
@@ -68,6 +69,8 @@ export const GUARDED_READS = {
   "GET /teams/:team/service-accounts/:person/tokens": "manage",
   "GET /teams/:team/connections/local": "operate",
   "GET /teams/:team/personal-connections/chatgpt/limits": "work",
+  "GET /teams/:team/personal-values": "work",
+  "GET /teams/:team/builds/:build/terminal/socket": "manage",
   "GET /teams/:team/limits": "manage",
   "GET /teams/:team/audit": "manage",
   "GET /teams/:team/audit.csv": "manage",
@@ -75,4 +78,4 @@ export const GUARDED_READS = {
 };
 
 /** All that a member can change lies under these. */
-export const MEMBERS_WORK = /^\/teams\/:team\/(tasks|uploads|projects|groups|personal-connections)\b/;
+export const MEMBERS_WORK = /^\/teams\/:team\/(tasks|uploads|projects|groups|personal-connections|personal-values)\b/;

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { pipeline } from "node:stream";
+import { json } from "node:stream/consumers";
 import zlib from "node:zlib";
 import type { Remote } from "./git.ts";
 
@@ -10,6 +11,10 @@ const ROUTE = /^(.+)\/(info\/refs\?service=)?git-upload-pack$/;
 
 /** Serves remotes read-only over Git's smart HTTP protocol, for runners that may not read local paths. */
 export class GitServer {
+  /** The `USER:TOKEN` without which it serves nothing, if any. */
+  credentials: string | undefined;
+  /** Git LFS objects, by their SHA-256. */
+  readonly objects = new Map<string, Uint8Array>();
   readonly #remotes = new Map<string, Remote>();
   readonly #server = http.createServer((request, response) => this.#answer(request, response));
 
@@ -45,6 +50,23 @@ export class GitServer {
   }
 
   #answer(request: http.IncomingMessage, response: http.ServerResponse): void {
+    if (this.credentials && request.headers.authorization !== `Basic ${btoa(this.credentials)}`)
+      response.writeHead(401, { "www-authenticate": "Basic" }).end();
+    else if (request.url?.includes("/info/lfs/")) void this.#answerLfs(request, response);
+    else this.#answerGit(request, response);
+  }
+
+  async #answerLfs(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    if (request.method === "GET") return void response.end(this.objects.get(request.url.slice(-64)));
+    const objects = (await json(request)).objects.map(({ oid }) =>
+      this.objects.has(oid)
+        ? { oid, actions: { download: { href: `http://${this.host}/info/lfs/${oid}` } } }
+        : { oid, error: { code: 404 } },
+    );
+    response.end(JSON.stringify({ objects }));
+  }
+
+  #answerGit(request: http.IncomingMessage, response: http.ServerResponse): void {
     const [, route = "", isGreeting] = request.url?.match(ROUTE) ?? [];
     const remote = this.#remotes.get(route);
     if (!remote) {

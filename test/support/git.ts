@@ -56,3 +56,14 @@ export class Remote {
     return directory;
   }
 }
+
+/** Makes the tip of `inner` the submodule `name` of `outer`. */
+export function pin(outer: Remote, name: string, inner: Remote, url = inner.url): void {
+  const clone = outer.clone();
+  git(clone, "config", "--file", ".gitmodules", `submodule.${name}.path`, name);
+  git(clone, "config", "--file", ".gitmodules", `submodule.${name}.url`, url);
+  git(clone, "add", ".gitmodules");
+  git(clone, "update-index", "--add", "--cacheinfo", `160000,${git(inner.url, "rev-parse", "main")},${name}`);
+  git(clone, "commit", "--message", `Pin ${name}`);
+  git(clone, "push");
+}

@@ -2,8 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import type { z } from "zod";
 import type { Config } from "../../cli/config.ts";
+import type { RouteName } from "../../protocol/api.ts";
 import { Client } from "../../protocol/client.ts";
-import type { Build, Environment, EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
+import type { Environment, LiveBuild } from "../../protocol/environments.ts";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import { type Script, type ScriptedModel, startScriptedModel } from "../../runner/scripted/server.ts";
@@ -28,6 +30,8 @@ export type InstallOptions = {
   /** What runs the command, as for a runner node. */
   prefix?: string[];
 };
+
+type Source = Remote | string | (Remote | string)[];
 
 export type Draft = Partial<z.input<typeof EnvironmentSpec>> & { name?: string };
 
@@ -148,7 +152,7 @@ export class Install {
     return this.#follow(this.client.url("GET /teams/:team/tasks/:task/socket", { team: this.team, task }));
   }
 
-  followBuild(build: string): Journal<Build> {
+  followBuild(build: string): Journal<LiveBuild> {
     return this.#follow(this.client.url("GET /teams/:team/builds/:build/socket", { team: this.team, build }));
   }
 
@@ -158,11 +162,27 @@ export class Install {
     return journal;
   }
 
-  /** Saves a draft on `repository`, and gives the environment's name. */
-  async createEnvironment(repository: Remote | string, { name, ...parts }: Draft = {}): Promise<string> {
-    const draft = { repositories: [{ url: typeof repository === "string" ? repository : repository.url }], ...parts };
+  /** Saves a draft on one repository or a list, and gives the environment's name. */
+  async createEnvironment(source: Source, { name, ...parts }: Draft = {}): Promise<string> {
+    const repositories = [source].flat().map((each) => ({ url: typeof each === "string" ? each : each.url }));
+    const draft = { repositories, ...parts };
     const body = { name: name ?? `env-${crypto.randomUUID().slice(0, 8)}`, draft };
     return (await this.client.call("POST /teams/:team/environments", { team: this.team, body })).name;
+  }
+
+  /** Calls a route under an environment, named by what follows its name: `about(name, "POST /publish")`. */
+  about(environment: string, route: string, input = {}) {
+    const [method, path = ""] = route.split(" ");
+    const name = `${method} /teams/:team/environments/:environment${path}` as RouteName;
+    return this.client.call(name, { team: this.team, environment, ...input });
+  }
+
+  /** Waits for a build's end, and gives it with its report. */
+  async built(build: string) {
+    const journal = this.followBuild(build);
+    await journal.until(({ head }) => head.endedAt !== null);
+    journal.close();
+    return this.client.call("GET /teams/:team/builds/:build", { team: this.team, build });
   }
 
   environment(name: string): Promise<Environment> {
@@ -170,7 +190,7 @@ export class Install {
   }
 
   /** Builds the draft, and waits until the build has succeeded or failed. */
-  async build(environment: string): Promise<Build & { log: string }> {
+  async build(environment: string): Promise<LiveBuild & { log: string }> {
     const address = { team: this.team, environment };
     const { id } = await this.client.call("POST /teams/:team/environments/:environment/builds", address);
     const journal = this.followBuild(id);
@@ -187,8 +207,8 @@ export class Install {
   }
 
   /** Creates, builds and publishes an environment, and gives its name. */
-  async publish(repository: Remote | string, draft: Draft = {}): Promise<string> {
-    const name = await this.createEnvironment(repository, draft);
+  async publish(source: Source, draft: Draft = {}): Promise<string> {
+    const name = await this.createEnvironment(source, draft);
     await this.republish(name);
     return name;
   }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Check } from "../../protocol/tasks.ts";
+import type { Check } from "../../protocol/checks.ts";
 import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { duration } from "../ui/quantities.ts";

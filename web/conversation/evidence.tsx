@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Changes } from "../../protocol/changes.ts";
-import type { Check } from "../../protocol/tasks.ts";
+import type { Check } from "../../protocol/checks.ts";
 import { FileLabel } from "../changes/file-label.tsx";
 import { t } from "../language/text.ts";
 import { taskHref } from "../tasks/addresses.ts";

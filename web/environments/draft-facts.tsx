@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { t } from "../language/text.ts";
 import { formOf } from "./draft-form.ts";
 

@@ -1,4 +1,4 @@
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { t } from "../language/text.ts";

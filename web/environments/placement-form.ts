@@ -1,4 +1,4 @@
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import { formatMib, MIB, parseSize } from "../../protocol/sizes.ts";

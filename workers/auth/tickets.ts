@@ -7,15 +7,17 @@ import { tickets } from "./tables.ts";
 /** Short-lived records of one kind, each found by a secret. */
 export class Tickets<Content extends object> {
   readonly #kind: string;
+  readonly #lifetimeMs: number;
 
-  constructor(kind: string) {
+  constructor(kind: string, lifetimeMs: number = limits.signInAttemptMs) {
     this.#kind = kind;
+    this.#lifetimeMs = lifetimeMs;
   }
 
   /** Gives when it expires. */
   async issue(env: Bindings, secret: string, content: Content): Promise<number> {
     const db = database(env);
-    const expiresAt = Date.now() + limits.signInAttemptMs;
+    const expiresAt = Date.now() + this.#lifetimeMs;
     await db.batch([
       db.delete(tickets).where(lt(tickets.expiresAt, Date.now())),
       db.insert(tickets).values({ hash: await this.#hash(secret), content, expiresAt }),

@@ -1,54 +1,75 @@
-import type { Build } from "../../protocol/environments.ts";
+import type { BuildReport } from "../../protocol/build-report.ts";
+import type { LiveBuild } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
-import { runnerLost } from "../../protocol/problems.ts";
+import { buildCancelled, runnerLost } from "../../protocol/problems.ts";
 import type { ModelChoice } from "../../protocol/settings.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../work/machine.ts";
 
-export type BuildState = { build: Build; order: BuildOrder; runner: string | null; models: ModelChoice[] };
+export type BuildState = {
+  build: LiveBuild;
+  order: BuildOrder;
+  runner: string | null;
+  models: ModelChoice[];
+  report?: BuildReport | undefined;
+};
 
-function decide(state: BuildState, event: WorkEvent, { now }: Facts): Decision<BuildState> {
+export type BuildCommand = { type: "cancel" };
+
+function verdictOf(report: BuildReport | undefined): LiveBuild["checks"] {
+  const ran = report?.checks.filter(({ status }) => status !== "skipped") ?? [];
+  if (ran.length === 0) return null;
+  return report?.checks.every(({ status }) => status === "passed") ? "passed" : "failed";
+}
+
+/** A runner that was cut short still says how far it got, and keeps a failed build's files only while it has the lease. */
+function afterEnd(state: BuildState, input: BuildCommand | WorkEvent): BuildState {
+  if (input.type === "buildEnded" && input.report && !state.report) return { ...state, report: input.report };
+  const hasLostFiles = input.type === "released" || input.type === "buildEnded";
+  return hasLostFiles && state.build.hasTerminal ? { ...state, build: { ...state.build, hasTerminal: false } } : state;
+}
+
+function decide(state: BuildState, input: BuildCommand | WorkEvent, { now }: Facts): Decision<BuildState> {
   const { build } = state;
-  if (build.endedAt !== null) return { state };
-  const end = (
-    problem: Problem | null,
-    left?: Pick<Build, "base" | "snapshot">,
-    models: ModelChoice[] = [],
-  ): Decision<BuildState> => ({
-    state: {
-      ...state,
-      models,
-      build: { ...build, ...left, status: problem ? "failed" : "succeeded", problem, endedAt: now },
-    },
+  if (build.endedAt !== null) return { state: afterEnd(state, input) };
+  const ended = (problem: Problem | null, left?: Partial<LiveBuild>): BuildState => ({
+    ...state,
+    build: { ...build, status: problem ? "failed" : "succeeded", ...left, problem, endedAt: now },
   });
 
-  switch (event.type) {
+  switch (input.type) {
     case "waiting":
       return {
         state,
-        entries: [{ id: `waiting-${now}`, turn: 0, text: `Waiting. ${event.reason}\n`, body: { kind: "log" } }],
+        entries: [{ id: `waiting-${now}`, turn: 0, text: `Waiting. ${input.reason}\n`, body: { kind: "log" } }],
       };
     case "runnerJoined":
       return build.status === "queued"
-        ? { state: { ...state, runner: event.runner, build: { ...build, status: "running" } } }
+        ? { state: { ...state, runner: input.runner, build: { ...build, status: "running" } } }
         : { state };
+    case "cancel":
+      return { state: ended(buildCancelled, { status: "cancelled" }) };
     case "runnerLost":
-      return end(runnerLost);
+      return { state: ended(runnerLost) };
     case "refused":
-      return end(event.problem);
-    case "buildEnded":
-      return end(event.problem, { base: event.base, snapshot: event.snapshot }, event.models);
+      return { state: ended(input.problem) };
+    case "buildEnded": {
+      const { problem, base, snapshot, models, report, hasTerminal = false } = input;
+      return {
+        state: { ...ended(problem, { base, snapshot, hasTerminal, checks: verdictOf(report) }), models, report },
+      };
+    }
     default:
       return { state };
   }
 }
 
-const PHASES = { queued: "waiting", running: "active", succeeded: "rest", failed: "rest" } as const;
+const PHASES = { queued: "waiting", running: "active", succeeded: "rest", failed: "rest", cancelled: "rest" } as const;
 
-export const buildMachine: Machine<BuildState, never, Build> = {
+export const buildMachine: Machine<BuildState, BuildCommand, LiveBuild> = {
   decide,
   head: ({ build }) => build,
-  published: ({ build }) => build,
+  published: ({ build }) => build.status,
   phase: ({ build }) => PHASES[build.status],
   deadline: () => null,
   work: ({ order }) => ({ work: { kind: "build", build: order } }),

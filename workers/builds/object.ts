@@ -1,43 +1,81 @@
-import { and, eq } from "drizzle-orm";
-import type { Build } from "../../protocol/environments.ts";
+import type { BuildReport } from "../../protocol/build-report.ts";
+import type { LiveBuild } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
 import type { Orders } from "../../protocol/link.ts";
+import { noBuildFiles } from "../../protocol/problems.ts";
+import { NO_PROVISIONS } from "../../protocol/vault.ts";
 import { type Bindings, database } from "../bindings.ts";
+import { beginPreparation } from "../environments/preparation.ts";
+import { publishRebuild } from "../environments/publish.ts";
 import { teamObject } from "../objects/names.ts";
-import { WorkObject } from "../work/object.ts";
-import { type BuildState, buildMachine } from "./decide.ts";
+import { SandboxedObject } from "../work/sandboxed-object.ts";
+import { type BuildCommand, type BuildState, buildMachine } from "./decide.ts";
+import { isBuild, progressOf } from "./store.ts";
 import { builds } from "./tables.ts";
 
-export class BuildObject extends WorkObject<BuildState, never, Build> {
+export class BuildObject extends SandboxedObject<BuildState, BuildCommand, LiveBuild> {
   constructor(ctx: DurableObjectState, env: Bindings) {
     super(ctx, env, buildMachine);
   }
 
   /** Starts the build unless it has been started, and gives its state. */
   open(initial: BuildState): BuildState {
+    if (this.isErased) return initial;
     if (!this.exists) this.commit(() => this.apply({ state: initial }));
     return this.state;
   }
 
-  /** Its team is being deleted. */
+  report(): BuildReport | null {
+    return (this.exists && this.state.report) || null;
+  }
+
+  cancel(): void {
+    this.commit(() => this.decide({ type: "cancel" }));
+  }
+
+  /** Resolves when its row, and all that follows from its end, are up to date. */
+  settle(): Promise<void> {
+    return this.agenda.finish("publish");
+  }
+
+  /** Its environment or its team is being deleted. */
   async remove(): Promise<void> {
     if (this.exists) await this.leavePools(Number.MAX_SAFE_INTEGER);
     await this.erase();
   }
 
-  protected async publish({ build, runner, models }: BuildState): Promise<void> {
-    const { status, problem, base, snapshot, endedAt } = build;
-    await database(this.env)
-      .update(builds)
-      .set({ status, problem, base, snapshot, endedAt, runner, models })
-      .where(and(eq(builds.team, this.team), eq(builds.id, build.id)));
-    await teamObject(this.env, this.team).environmentsChanged();
+  /** What follows from success comes first: a row that has not ended is safe from collection. */
+  protected async publish(state: BuildState): Promise<void> {
+    const { env, team } = this;
+    const { id, status, source, endedAt } = state.build;
+    const db = database(env);
+    const progress = progressOf(state);
+    const followUp =
+      status === "succeeded" && { rebuild: publishRebuild, preparation: beginPreparation }[String(source)];
+    const row = followUp && (await db.select().from(builds).where(isBuild(team, id)).get());
+    if (followUp && row) await followUp(env, { ...row, ...progress });
+    await db.update(builds).set(progress).where(isBuild(team, id));
+    await teamObject(env, team).environmentsChanged(endedAt !== null);
   }
 
-  protected jobs(): Record<never, never> {
-    return {};
+  protected jobs(): Record<"visitors", () => unknown> {
+    return { visitors: () => this.checkVisitors() };
+  }
+
+  protected personalTo(): string | null {
+    return this.state.build.startedBy?.id ?? null;
+  }
+
+  protected async admitVisitor(): Promise<void> {
+    if (!this.state.build.hasTerminal || !this.link.runner) throw SlipwayError.from(noBuildFiles);
   }
 
   protected async orders(): Promise<Orders> {
-    return { turn: null, endTerminals: [] };
+    const { endedAt, hasTerminal } = this.state.build;
+    const idle = { turn: null, endTerminals: [], isOver: endedAt !== null };
+    if (idle.isOver && !hasTerminal) return { ...idle, provisions: NO_PROVISIONS };
+    // It may store a part that is already there, and about to be deleted.
+    const [provisions] = await Promise.all([this.provisions.open(), teamObject(this.env, this.team).afterSweep()]);
+    return { ...idle, provisions: idle.isOver ? { ...provisions, setupSecrets: {} } : provisions };
   }
 }

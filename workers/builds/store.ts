@@ -1,51 +1,94 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Build } from "../../protocol/environments.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { unknownBuild } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { type EnvironmentRow, environments } from "../environments/tables.ts";
 import { buildObject } from "../objects/names.ts";
+import type { TaskSeed } from "../tasks/machine/create.ts";
+import type { BuildState } from "./decide.ts";
 import { type BuildRow, builds } from "./tables.ts";
 
-export function describeBuild(
-  { id, number, status, problem, base, snapshot, createdAt, endedAt }: BuildRow,
-  environment: string,
-): Build {
-  return { id, environment, number, status, problem, base, snapshot, createdAt, endedAt };
+const LISTED = 50;
+
+/** The builds that a person is expected to publish. */
+export const CANDIDATES: Build["source"][] = ["draft", "proposal"];
+
+export const isBuild = (team: string, id: string): SQL | undefined => and(eq(builds.team, team), eq(builds.id, id));
+
+const isOf = ({ team, id }: EnvironmentRow): SQL | undefined => and(eq(builds.team, team), eq(builds.environment, id));
+
+export function describeBuild(row: BuildRow, environment: string): Build {
+  const { id, number, source, startedBy, task, status, problem, checks, base, createdAt, endedAt, publishedAt } = row;
+  const snapshot = row.collectedAt === null ? row.snapshot : null;
+  return {
+    id,
+    environment,
+    number,
+    source,
+    startedBy,
+    task,
+    status,
+    problem,
+    checks,
+    base,
+    snapshot,
+    createdAt,
+    endedAt,
+    publishedAt,
+  };
 }
 
-export function buildOrder({ team, id, environment, spec, snapshot }: BuildRow): BuildOrder {
-  return { team, id, environment, spec, snapshot: snapshot ?? undefined };
+export function buildOrder({ team, id, environment, spec, snapshot, preparation }: BuildRow): BuildOrder {
+  const order = { team, id, environment, spec, snapshot: snapshot ?? undefined };
+  return preparation ? { ...order, preparation: { setupSecrets: preparation.setupSecrets } } : order;
+}
+
+/** What a new task takes from its build. */
+export function originOf(row: BuildRow): Pick<TaskSeed, "build" | "buildNumber" | "models" | "runner"> {
+  return {
+    build: buildOrder(row),
+    buildNumber: row.number,
+    models: row.models,
+    runner: row.snapshot ? null : row.runner,
+  };
+}
+
+type Progress = Pick<BuildRow, "status" | "problem" | "checks" | "base" | "snapshot" | "endedAt" | "runner" | "models">;
+
+/** The part of a row that is a copy of what the build's object holds. */
+export function progressOf({
+  build,
+  runner,
+  models,
+}: Pick<BuildState, "runner" | "models"> & { build: Omit<Build, "publishedAt"> }): Progress {
+  const { status, problem, checks = null, base, snapshot = null, endedAt } = build;
+  return { status, problem, checks, base, snapshot, endedAt, runner, models };
 }
 
 /** Brings an unfinished row up to date from its object. That also starts a build whose request died half-way. */
 export async function current(env: Bindings, row: BuildRow, environment: string): Promise<BuildRow> {
   if (row.endedAt !== null) return row;
-  const initial = { build: describeBuild(row, environment), order: buildOrder(row), runner: null, models: [] };
-  const { build, runner, models } = await buildObject(env, row.team, row.id).open(initial);
-  return {
-    ...row,
-    status: build.status,
-    problem: build.problem,
-    base: build.base,
-    snapshot: build.snapshot ?? null,
-    endedAt: build.endedAt,
-    runner,
-    models,
-  };
+  const { publishedAt: _, ...described } = describeBuild(row, environment);
+  const initial = { build: { ...described, hasTerminal: false }, order: buildOrder(row), runner: null, models: [] };
+  return { ...row, ...progressOf(await buildObject(env, row.team, row.id).open(initial)) };
 }
+
+export type NewBuild = Pick<BuildRow, "id" | "spec" | "source" | "startedBy"> &
+  Partial<Pick<BuildRow, "task" | "replaces" | "preparation">>;
 
 export async function startBuild(
   env: Bindings,
-  { team, id: environment, draft }: EnvironmentRow,
-  id: string,
+  { team, id: environment }: EnvironmentRow,
+  build: NewBuild,
 ): Promise<Build> {
   const number = sql`(select coalesce(max(number), 0) + 1 from ${builds} where team = ${team} and environment = ${environment})`;
   await database(env)
     .insert(builds)
-    .values({ team, id, environment, number, spec: draft, createdAt: Date.now(), status: "queued" })
+    .values({ ...build, team, environment, number, createdAt: Date.now(), status: "queued" })
     .onConflictDoNothing();
-  return findBuild(env, team, id);
+  return findBuild(env, team, build.id);
 }
 
 export async function findBuild(env: Bindings, team: string, id: string): Promise<Build> {
@@ -53,18 +96,52 @@ export async function findBuild(env: Bindings, team: string, id: string): Promis
     .select({ row: builds, name: environments.name })
     .from(builds)
     .innerJoin(environments, and(eq(environments.team, builds.team), eq(environments.id, builds.environment)))
-    .where(and(eq(builds.team, team), eq(builds.id, id)))
+    .where(isBuild(team, id))
     .get();
   if (!found) throw unknownBuild(id);
   return describeBuild(await current(env, found.row, found.name), found.name);
 }
 
-export async function newestBuilds(env: Bindings, environment: EnvironmentRow, limit: number): Promise<BuildRow[]> {
-  const rows = await database(env)
+/** The newest of the environment's builds that meets a condition. */
+export async function newestBuild(
+  env: Bindings,
+  environment: EnvironmentRow,
+  condition: SQL | undefined,
+): Promise<BuildRow | undefined> {
+  const row = await database(env)
     .select()
     .from(builds)
-    .where(and(eq(builds.team, environment.team), eq(builds.environment, environment.id)))
+    .where(and(isOf(environment), condition))
     .orderBy(desc(builds.number))
-    .limit(limit);
-  return Promise.all(rows.map((row) => current(env, row, environment.name)));
+    .get();
+  return row && current(env, row, environment.name);
+}
+
+export async function numberedBuild(env: Bindings, environment: EnvironmentRow, number: number): Promise<BuildRow> {
+  const row = await newestBuild(env, environment, eq(builds.number, number));
+  if (row) return row;
+  throw new SlipwayError(
+    "not_found",
+    `The environment "${environment.name}" has no build ${number}.`,
+    "List its builds.",
+  );
+}
+
+export async function listBuilds(env: Bindings, environment: EnvironmentRow): Promise<Build[]> {
+  const db = database(env);
+  const newest = db
+    .select({ id: builds.id })
+    .from(builds)
+    .where(isOf(environment))
+    .orderBy(desc(builds.number))
+    .limit(LISTED);
+  const rows = await db
+    .select()
+    .from(builds)
+    .where(and(isOf(environment), or(inArray(builds.id, newest), isNull(builds.collectedAt))))
+    .orderBy(desc(builds.number))
+    .limit(4 * LISTED);
+  return Promise.all(
+    rows.map(async (row) => describeBuild(await current(env, row, environment.name), environment.name)),
+  );
 }

@@ -1,48 +1,96 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, exists, inArray, isNotNull, isNull, lt, type SQL } from "drizzle-orm";
+import { dueTimes, type EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Served } from "../../protocol/fleet.ts";
+import { record } from "../audit/log.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { buildOrder, newestBuilds } from "../builds/store.ts";
+import { buildOrder, CANDIDATES, isBuild, newestBuild, numberedBuild } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
 import { chosenPool } from "../fleet/pools.ts";
 import { findConnection, ofTeam } from "../models/connections.ts";
-
+import { teamObject } from "../objects/names.ts";
 import { defaultModel } from "../tasks/machine/settings.ts";
-import { named } from "./store.ts";
+import { changeDraft, publishedBuild } from "./store.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
 
-/** Makes the newest build the one that new tasks use, and has a runner start a standby on it. */
-export async function publishNewest(env: Bindings, environment: EnvironmentRow): Promise<void> {
+const SCHEDULER = { person: { id: "slipway", name: "Slipway" }, address: null };
+
+const refusal = (message: string, hint: string): SlipwayError => new SlipwayError("not_publishable", message, hint);
+
+export function nextRebuildOf({ rebuildSchedule }: EnvironmentSpec): number | null {
+  return (rebuildSchedule && dueTimes(rebuildSchedule, Date.now(), 1)[0]) || null;
+}
+
+/** Publishes the build with this number, or else the newest that is waiting for a person. */
+export async function publishChosen(
+  env: Bindings,
+  environment: EnvironmentRow,
+  number: number | undefined,
+): Promise<void> {
   const { team, name } = environment;
-  const [build] = await newestBuilds(env, environment, 1);
-  if (!build)
-    throw new SlipwayError("not_publishable", `The environment "${name}" has not been built.`, "Build it first.");
-  if (build.problem) {
-    throw new SlipwayError(
-      "not_publishable",
-      `Build ${build.number} of "${name}" failed: ${build.problem.message}`,
+  const build = await (number
+    ? numberedBuild(env, environment, number)
+    : newestBuild(env, environment, inArray(builds.source, CANDIDATES)));
+  if (!build) throw refusal(`The environment "${name}" has not been built.`, "Build it first.");
+  const which = `Build ${build.number} of "${name}"`;
+  if (build.problem) throw refusal(`${which} failed: ${build.problem.message}`, "Mend the draft and build again.");
+  if (build.status !== "succeeded") throw refusal(`${which} has not ended.`, "Publish it once it has succeeded.");
+  if (build.source === "preparation")
+    throw refusal(`${which} has no setup; Codex works in it.`, "Publish the one that it proposes.");
+  if (!(await publish(env, build)))
+    throw refusal(`${which} was not in use, so its snapshot has been collected.`, "Build again.");
+  if (build.source !== "proposal" || build.publishedAt !== null) return;
+  await changeDraft(env, team, name, { setup: build.spec.setup, checks: build.spec.checks });
+}
+
+export async function rollBack(env: Bindings, environment: EnvironmentRow): Promise<void> {
+  const { number } = await publishedBuild(env, environment.team, environment.name);
+  const isEarlier = and(lt(builds.number, number), isNotNull(builds.publishedAt), isNull(builds.collectedAt));
+  const earlier = await newestBuild(env, environment, isEarlier);
+  if (!earlier)
+    throw refusal(
+      `The environment "${environment.name}" has no version before ${number}.`,
       "Mend the draft and build again.",
     );
-  }
-  if (build.status !== "succeeded" || !build.runner) {
-    throw new SlipwayError(
-      "not_publishable",
-      `Build ${build.number} of "${name}" has not ended.`,
-      "Publish it once it has succeeded.",
-    );
-  }
+  await publishChosen(env, environment, earlier.number);
+}
 
+/** A rebuild goes live unless a check failed, or a person has published something else meanwhile. */
+export async function publishRebuild(env: Bindings, build: BuildRow): Promise<void> {
+  if (build.checks === "failed" || !build.replaces) return;
+  const published = await publish(env, build, eq(environments.publishedBuild, build.replaces));
+  if (published)
+    await record(env, build.team, SCHEDULER, "environmentPublished", `${published.name}: build ${build.number}`);
+}
+
+/** Makes a build the one that new tasks use, and has a runner start a standby on it. Gives nothing if that was not to be. */
+async function publish(env: Bindings, build: BuildRow, condition?: SQL): Promise<EnvironmentRow | undefined> {
+  const { team, id, spec, collectedAt: _, ...copy } = build;
   const db = database(env);
-  await db.batch([
+  const isKept = and(isBuild(team, id), isNull(builds.collectedAt));
+  const isOwn = and(eq(environments.team, team), eq(environments.id, build.environment));
+  const isPublished = exists(
+    db
+      .select()
+      .from(environments)
+      .where(and(isOwn, eq(environments.publishedBuild, id))),
+  );
+  const [[published]] = await db.batch([
+    db
+      .update(environments)
+      .set({ publishedBuild: id, nextRebuildAt: nextRebuildOf(spec) })
+      .where(and(isOwn, condition, exists(db.select().from(builds).where(isKept))))
+      .returning(),
     // The object's own copy to this row may still be on its way, and tasks read only the row.
     db
       .update(builds)
-      .set(build)
-      .where(and(eq(builds.team, team), eq(builds.id, build.id))),
-    db.update(environments).set({ publishedBuild: build.id }).where(named(team, name)),
+      .set({ ...copy, publishedAt: Date.now() })
+      .where(and(isKept, isPublished)),
   ]);
-  const [pool, served] = await Promise.all([chosenPool(env, team, build.spec), servedBuild(env, build)]);
-  await pool.serve(served);
+  if (!published) return undefined;
+  const [pool, served] = await Promise.all([chosenPool(env, team, spec), servedBuild(env, build)]);
+  await Promise.all([pool.serve(served), spec.rebuildSchedule && teamObject(env, team).scheduleChanged()]);
+  return published;
 }
 
 export async function servedBuild(env: Bindings, build: BuildRow): Promise<Served> {

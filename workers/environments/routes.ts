@@ -1,20 +1,33 @@
-import { sql } from "drizzle-orm";
-import type { Environment, EnvironmentSpec } from "../../protocol/environments.ts";
+import { and, eq, notExists } from "drizzle-orm";
+import { type Environment, Proposal } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { newId } from "../../protocol/ids.ts";
-import { isLocalRepository } from "../../protocol/repositories.ts";
 import { audit } from "../audit/log.ts";
-import type { Member } from "../auth/access.ts";
 import { unknownMember } from "../auth/refusals.ts";
-import { type Bindings, database } from "../bindings.ts";
+import { database } from "../bindings.ts";
+import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { listMembers } from "../members/routes.ts";
 import { teamObject } from "../objects/names.ts";
-import { requireRoom } from "../operator/quotas.ts";
+import { tasks } from "../tasks/tables.ts";
 import { accessChanged } from "../teams/changes.ts";
-import { publishNewest } from "./publish.ts";
-import { describeEnvironment, describeEnvironments, findEnvironment, named } from "./store.ts";
-import { environments } from "./tables.ts";
+import { provisionsFor } from "../values/provisions.ts";
+import { isOn, ofEnvironment } from "../values/store.ts";
+import { storedValues } from "../values/tables.ts";
+import { announce, createEnvironment, type Edit, editDraft } from "./drafts.ts";
+import { publishChosen, rollBack } from "./publish.ts";
+import { describeEnvironment, describeEnvironments, findEnvironment, grantHost, named } from "./store.ts";
+import { type EnvironmentRow, environments } from "./tables.ts";
+
+async function publishWith(
+  request: Edit & { params: { environment: string } },
+  publish: (environment: EnvironmentRow) => Promise<void>,
+): Promise<Environment> {
+  const { env, params } = request;
+  await publish(await findEnvironment(env, params.team, params.environment));
+  const published = await announce(request, params.environment, true);
+  await audit(request, "environmentPublished", `${published.name}: build ${published.published?.number}`);
+  return published;
+}
 
 export const environmentHandlers = {
   "GET /teams/:team/environments": async ({ env, params, caller }) => ({
@@ -26,35 +39,53 @@ export const environmentHandlers = {
   "GET /teams/:team/environments/:environment": ({ env, params }) =>
     describeEnvironment(env, params.team, params.environment),
 
-  async "POST /teams/:team/environments"({ env, params: { team }, caller, body: { name, draft } }) {
-    refuseLocalPaths(caller, draft);
-    await requireRoom(env, team, "environments");
-    const row = { team, id: newId(), name, draft, createdAt: Date.now() };
-    const inserted = await database(env)
-      .insert(environments)
-      .values(row)
-      .onConflictDoNothing()
-      .returning({ id: environments.id });
-    if (inserted.length === 0) {
+  "POST /teams/:team/environments": (request) => createEnvironment(request, request.body.name, request.body.draft),
+
+  "PATCH /teams/:team/environments/:environment": (request) =>
+    editDraft(request, request.params.environment, request.body, Object.keys(request.body).join(", ")),
+
+  async "DELETE /teams/:team/environments/:environment"(request) {
+    const { env, params } = request;
+    const { team, id, name } = await findEnvironment(env, params.team, params.environment);
+    const db = database(env);
+    const isUnused = notExists(
+      db
+        .select()
+        .from(tasks)
+        .where(and(eq(tasks.team, team), eq(tasks.environment, name))),
+    );
+    const [deleted] = await db.batch([
+      db
+        .delete(environments)
+        .where(and(named(team, name), isUnused))
+        .returning({ id: environments.id }),
+      db.delete(storedValues).where(and(isOn(ofEnvironment(team, id)), isUnused)),
+    ]);
+    if (deleted.length === 0) {
+      const hint = "Delete them first, or limit the environment to admins.";
       throw new SlipwayError(
-        "name_taken",
-        `This team already has an environment named "${name}".`,
-        "Choose another name, or update that one.",
+        "wrong_state",
+        `The environment "${name}" still has tasks, which need its snapshots.`,
+        hint,
       );
     }
-    await audit({ env, params: { team }, caller }, "environmentChanged", `${name}: created`);
-    return announce(env, team, name);
+    await Promise.all([audit(request, "environmentDeleted", name), teamObject(env, team).environmentsChanged(true)]);
+    return {};
   },
 
-  async "PATCH /teams/:team/environments/:environment"({ env, params, caller, body }) {
-    refuseLocalPaths(caller, body);
-    // One statement, so that two people who change different parts at once both keep their change.
-    const parts = Object.entries(body).map(([part, value]) => sql`, ${`$.${part}`}, json(${JSON.stringify(value)})`);
-    const draft = sql`json_set(${environments.draft}${sql.join(parts)})`;
-    await database(env).update(environments).set({ draft }).where(named(params.team, params.environment));
-    const changed = await announce(env, params.team, params.environment);
-    await audit({ env, params, caller }, "environmentChanged", `${changed.name}: ${Object.keys(body).join(", ")}`);
-    return changed;
+  async "POST /teams/:team/environments/:environment/allowed-hosts"(request) {
+    const { env, params, body } = request;
+    await grantHost(env, await findEnvironment(env, params.team, params.environment), body.host);
+    await teamObject(env, params.team).provisionsChanged();
+    await audit(request, "hostAllowed", `${params.environment}: ${body.host}`);
+    return describeEnvironment(env, params.team, params.environment);
+  },
+
+  async "POST /teams/:team/environments/:environment/proposal"({ env, params }) {
+    const { team, id, draft } = await findEnvironment(env, params.team, params.environment);
+    const build = { team, id, environment: id, spec: draft };
+    const { repositoryTokens } = await provisionsFor(env, "task", build, null);
+    return Proposal.parse(await askRunner(env, team, { ask: "propose", build, repositoryTokens }));
   },
 
   async "PUT /teams/:team/environments/:environment/access"(request) {
@@ -72,24 +103,12 @@ export const environmentHandlers = {
     const who = members ? ["admins", ...listed.map(({ name }) => name)].join(", ") : "the whole team";
     await audit(request, "environmentLimited", `${environment}: ${who}`);
     await accessChanged(env, team);
-    return announce(env, team, environment);
+    return announce(request, environment);
   },
 
-  async "POST /teams/:team/environments/:environment/publish"(request) {
-    const { env, params } = request;
-    await publishNewest(env, await findEnvironment(env, params.team, params.environment));
-    const published = await announce(env, params.team, params.environment);
-    await audit(request, "environmentPublished", `${published.name}: build ${published.published?.number}`);
-    return published;
-  },
+  "POST /teams/:team/environments/:environment/publish": (request) =>
+    publishWith(request, (environment) => publishChosen(request.env, environment, request.query.build)),
+
+  "POST /teams/:team/environments/:environment/roll-back": (request) =>
+    publishWith(request, (environment) => rollBack(request.env, environment)),
 } satisfies Partial<Handlers>;
-
-function refuseLocalPaths(caller: Member, { repositories = [] }: Partial<EnvironmentSpec>): void {
-  if (caller.operator || !repositories.some(({ url }) => isLocalRepository(url))) return;
-  throw new SlipwayError("forbidden", "Only the operator may use a local path as a repository.", "Give an https URL.");
-}
-
-async function announce(env: Bindings, team: string, name: string): Promise<Environment> {
-  await teamObject(env, team).environmentsChanged();
-  return describeEnvironment(env, team, name);
-}

@@ -1,10 +1,13 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
+import { withDefaults } from "../../protocol/environment-defaults.ts";
+import type { DraftChange } from "../../protocol/environment-spec.ts";
 import type { Environment } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 import { unknownEnvironment } from "../auth/refusals.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { current, describeBuild } from "../builds/store.ts";
+import { CANDIDATES, current, describeBuild } from "../builds/store.ts";
 import { type BuildRow, builds } from "../builds/tables.ts";
 import { byPool, servesTeam } from "../fleet/pools.ts";
 import { runners } from "../fleet/tables.ts";
@@ -19,6 +22,35 @@ export async function findEnvironment(env: Bindings, team: string, name: string)
   const row = await database(env).select().from(environments).where(named(team, name)).get();
   if (!row) throw unknownEnvironment(name);
   return row;
+}
+
+/** One statement, so that two people who change different parts at once both keep their change. */
+export async function changeDraft(env: Bindings, team: string, name: string, change: DraftChange): Promise<void> {
+  const parts = Object.entries(change).map(([part, value]) => sql`, ${`$.${part}`}, json(${JSON.stringify(value)})`);
+  const draft = sql`json_set(${environments.draft}${sql.join(parts)})`;
+  const stillListed = sql`(select json_group_array(value) from json_each(${environments.grantedHosts})
+    where value in (select value from json_each(${JSON.stringify(change.allowedHosts)})))`;
+  const grants = change.allowedHosts && { grantedHosts: stillListed };
+  await database(env)
+    .update(environments)
+    .set({ draft, ...grants })
+    .where(named(team, name));
+}
+
+/** Adds a host to the draft, and opens it for the versions that there are. */
+export async function grantHost(env: Bindings, { team, name, draft }: EnvironmentRow, host: string): Promise<void> {
+  if (!draft.allowedHosts.includes(host) && draft.allowedHosts.length >= limits.allowedHosts)
+    throw new SlipwayError(
+      "too_large",
+      `An environment can allow ${limits.allowedHosts} hosts.`,
+      "Remove some, or use a wildcard.",
+    );
+  const adding = (column: SQLWrapper, list: string): SQL =>
+    sql`iif(${host} in (select value from json_each(${column}, ${list})), ${column}, json_insert(${column}, ${`${list}[#]`}, ${host}))`;
+  await database(env)
+    .update(environments)
+    .set({ draft: adding(environments.draft, "$.allowedHosts"), grantedHosts: adding(environments.grantedHosts, "$") })
+    .where(named(team, name));
 }
 
 const isPublished = and(eq(builds.team, environments.team), eq(builds.id, environments.publishedBuild));
@@ -45,6 +77,16 @@ export async function publishedBuild(
   return { ...found.build, runner: found.build.runner };
 }
 
+export async function publishedNumber(env: Bindings, team: string, name: string): Promise<number | undefined> {
+  const found = await database(env)
+    .select({ number: builds.number })
+    .from(environments)
+    .innerJoin(builds, isPublished)
+    .where(named(team, name))
+    .get();
+  return found?.number;
+}
+
 export async function describeEnvironments(env: Bindings, team: string, name?: string): Promise<Environment[]> {
   const db = database(env);
   const where = name === undefined ? eq(environments.team, team) : named(team, name);
@@ -52,7 +94,7 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
   const newestNumber = db
     .select({ number: sql`max(${other.number})` })
     .from(other)
-    .where(and(eq(other.team, team), eq(other.environment, environments.id)));
+    .where(and(eq(other.team, team), eq(other.environment, environments.id), inArray(other.source, CANDIDATES)));
   const isNewest = and(eq(builds.team, team), eq(builds.environment, environments.id), eq(builds.number, newestNumber));
   const buildsWhere = (condition: SQL | undefined): Promise<{ build: BuildRow }[]> =>
     db.select({ build: builds }).from(environments).innerJoin(builds, condition).where(where);
@@ -76,7 +118,9 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
         name: row.name,
         members: row.members,
         draft: row.draft,
-        draftBuilt: JSON.stringify(newest?.spec) === JSON.stringify(row.draft),
+        draftBuilt:
+          newest !== undefined && JSON.stringify(withDefaults(newest.spec)) === JSON.stringify(withDefaults(row.draft)),
+        nextRebuildAt: row.nextRebuildAt,
         newestBuild: newest ? describeBuild(await current(env, newest, row.name), row.name) : null,
         published: published
           ? {

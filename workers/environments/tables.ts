@@ -1,5 +1,5 @@
 import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { teamColumn } from "../teams/tables.ts";
 
 export const environments = sqliteTable(
@@ -10,6 +10,9 @@ export const environments = sqliteTable(
     name: text().notNull(),
     draft: text({ mode: "json" }).$type<EnvironmentSpec>().notNull(),
     publishedBuild: text(),
+    /** Open at once for every version, as long as the draft has them too. */
+    grantedHosts: text({ mode: "json" }).$type<string[]>().notNull().default([]),
+    nextRebuildAt: integer(),
     /** Who may use it besides owners and admins; null for all. */
     members: text({ mode: "json" }).$type<string[]>(),
     createdAt: integer().notNull(),

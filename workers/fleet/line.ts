@@ -88,6 +88,16 @@ export class Line {
       .all();
   }
 
+  grantedTo(team: string): LeaseName[] {
+    const isGranted = and(isNotNull(leases.holder), like(leases.work, `${team}/%`));
+    return this.#db
+      .select()
+      .from(leases)
+      .where(isGranted)
+      .all()
+      .map(({ assignment }) => nameOf(assignment));
+  }
+
   nameOf(work: string): LeaseName | undefined {
     const row = this.#db.select().from(leases).where(eq(leases.work, work)).get();
     return row && nameOf(row.assignment);

@@ -1,4 +1,4 @@
-import type { BuildOrder, Home, Work } from "../../protocol/fleet.ts";
+import type { BuildOrder, Home, Question, Work } from "../../protocol/fleet.ts";
 import type { Snapshot } from "../../protocol/layers.ts";
 import { isLocalRepository } from "../../protocol/repositories.ts";
 import { describeResource, type Profile, RESOURCES, type Resources } from "../../protocol/runners.ts";
@@ -33,6 +33,12 @@ export function needsOfBuild({ id, spec, snapshot }: BuildOrder): Needs {
     snapshot,
     codex: snapshot?.codex,
   };
+}
+
+/** A question about a build goes to a runner that could work on it. */
+export function buildAskedAbout(question: Question): BuildOrder | undefined {
+  if (question.ask === "lookUp") return question.served.build;
+  return question.ask === "propose" ? question.build : undefined;
 }
 
 export function needsOf(work: Work): Needs {

@@ -14,7 +14,7 @@ import { StoredObject } from "../objects/stored-object.ts";
 import { launcherFault, versionFault } from "./admission.ts";
 import { Leftovers } from "./leftovers.ts";
 import { type LeaseName, Line } from "./line.ts";
-import { needsOfBuild } from "./needs.ts";
+import { buildAskedAbout, needsOfBuild } from "./needs.ts";
 import { fitting, place } from "./placement.ts";
 import { Roster, type RosterRow, type RunnerConnection, type RunnerState } from "./roster.ts";
 import { Serving } from "./serving.ts";
@@ -102,6 +102,15 @@ export class PoolObject extends StoredObject {
     this.#serving.publish(environment);
   }
 
+  /** These builds have been collected. */
+  drop(builds: string[]): void {
+    this.#serving.drop(builds);
+  }
+
+  grantedTo(team: string): LeaseName[] {
+    return this.#line.grantedTo(team);
+  }
+
   standbys(): (Standby & { runner: string })[] {
     return this.#serving.standbys();
   }
@@ -135,17 +144,17 @@ export class PoolObject extends StoredObject {
     });
     // Only the install's own runner has the operator's Codex set-up.
     const places = this.#roster.places().sort((a, b) => +b.profile.localRepositories - +a.profile.localRepositories);
-    const able =
-      question.ask === "lookUp"
-        ? fitting(places, needsOfBuild(question.served.build))
-        : places.filter(({ presence }) => presence === "open" || presence === "closing");
+    const build = buildAskedAbout(question);
+    const able = build
+      ? fitting(places, needsOfBuild(build))
+      : places.filter(({ presence }) => presence === "open" || presence === "closing");
     if (typeof able === "string") return unavailable(able);
     const runner = able[0]?.id;
     if (!runner) return unavailable("No runner is connected.");
 
     const id = newId();
     const { promise, resolve } = Promise.withResolvers<Outcome<string>>();
-    const timer = setTimeout(() => resolve(unavailable("The runner did not answer.")), ANSWER_MS);
+    const timer = setTimeout(() => resolve(unavailable("The runner did not answer in time.")), ANSWER_MS);
     this.#questions.set(id, { runner, resolve });
     this.#roster.tell(runner, { type: "question", id, question });
     return promise.finally(() => {

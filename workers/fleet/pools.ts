@@ -1,11 +1,12 @@
 import { eq, inArray, or, type SQL, sql } from "drizzle-orm";
-import type { EnvironmentSpec } from "../../protocol/environments.ts";
+import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import type { Question } from "../../protocol/fleet.ts";
 import type { Pool } from "../../protocol/runners.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { poolObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { teams } from "../teams/tables.ts";
+import { buildAskedAbout } from "./needs.ts";
 import type { PoolObject } from "./object.ts";
 import { runners } from "./tables.ts";
 
@@ -26,13 +27,14 @@ export function byPool<Row extends Enrolled>(env: Bindings, rows: Row[]): [Durab
   return [...groups].map(([team, own]) => [poolObject(env, team, team ? "team" : "shared"), own]);
 }
 
+function enrolledFor(env: Bindings, team: string): Promise<Enrolled[]> {
+  return database(env).selectDistinct({ team: runners.team, pool: runners.pool }).from(runners).where(servesTeam(team));
+}
+
 /** The first that has runners, of a team's own, a lent and the shared one; and of the kind that an environment names. */
 export async function choosePool(env: Bindings, team: string, spec?: EnvironmentSpec): Promise<PoolChoice> {
   if (spec?.pool === "shared") return { pool: "shared" };
-  const rows = await database(env)
-    .selectDistinct({ team: runners.team, pool: runners.pool })
-    .from(runners)
-    .where(servesTeam(team));
+  const rows = await enrolledFor(env, team);
   const owners = rows.filter(({ pool }) => pool === "team").map((row) => row.team);
   if (owners.length > 0) return { pool: "team", lender: owners.includes(team) ? undefined : owners[0] };
   return { pool: rows.length > 0 && !spec?.pool ? "shared" : "team" };
@@ -56,7 +58,7 @@ export async function reconsiderPools(env: Bindings, team: string, lender: strin
 
 /** Puts a question to a runner that serves the team. The caller parses the answer. */
 export async function askRunner(env: Bindings, team: string, question: Question): Promise<unknown> {
-  const pool = await chosenPool(env, team, question.ask === "lookUp" ? question.served.build.spec : undefined);
+  const pool = await chosenPool(env, team, buildAskedAbout(question)?.spec);
   return JSON.parse(unwrap(await pool.ask(question)));
 }
 
@@ -71,4 +73,9 @@ export async function eraseOn(env: Bindings, task: string, ids: string[], before
       before,
     );
   }
+}
+
+/** Every pool that may have work of the team's. */
+export async function poolsServing(env: Bindings, team: string): Promise<DurableObjectStub<PoolObject>[]> {
+  return byPool(env, await enrolledFor(env, team)).map(([pool]) => pool);
 }

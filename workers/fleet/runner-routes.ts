@@ -100,6 +100,11 @@ export const runnerHandlers = {
   "GET /runner/teams/:team/parts/:part": ({ env, params }) =>
     readPart(env, snapshotPartKey(params.team, parse(PartName, params.part))),
 
+  async "POST /runner/teams/:team/part-checks"({ env, params, body }) {
+    const found = await Promise.all(body.parts.map((part) => env.BLOBS.head(snapshotPartKey(params.team, part))));
+    return { areStored: !found.includes(null) };
+  },
+
   async "POST /runner/teams/:team/tasks/:task/renewals"(request) {
     const { team, id } = await requireLease(request);
     const funding = unwrap(await taskObject(request.env, team, id).renew(request.body.rejected));

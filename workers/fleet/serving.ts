@@ -48,6 +48,12 @@ export class Serving {
     this.#db.delete(served).where(sql`${served.build} ->> '$.team' = ${team}`).run();
   }
 
+  drop(builds: string[]): void {
+    const isDropped = sql`${served.build} ->> '$.id' in (select value from json_each(${JSON.stringify(builds)}))`;
+    this.#db.delete(served).where(isDropped).run();
+    for (const { id } of this.#roster.all()) this.#roster.tell(id, { type: "drop", builds });
+  }
+
   brief(runner: string): void {
     const snapshots = this.#roster.get(runner)?.snapshots ?? [];
     for (const { environment: _, ...known } of this.#db.select().from(served).all()) {

@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import { type RouteName, routes } from "../../protocol/api.ts";
 import { errorStatus, problemOf, SlipwayError } from "../../protocol/errors.ts";
-
 import type { RouteSpec } from "../../protocol/routes/spec.ts";
 import { accountHandlers } from "../account/routes.ts";
 import { auditHandlers } from "../audit/routes.ts";
@@ -9,6 +8,7 @@ import { authorise } from "../auth/access.ts";
 import { limitRate } from "../auth/rates.ts";
 import type { Bindings, Http } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
+import { environmentFileHandlers } from "../environments/file-routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
@@ -19,6 +19,7 @@ import { invitationHandlers } from "../members/invitations.ts";
 import { memberHandlers } from "../members/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
 import { operatorHandlers } from "../operator/routes.ts";
+import { previewHandlers, previewSites } from "../previews/routes.ts";
 import { projectHandlers } from "../projects/routes.ts";
 import { pushHandlers } from "../push/routes.ts";
 import { searchHandlers } from "../search/routes.ts";
@@ -30,6 +31,7 @@ import { taskReadHandlers } from "../tasks/read-routes.ts";
 import { transcriptHandlers } from "../tasks/transcript.ts";
 import { teamHandlers } from "../teams/routes.ts";
 import { terminalHandlers } from "../terminals/routes.ts";
+import { valueHandlers } from "../values/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
 import { FRAME_PATH, safetyHeaders } from "./headers.ts";
 import { IdempotencyKey, parse, parseJson, readText } from "./input.ts";
@@ -48,6 +50,8 @@ const handlers: Handlers = {
   ...teamHandlers,
   ...modelHandlers,
   ...environmentHandlers,
+  ...environmentFileHandlers,
+  ...valueHandlers,
   ...buildHandlers,
   ...taskReadHandlers,
   ...taskCommandHandlers,
@@ -59,6 +63,7 @@ const handlers: Handlers = {
   ...searchHandlers,
   ...fileHandlers,
   ...terminalHandlers,
+  ...previewHandlers,
   ...fleetHandlers,
   ...runnerHandlers,
 };
@@ -93,7 +98,7 @@ async function answer<Name extends RouteName>(http: Http, name: Name): Promise<R
 
 export const app = new Hono<{ Bindings: Bindings }>();
 
-app.use(safetyHeaders);
+app.use(previewSites, safetyHeaders);
 
 for (const name of Object.keys(routes) as RouteName[]) {
   const [method = "", path] = name.split(" ");

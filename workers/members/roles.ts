@@ -11,6 +11,8 @@ import { environments } from "../environments/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { readDeployment } from "../operator/deployment.ts";
 import { accessChanged } from "../teams/changes.ts";
+import { isOn, ofPerson } from "../values/store.ts";
+import { storedValues } from "../values/tables.ts";
 import { invitations } from "./tables.ts";
 
 /** What only an owner may do, no token may: it could otherwise make an owner of whoever holds it. */
@@ -91,6 +93,7 @@ export async function removeMember(env: Bindings, team: string, actor: Actor, me
     db.delete(invitations).where(and(isInvitationOf(team, id), isGone)),
     db.delete(credentials).where(and(eq(credentials.team, team), eq(credentials.user, id), isGone)),
     db.delete(modelConnections).where(and(eq(modelConnections.team, team), eq(modelConnections.person, id), isGone)),
+    db.delete(storedValues).where(and(isOn(ofPerson(team, id)), isGone)),
     db
       .update(environments)
       .set({ members: others })

@@ -7,7 +7,7 @@ import { requireOpen } from "../auth/access.ts";
 import { unknownMember } from "../auth/refusals.ts";
 import { findMembership } from "../auth/standing.ts";
 import type { Bindings } from "../bindings.ts";
-import { buildOrder } from "../builds/store.ts";
+import { originOf } from "../builds/store.ts";
 import { publishedBuild } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
@@ -86,10 +86,7 @@ export const taskCommandHandlers = {
         id,
         environment,
         location: { project, group, directory: body.directory ?? defaults?.directory ?? "." },
-        build: buildOrder(build),
-        buildNumber: build.number,
-        models: build.models,
-        runner: build.snapshot ? null : build.runner,
+        ...originOf(build),
         requestedBranch: body.branch ?? null,
         message: {
           id: newId(),

@@ -1,5 +1,5 @@
 import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
-import type { Task, TaskDetail, Turn } from "../../protocol/tasks.ts";
+import type { Task, TaskWithTurns, Turn } from "../../protocol/tasks.ts";
 import type { Journal } from "../work/journal.ts";
 import { TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 
@@ -7,7 +7,7 @@ import { TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 
 export type PastRequest = RequestRecord & { turn: number };
 
-export function withTurns(task: Task, journal: Journal): TaskDetail {
+export function withTurns(task: Task, journal: Journal): TaskWithTurns {
   const ended = journal.withPrefix(TURN_END_PREFIX).flatMap(({ body }) => (body.kind === "turnEnd" ? [body.turn] : []));
   return { ...task, turns: task.status === "idle" ? ended : [...ended, task.turn] };
 }

@@ -1,24 +1,26 @@
-import type { Connection, ConnectionContext, WSMessage } from "partyserver";
+import type { ConnectionContext } from "partyserver";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Funding, Orders, Report } from "../../protocol/link.ts";
-import { type Task, type TaskDetail, TaskSummary, type Turn } from "../../protocol/tasks.ts";
+import { addTraffic, type HostTraffic } from "../../protocol/network.ts";
+import { type Task, TaskSummary, type TaskWithTurns, type Turn } from "../../protocol/tasks.ts";
 import type { Bindings } from "../bindings.ts";
+import { proveProposal } from "../environments/preparation.ts";
 import { fund } from "../models/funding.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
-import { type Opening, openingOf, type Pass, personOf, tagsOf, type Verdict } from "../objects/passes.ts";
+import type { Opening, Pass, Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
-import type { ViewerConnection } from "../objects/viewers.ts";
 import { isFinishedMessage } from "../search/passages.ts";
 import { findTeam } from "../teams/store.ts";
+import type { ChannelConnection } from "../work/channels.ts";
 import type { Decision } from "../work/machine.ts";
-import { WorkObject } from "../work/object.ts";
-import type { RunnerConnection } from "../work/runner-link.ts";
+import { Purse } from "../work/purse.ts";
+import { StoredRecord } from "../work/records.ts";
+import { type AnyConnection, SandboxedObject, SILENCE_CHECK_MS } from "../work/sandboxed-object.ts";
 import { Accounts } from "./accounts.ts";
 import { auditNoteOf } from "./audit-notes.ts";
-import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
 import { eraseFiles, indexMessages, register, rowOf, sweep, type TaskRow, unregister } from "./copies.ts";
 import { endedTurn, type PastRequest, requestsIn, withTurns } from "./history.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
@@ -27,35 +29,29 @@ import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
 import type { TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
-import { Purse } from "./purse.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
 import { wake } from "./waking.ts";
 
 /** Long enough to keep indexing and bookkeeping out of the way of a turn's start. */
 const LATER_MS = 500;
-const SILENCE_CHECK_MS = 60_000;
 
 /** A repeated command gets the first one's effect. */
 export type Reply = Effect & { task: Task };
 
-type TaskJob = "search" | "visitors" | "sweep" | "claim" | "accounts";
+type TaskJob = "search" | "presence" | "sweep" | "claim" | "accounts" | "prove";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, Task, TaskJob> {
-  readonly #channels = new Channels(this.ctx, {
-    connections: (tag) => this.getConnections(tag),
-    admit: (request) => this.#admitVisitor(request),
-    runner: () => this.link.runner,
-  });
+export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEvent, Task, TaskJob> {
   readonly #presence = new Presence(this.viewers);
   readonly #purse = new Purse(
     () => spenderOf(this.state),
-    (spender, rejected) => fund(this.env, this.team, spender, rejected),
+    async (spender, rejected) => spender && fund(this.env, this.team, spender, rejected),
   );
   readonly #accounts = new Accounts(this.db);
   readonly #terminals = new TerminalPasses(this.db);
+  readonly #traffic = new StoredRecord<HostTraffic[]>(this.db, "traffic");
   #registered: TaskRow | undefined;
 
   #isSearchDue = false;
@@ -127,7 +123,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
 
   /** Gives the sandbox's answer, as JSON. */
   async ask(request: ChannelRequest, pass: Pass, upload: ArrayBuffer | undefined): Promise<Outcome<string>> {
-    const outcome = await outcomeOf(this.#channels.ask(request, upload && new Uint8Array(upload)));
+    const outcome = await outcomeOf(this.channels.ask(request, upload && new Uint8Array(upload)));
     if (request.ask === "startTerminal" && !this.isErased) {
       this.#terminals.add(this.state.task, request.id, pass);
       await this.watchOver(pass);
@@ -136,25 +132,29 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   stream(request: ChannelRequest): Promise<Outcome<ReadableStream<Uint8Array>>> {
-    return outcomeOf(this.#channels.stream(request));
+    return outcomeOf(this.channels.stream(request));
   }
 
   read(): TaskState {
     return this.state;
   }
 
-  detail(): TaskDetail {
+  detail(): TaskWithTurns {
     return withTurns(this.head(), this.journal);
   }
 
   /** Nothing if it has been deleted meanwhile. */
-  exported(): TaskDetail | undefined {
+  exported(): TaskWithTurns | undefined {
     return this.isErased ? undefined : this.detail();
   }
 
   turn(number: number): Turn | undefined {
     const { turn } = this.state.task;
     return number === turn.number ? turn : endedTurn(this.journal, number);
+  }
+
+  traffic(): HostTraffic[] {
+    return this.#traffic.get() ?? [];
   }
 
   requests(): PastRequest[] {
@@ -167,47 +167,33 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     return verdict;
   }
 
-  override getConnectionTags(connection: Connection, context: ConnectionContext): string[] {
-    const peer = peerOf(context);
-    return peer.role === "channel"
-      ? [CHANNEL_TAG, channelTag(peer.channel), ...tagsOf(peer.pass)]
-      : super.getConnectionTags(connection, context);
-  }
-
-  override onConnect(
-    connection: ViewerConnection & RunnerConnection & ChannelConnection,
-    context: ConnectionContext,
-  ): void | Promise<void> {
-    const peer = peerOf(context);
-    if (connection.tags.includes("runner")) this.#channels.cutAll();
-    if (peer.role === "viewer") return this.#welcome(connection, context);
-    if (peer.role !== "channel") return super.onConnect(connection, context);
-    this.holdTo(peer.pass, connection);
-    this.commit(() => this.agenda.schedule("visitors", SILENCE_CHECK_MS));
-    return this.#channels.join(connection, peer.channel, peer.request);
-  }
-
-  override onMessage(connection: ViewerConnection & RunnerConnection & ChannelConnection, data: WSMessage): void {
-    const frame = data instanceof ArrayBuffer ? new Uint8Array(data) : String(data);
-    if (connection.tags.includes(CHANNEL_TAG)) this.#channels.hearClient(connection, frame);
-    else if (typeof frame === "string") super.onMessage(connection, frame);
-    else if (connection.id === this.link.runner?.id) this.#channels.hearRunner(frame);
+  override onConnect(connection: AnyConnection, context: ConnectionContext): void | Promise<void> {
+    const connecting = super.onConnect(connection, context);
+    if (peerOf(context).role !== "viewer") return connecting;
+    this.#presence.arrived();
+    if (this.#presence.hasCompany) this.commit(() => this.agenda.ensure("presence", SILENCE_CHECK_MS));
   }
 
   override onClose(connection: ChannelConnection): void {
-    if (connection.tags.includes(CHANNEL_TAG)) this.#channels.cut(connection);
-    else if (connection.tags.includes("runner") && !this.link.runner) this.#channels.cutAll();
-    else this.#presence.tell();
+    super.onClose(connection);
+    if (connection.tags.includes("viewer")) this.#presence.tell();
   }
 
-  protected jobs(): Record<TaskJob, () => unknown> {
+  protected jobs(): Record<TaskJob | "visitors", () => unknown> {
     return {
       search: () => this.#indexMessages(),
-      visitors: () => this.#checkVisitors(),
+      visitors: () => this.checkVisitors(),
+      presence: () => this.#checkPresence(),
       sweep: () => this.isErased || sweep(this.env, this.team, this.state, this.link.lease),
       claim: () => this.#claim(),
       accounts: () => this.#settleAccounts(),
+      prove: () => this.isErased || this.#prove(),
     };
+  }
+
+  protected personalTo(): string | null {
+    const { shared, owner } = this.state.task;
+    return shared ? null : owner.id;
   }
 
   protected override head(): Task {
@@ -215,29 +201,32 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   protected override openings(person?: string): Opening[] {
-    const channels = [...this.getConnections<ChannelConnection["state"]>(CHANNEL_TAG)];
-    const own = channels.filter((each) => person === undefined || personOf(each) === person);
     const isAwake = this.exists && this.state.task.awake;
     return [
       ...super.openings(person),
-      ...own.flatMap((each) => openingOf(each, () => this.#channels.cut(each))),
       ...(isAwake ? this.#terminals.openings(person, () => this.link.sendOrders()) : []),
     ];
   }
 
-  protected override meter({ turn, use }: Report & { type: "used" }): void {
-    this.#accounts.addUse({ ...use, turn, environment: this.state.task.environment, at: Date.now() });
+  protected override meter(report: Report & { type: "used" | "traffic" }): void {
+    if (report.type === "traffic") {
+      this.#traffic.set(addTraffic(this.traffic(), report.hosts));
+      return;
+    }
+    this.#accounts.addUse({
+      ...report.use,
+      turn: report.turn,
+      environment: this.state.task.environment,
+      at: Date.now(),
+    });
     this.agenda.schedule("accounts");
-  }
-
-  protected override isVisited(): boolean {
-    return this.#channels.isInUse;
   }
 
   protected override apply(decision: Decision<TaskState>): void {
     if (this.exists && !this.state.isSaved && decision.state.isSaved) this.agenda.schedule("sweep");
     if (!isSame(this.exists ? claimOf(this.state) : null, claimOf(decision.state)))
       this.agenda.schedule("claim", decision.state.isLimited ? 0 : LATER_MS);
+    if (this.exists && decision.state.proposal?.turn !== this.state.proposal?.turn) this.agenda.schedule("prove");
     super.apply(decision);
   }
 
@@ -267,9 +256,12 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   }
 
   protected async orders(): Promise<Orders> {
-    const funding = await this.#purse.open();
+    const { state } = this;
+    const [funding, provisions] = await Promise.all([this.#purse.open(), this.provisions.open()]);
+    if (this.state !== state) return this.orders();
     return {
-      ...ordersFor(this.state, this.facts.entry, funding, this.link.isLeaving),
+      ...ordersFor(state, this.facts.entry, funding, this.link.isLeaving),
+      provisions,
       closeTerminals: this.#terminals.revoked,
     };
   }
@@ -299,7 +291,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
   async #erase(state: TaskState): Promise<void> {
     const { team, env } = this;
     const { id } = state.task;
-    this.#channels.endAll(taskDeleted);
+    this.channels.endAll(taskDeleted);
     await Promise.all([unregister(env, team, id), this.leavePools(Number.MAX_SAFE_INTEGER)]);
     await eraseFiles(env, team, state);
     this.agenda.schedule("claim");
@@ -307,7 +299,7 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     return this.erase();
   }
 
-  async #admitVisitor(request: ChannelRequest): Promise<void> {
+  protected async admitVisitor(request: ChannelRequest): Promise<void> {
     requireVisitable(this.state, request);
     return wake(
       this.link,
@@ -316,16 +308,14 @@ export class TaskObject extends WorkObject<TaskState, TaskCommand | TeamEvent, T
     );
   }
 
-  #checkVisitors(): void {
-    this.#channels.cutSilent();
+  #checkPresence(): void {
     this.#presence.tell();
-    if (this.#channels.isInUse || this.#presence.hasCompany) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
+    if (this.#presence.hasCompany) this.agenda.schedule("presence", SILENCE_CHECK_MS);
   }
 
-  #welcome(connection: ViewerConnection & RunnerConnection, context: ConnectionContext): void {
-    super.onConnect(connection, context);
-    this.#presence.arrived();
-    if (this.#presence.hasCompany) this.commit(() => this.agenda.ensure("visitors", SILENCE_CHECK_MS));
+  async #prove(): Promise<void> {
+    const notice = await proveProposal(this.env, this.team, this.state);
+    if (notice && !this.isErased) this.commit(() => this.put(notice));
   }
 
   async #indexMessages(): Promise<void> {

@@ -3,6 +3,8 @@ import { ChangedFile, type Changes } from "../../protocol/changes.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
+import { folderNames } from "../../protocol/repositories.ts";
+import { publishedNumber } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { teamObject } from "../objects/names.ts";
 import { passOf } from "../objects/passes.ts";
@@ -14,7 +16,15 @@ import { findEndedTurn, type TaskAddress, taskAt } from "./lookup.ts";
 export const taskReadHandlers = {
   "GET /teams/:team/tasks": ({ env, params, caller, query }) =>
     teamObject(env, params.team).listTasks(query, caller.sight),
-  "GET /teams/:team/tasks/:task": async (request) => taskAt(request).detail(),
+  async "GET /teams/:team/tasks/:task"(request) {
+    const { env, params, caller } = request;
+    const [task, published] = await Promise.all([
+      taskAt(request).detail(),
+      publishedNumber(env, params.team, caller.task?.environment ?? ""),
+    ]);
+    return { ...task, newerBuild: published !== undefined && published > task.build ? published : null };
+  },
+  "GET /teams/:team/tasks/:task/network": async (request) => ({ hosts: await taskAt(request).traffic() }),
   "GET /teams/:team/tasks/:task/models": async (request) => ({
     models: (await taskAt(request).read()).models,
   }),
@@ -41,7 +51,7 @@ export const taskReadHandlers = {
   }),
 
   async "GET /teams/:team/tasks/:task/diff"(request) {
-    const { turn, path } = request.query;
+    const { turn, path, repository } = request.query;
     const changes = await findChanges(request, turn);
     const file =
       path === undefined ? undefined : (await listFiles(request, changes)).find((file) => file.path === path);
@@ -54,7 +64,8 @@ export const taskReadHandlers = {
         "Ask the agent to remove or ignore the large files.",
       );
     }
-    const patch = changes && (await read(request, changes.patch, file && { offset: file.offset, length: file.length }));
+    const range = file ? { offset: file.offset, length: file.length } : await partOf(request, changes, repository);
+    const patch = changes && range?.length !== 0 ? await read(request, changes.patch, range) : undefined;
     return new Response(patch?.body, { headers: { "content-type": "text/x-diff" } });
   },
 } satisfies Partial<Handlers>;
@@ -62,6 +73,24 @@ export const taskReadHandlers = {
 async function findChanges(request: TaskAddress, turn: number | undefined): Promise<Changes | null> {
   const task = taskAt(request);
   return turn === undefined ? (await task.read()).task.changes : (await findEndedTurn(task, turn)).changes;
+}
+
+/** Where one repository's part of a patch lies. Nothing if that is all of it. */
+async function partOf(
+  request: TaskAddress,
+  changes: Changes | null,
+  repository: string | undefined,
+): Promise<{ offset: number; length: number } | undefined> {
+  const names = repository === undefined ? [] : folderNames((await taskAt(request).read()).build.spec);
+  const index = repository === undefined ? 0 : names.indexOf(repository);
+  if (index < 0)
+    throw new SlipwayError(
+      "not_found",
+      `The task has no repository named "${repository}".`,
+      `It has ${names.join(", ")}.`,
+    );
+  const { parts } = changes ?? {};
+  return parts && { offset: parts.slice(0, index).reduce((sum, bytes) => sum + bytes, 0), length: parts[index] ?? 0 };
 }
 
 export async function listFiles(request: TaskAddress, changes: Changes | null): Promise<ChangedFile[]> {

@@ -5,7 +5,7 @@ import type { Member } from "../auth/access.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { passOf } from "../objects/passes.ts";
 import { connect } from "../objects/peers.ts";
-import { newChannelNumber } from "./channels.ts";
+import { newChannelNumber } from "../work/channels.ts";
 import { type TaskAddress, taskAt } from "./lookup.ts";
 import { taskMachine } from "./machine/decide.ts";
 

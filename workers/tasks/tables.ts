@@ -1,4 +1,4 @@
-import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { users } from "../auth/tables.ts";
 import { teamColumn } from "../teams/tables.ts";
 
@@ -17,5 +17,5 @@ export const tasks = sqliteTable(
       .references(() => users.id),
     createdAt: integer().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.team, table.id] })],
+  (table) => [primaryKey({ columns: [table.team, table.id] }), index("tasks_by_build").on(table.team, table.build)],
 );

@@ -1,9 +1,9 @@
+import type { Check } from "../../protocol/checks.ts";
 import type { FileUpdateChange } from "../../protocol/codex/v2/FileUpdateChange.ts";
 import { type ItemOf, isItem } from "../../protocol/items.ts";
 import type { CodexItem, EntryBody, EntryContent } from "../../protocol/journal.ts";
 import type { Request, RequestState } from "../../protocol/requests.ts";
 import { unwrapShell } from "../../protocol/shell.ts";
-import type { Check } from "../../protocol/tasks.ts";
 import { code, contained, fenced, output, plain, quoted } from "./transcript-text.ts";
 
 /** Paragraphs, lists and fences. Those that are missing or empty are left out. */
@@ -151,6 +151,7 @@ export function describeEntry({ body, text }: EntryContent): Blocks {
       return anyItem(body, text);
     case "notice":
       return [`**${body.level === "warning" ? "Warning" : "Note"}:** ${plain(text)}`];
+    case "maintenance":
     case "check":
       return check(body.check, text);
     case "log":

@@ -9,5 +9,5 @@ export async function termsChanged(env: Bindings, team: string): Promise<void> {
 /** One person, or anybody, may have lost a right. Resolves when the sockets that they had under it are closed. */
 export async function accessChanged(env: Bindings, team: string, person?: string): Promise<void> {
   await teamObject(env, team).review(person);
-  await termsChanged(env, team);
+  await Promise.all([termsChanged(env, team), teamObject(env, team).provisionsChanged()]);
 }

@@ -10,6 +10,7 @@ import { buildObject, ledgerObject, poolObject, taskObject } from "../objects/na
 import { readDeployment } from "../operator/deployment.ts";
 import { deleteUnder } from "../tasks/blobs.ts";
 import { tasks } from "../tasks/tables.ts";
+import { storedValues } from "../values/tables.ts";
 import { teams } from "./tables.ts";
 
 const AT_ONCE = 20;
@@ -21,7 +22,8 @@ export async function shutOut(env: Bindings, team: string): Promise<void> {
     db.delete(members).where(eq(members.team, team)),
     db.delete(invitations).where(eq(invitations.team, team)),
     db.delete(modelConnections).where(eq(modelConnections.team, team)),
-    db.update(environments).set({ publishedBuild: null }).where(eq(environments.team, team)),
+    db.delete(storedValues).where(eq(storedValues.team, team)),
+    db.update(environments).set({ publishedBuild: null, nextRebuildAt: null }).where(eq(environments.team, team)),
   ]);
 }
 

@@ -1,5 +1,5 @@
 import { makeZip } from "client-zip";
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq, gt, ne } from "drizzle-orm";
 import { auditCsv } from "../audit/routes.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
@@ -12,6 +12,8 @@ import { modelConnections } from "../models/tables.ts";
 import { buildObject, taskObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { markdownOf } from "../tasks/transcript.ts";
+import { listValues } from "../values/store.ts";
+import { storedValues } from "../values/tables.ts";
 import { entriesOf } from "../work/entries.ts";
 import { readTeam } from "./store.ts";
 
@@ -30,6 +32,18 @@ function jsonLines(name: string, values: AsyncIterable<unknown>): Part {
   return { name, input: streamOf(lines()) };
 }
 
+/** Secrets go by name alone, and people's own values not at all. */
+async function listTeamsValues(env: Bindings, team: string): Promise<object[]> {
+  const shelves = await database(env)
+    .selectDistinct({ team: storedValues.team, scope: storedValues.scope, holder: storedValues.holder })
+    .from(storedValues)
+    .where(and(eq(storedValues.team, team), ne(storedValues.scope, "personal")));
+  const lists = shelves.map(async (shelf) =>
+    (await listValues(env, shelf)).map((value) => ({ ...value, environment: shelf.holder || null })),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
 async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
   const db = database(env);
   const { lender: _, ...settings } = await readTeam(env, team);
@@ -41,12 +55,13 @@ async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
     members: await listMembers(env, team),
     connections: connections.map((row) => ({ ...describeConnection(row), person: row.person || null })),
     environments: await db.select().from(environments).where(eq(environments.team, team)),
+    values: await listTeamsValues(env, team),
     ...(await teamObject(env, team).outline()),
   });
   yield { name: "usage.csv", input: usageCsv(env, team, { from: "1970-01-01", to: "9999-12-31" }, undefined) };
   yield { name: "audit.csv", input: auditCsv(env, team, {}) };
   for (const { erasedAt: _, ...build } of await db.select().from(builds).where(eq(builds.team, team))) {
-    yield json(`builds/${build.id}/build.json`, build);
+    yield json(`builds/${build.id}/build.json`, { ...build, report: await buildObject(env, team, build.id).report() });
     yield jsonLines(`builds/${build.id}/log.jsonl`, entriesOf(buildObject(env, team, build.id), 0));
   }
 }

@@ -7,6 +7,7 @@ import type { Outline } from "../../protocol/projects.ts";
 import type { SearchPage } from "../../protocol/search.ts";
 import type { TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import type { Bindings } from "../bindings.ts";
+import { Upkeep } from "../environments/upkeep.ts";
 import { Inboxes } from "../inbox/inboxes.ts";
 import { Agenda } from "../objects/agenda.ts";
 import { taskObject, workObject } from "../objects/names.ts";
@@ -19,6 +20,7 @@ import { changeOutline, type OutlineCommand } from "../projects/outline.ts";
 import { destinationOf, type Move, NO_PLACE, type Placement, placeId, topRank } from "../projects/placement.ts";
 import { alertPerson } from "../push/send.ts";
 import { type Passage, SearchIndex, type SearchQuery } from "../search/search-index.ts";
+import { reprovision } from "../values/provisions.ts";
 import { Audience } from "./audience.ts";
 import { dissolveSome, shutOut } from "./dissolution.ts";
 import { expireSome } from "./retention.ts";
@@ -27,8 +29,10 @@ import { type Whereabout, Whereabouts } from "./whereabouts.ts";
 
 const SNAPSHOT: TaskQuery = { in: NO_PLACE, archived: "false", order: "activity", limit: 50 };
 const EVICTIONS_AT_ONCE = 50;
+/** Time for a task that has just chosen its build to be registered. */
+const COLLECTION_DELAY_MS = 2000;
 
-type Job = "alert" | "evict" | "review" | "expire" | "dissolve";
+type Job = "alert" | "evict" | "review" | "expire" | "dissolve" | "provision" | "collect" | "rebuild";
 
 /** A team's live task index and search, its projects and groups, its people's inboxes, and where they are connected. */
 export class TeamObject extends StoredObject {
@@ -37,12 +41,16 @@ export class TeamObject extends StoredObject {
   readonly #search = new SearchIndex(this.db);
   readonly #inboxes = new Inboxes(this.db);
   readonly #whereabouts = new Whereabouts(this.db);
+  readonly #upkeep = new Upkeep(this.env, this.ctx.storage.kv);
   readonly #agenda: Agenda<Job> = new Agenda<Job>(this.ctx.storage, this.db, {
     alert: () => this.#alert(),
     evict: () => this.#evict(),
     review: () => this.#reviewDue(),
     expire: async () => this.#scheduleAt("expire", await expireSome(this.env, this.name, this.#tasks)),
     dissolve: async () => ((await dissolveSome(this.env, this.name)) ? this.wipe() : this.#agenda.schedule("dissolve")),
+    provision: () => reprovision(this.env, this.name),
+    collect: async () => (await this.#upkeep.collect(this.name)) && this.environmentsChanged(true),
+    rebuild: async () => this.#scheduleAt("rebuild", await this.#upkeep.rebuild(this.name)),
   });
 
   constructor(ctx: DurableObjectState, env: Bindings) {
@@ -77,10 +85,28 @@ export class TeamObject extends StoredObject {
     this.#search.remove(id);
     this.#audience.tell((sight) => (task && maySee(sight, task) ? { type: "deleted", id } : undefined));
     for (const person of this.#inboxes.remove(id)) this.#tellInbox(person);
+    this.#collectSoon();
   }
 
-  environmentsChanged(): void {
+  environmentsChanged(mayHaveFreedSnapshots = false): void {
     this.#audience.tell(() => ({ type: "environments" }));
+    if (mayHaveFreedSnapshots) this.#collectSoon();
+  }
+
+  /** A version with a schedule has been published. */
+  scheduleChanged(): void {
+    this.#scheduleAt("rebuild", Date.now());
+  }
+
+  afterSweep(): Promise<void> {
+    return this.#upkeep.afterSweep();
+  }
+
+  /** Resolves when running tasks and builds have been sent their values and allowed hosts as they are now. */
+  provisionsChanged(): Promise<void> {
+    this.environmentsChanged();
+    this.#agenda.schedule("provision");
+    return this.#agenda.finish("provision");
   }
 
   changed(): void {
@@ -199,6 +225,10 @@ export class TeamObject extends StoredObject {
 
   #tellInbox(person: string): void {
     this.#audience.tell((sight) => ({ type: "inbox", unread: this.#inboxes.unread(sight) }), person);
+  }
+
+  #collectSoon(): void {
+    this.#scheduleAt("collect", Date.now() + COLLECTION_DELAY_MS);
   }
 
   #scheduleAt(job: Job, at: number | null): void {

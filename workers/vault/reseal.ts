@@ -3,6 +3,7 @@ import { type Bindings, database } from "../bindings.ts";
 import { modelConnections } from "../models/tables.ts";
 import { pushKeys } from "../push/tables.ts";
 import { providers } from "../sign-in/tables.ts";
+import { storedValues } from "../values/tables.ts";
 import { newestHeader, sealAnew } from "./vault.ts";
 
 /** Every column that holds something sealed. */
@@ -11,6 +12,7 @@ const SEALED = [
   modelConnections.sealedRefreshToken,
   providers.sealedSecret,
   pushKeys.sealedPrivateKey,
+  storedValues.sealedValue,
 ];
 
 const AT_ONCE = 100;

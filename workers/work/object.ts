@@ -1,7 +1,7 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import migrations from "../../drizzle/work/migrations.js";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { WorkKind } from "../../protocol/fleet.ts";
+import type { Work } from "../../protocol/fleet.ts";
 import { type JournalEvent, type JournalMessage, type NewEntry, ViewerMessage } from "../../protocol/journal.ts";
 import { LinkFrame, type Orders, type Report } from "../../protocol/link.ts";
 import { type Bindings, runnerPatienceMs } from "../bindings.ts";
@@ -77,9 +77,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   /** What this kind of work adds to the agenda. */
   protected abstract jobs(): Record<Job, () => unknown>;
 
-  protected isVisited(): boolean {
-    return false;
-  }
+  protected abstract isVisited(): boolean;
 
   protected head(): Head {
     return this.#machine.head(this.state);
@@ -91,8 +89,8 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     return own.flatMap((each) => openingOf(each));
   }
 
-  /** Within a commit. Only a task has a model. */
-  protected meter(_report: Report & { type: "used" }): void {}
+  /** Within a commit. Only a task has a model, and a build's traffic comes with its report. */
+  protected meter(_report: Report & { type: "used" | "traffic" }): void {}
 
   /** Writes an entry, within a commit. */
   protected put(entry: NewEntry): void {
@@ -131,13 +129,13 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
     return poolObject(this.env, lender, pool);
   }
 
-  get #kind(): WorkKind {
-    return this.#machine.work(this.state).work.kind;
+  protected get work(): Work {
+    return this.#machine.work(this.state).work;
   }
 
   /** Lets a later revocation find this object, and then looks for one that came just before. */
   protected async watchOver({ person, expiresAt }: Pass): Promise<void> {
-    const whereabout = { person: person.id, kind: this.#kind, id: parseName(this.name).id };
+    const whereabout = { person: person.id, kind: this.work.kind, id: parseName(this.name).id };
     await teamObject(this.env, this.team).locate(whereabout, expiresAt);
     await this.review(person.id);
   }
@@ -219,7 +217,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   async review(person?: string): Promise<Verdict> {
     if (!this.exists) return null;
     const { team, id } = parseName(this.name);
-    return review(this.env, { team, [this.#kind]: id }, this.openings(person));
+    return review(this.env, { team, [this.work.kind]: id }, this.openings(person));
   }
 
   reconsiderPool(): void {
@@ -283,7 +281,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
       this.#events.push(report);
     } else if (report.type === "put") {
       this.put(report.entry);
-    } else if (report.type === "used") {
+    } else if (report.type === "used" || report.type === "traffic") {
       this.meter(report);
     } else {
       this.decide(report);
@@ -303,7 +301,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   async #syncLease(): Promise<void> {
     if (this.isErased) return;
     const { team, env } = this;
-    const { spec } = this.#machine.work(this.state).work.build;
+    const { spec } = this.work.build;
     const wanted = this.link.lease.status === "requested" && (await choosePool(env, team, spec));
     const { epoch, status, isStranded, pool = "team", lender } = this.link.lease;
     if (status === "none") return this.leavePools(epoch);
@@ -320,7 +318,7 @@ export abstract class WorkObject<State, Command, Head extends object, Job extend
   /** Gives up every lease up to an epoch. */
   protected async leavePools(epoch: number): Promise<void> {
     const { team, id } = parseName(this.name);
-    const lease = { team, id, epoch, kind: this.#kind };
+    const lease = { team, id, epoch, kind: this.work.kind };
     await Promise.all(
       poolsOf(this.link.lease).map(({ pool, lender = team }) => poolObject(this.env, lender, pool).release(lease)),
     );

@@ -1,4 +1,4 @@
-import { EnvironmentSpec } from "../../../protocol/environments.ts";
+import { EnvironmentSpec } from "../../../protocol/environment-spec.ts";
 import type { Problem } from "../../../protocol/errors.ts";
 import type { TurnResult } from "../../../protocol/link.ts";
 import type { Request } from "../../../protocol/requests.ts";

@@ -142,6 +142,9 @@ const rules: Rules = {
     if (turn === draft.task.turn.number && draft.task.status !== "idle") endTurn(draft, result);
     else amendTurn(draft, turn, result);
   },
+  proposed({ state }, { turn, draft }) {
+    if (state.build.preparation) state.proposal = { turn, draft };
+  },
   buildEnded() {},
 };
 
@@ -210,6 +213,7 @@ function head({ task, build, foundDirectory }: TaskState): Task {
     workingDirectory,
     attention: attentionOf(task),
     present: [],
+    ...(build.preparation && { isPreparation: true }),
   };
 }
 
@@ -225,7 +229,7 @@ export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent, Task> = {
   work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt }) => ({
     work: { kind: "task", build, branch, home: runner === null ? undefined : { runner, isSaved }, save, forkedAt },
     published:
-      task.turn.number === 1 && !task.base && models.length > 0
+      task.turn.number === 1 && !task.base && models.length > 0 && !build.preparation
         ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
         : undefined,
   }),

@@ -45,7 +45,7 @@ export function ordersFor(
   entry: Facts["entry"],
   funding: Funding | undefined,
   isLeaving = false,
-): Orders {
+): Omit<Orders, "provisions"> {
   const { task, answers, goalRevision, endTerminals, handovers } = state;
   const opening = openingOf(entry(openingId(task.turn.number)));
   if (taskMachine.phase(state) !== "active" || !opening || !funding)

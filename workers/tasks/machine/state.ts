@@ -1,4 +1,5 @@
 import type { Activity, GoalChange, NewGoal } from "../../../protocol/activity.ts";
+import type { DraftChange } from "../../../protocol/environment-spec.ts";
 import type { BuildOrder } from "../../../protocol/fleet.ts";
 import type { Call } from "../../../protocol/inbox.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
@@ -13,7 +14,12 @@ import type { Move, Placement } from "../../projects/placement.ts";
 import type { Facts } from "../../work/machine.ts";
 
 export type TaskState = {
-  task: Omit<Task, "outcome" | "changed" | "attention" | "repository" | "workingDirectory" | "present">;
+  task: Omit<
+    Task,
+    "outcome" | "changed" | "attention" | "repository" | "workingDirectory" | "present" | "isPreparation"
+  >;
+  /** In a preparation: the setup and checks that Codex wrote last. */
+  proposal?: { turn: number; draft: Pick<DraftChange, "setup" | "checks"> };
   /** Where the newest turn worked, unless the task has moved since. */
   foundDirectory?: string | undefined;
   /** The people who started it, wrote to it or were asked for. It lands in their inboxes. */

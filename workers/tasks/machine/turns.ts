@@ -228,6 +228,6 @@ function close(draft: Draft, turn: Turn): void {
 
 function abandon(entry: NewEntry): NewEntry {
   const { body } = entry;
-  if (body.kind === "check") return { ...entry, body: { ...body, check: { ...body.check, status: "skipped" } } };
+  if ("check" in body) return { ...entry, body: { ...body, check: { ...body.check, status: "skipped" } } };
   return body.kind === "item" ? { ...entry, body: { ...body, state: "abandoned" } } : entry;
 }

@@ -1,10 +1,17 @@
 import type { Changes } from "../../../protocol/changes.ts";
 import type { ChannelRequest } from "../../../protocol/channel-link.ts";
+import type { Check } from "../../../protocol/checks.ts";
 import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
-import type { Check } from "../../../protocol/tasks.ts";
 import { type Draft, type TaskState, turnEndId } from "./state.ts";
 
-const WRITING: ChannelRequest["ask"][] = ["saveFile", "createDirectory", "copyFile", "deleteFile", "startTerminal"];
+const WRITING: ChannelRequest["ask"][] = [
+  "saveFile",
+  "createDirectory",
+  "copyFile",
+  "deleteFile",
+  "startTerminal",
+  "restartService",
+];
 
 export const taskDeleted: Problem = {
   code: "not_found",

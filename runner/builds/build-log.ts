@@ -1,9 +1,11 @@
 import { limits } from "../../protocol/limits.ts";
 import type { Report } from "../../protocol/link.ts";
+import type { Mask, StreamMask } from "../values/mask.ts";
 
 /** Turns a build's output into log entries. Past the limit it keeps only the end, where a failure's cause is. */
 export class BuildLog {
   readonly #report: (report: Report) => void;
+  readonly #mask: StreamMask;
   #entries = 0;
   #length = 0;
   #total = 0;
@@ -11,12 +13,18 @@ export class BuildLog {
   #isAtLineStart = true;
   #progressAt = performance.now();
 
-  constructor(report: (report: Report) => void) {
+  constructor(report: (report: Report) => void, mask: Mask) {
     this.#report = report;
+    this.#mask = mask.stream();
   }
 
-  write(text: string): void {
-    this.#isAtLineStart = text.endsWith("\n");
+  write(output: string): void {
+    this.#isAtLineStart = output.endsWith("\n");
+    this.#keep(this.#mask.push(output));
+  }
+
+  #keep(text: string): void {
+    if (text === "") return;
     if (this.#total >= limits.buildLogCharacters) {
       this.#tail = (this.#tail + text).slice(-limits.entryCharacters);
       return;
@@ -44,6 +52,7 @@ export class BuildLog {
   }
 
   end(): void {
+    this.#keep(this.#mask.end());
     if (this.#tail) this.#emit(this.#tail.toWellFormed());
   }
 

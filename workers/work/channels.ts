@@ -29,7 +29,7 @@ export type ChannelOwner = {
   runner(): Pick<WebSocket, "send"> | undefined;
 };
 
-/** A task's channels. Those of clients' sockets are passed through; those of HTTP requests end here. None is stored. */
+/** A task's or a build's channels. Those of clients' sockets are passed through; those of HTTP requests end here. None is stored. */
 export class Channels {
   readonly #ctx: DurableObjectState;
   readonly #owner: ChannelOwner;

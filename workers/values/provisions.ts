@@ -1,0 +1,54 @@
+import { and, eq } from "drizzle-orm";
+import { hasRole } from "../../protocol/access.ts";
+import type { BuildOrder, WorkKind } from "../../protocol/fleet.ts";
+import type { Provisions } from "../../protocol/vault.ts";
+import { findMembership } from "../auth/standing.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { environments } from "../environments/tables.ts";
+import { poolsServing } from "../fleet/pools.ts";
+import { digest } from "../ids.ts";
+import { workObject } from "../objects/names.ts";
+import { type OpenValue, resolve } from "./resolve.ts";
+import { ofEnvironment, ofPerson, ofTeam, openValue, readShelves } from "./store.ts";
+import type { ValueRow } from "./tables.ts";
+
+/** It follows from the name alone, so one that setup wrote into a file still works after a rotation, and in every task. */
+async function placeholderOf({ team, name }: ValueRow): Promise<string> {
+  return `slipway_placeholder_${(await digest(`${team}/${name}`)).slice(0, 24)}`;
+}
+
+/** `person` is the one whose own values count, if anybody's do. */
+export async function provisionsFor(
+  env: Bindings,
+  kind: WorkKind,
+  { team, environment, spec }: BuildOrder,
+  person: string | null,
+): Promise<Provisions> {
+  const shelves = [ofTeam(team), ofEnvironment(team, environment), ...(person ? [ofPerson(team, person)] : [])];
+  const [rows, row] = await Promise.all([
+    readShelves(env, shelves),
+    database(env)
+      .select({ grantedHosts: environments.grantedHosts })
+      .from(environments)
+      .where(and(eq(environments.team, team), eq(environments.id, environment)))
+      .get(),
+  ]);
+  const member = person && rows.some(({ scope }) => scope === "personal") && (await findMembership(env, team, person));
+  const mayWork = member && hasRole(member.role, "member");
+  const open = async (stored: ValueRow): Promise<OpenValue> => ({
+    ...stored,
+    value: await openValue(env, stored),
+    placeholder: await placeholderOf(stored),
+  });
+  const usable = rows.filter(
+    (stored) => (mayWork || stored.scope !== "personal") && (kind === "build" || stored.kind !== "setup"),
+  );
+  const grantedHosts = row?.grantedHosts ?? [];
+  return { ...resolve(await Promise.all(usable.map(open)), spec, kind === "build"), grantedHosts };
+}
+
+/** Has all of a team's work that is on a runner look its provisions up again. */
+export async function reprovision(env: Bindings, team: string): Promise<void> {
+  const leases = await Promise.all((await poolsServing(env, team)).map(async (pool) => pool.grantedTo(team)));
+  await Promise.all(leases.flat().map((lease) => workObject(env, team, lease).reprovision()));
+}

@@ -1,0 +1,92 @@
+import { and, eq, or, type SQL, sql } from "drizzle-orm";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Person } from "../../protocol/values.ts";
+import type { NewValue, Value } from "../../protocol/vault.ts";
+import { type Bindings, database } from "../bindings.ts";
+import { seal, unseal } from "../vault/vault.ts";
+import { storedValues, type ValueRow } from "./tables.ts";
+
+/** Whose values they are. */
+export type Shelf = Pick<ValueRow, "team" | "scope" | "holder">;
+
+export const ofTeam = (team: string): Shelf => ({ team, scope: "team", holder: "" });
+export const ofEnvironment = (team: string, holder: string): Shelf => ({ team, scope: "environment", holder });
+export const ofPerson = (team: string, holder: string): Shelf => ({ team, scope: "personal", holder });
+
+export function isOn({ team, scope, holder }: Shelf): SQL | undefined {
+  return and(eq(storedValues.team, team), eq(storedValues.scope, scope), eq(storedValues.holder, holder));
+}
+
+export function readShelves(env: Bindings, shelves: Shelf[]): Promise<ValueRow[]> {
+  return database(env)
+    .select()
+    .from(storedValues)
+    .where(or(...shelves.map(isOn)))
+    .orderBy(storedValues.name);
+}
+
+export const openValue = (env: Bindings, row: ValueRow): Promise<string> => unseal(env, row.team, row.sealedValue);
+
+export async function listValues(env: Bindings, shelf: Shelf): Promise<Value[]> {
+  const describe = async (row: ValueRow): Promise<Value> => {
+    const { scope, kind, name, hosts, updatedBy, updatedAt } = row;
+    return {
+      scope,
+      kind,
+      name,
+      value: kind === "variable" ? await openValue(env, row) : null,
+      hosts,
+      updatedBy,
+      updatedAt,
+    };
+  };
+  return Promise.all((await readShelves(env, [shelf])).map(describe));
+}
+
+/** All of them, or none. */
+export async function saveValues(env: Bindings, shelf: Shelf, values: NewValue[], updatedBy: Person): Promise<void> {
+  if (shelf.scope === "personal" && values.some(({ kind }) => kind === "repository")) {
+    const message = "A repository token cannot be personal, since the whole team shares what it fetches.";
+    throw new SlipwayError("invalid_request", message, "Save it for the team or for an environment.");
+  }
+  const known = await readShelves(env, [shelf]);
+  const exposed = values.find(
+    ({ kind, name }) => kind === "variable" && known.some((row) => row.name === name && row.kind !== kind),
+  );
+  if (exposed) {
+    const message = `${exposed.name} is a secret here, and as a variable every task could read it.`;
+    throw new SlipwayError(
+      "name_taken",
+      message,
+      "Save it as a secret, or delete the secret first. Nothing was changed.",
+    );
+  }
+  if (new Set([...known, ...values].map(({ name }) => name)).size > limits.values)
+    throw new SlipwayError("too_large", `There can be ${limits.values} values in one place.`, "Delete some first.");
+
+  const rows = await Promise.all(
+    values.map(async (value) => [
+      value.name,
+      value.kind,
+      await seal(env, shelf.team, value.value),
+      "hosts" in value ? value.hosts : [],
+    ]),
+  );
+  // A statement takes 100 parameters, so the rows come as one.
+  await database(env).run(sql`
+    insert or replace into ${storedValues} (team, scope, holder, name, kind, sealedValue, hosts, updatedBy, updatedAt)
+    select ${shelf.team}, ${shelf.scope}, ${shelf.holder}, value ->> 0, value ->> 1, value ->> 2, value -> 3,
+      ${JSON.stringify(updatedBy)}, ${Date.now()}
+    from json_each(${JSON.stringify(rows)})
+  `);
+}
+
+export async function deleteValue(env: Bindings, shelf: Shelf, name: string): Promise<void> {
+  const deleted = await database(env)
+    .delete(storedValues)
+    .where(and(isOn(shelf), eq(storedValues.name, name)))
+    .returning({ name: storedValues.name });
+  if (deleted.length === 0)
+    throw new SlipwayError("not_found", `There is no ${shelf.scope} value named ${name}.`, "List the values first.");
+}

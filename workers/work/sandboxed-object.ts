@@ -1,0 +1,90 @@
+import type { Connection, ConnectionContext, WSMessage } from "partyserver";
+import type { ChannelRequest } from "../../protocol/channel-link.ts";
+import type { Provisions } from "../../protocol/vault.ts";
+import { type Opening, openingOf, personOf, tagsOf } from "../objects/passes.ts";
+import { peerOf } from "../objects/peers.ts";
+import type { ViewerConnection } from "../objects/viewers.ts";
+import { provisionsFor } from "../values/provisions.ts";
+import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
+import { WorkObject } from "./object.ts";
+import { Purse } from "./purse.ts";
+import type { RunnerConnection } from "./runner-link.ts";
+
+export const SILENCE_CHECK_MS = 60_000;
+
+export type AnyConnection = ViewerConnection & RunnerConnection & ChannelConnection;
+
+/** What tasks and builds have because they run in sandboxes: provisions for those, and people's channels into them. */
+export abstract class SandboxedObject<
+  State,
+  Command,
+  Head extends object,
+  Job extends string = never,
+> extends WorkObject<State, Command, Head, Job | "visitors"> {
+  protected readonly channels = new Channels(this.ctx, {
+    connections: (tag) => this.getConnections(tag),
+    admit: (request) => this.admitVisitor(request),
+    runner: () => this.link.runner,
+  });
+  // Nobody tells work without a lease of a change, so each lease looks for itself.
+  protected readonly provisions: Purse<{ person: string | null; epoch: number }, Provisions> = new Purse(
+    () => ({ person: this.personalTo(), epoch: this.link.lease.epoch }),
+    ({ person }) => provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person),
+  );
+
+  /** Resolves once the runner is connected and can serve this, or throws. */
+  protected abstract admitVisitor(request: ChannelRequest): Promise<void>;
+
+  /** The person whose own values it gets, if any. */
+  protected abstract personalTo(): string | null;
+
+  /** Resolves when its runner has been sent the provisions as they are now. */
+  reprovision(): Promise<void> {
+    this.provisions.forget();
+    return this.link.sendOrders();
+  }
+
+  override getConnectionTags(connection: Connection, context: ConnectionContext): string[] {
+    const peer = peerOf(context);
+    return peer.role === "channel"
+      ? [CHANNEL_TAG, channelTag(peer.channel), ...tagsOf(peer.pass)]
+      : super.getConnectionTags(connection, context);
+  }
+
+  override onConnect(connection: AnyConnection, context: ConnectionContext): void | Promise<void> {
+    const peer = peerOf(context);
+    if (connection.tags.includes("runner")) this.channels.cutAll();
+    if (peer.role !== "channel") return super.onConnect(connection, context);
+    this.holdTo(peer.pass, connection);
+    this.commit(() => this.agenda.ensure("visitors", SILENCE_CHECK_MS));
+    return this.channels.join(connection, peer.channel, peer.request);
+  }
+
+  override onMessage(connection: AnyConnection, data: WSMessage): void {
+    const frame = data instanceof ArrayBuffer ? new Uint8Array(data) : String(data);
+    if (connection.tags.includes(CHANNEL_TAG)) this.channels.hearClient(connection, frame);
+    else if (typeof frame === "string") super.onMessage(connection, frame);
+    else if (connection.id === this.link.runner?.id) this.channels.hearRunner(frame);
+  }
+
+  override onClose(connection: ChannelConnection): void {
+    if (connection.tags.includes(CHANNEL_TAG)) this.channels.cut(connection);
+    else if (connection.tags.includes("runner") && !this.link.runner) this.channels.cutAll();
+  }
+
+  protected override openings(person?: string): Opening[] {
+    const channels = [...this.getConnections<ChannelConnection["state"]>(CHANNEL_TAG)];
+    const own = channels.filter((each) => person === undefined || personOf(each) === person);
+    return [...super.openings(person), ...own.flatMap((each) => openingOf(each, () => this.channels.cut(each)))];
+  }
+
+  protected isVisited(): boolean {
+    return this.channels.isInUse;
+  }
+
+  /** The job `visitors`. */
+  protected checkVisitors(): void {
+    this.channels.cutSilent();
+    if (this.channels.isInUse) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
+  }
+}
