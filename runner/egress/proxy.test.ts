@@ -8,16 +8,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { limits } from "../../protocol/limits.ts";
-import {
-  listen,
-  listenAt,
-  type Ran,
-  runProgram,
-  scratchDirectory,
-  selfSigned,
-  testLookup,
-  vacatedPort,
-} from "./loopback.fixture.ts";
+import { listen, runProgram, scratchDirectory, selfSigned, vacatedPort } from "./loopback.fixture.ts";
 import { Network, type NetworkOptions } from "./network.ts";
 import { startProxy } from "./proxy.fixture.ts";
 
@@ -49,7 +40,7 @@ test("git clones over HTTPS, trusting the runner's bundle, which holds no privat
     const file = path.join(remote, new URL(request.url ?? "", "https://origin.test").pathname);
     fs.readFile(file, (error, content) => response.writeHead(error ? 404 : 200).end(content));
   });
-  const [proxy, port] = [await startProxy(), await listen(server)];
+  const [proxy, port] = [await startProxy({ mode: "public" }), await listen(server)];
   const bundle = new Network({ allowPrivate: [], environment: { SSL_CERT_FILE: certificate.file } }).caBundle();
   const cwd = scratchDirectory({ "bundle.pem": bundle });
 
@@ -66,18 +57,18 @@ describe("refusals", () => {
     const proxy = await startProxy();
     const { stdout } = await proxy.curl("-i", "http://other.test/");
     expect(stdout).toMatch(/^HTTP\/1.1 403/);
-    expect(await text(proxy.send(connect("other.test:8443")))).toMatch(/^HTTP\/1.1 403.*--allow other.test:8443/s);
-    const message = expect.stringContaining("`slipway env update NAME --allow other.test`");
-    expect(proxy.onBlocked).toHaveBeenCalledWith({ host: "other.test", port: 80, message });
-    expect(stdout).toContain(proxy.onBlocked.mock.calls[0]?.[0].message);
+    expect(await text(proxy.send(connect("other.test:8443")))).toMatch(/^HTTP\/1.1 403.*allow NAME other.test:8443/s);
+    const message = expect.stringContaining("`slipway env allow NAME other.test`");
+    expect(proxy.onBlocked).toHaveBeenCalledWith({ host: "other.test", port: 80, reason: "unlisted" }, message);
+    expect(stdout).toContain(proxy.onBlocked.mock.calls[0]?.[1]);
     expect(proxy.lookup).not.toHaveBeenCalled();
   });
 
-  test.each<[ProxyPolicy["hosts"]]>([["public"], [["origin.test", "127.0.0.1"]]])(
+  test.each([{ mode: "public", hosts: [] }, { hosts: ["origin.test", "127.0.0.1"] }])(
     "under %j, a private address needs the operator",
-    async (hosts) => {
+    async (policy) => {
       const reached = vi.fn();
-      const [proxy, port] = [await startProxy(hosts, { allowPrivate: [] }), await listen(net.createServer(reached))];
+      const [proxy, port] = [await startProxy(policy, { allowPrivate: [] }), await listen(net.createServer(reached))];
       for (const authority of [`origin.test:${port}`, `127.0.0.1:${port}`]) {
         expect((await proxy.curl(`http://${authority}/`)).stdout).toContain(`--allow-private ${authority}`);
         expect(await text(proxy.send(connect(authority)))).toMatch(/^HTTP\/1.1 403/);
@@ -86,10 +77,11 @@ describe("refusals", () => {
     },
   );
 
-  test("the operator's list opens a host to builds, but not to a task that does not list it", async () => {
+  test("the operator's list opens a host only to an environment that lists it too", async () => {
     const url = `http://origin.test:${await listen(http.createServer(echo))}/`;
     expect((await (await startProxy({ mode: "public" })).curl("-f", url)).failed).toBe(false);
-    expect((await (await startProxy([])).curl("-f", url)).stderr).toContain("403");
+    for (const mode of ["public", "hosts"])
+      expect((await (await startProxy({ mode, hosts: [] })).curl(url)).stdout).toContain("not among the hosts");
   });
 
   test.each([

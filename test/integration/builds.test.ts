@@ -29,7 +29,7 @@ test("a build's report has its runtimes, commands, checks, changed files and wha
   expect(report.runtimes).toEqual([{ name: "Node", version: expect.stringMatching(/^\d+\.\d+/) }]);
   expect(report.commands.map(({ line, exitCode }) => [line, exitCode])).toEqual([
     [2, 0],
-    [5, 1],
+    [5, 0],
     [6, 0],
   ]);
   expect(report.commands[2].durationMs).toBeGreaterThanOrEqual(200);

@@ -11,7 +11,7 @@ import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
 import { DrivenTask } from "../support/task.ts";
 
-const slipway = await startInstall({ args: ["--sleep-after", "2s"] });
+const slipway = await startInstall({ args: ["--sleep-after", "2"] });
 afterAll(() => slipway.close());
 
 const environment = await slipway.publish(new Remote({ "server.js": DEV_SERVER }), {
