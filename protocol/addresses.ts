@@ -1,13 +1,4 @@
-export const PANELS = [
-  "summary",
-  "changes",
-  "files",
-  "approvals",
-  "agents",
-  "background",
-  "services",
-  "network",
-] as const;
+export const PANELS = ["summary", "changes", "files", "approvals", "agents", "background", "network"] as const;
 export type PanelName = (typeof PANELS)[number];
 
 /** What a task's page shows. It is in the address, so it can be linked to and Back undoes it. */

@@ -25,8 +25,8 @@ export const Changes = z.object({
   list: BlobId,
   patch: BlobId.nullable().describe("Null when the patch is past the size limit."),
   parts: z
-    .array(Count)
+    .array(z.object({ repository: z.string(), bytes: Count }))
     .optional()
-    .describe("With several repositories: how many bytes of the patch each has, in order."),
+    .describe("With several repositories: how much of the patch each has, in order."),
 });
 export type Changes = z.infer<typeof Changes>;

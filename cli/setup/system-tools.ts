@@ -14,6 +14,9 @@ const FROM_DEBIAN = {
   ip: "iproute2",
   nft: "nftables",
   "mkfs.ext4": "e2fsprogs",
+  "git-lfs": "git-lfs",
+  javac: "default-jdk-headless",
+  python3: "python3",
 };
 
 /** Debian 12 has no Kubernetes server, and only Compose 1. */

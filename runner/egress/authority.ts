@@ -65,6 +65,13 @@ export class Authority {
   }
 
   async #issue(host: string): Promise<tls.SecureContext> {
+    // Behind a proxy, npm checks the certificate of an address against this name.
+    const names: x509.JsonGeneralName[] = net.isIP(host)
+      ? [
+          { type: "ip", value: host },
+          { type: "dns", value: "localhost" },
+        ]
+      : [{ type: "dns", value: host }];
     const certificate = await x509.X509CertificateGenerator.create({
       subject: "O=Slipway proxy",
       issuer: this.#certificate.subject,
@@ -73,7 +80,7 @@ export class Authority {
       signingAlgorithm: ALGORITHM,
       ...validFor(30),
       extensions: [
-        new x509.SubjectAlternativeNameExtension([{ type: net.isIP(host) ? "ip" : "dns", value: host }]),
+        new x509.SubjectAlternativeNameExtension(names),
         new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
         await x509.AuthorityKeyIdentifierExtension.create(this.#keys.publicKey),
       ],

@@ -43,13 +43,13 @@ export async function storeChanges(
   raw: RawChanges[],
   upload: (bytes: Uint8Array<ArrayBuffer>) => Promise<string>,
 ): Promise<Changes | null> {
-  const parts = raw.map(({ patch }) => patch.length);
+  const sizes = raw.map(({ patch }) => patch.length);
   const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
-  const files = raw.flatMap((changes, index) => listChangedFiles(changes, sum(parts.slice(0, index))));
+  const files = raw.flatMap((changes, index) => listChangedFiles(changes, sum(sizes.slice(0, index))));
   if (files.length === 0) return null;
   const [list, patch] = await Promise.all([
     upload(Buffer.from(JSON.stringify(files))),
-    sum(parts) <= limits.blobBytes ? upload(Buffer.concat(raw.map((changes) => changes.patch))) : null,
+    sum(sizes) <= limits.blobBytes ? upload(Buffer.concat(raw.map((changes) => changes.patch))) : null,
   ]);
   const total = (count: "additions" | "deletions"): number => sum(files.map((file) => file[count]));
   return {
@@ -59,6 +59,6 @@ export async function storeChanges(
     preview: files.slice(0, PREVIEW_FILES),
     list,
     patch,
-    ...(parts.length > 1 && { parts }),
+    ...(raw.length > 1 && { parts: raw.map((each) => ({ repository: each.name, bytes: each.patch.length })) }),
   };
 }

@@ -104,7 +104,7 @@ export function takeFirstCheckpoint(workspace: Workspace, base: Base, signal?: A
 }
 
 /** Of one folder. */
-export type RawChanges = { prefix: string; list: string; patch: Buffer<ArrayBuffer> };
+export type RawChanges = Pick<Folder, "name" | "prefix"> & { list: string; patch: Buffer<ArrayBuffer> };
 
 /** Compares the turn's two checkpoints, and the whole task with its merge bases. */
 export async function compareCheckpoints(
@@ -124,12 +124,13 @@ export async function compareCheckpoints(
       ...[first, before, after.tree].map(own),
     ],
   });
-  const read = (name: string): Promise<RawChanges[]> =>
+  const read = (scope: string): Promise<RawChanges[]> =>
     Promise.all(
-      workspace.folders.map(async ({ prefix, suffix }) => ({
+      workspace.folders.map(async ({ name, prefix, suffix }) => ({
+        name,
         prefix,
-        list: await fs.promises.readFile(workspace.path(`store/out/${name}${suffix}.list`), "utf8"),
-        patch: await fs.promises.readFile(workspace.path(`store/out/${name}${suffix}.patch`)),
+        list: await fs.promises.readFile(workspace.path(`store/out/${scope}${suffix}.list`), "utf8"),
+        patch: await fs.promises.readFile(workspace.path(`store/out/${scope}${suffix}.patch`)),
       })),
     );
   const changes = { turn: await read("turn"), task: await read("task") };

@@ -63,7 +63,7 @@ test("unsaved edits survive a reload and a change from elsewhere, which saving l
 
   await page.reload();
   expect(await field(page, "Setup script").inputValue()).toBe("echo mine");
-  await button(page, "Checks, variables, hosts and time limit").click();
+  for (const fold of ["Checks and variables", "Network", "Time limits and rebuilds"]) await button(page, fold).click();
   await field(page, "Turn time limit").fill("1.5");
   await button(page, "Add a variable").click();
   await field(page, "Name of variable 1").fill("PATH");
@@ -72,19 +72,24 @@ test("unsaved edits survive a reload and a change from elsewhere, which saving l
 
   await field(page, "Name of variable 1").fill("MODE");
   await field(page, "Value of variable 1").fill("a=b c");
+  await button(page, "Paste a .env file").click();
+  await field(page, "The .env file").fill('# local\nexport NAME="a b"');
+  await button(page, "Add these variables").click();
+  await field(page, "Tasks and checks may reach").selectOption("Allowed hosts only");
   await field(page, "Allowed hosts").fill("registry.test\n\ncdn.test:8443\n");
   await button(page, "Save").click();
   await button(page, "Save").waitFor({ state: "detached" });
   expect((await app.install.environment(name)).draft).toMatchObject({
     repositories: [{ url: moved }],
     setup: "echo mine",
-    variables: { MODE: "a=b c" },
+    variables: { MODE: "a=b c", NAME: "a b" },
+    taskNetwork: "hosts",
     allowedHosts: ["registry.test", "cdn.test:8443"],
     turnSeconds: 90,
   });
 });
 
-test("a build's log shows while its setup still runs, and the disabled controls say why", async () => {
+test("a build's log shows while its setup still runs, the disabled controls say why, and it can be cancelled", async () => {
   const name = await app.install.createEnvironment(new Remote({ "a.txt": "a\n" }), {
     setup: "echo under-way; sleep 600",
   });
@@ -93,4 +98,6 @@ test("a build's log shows while its setup still runs, and the disabled controls 
   await expectText(field(page, "Build log"), "under-way");
   await expectText(page.getByRole("main"), /Build 1 has not ended yet.*You can publish build 1 once it succeeds/s);
   expect(await button(page, "Build").isDisabled()).toBe(true);
+  await button(page, "Cancel the build").click();
+  await page.getByText("The build was cancelled.").first().waitFor();
 });

@@ -27,7 +27,7 @@ test("a newcomer gets from the printed link to a task, its diff and a follow-up"
   // An environment, and its log as it arrives.
   await field(page, "Git URL").fill(remote.url);
   await field(page, "Setup script").fill("echo from-setup > prepared.txt\necho step-$((1))\nsleep 1\necho step-$((2))");
-  await button(page, "Checks, variables, hosts and time limit").click();
+  await button(page, "Checks and variables").click();
   await button(page, "Add a check").click();
   await field(page, "Check 1").fill("grep -q Slipway greeting.txt");
   await button(page, "Create and build").click();

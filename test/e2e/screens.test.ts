@@ -24,7 +24,7 @@ test("the screens of a new install are accessible and fit", async () => {
   await visit(app, "guide", "/", shows("Welcome to Slipway"));
   await visit(app, "no-environments", "/environments", shows("No environments yet"));
   await visit(app, "new-environment", "/environments/-/new", async (page) => {
-    await button(page, "Checks, variables, hosts and time limit").click();
+    await button(page, "Checks and variables").click();
     await button(page, "Add a variable").click();
   });
 });

@@ -9,7 +9,7 @@ import { scratchFile } from "./scratch.ts";
 const ADDRESSES = ["127.0.0.2", "127.0.0.3", "127.0.0.4"];
 
 const REQUEST = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 1 -keyout - -out -";
-const names = `subjectAltName=${ADDRESSES.map((address) => `IP:${address}`).join(",")}`;
+const names = `subjectAltName=DNS:registry.test,${ADDRESSES.map((address) => `IP:${address}`).join(",")}`;
 const pem = execFileSync("openssl", [...REQUEST.split(" "), "-addext", names], { encoding: "utf8", stdio: "pipe" });
 
 export type WebHost = {

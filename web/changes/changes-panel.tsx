@@ -35,10 +35,12 @@ export default function ChangesPanel({ task }: { task: Task }): ReactNode {
   const turns = isEarlier ? history.data?.turns : [task.turn];
   const changes = turn === undefined ? task.changes : turns?.find(({ number }) => number === turn)?.changes;
   const address = { team, task: task.id, query: { turn } };
+  const changed = changes?.parts?.flatMap(({ repository, bytes }) => (bytes > 0 ? repository : []));
+  const patches = changes?.patch ? (changed ?? [undefined]) : [];
 
   return (
     <>
-      <div className="flex shrink-0 items-center gap-1 px-2 max-md:order-last max-md:border-t md:border-b md:py-1">
+      <div className="flex shrink-0 flex-wrap items-center gap-1 px-2 max-md:order-last max-md:border-t md:border-b md:py-1">
         <h2 className="sr-only">{t("Changes")}</h2>
         <span className="mr-auto flex">
           <Select
@@ -56,17 +58,19 @@ export default function ChangesPanel({ task }: { task: Task }): ReactNode {
             ))}
           </Select>
         </span>
-        {changes?.patch && (
+        {patches.map((repository) => (
           <a
-            href={client.url("GET /teams/:team/tasks/:task/diff", address)}
-            download={`${task.id}${turn ? `-turn-${turn}` : ""}.patch`}
-            aria-label={t("Download the patch")}
+            key={repository ?? ""}
+            href={client.url("GET /teams/:team/tasks/:task/diff", { ...address, query: { turn, repository } })}
+            download={`${[task.id, repository, turn && `turn-${turn}`].filter(Boolean).join("-")}.patch`}
+            aria-label={repository ? undefined : t("Download the patch")}
             title={t("Download the patch")}
-            className={buttonClass("quiet", "icon")}
+            className={buttonClass("quiet", repository ? "text" : "icon")}
           >
             <Download />
+            {repository}
           </a>
-        )}
+        ))}
       </div>
       {changes && <FileDiffs key={turn} address={address} changes={changes} file={file} />}
       {!changes && (turns ? <NoChanges task={task} turn={turn} /> : <Pending query={history} />)}

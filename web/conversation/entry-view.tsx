@@ -12,7 +12,7 @@ import { ErrorNote } from "../ui/problem.tsx";
 import { byteSize } from "../ui/quantities.ts";
 import { CheckRow } from "./check-row.tsx";
 import { MessageItem } from "./items/message.tsx";
-import { ItemView, RequestRow } from "./later.tsx";
+import { EnvironmentNotice, ItemView, RequestRow } from "./later.tsx";
 import { PromptBubble } from "./prompt-bubble.tsx";
 import { type Scene, useEntry } from "./scene.ts";
 
@@ -30,6 +30,7 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
       return <View task={task} item={body.item} state={body.state} text={text} cut={cut} />;
     }
     case "notice":
+      if (body.blocked || body.build) return <EnvironmentNotice task={task.id} {...body} />;
       return (
         <p className="flex gap-2 py-1.25 text-soft wrap-anywhere *:mt-0.75 *:size-3.5">
           {body.level === "warning" ? <TriangleAlert className="text-warn" /> : <Info />}
@@ -38,6 +39,14 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
       );
     case "check":
       return <CheckRow check={body.check} output={text} cut={cut} />;
+    case "maintenance":
+      return (
+        <CheckRow
+          check={{ ...body.check, command: t("Maintenance for {files}", { files: body.check.command }) }}
+          output={text}
+          cut={cut}
+        />
+      );
     case "turnEnd":
     case "log":
       return null;

@@ -12,6 +12,7 @@ export const ItemView = deferred(async () => ({ default: (await views()).ItemVie
 export const Output = deferred(async () => ({ default: (await views()).Output }), LINE);
 export const RequestRow = deferred(async () => ({ default: (await views()).RequestRow }), LINE);
 export const Remedies = deferred(async () => ({ default: (await import("./remedies.tsx")).Remedies }), LINE);
+export const EnvironmentNotice = deferred(() => import("./environment-notice.tsx"), LINE);
 export const PendingRequests = deferred(async () => ({ default: (await views()).PendingRequests }), null);
 export const Queue = deferred(async () => ({ default: (await views()).Queue }), null);
 

@@ -40,11 +40,11 @@ function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: bool
   const [ending] = entries.flatMap(({ body, position }) => (body.kind === "turnEnd" ? { ...body, position } : []));
   const end = ending?.turn;
   const isLate = (entry: Entry): boolean =>
-    isAboutPeople(entry) && entry.position > (ending?.position ?? entry.position);
+    (isAboutPeople(entry) || needsSeeing(entry)) && entry.position > (ending?.position ?? entry.position);
   const steps = entries.filter((entry) => isStep(entry) && !isLate(entry));
   const answer = answerOf(steps, end !== undefined);
   const roleOf = (entry: Entry): Role =>
-    answer.includes(entry) || isExchange(entry) || isWarning(entry) || isAboutPeople(entry) ? "result" : "step";
+    answer.includes(entry) || isExchange(entry) || needsSeeing(entry) || isAboutPeople(entry) ? "result" : "step";
   const entryRow = (entry: Entry, kind: Role): Row => ({
     key: String(entry.position),
     kind,
@@ -96,7 +96,7 @@ function isPrompt({ body }: Entry): boolean {
 function isStep(entry: Entry): boolean {
   const { body, text } = entry;
   if (isExchange(entry)) return true;
-  if (body.kind !== "item") return body.kind === "notice" || body.kind === "request";
+  if (body.kind !== "item") return ["notice", "request", "maintenance"].includes(body.kind);
   if (isItem(body.item, "userMessage")) return false;
   const isOnlyText = isItem(body.item, "reasoning") || isItem(body.item, "agentMessage");
   return !isOnlyText || body.state === "open" || text.trim() !== "";
@@ -117,8 +117,8 @@ function isAboutPeople({ id, body }: Entry): boolean {
   return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
 }
 
-function isWarning({ body }: Entry): boolean {
-  return body.kind === "notice" && body.level === "warning";
+function needsSeeing({ body }: Entry): boolean {
+  return body.kind === "notice" && (body.level === "warning" || body.build !== undefined);
 }
 
 /** Not every model marks its final answer. Then it is the last message, which may be so until more work follows it. */

@@ -7,3 +7,6 @@ export const NEW_ENVIRONMENT_HREF = "/environments/-/new";
 export function environmentHref(name: string): string {
   return `/environments/${encodeURIComponent(name)}`;
 }
+
+export const buildHref = (environment: string, build: string): string =>
+  `${environmentHref(environment)}?build=${build}`;

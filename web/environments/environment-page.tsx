@@ -1,6 +1,6 @@
 import { Box, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
-import { useLocation } from "wouter";
+import { useLocation, useSearchParams } from "wouter";
 import { newTaskDraft } from "../composer/draft.ts";
 import { Page, Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
@@ -10,11 +10,13 @@ import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Pending } from "../ui/placeholder.tsx";
 import { ScriptedBadge } from "../ui/status.tsx";
+import { ValuesSection } from "../values/values-section.tsx";
 import { Access } from "./access.tsx";
 import { ENVIRONMENTS } from "./addresses.ts";
 import { Builds } from "./builds.tsx";
 import { DraftEditor } from "./draft-editor.tsx";
 import { DraftFacts } from "./draft-facts.tsx";
+import { EnvironmentMenu } from "./environment-menu.tsx";
 import { Overview } from "./overview.tsx";
 import { isScripted } from "./status.ts";
 
@@ -23,6 +25,7 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
   const isAdmin = useIsAdmin();
   const readOnly = useWorkRefusal();
   const [, navigate] = useLocation();
+  const [search] = useSearchParams();
   const query = useRead("GET /teams/:team/environments", { team });
   const environment = query.data?.environments.find((candidate) => candidate.name === name);
 
@@ -56,7 +59,12 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
       title={name}
       parent={ENVIRONMENTS}
       badge={isScripted(environment) && <ScriptedBadge />}
-      actions={start}
+      actions={
+        <>
+          {start}
+          <EnvironmentMenu environment={environment} />
+        </>
+      }
     >
       <div className="flex flex-col gap-3">
         <Overview environment={environment} />
@@ -74,11 +82,15 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
           {isAdmin ? <DraftEditor environment={environment} /> : <DraftFacts draft={environment.draft} />}
         </Section>
         <div className="min-w-0 @max-4xl:order-first">
-          <Section title={t("Builds")} description={t("Each clones the repository, runs setup and takes a snapshot.")}>
-            <Builds key={environment.newestBuild?.id} environment={environment} />
+          <Section
+            title={t("Builds")}
+            description={t("Each clones, runs setup, takes a snapshot and runs the checks.")}
+          >
+            <Builds key={`${environment.newestBuild?.id} ${search.get("build")}`} environment={environment} />
           </Section>
         </div>
       </div>
+      <ValuesSection scope="environment" environment={name} />
     </Page>
   );
 }

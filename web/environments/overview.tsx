@@ -4,6 +4,7 @@ import { t } from "../language/text.ts";
 import { ProblemNote } from "../ui/problem.tsx";
 import { shortCommit } from "../ui/quantities.ts";
 import { type Status, StatusText } from "../ui/status.tsx";
+import { dateAndTime } from "../ui/time.tsx";
 import { statusOfStandby } from "./status.ts";
 
 function Fact({ status, children }: { status: Status; children: ReactNode }): ReactNode {
@@ -28,7 +29,7 @@ function describeStandby({ standby, published }: Environment): string {
 
 /** What the next task gets: the published build, and the app-server that stands ready on it. */
 export function Overview({ environment }: { environment: Environment }): ReactNode {
-  const { published, standby } = environment;
+  const { published, standby, nextRebuildAt } = environment;
   const commit = published?.base?.commit;
   return (
     <div className="flex flex-col gap-3">
@@ -37,7 +38,8 @@ export function Overview({ environment }: { environment: Environment }): ReactNo
           <Fact status={{ tone: "good", label: t("Build {number} is published", { number: published.number }) }}>
             {commit
               ? t("New tasks start from its snapshot, prepared at {commit}.", { commit: shortCommit(commit) })
-              : t("New tasks start from its snapshot.")}
+              : t("New tasks start from its snapshot.")}{" "}
+            {nextRebuildAt && t("It is rebuilt next on {time}.", { time: dateAndTime(nextRebuildAt) })}
           </Fact>
         ) : (
           <Fact status={{ tone: "pending", label: t("Not published") }}>

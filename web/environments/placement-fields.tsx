@@ -1,9 +1,10 @@
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { useSearchParams } from "wouter";
 import { t } from "../language/text.ts";
 import { POOL_NAMES } from "../runners/pools.ts";
+import { ChoiceField } from "../ui/choice-field.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
-import { Field, Select } from "../ui/field.tsx";
+import { Field } from "../ui/field.tsx";
 import type { PlacementForm } from "./placement-form.ts";
 
 type Props = { form: PlacementForm; edit(change: Partial<PlacementForm>): void };
@@ -45,34 +46,6 @@ function LimitFields({ form, edit, isSought }: Props & { isSought: boolean }): R
   );
 }
 
-function PoolField({ form, edit }: Props): ReactNode {
-  const id = useId();
-  return (
-    <div className="flex flex-col items-start gap-1.5">
-      <label htmlFor={id} className="font-medium">
-        {t("Pool")}
-      </label>
-      <span className="flex rounded-md border border-edge shadow-card">
-        <Select
-          id={id}
-          aria-describedby={`${id}-hint`}
-          value={form.pool}
-          onChange={(event) => edit({ pool: POOLS[event.target.selectedIndex]?.value ?? "" })}
-        >
-          {POOLS.map(({ value, name }) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
-        </Select>
-      </span>
-      <p id={`${id}-hint`} className="text-xs text-soft">
-        {t("The default is the team's own runners if it has any, and otherwise the shared ones.")}
-      </p>
-    </div>
-  );
-}
-
 export function PlacementFields({ form, edit }: Props): ReactNode {
   // A turn that met a limit links here.
   const isSought = useSearchParams()[0].has("limits");
@@ -88,7 +61,13 @@ export function PlacementFields({ form, edit }: Props): ReactNode {
           onValue={(image) => edit({ image })}
         />
         <LimitFields form={form} edit={edit} isSought={isSought} />
-        <PoolField form={form} edit={edit} />
+        <ChoiceField
+          label={t("Pool")}
+          hint={t("The default is the team's own runners if it has any, and otherwise the shared ones.")}
+          options={POOLS}
+          value={form.pool}
+          onValue={(pool) => edit({ pool })}
+        />
         <Field
           label={t("Runner labels")}
           hint={t("Separated by commas. Only runners that have them all get its work.")}

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
-import { Rocket } from "lucide-react";
+import { Rocket, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Environment } from "../../protocol/environments.ts";
+import type { Build, Environment } from "../../protocol/environments.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { refreshEnvironments } from "../sync/queries.ts";
@@ -11,32 +11,49 @@ import { Actions } from "../ui/form.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { publishRefusal } from "./status.ts";
 
-export async function publish(team: string, { name }: Environment): Promise<void> {
-  await client.call("POST /teams/:team/environments/:environment/publish", { team, environment: name });
+/** Without a number, the newest build. */
+export async function publish(team: string, { name }: Environment, build?: number): Promise<void> {
+  await client.call("POST /teams/:team/environments/:environment/publish", {
+    team,
+    environment: name,
+    query: { build },
+  });
   await refreshEnvironments();
 }
 
-export function PublishControl({ environment }: { environment: Environment }): ReactNode {
+function describeEffect({ number, source, checks, publishedAt }: Build): string {
+  if (checks === "failed")
+    return t("A check fails in build {number}. New tasks would start from it all the same.", { number });
+  if (source === "proposal" && !publishedAt)
+    return t("New tasks will start from build {number}, and the draft takes its setup and checks.", { number });
+  return t("New tasks will start from build {number}.", { number });
+}
+
+type PublishControlProps = { environment: Environment; build?: Build | null; children?: ReactNode };
+
+export function PublishControl({
+  environment,
+  build = environment.newestBuild,
+  children,
+}: PublishControlProps): ReactNode {
   const team = useTeam();
-  const { mutate, isPending, error } = useMutation({ mutationFn: () => publish(team, environment) });
-  const refusal = publishRefusal(environment);
+  const { mutate, isPending, error } = useMutation({ mutationFn: () => publish(team, environment, build?.number) });
+  const refusal = publishRefusal(environment, build);
+  const isBack = Boolean(build?.publishedAt && build.number < (environment.published?.number ?? 0));
   return (
     <>
       <ErrorNote error={error} />
-      <Actions
-        remark={
-          refusal ?? t("New tasks will start from build {number}.", { number: environment.newestBuild?.number ?? "" })
-        }
-      >
+      <Actions remark={refusal ?? (build && describeEffect(build))}>
         <Button
           look={refusal ? "plain" : "primary"}
-          icon={Rocket}
+          icon={isBack ? Undo2 : Rocket}
           busy={isPending}
           refusal={refusal}
           onClick={() => mutate()}
         >
-          {t("Publish")}
+          {isBack ? t("Roll back") : t("Publish")}
         </Button>
+        {children}
       </Actions>
     </>
   );

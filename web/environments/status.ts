@@ -7,7 +7,12 @@ export const BUILD_STATUSES: Record<Build["status"], Status> = {
   running: { tone: "active", label: t("Building") },
   succeeded: { tone: "good", label: t("Succeeded") },
   failed: { tone: "bad", label: t("Failed") },
+  cancelled: { tone: "stopped", label: t("Cancelled") },
 };
+
+export function statusOfBuild({ status, checks }: Pick<Build, "status" | "checks">): Status {
+  return checks === "failed" ? { tone: "attention", label: t("Built, but a check fails") } : BUILD_STATUSES[status];
+}
 
 const STANDBY_STATUSES: Record<Standby["status"] | "idle", Status> = {
   starting: { tone: "active", label: t("App-server starting") },
@@ -20,7 +25,7 @@ export function statusOfStandby({ standby }: Environment): Status {
   return STANDBY_STATUSES[standby?.status ?? "idle"];
 }
 
-export function isUnderWay(build: Build | null): boolean {
+export function isUnderWay(build: Pick<Build, "status"> | null): boolean {
   return build?.status === "queued" || build?.status === "running";
 }
 
@@ -35,10 +40,12 @@ export function buildRefusal({ newestBuild }: Environment): string | undefined {
     : undefined;
 }
 
-export function publishRefusal({ newestBuild: build, published }: Environment): string | undefined {
+export function publishRefusal({ published }: Environment, build: Build | null): string | undefined {
   if (!build) return t("Build the draft before you publish it.");
   const { number } = build;
+  if (build.source === "preparation") return t("Build {number} is only for Codex to work in.", { number });
   if (isUnderWay(build)) return t("You can publish build {number} once it succeeds.", { number });
-  if (build.status === "failed") return t("Build {number} failed, so it cannot be published.", { number });
-  return build.id === published?.id ? t("Build {number} is already published.", { number }) : undefined;
+  if (build.problem) return t("Build {number} failed, so it cannot be published.", { number });
+  if (build.id === published?.id) return t("Build {number} is already published.", { number });
+  return build.snapshot ? undefined : t("Nothing used build {number}, so its snapshot was collected.", { number });
 }

@@ -16,6 +16,7 @@ const EnvironmentsPage = deferred(() => import("../environments/environments-pag
 const NewEnvironmentPage = deferred(() => import("../environments/new-environment-page.tsx"));
 const EnvironmentPage = deferred(() => import("../environments/environment-page.tsx"));
 const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
+const PreviewPage = deferred(() => import("../network/preview-page.tsx"));
 const NotFound = deferred(() => import("./not-found.tsx"));
 
 /** The composer does not wait for the task list, which only a new team finds empty. */
@@ -43,6 +44,7 @@ export function Routes(): ReactNode {
         <Route path="/search" component={SearchPage} />
         <Route path="/guide" component={GuidePage} />
         <Route path="/tasks/:id">{({ id }) => <TaskRoute id={id} />}</Route>
+        <Route path="/tasks/:task/preview/:port">{(address) => <PreviewPage {...address} />}</Route>
         <Route path="/environments" component={EnvironmentsPage} />
         <Route path={NEW_ENVIRONMENT_HREF} component={NewEnvironmentPage} />
         <Route path="/environments/:name">{({ name }) => <EnvironmentPage name={name} />}</Route>

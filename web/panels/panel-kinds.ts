@@ -1,4 +1,4 @@
-import { Bot, FileDiff, FolderTree, Hand, ListChecks, type LucideIcon, SquareActivity } from "lucide-react";
+import { Bot, FileDiff, FolderTree, Globe, Hand, ListChecks, type LucideIcon, SquareActivity } from "lucide-react";
 import type { Task } from "../../protocol/tasks.ts";
 import { type Deferred, deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
@@ -61,5 +61,11 @@ export const PANEL_KINDS: Record<PanelName, PanelKind> = {
     icon: SquareActivity,
     View: deferred<PanelProps>(() => import("./background-panel.tsx")),
     badge: ({ activity }) => ({ count: activity.terminals.length, tone: "accent" }),
+  },
+  network: {
+    name: t("Network"),
+    action: t("Show the previews, services and network log"),
+    icon: Globe,
+    View: deferred<PanelProps>(() => import("../network/network-panel.tsx")),
   },
 };

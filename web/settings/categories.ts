@@ -3,6 +3,7 @@ import {
   ChartColumn,
   CircleUser,
   Gauge,
+  KeyRound,
   type LucideIcon,
   Plug,
   ScrollText,
@@ -67,6 +68,14 @@ export const CATEGORIES: Category[] = [
     group: "team",
     rule: RULES.read,
     Content: deferred(() => import("../model/connections-section.tsx")),
+  },
+  {
+    id: "secrets",
+    name: t("Secrets"),
+    icon: KeyRound,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../values/secrets-settings.tsx")),
   },
   {
     id: "usage",

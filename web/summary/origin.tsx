@@ -4,13 +4,18 @@ import { Link } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
 import { environmentHref } from "../environments/addresses.ts";
 import { t } from "../language/text.ts";
+import { useRead } from "../sync/queries.ts";
+import { useTeam } from "../sync/session.ts";
 import { shortCommit } from "../ui/quantities.ts";
+import { Badge } from "../ui/status.tsx";
 
 const FACT = "flex min-w-0 items-center gap-1.5 *:first:size-3.5 *:first:text-soft";
 
 /** Where the task started. */
 export function Origin({ task, className }: { task: Task; className: string }): ReactNode {
   const { environment, build, base } = task;
+  const { data } = useRead("GET /teams/:team/environments", { team: useTeam() });
+  const newest = data?.environments.find(({ name }) => name === environment)?.published?.number ?? 0;
   return (
     <div className={`flex min-w-0 items-center gap-x-3.5 ${className}`}>
       <Link
@@ -21,7 +26,18 @@ export function Origin({ task, className }: { task: Task; className: string }): 
         <Box />
         <span className="truncate">{environment}</span>
       </Link>
-      {base && (
+      {newest > build && (
+        <span
+          className="flex"
+          title={t("This task keeps build {build} and its files. New tasks start from build {newest}.", {
+            build,
+            newest,
+          })}
+        >
+          <Badge>{t("Build {newest} is newer", { newest })}</Badge>
+        </span>
+      )}
+      {base?.commit && (
         <span className={FACT} title={t("Started from the branch {branch}", { branch: base.branch })}>
           <GitBranch />
           <span className="truncate">{base.branch}</span>

@@ -69,6 +69,8 @@ export function refreshEnvironments(): Promise<void> {
   return refresh(
     "GET /teams/:team/environments",
     "GET /teams/:team/environments/:environment/builds",
+    "GET /teams/:team/environments/:environment/values",
+    "GET /teams/:team/values",
     "GET /teams/:team/runners",
   );
 }

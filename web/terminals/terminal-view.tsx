@@ -9,7 +9,7 @@ import { statusOfExit } from "./describe.ts";
 import { KeyRow } from "./key-row.tsx";
 import { Screen } from "./screen.ts";
 
-function Footer({ screen, terminal: { exit } }: { screen: Screen; terminal: Terminal }): ReactNode {
+function Footer({ screen, terminal: { exit } }: { screen: Screen; terminal: Pick<Terminal, "exit"> }): ReactNode {
   const connection = useStore(screen.connection);
   const isTouch = useTouch();
   const lost: Status = { tone: "active", label: t("Reconnecting. What you type now is not sent.") };
@@ -33,7 +33,7 @@ function Footer({ screen, terminal: { exit } }: { screen: Screen; terminal: Term
 
 type TerminalViewProps = {
   url: string;
-  terminal: Terminal;
+  terminal: Pick<Terminal, "exit">;
   readsAloud: boolean;
   /** Gets the screen while there is one. */
   onScreen(screen: Screen | undefined): void;

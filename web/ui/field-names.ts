@@ -1,6 +1,14 @@
 /** The API names a faulty field by its path in the request. A form's user knows it by its label. */
 const LABELS: [path: string, label: (part: string) => string][] = [
   ["repositories\\[0\\]\\.url", () => "The Git URL"],
+  ["repositories\\[(\\d+)\\]\\.url", (index) => `The URL of repository ${Number(index) + 1}`],
+  ["repositories\\[(\\d+)\\]\\.branch", (index) => `The branch of repository ${Number(index) + 1}`],
+  ["repositories", () => "The list of repositories"],
+  ["services\\[(\\d+)\\]\\.name", (index) => `The name of service ${Number(index) + 1}`],
+  ["services\\[(\\d+)\\]\\.command", (index) => `The command of service ${Number(index) + 1}`],
+  ["rebuildSchedule", () => "The schedule"],
+  ["maintenance", () => "The maintenance script"],
+  ["values\\[\\d+\\]\\.(name|value|hosts)(?:\\[\\d+\\])?", (part) => `A ${part.replace("hosts", "host")}`],
   ["setup", () => "The setup script"],
   ["checks\\[(\\d+)\\]", (index) => `Check ${Number(index) + 1}`],
   ['variables(?:\\.|\\[")([^"\\s]+)(?:"\\])?', (name) => `The variable ${name}`],

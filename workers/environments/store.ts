@@ -121,6 +121,7 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
         draftBuilt:
           newest !== undefined && JSON.stringify(withDefaults(newest.spec)) === JSON.stringify(withDefaults(row.draft)),
         nextRebuildAt: row.nextRebuildAt,
+        grantedHosts: row.grantedHosts,
         newestBuild: newest ? describeBuild(await current(env, newest, row.name), row.name) : null,
         published: published
           ? {

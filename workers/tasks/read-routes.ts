@@ -89,7 +89,7 @@ async function partOf(
       `The task has no repository named "${repository}".`,
       `It has ${names.join(", ")}.`,
     );
-  const { parts } = changes ?? {};
+  const parts = changes?.parts?.map(({ bytes }) => bytes);
   return parts && { offset: parts.slice(0, index).reduce((sum, bytes) => sum + bytes, 0), length: parts[index] ?? 0 };
 }
 

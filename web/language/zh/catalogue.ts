@@ -1,6 +1,7 @@
 import { accounting } from "./accounting.ts";
 import { composer } from "./composer.ts";
 import { conversation } from "./conversation.ts";
+import { environments } from "./environments.ts";
 import { files } from "./files.ts";
 import { finding } from "./finding.ts";
 import { frame } from "./frame.ts";
@@ -26,4 +27,5 @@ export const chinese = {
   ...session,
   ...teams,
   ...accounting,
+  ...environments,
 };

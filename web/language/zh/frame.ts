@@ -108,8 +108,6 @@ export const frame = {
     "用于安装脚本、任务和检查。代理可以读取，请勿放入机密。",
   value: "值",
   "Allowed hosts": "允许的主机",
-  "One HOST or HOST:PORT a line. Tasks reach only these; setup, any public host.":
-    "每行一个“主机”或“主机:端口”。任务只能访问这些主机；安装脚本可访问任何公网主机。",
   "Turn time limit": "每轮时限",
   "In minutes. A turn that works for longer is ended; waiting for a person does not count.":
     "单位为分钟。超时的轮次将被终止；等待人工处理的时间不计入。",
@@ -117,7 +115,6 @@ export const frame = {
   "Setup script": "安装脚本",
   "Bash, run once in the repository. Every task starts from what it leaves behind.":
     "Bash 脚本，在仓库中运行一次。每个任务都从它的运行结果开始。",
-  "Checks, variables, hosts and time limit": "检查、变量、主机和时限",
   "Correct it, or leave it empty for the default.": "请更正，或留空以使用默认值。",
   "A variable has no name.": "有一个变量没有名称。",
   "Name it or remove it.": "请为它命名或将其移除。",
@@ -127,7 +124,6 @@ export const frame = {
   Draft: "草稿",
   "Tasks see a change once it is built and published.": "更改在构建并发布后才对任务生效。",
   Builds: "构建",
-  "Each clones the repository, runs setup and takes a snapshot.": "每次构建都会克隆仓库、运行安装脚本并生成快照。",
   "Not built": "未构建",
   "New environment": "新建环境",
   "No environments yet": "暂无环境",
@@ -284,8 +280,6 @@ export const frame = {
   "Check {number}": "检查 {number}",
   "Name of variable {number}": "变量 {number} 的名称",
   "Value of variable {number}": "变量 {number} 的值",
-  "The turn time limit must be a number of minutes, above 0 and at most {most}.":
-    "每轮时限必须是大于 0 且不超过 {most} 的分钟数。",
   "The variable {name} is set twice.": "变量 {name} 设置了两次。",
   "This team has none named {name}.": "本团队没有名为 {name} 的环境。",
   "Build {number} is ready to publish": "构建 {number} 可以发布",

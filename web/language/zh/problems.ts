@@ -29,6 +29,8 @@ export const problems: Record<ErrorCode, string> = {
   file_conflict: "文件已被他人更改",
   too_large: "内容超出大小限制",
   branch_unknown: "找不到该分支",
+  secret_leaked: "安装密钥留在了磁盘上",
+  preview_unreachable: "无法连接预览",
   setup_failed: "安装脚本运行失败",
   file_refused: "无法对该文件执行此操作",
   model_key_rejected: "模型服务拒绝了 API 密钥",

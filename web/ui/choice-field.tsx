@@ -1,0 +1,44 @@
+import { type ReactNode, useId } from "react";
+import { Select } from "./field.tsx";
+
+type ChoiceFieldProps<Value> = {
+  label: string;
+  hint: string;
+  options: { value: Value; name: string }[];
+  value: Value;
+  onValue(value: Value): void;
+};
+
+export function ChoiceField<Value extends string>({
+  label,
+  hint,
+  options,
+  value,
+  onValue,
+}: ChoiceFieldProps<Value>): ReactNode {
+  const id = useId();
+  return (
+    <div className="flex flex-col items-start gap-1.5">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <span className="flex max-w-full rounded-md border border-edge shadow-card">
+        <Select
+          id={id}
+          aria-describedby={`${id}-hint`}
+          value={value}
+          onChange={(event) => onValue(options[event.target.selectedIndex]?.value ?? value)}
+        >
+          {options.map((option) => (
+            <option key={option.value} value={option.value}>
+              {option.name}
+            </option>
+          ))}
+        </Select>
+      </span>
+      <p id={`${id}-hint`} className="text-xs text-soft">
+        {hint}
+      </p>
+    </div>
+  );
+}
