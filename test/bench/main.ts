@@ -4,6 +4,7 @@ import { type Install, startInstall } from "../support/install.ts";
 import { catchUp } from "./benchmarks/catch-up.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { followUp } from "./benchmarks/follow-up.ts";
+import { installed, proxy } from "./benchmarks/installed.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
 import { journal } from "./benchmarks/journal.ts";
 import { move } from "./benchmarks/move.ts";
@@ -23,6 +24,8 @@ type Benchmark = (install: Install) => AsyncIterable<Figure>;
 const benchmarks: Record<string, Benchmark> = {
   start,
   "follow-up": followUp,
+  installed,
+  proxy,
   fanout,
   journal,
   interfaces,
