@@ -59,8 +59,7 @@ test("a task is started, followed, approved and reviewed by keyboard alone", asy
   await expectText(page.getByRole("tabpanel", { name: "Changes" }), /b\.txt.*bee/s);
   await reach(page.getByRole("tab", { name: "Changes" }), "F6");
   await keyboard.press("End");
-  await keyboard.press("ArrowLeft");
-  await keyboard.press("ArrowLeft");
+  for (const _ of ["background", "agents", "approvals"]) await keyboard.press("ArrowLeft");
   await expectText(page.getByRole("tabpanel", { name: "Approvals" }), "chose “Approve”");
   await keyboard.press("Control+Alt+b");
   await expect.poll(() => hasFocus(field(page, "Follow-up"))).toBe(true);

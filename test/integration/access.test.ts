@@ -237,6 +237,7 @@ test("a runner reaches only the work that it holds, and only its own team's snap
   const unleased = ROUTES.filter(({ permission, query }) => permission === "runner" && !query);
   expect(unleased.filter(({ parameters }) => parameters.length > 0)).toMatchObject([
     { path: "/runner/teams/:team/parts/:part" },
+    { path: "/runner/teams/:team/part-checks" },
   ]);
 
   async function isHeld(route: Route, token: string, { team, kind, id, epoch = 1 }): Promise<boolean> {
@@ -287,6 +288,10 @@ test("a runner reaches only the work that it holds, and only its own team's snap
   const part = `${origin}/api/v1/runner/teams/${team}/parts/${published.snapshot.manifest}`;
   expect(await knock("GET", part, bearer(idleRunner.token))).toEqual({ status: 200 });
   expect(await knock("GET", part, bearer(holder.token))).toMatchObject({ status: 403 });
+  const checks = `${origin}/api/v1/runner/teams/${team}/part-checks`;
+  const parts = JSON.stringify({ parts: [published.snapshot.manifest] });
+  expect(await knock("POST", checks, bearer(idleRunner.token), parts)).toEqual({ status: 200 });
+  expect(await knock("POST", checks, bearer(holder.token), parts)).toMatchObject({ status: 403 });
   await outsider.call("DELETE /teams/:team/runners/:runner", { runner: holder.id });
   await expectVerdicts([...leased, ...unleased], bearer(holder.token), () => "unknown");
 });

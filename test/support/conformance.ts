@@ -106,7 +106,7 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
     expect((await first.ended()).outputs).toEqual(["", "5\n1\nopen"]);
   });
 
-  test("the only network is the proxy: a build reaches what the operator allows, a task what its environment lists too", async () => {
+  test("the only network is the proxy: builds and tasks reach the private hosts that both the operator and the environment list", async () => {
     const fetching = fetchAll(listed, unlisted, closed);
     const name = await slipway.publish(repository, {
       setup: `${fetching} > ~/fetched`,
@@ -119,7 +119,7 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
       run("tail -n +3 /proc/net/dev | cut -d : -f 1 | xargs"),
     ]);
 
-    expect(outputs).toEqual(["listed unlisted refused", "listed refused refused", "no way round", "lo"]);
+    expect(outputs).toEqual(["listed refused refused", "listed refused refused", "no way round", "lo"]);
     const notices = entries.filter(({ body }) => body.kind === "notice").map(({ text }) => text);
     expect(notices).toHaveLength(2);
     expect(notices).toEqual(expect.arrayContaining([unlisted, closed].map((host) => expect.stringContaining(host))));
@@ -140,7 +140,7 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
       run(`touch changed; ${NODE} -e '${ownServer}'`),
     ]);
 
-    expect(outputs).toEqual(["near named unlisted refused", "near named refused refused", "own"]);
+    expect(outputs).toEqual(["near named refused refused", "near named refused refused", "own"]);
     expect(entries.find(({ body }) => body.kind === "check").text).toBe("near named refused refused\n");
   });
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { vi } from "vitest";
 import { inCheckout } from "../../../cli/checkout.ts";
+import { NO_PROVISIONS } from "../../../protocol/vault.ts";
 import type { Peer } from "../../../workers/objects/peers.ts";
 import { TaskObject } from "../../../workers/tasks/object.ts";
 import { Connection, type ObjectEnd } from "./connection.ts";
@@ -28,6 +29,7 @@ vi.mock("../../../drizzle/work/migrations.js", () => {
   return { default: { journal, migrations: Object.fromEntries(files) } };
 });
 vi.mock("../../../workers/models/funding.ts", () => ({ fund: (env) => env.fund() }));
+vi.mock("../../../workers/values/provisions.ts", () => ({ provisionsFor: async () => NO_PROVISIONS }));
 vi.mock("../../../workers/objects/passes.ts", async (original) => ({
   ...(await original()),
   review: async () => null,
