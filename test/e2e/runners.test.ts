@@ -40,6 +40,7 @@ test("by keyboard alone, the page is found and gives a command whose runner is t
   const page = await app.open("/settings");
   await field(page, "Language").waitFor();
   await page.keyboard.press("Control+k");
+  await page.locator("dialog input:focus").waitFor();
   await page.keyboard.type("runners");
   await page.getByRole("option", { name: "Runners" }).first().waitFor();
   await page.keyboard.press("Enter");

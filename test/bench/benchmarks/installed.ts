@@ -21,7 +21,7 @@ const WITHOUT_ROOT = ["unshare", "--user", "--map-user=65534", "--map-group=6553
 const hostPath = process.env.PATH?.split(":").filter((entry) => !entry.includes("node_modules"));
 
 async function outside(cwd: string, command: string): Promise<string> {
-  const env = { PATH: hostPath?.join(":"), HOME: cwd, NPM_TOKEN: "token", NODE_EXTRA_CA_CERTS: certificateFile() };
+  const env = { PATH: hostPath?.join(":"), HOME: cwd, NPM_TOKEN: "token", npm_config_cafile: certificateFile() };
   const outcome = await new Program("bash", ["-c", command], { cwd, env }).outcome;
   assertSucceeded(outcome);
   return outcome.stdout;
@@ -34,7 +34,7 @@ function resultSince(started: number, script: ReturnType<Install["model"]["scrip
 }
 
 async function taskOn(install: Install, name: string, remote: Remote, { host }: NpmRegistry): Promise<Series> {
-  const draft = { setup: "npm ci", allowedHosts: [host], variables: { NPM_TOKEN: "token" } };
+  const draft = { setup: "npm ci", buildNetwork: "hosts", allowedHosts: [host], variables: { NPM_TOKEN: "token" } };
   const environment = await install.publish(remote, draft);
   await standbyReady(install, environment);
   return series(name, async () => {
