@@ -21,7 +21,13 @@ const WITHOUT_ROOT = ["unshare", "--user", "--map-user=65534", "--map-group=6553
 const hostPath = process.env.PATH?.split(":").filter((entry) => !entry.includes("node_modules"));
 
 async function outside(cwd: string, command: string): Promise<string> {
-  const env = { PATH: hostPath?.join(":"), HOME: cwd, NPM_TOKEN: "token", npm_config_cafile: certificateFile() };
+  const env = {
+    PATH: hostPath?.join(":"),
+    HOME: cwd,
+    TMPDIR: scratchDirectory(),
+    NPM_TOKEN: "token",
+    npm_config_cafile: certificateFile(),
+  };
   const outcome = await new Program("bash", ["-c", command], { cwd, env }).outcome;
   assertSucceeded(outcome);
   return outcome.stdout;
@@ -75,7 +81,7 @@ export async function* installed(install: Install): AsyncIterable<Figure> {
 
 /** `npm ci` from an empty cache. It prints its own milliseconds. */
 const TIMED_INSTALL = `work=$(mktemp -d) && cp package*.json .npmrc $work && cd $work && began=$(date +%s%N) &&
-  npm ci --silent --cache $work/cache && echo $((($(date +%s%N) - began) / 1000000)) && rm -rf $work`;
+  npm ci --cache $work/cache >/dev/null && echo $((($(date +%s%N) - began) / 1000000))`;
 
 export async function* proxy(install: Install): AsyncIterable<Figure> {
   using registry = await startRegistry(install);
@@ -88,6 +94,7 @@ export async function* proxy(install: Install): AsyncIterable<Figure> {
     return series(name, async () => {
       const { outputs } = await install.runTask(environment, [run(TIMED_INSTALL), say("Done.")]);
       await standbyReady(install, environment);
+      assert.match(String(outputs[0]), /^\d+$/);
       return Number(outputs[0]);
     });
   }
