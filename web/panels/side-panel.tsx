@@ -14,11 +14,11 @@ import { Count } from "../ui/status.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { PANEL_KINDS } from "./panel-kinds.ts";
 
-/** Where seven names do not fit in a row, only the current tab has its name; on a phone each is below its icon. */
+/** Where seven names do not fit in a row, only the current tab has its name; on a phone it is below its icon. */
 const TABS_ABOVE =
   "flex-1 @max-xl:*:not-aria-selected:*:data-name:sr-only @xl:@max-4xl:*:gap-1 @xl:@max-4xl:*:*:[svg]:hidden @xl:@max-2xl:*:px-1.5";
 const TABS_BELOW =
-  "flex-1 gap-0! *:h-12 *:flex-auto *:flex-col *:gap-0.5 *:px-0.5 *:text-2xs *:aria-selected:bg-transparent *:aria-selected:text-accent *:*:[svg]:size-5";
+  "flex-1 gap-0! @max-md:*:not-aria-selected:*:data-name:sr-only *:h-12 *:flex-auto *:flex-col *:gap-0.5 *:px-0.5 *:text-2xs *:aria-selected:bg-transparent *:aria-selected:text-accent *:*:[svg]:size-5";
 
 type SidePanelProps = {
   name: PanelName;
