@@ -115,11 +115,12 @@ test("a task that is written offline keeps its sharing and its mention, and an a
   await field(page, "Prompt").fill(`${prompt} @Assi`);
   await page.getByRole("option", { name: /Assignee/ }).click();
   const api = /\/api\/v1\/(account|teams\/\w+\/tasks)$/;
-  await page.route(api, (route) => route.abort());
+  let isAway = true;
+  await page.route(api, (route) => (isAway ? route.abort() : route.continue()));
   await button(page, "Send").click();
   await expectText(region(page, "Waiting to be sent"), "Saved here");
   expect(await field(page, "Who sees it").inputValue()).toBe("false");
-  await page.unroute(api);
+  isAway = false;
   await expectText(turn(page, 1), /mentioned Assignee.*Done/);
 
   await choose(page, "Task actions", "Assign…");
