@@ -62,6 +62,7 @@ export const limits = {
   modelRequestBytes: 64 * MB,
   spoolBytes: 64 * MB,
   proxyConnections: 512,
+  headerBytes: 128 * KB,
   loggedHosts: 500,
   reportRows: 200,
 

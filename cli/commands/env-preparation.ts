@@ -10,7 +10,9 @@ async function propose(environment: string, { apply, json }: JsonFlag & { apply?
   using _ = breakSilence("Still fetching the repository");
   const proposal = await edge.call("POST /teams/:team/environments/:environment/proposal", address);
   const { found, ...body } = proposal;
-  if (apply && found.length > 0) await edge.call("PATCH /teams/:team/environments/:environment", { ...address, body });
+  const change = { ...body, checks: body.checks.length > 0 ? body.checks : undefined };
+  if (apply && found.length > 0)
+    await edge.call("PATCH /teams/:team/environments/:environment", { ...address, body: change });
   if (json) return printJson(proposal);
   if (found.length === 0)
     return progress(`No lock file was recognised. Codex can work it out: slipway env prepare ${environment}`);

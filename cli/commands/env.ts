@@ -30,12 +30,15 @@ function sayPublished({ name, published }: Environment): void {
 
 async function publish(environment: string, build: number | undefined): Promise<void> {
   const edge = await connect();
+  const address = { team: edge.team, environment };
+  const before = await edge.call("GET /teams/:team/environments/:environment", address);
   const published = await edge.call("POST /teams/:team/environments/:environment/publish", {
-    team: edge.team,
-    environment,
+    ...address,
     query: { build },
   });
   sayPublished(published);
+  if (published.published?.id === before.published?.id)
+    progress("That was already the published one, so nothing has changed.");
   if (!published.draftBuilt && !build)
     progress("The draft has changed since that build. Build and publish again to use the change.");
 }
@@ -54,7 +57,8 @@ async function diff(environment: string, from: Side | undefined, to: Side | unde
     environment,
     query: { from, to },
   });
-  printVerbatim(patch);
+  if (patch) printVerbatim(patch);
+  else progress("There is no difference.");
 }
 
 async function exportFile(environment: string, of: number | undefined): Promise<void> {

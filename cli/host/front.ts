@@ -67,12 +67,18 @@ function relay(request: http.IncomingMessage, response: http.ServerResponse, edg
   const upstream = edge.request(request, withClient(request));
   upstream.on("response", (answer) => {
     response.writeHead(answer.statusCode ?? 502, answerHeaders(answer).flat());
+    if (answer.headers["content-type"]?.startsWith("text/event-stream")) response.flushHeaders();
     answer.on("error", () => response.destroy()).pipe(response);
   });
   upstream.on("error", () => response.headersSent || refuse(response, NO_EDGE));
   // The edge may answer before it has read the body. The client only listens once it has sent it all.
   upstream.on("close", () => request.unpipe(upstream).resume());
-  response.on("close", () => response.writableFinished || upstream.destroy());
+  response.on("close", () => {
+    if (response.writableFinished) return;
+    // While it has nothing to write, workerd notices a reset but not a close.
+    if (response.headersSent && !upstream.destroyed) upstream.socket?.resetAndDestroy();
+    upstream.destroy();
+  });
   request.pipe(upstream);
 }
 

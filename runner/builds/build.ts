@@ -207,11 +207,15 @@ export class BuildRun implements AsyncDisposable {
           log.say(text);
           this.report.unfinished.push(text);
         },
-        begin: ({ command }) => log.say(`Checking: ${command}`),
+        begin: (check) => {
+          log.say(`Checking: ${check.command}`);
+          // So it stays if the build ends first.
+          this.report.checks.push({ ...check, status: "failed" });
+        },
         write: (text) => log.write(text),
         end: (check) => {
           log.say(check.status === "passed" ? "The check passed" : "The check failed");
-          this.report.checks.push(check);
+          this.report.checks.splice(-1, 1, check);
         },
       });
     } finally {

@@ -107,7 +107,7 @@ export class HeldBuild implements Held {
     const tooLong = new SlipwayError(
       "timed_out",
       `The build reached its time limit of ${describeSeconds(buildSeconds)}.`,
-      "Check that the setup script ends by itself and starts no server in the foreground, or raise the limit.",
+      "See that setup and the checks end by themselves and start no server in the foreground, or raise the limit.",
     );
     const timer = setTimeout(() => this.#abort.abort(tooLong), buildSeconds * 1000);
     const started = performance.now();

@@ -39,9 +39,17 @@ export async function forward(
     const isEmpty = request.method === "HEAD" || status === 204 || status === 304;
     const { headers: passed, filters = [] } =
       swap && !isEmpty ? swap.maskReply(own) : { headers: swap?.maskHeaders(own) ?? own };
-    const passing = pipeline([reply, ...filters, response.writeHead(status, passed)], { signal });
+    // After a length, Node encodes Content-Disposition once more, and refuses a file name outside ASCII.
+    const { "content-length": length, ...others } = passed;
+    response.writeHead(status, length === undefined ? others : { ...others, "content-length": length });
+    if (length === undefined) response.flushHeaders();
+    const passing = pipeline([reply, ...filters, response], { signal });
     if (onBytes) reply.on("data", (chunk: Buffer) => onBytes(chunk.length));
     await passing;
+  } catch (error) {
+    // A client tries again if a kept-alive connection turns out to be closed, but not after a 502.
+    if (!reply && outbound.reusedSocket) response.destroy();
+    throw error;
   } finally {
     if (reply && (!reply.complete || !outbound.writableEnded)) outbound.destroy();
     reply?.resume();

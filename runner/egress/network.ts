@@ -103,6 +103,7 @@ export class Network {
       ...destination,
       agent: outbound.pool ?? this.#sharedPool(secure, trusted),
       connectSignal: signal,
+      maxHeaderSize: limits.headerBytes,
       method,
       path: upstream ? url.origin + path : path,
       headers: { ...headers, ...upstream?.headers, host: url.host },

@@ -35,6 +35,7 @@ export class SandboxProxy {
     this.#gate = gate;
     this.#server = http.createServer({
       requireHostHeader: false,
+      maxHeaderSize: limits.headerBytes,
       keepAliveTimeout: 60_000,
       shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === "websocket",
     });

@@ -154,3 +154,29 @@ test("a registry may be downloaded from, and nothing else", async () => {
   expect(asked).toEqual(["GET", "HEAD"]);
   expect(onBlocked.mock.calls.map(([{ reason }]) => reason)).toEqual(["method", "method"]);
 });
+
+test("a file name outside ASCII and a long header pass", async () => {
+  const disposition = 'attachment; filename="日本.txt"';
+  const reply = `HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Disposition: ${disposition}\r\nX-Long: ${"a".repeat(30_000)}\r\n\r\nx`;
+  const port = await listen(net.createServer((socket) => socket.once("data", () => socket.end(reply))));
+  const { stdout } = await (await startProxy()).curl("-i", `http://origin.test:${port}/`);
+  expect(stdout).toMatch(/^HTTP\/1.1 200 .*日本.*\nx$/s);
+});
+
+test("a client tries again when the server has dropped a kept-alive connection", async () => {
+  let count = 0;
+  const { curl, url } = await behindProxy((request, response) =>
+    ++count === 2 ? request.socket.destroy() : response.end("ok"),
+  );
+  expect((await curl(url, url)).stdout).toBe("okok");
+});
+
+test.each(["gzip", "br", "zstd", "aws-chunked"])(
+  "an empty reply that is labelled %s passes a secret's mask",
+  async (label) => {
+    const { curl, url } = await behindProxy((_, response) =>
+      response.writeHead(302, { "content-encoding": label }).end(),
+    );
+    expect(await curl("-w", "%{http_code} %{exitcode}", url)).toMatchObject({ stdout: "302 0" });
+  },
+);

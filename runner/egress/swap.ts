@@ -2,18 +2,26 @@ import type http from "node:http";
 import { Transform } from "node:stream";
 import zlib from "node:zlib";
 import type { NetworkSecret } from "../../protocol/vault.ts";
-import { Mask, spellingsOf } from "../values/mask.ts";
+import { Mask } from "../values/mask.ts";
+import { spellingsOf } from "../values/spellings.ts";
 import { ConnectFailure } from "./connect-failure.ts";
 
 type Headers = http.OutgoingHttpHeaders;
 
+const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH, ZSTD_e_flush } = zlib.constants;
+
+// Flushing at the end lets an empty body through. One that was cut short is told by its framing.
+const unzip = (): Transform => zlib.createUnzip({ finishFlush: Z_SYNC_FLUSH });
 const DECODERS: Record<string, (() => Transform) | undefined> = {
-  gzip: zlib.createUnzip,
-  "x-gzip": zlib.createUnzip,
-  deflate: zlib.createUnzip,
-  br: zlib.createBrotliDecompress,
-  zstd: zlib.createZstdDecompress,
+  gzip: unzip,
+  "x-gzip": unzip,
+  deflate: unzip,
+  br: () => zlib.createBrotliDecompress({ finishFlush: BROTLI_OPERATION_FLUSH }),
+  zstd: () => zlib.createZstdDecompress({ finishFlush: ZSTD_e_flush }),
 };
+
+/** Object stores repeat what an upload was labelled with. */
+const NO_ENCODING = ["identity", "aws-chunked", "utf-8"];
 
 function mapValues(headers: Headers, change: (value: string, name: string) => string): Headers {
   return Object.fromEntries(
@@ -50,6 +58,8 @@ export class Swap {
     };
     // In pieces, an echoed secret would not be recognised.
     const { range: _range, "if-range": _ifRange, ...whole } = request;
+    // Servers disagree on what "deflate" is.
+    if (String(whole["accept-encoding"]).includes("deflate")) whole["accept-encoding"] = "gzip";
     const swapped = (value: string): string => fill(value).replace(/(?<=^basic +)\S+$/i, fillBasic);
     this.headers = isSecure ? mapValues(whole, swapped) : whole;
     this.mask = new Mask(undoing);
@@ -69,7 +79,7 @@ export class Swap {
         .toLowerCase()
         .match(/[^\s,]+/g) ?? []
     )
-      .filter((encoding) => encoding !== "identity")
+      .filter((encoding) => !NO_ENCODING.includes(encoding))
       .map((encoding) => {
         const decoder = Object.hasOwn(DECODERS, encoding) && DECODERS[encoding];
         if (!decoder) throw new ConnectFailure("other", "its answer has an encoding in which secrets cannot be masked");

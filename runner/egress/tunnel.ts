@@ -70,7 +70,7 @@ function schemeOf(words: Buffer | undefined, { port }: Destination): "http" | "h
 
 async function answerTls(client: Duplex, authority: Authority, { host }: Destination): Promise<Duplex> {
   const secureContext = await authority.contextFor(host);
-  const secured = new tls.TLSSocket(client, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
+  const secured = new tls.TLSSocket(client, { isServer: true, secureContext, ALPNProtocols: ["http/1.1", "http/1.0"] });
   return secured.on("error", () => secured.destroy());
 }
 

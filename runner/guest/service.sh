@@ -11,7 +11,10 @@ has_company() {
   return 1
 }
 
+# Without job control it would ignore SIGINT.
+set -m
 /bin/bash -o pipefail -c "$2" </dev/null &
+set +m
 service=$!
 while kill -0 "$service" 2>/dev/null || { wait "$service" && has_company; }; do
   read -r -t 0.25

@@ -16,7 +16,7 @@ slipway_keep_exports() {
   set +a -- "$?"
   ((BASH_SUBSHELL == 1)) || return "$1"
   compgen -e | while IFS= read -r slipway_name; do
-    [[ $slipway_name != @(PWD|OLDPWD|SHLVL|_) ]] || continue
+    [[ $slipway_name != @(PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|_) ]] || continue
     [[ ${slipway_before[$slipway_name]+set}${slipway_before[$slipway_name]-} != "set${!slipway_name-}" ]] || continue
     printf 'export %s=%q\n' "$slipway_name" "${!slipway_name-}"
   done >|"${slipway_before[HOME]}/.slipway/exports.sh"

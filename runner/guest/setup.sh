@@ -1,5 +1,5 @@
-# Runs an environment's setup or maintenance script as a program in the repository's root, which is where
-# `dirname "$0"` then leads. Standard input has the setup secrets, and the first standard error takes the trace.
+# Runs an environment's setup or maintenance script as a program in the repository. `dirname "$0"` leads to its
+# root, or to a tracked file with the same text. Standard input has the setup secrets, and the first standard error takes the trace.
 repository=$1 name=$2
 exec 219>&2 2>&1
 while IFS= read -r -d '' secret; do export "$secret"; done
@@ -8,7 +8,11 @@ if [[ $name == maintenance ]]; then source /etc/profile; fi
 cd "$repository" || exit
 mkdir -p ~/.slipway ~/.local/bin
 
-given=/slipway/given/$name.sh script=$PWD/.slipway-$name.sh
+given=/slipway/given/$name.sh twin=
+if [[ $(<"$given") == *@('$0'|'${0'|BASH_SOURCE)* ]]; then
+  IFS=$'\t' read -r -d '' _ twin < <(git ls-files --stage -z | grep -z "^100... $(git hash-object --no-filters "$given")")
+fi 2>/dev/null
+script=$PWD/${twin%"${twin##*/}"}.slipway-$name.sh
 IFS= read -r first <"$given"
 if [[ $first == '#!'* && ! $first =~ [/\ ](ba|da|z|k)?sh([[:space:]]|$) ]]; then
   install "$given" "$script" && PATH=~/.local/bin:$PATH "$script"

@@ -46,7 +46,7 @@ function javaScript(tool: string, command: string, row: Pick<Ecosystem, "files" 
     checks(project) {
       const { scripts } = manifestOf(project);
       const isReal = (script: unknown): boolean =>
-        typeof script === "string" && !/no test specified|--(fix|write|watch)\b/.test(script);
+        typeof script === "string" && !/no test specified|--(fix|write|watch(All)?)(?![\w-]|=false)/.test(script);
       return ["lint", "typecheck", "test"]
         .filter((name) => isReal(scripts?.[name]))
         .map((name) => `CI=true ${command} run ${name}`);
@@ -62,21 +62,43 @@ const fromNpm = (command: string) => (project: Project) => {
 
 const isYarnClassic = (project: Project): boolean => !project.read("yarn.lock").includes("__metadata:");
 
-const PYTHON_FILES = ["pyproject.toml", "requirements.txt", "requirements-dev.txt", "requirements-test.txt"];
+const REQUIREMENTS = [
+  ...["", "-dev", "-test", "_dev", "_test"].map((kind) => `requirements${kind}.txt`),
+  ...["base", "dev", "test"].map((kind) => `requirements/${kind}.txt`),
+];
+const PYTHON_FILES = ["pyproject.toml", ...REQUIREMENTS];
+const PYTEST_FILES = ["pytest.ini", "conftest.py", "tests/conftest.py"];
 
-function python(tool: string, row: Pick<Ecosystem, "files" | "prepare" | "install">): Ecosystem {
-  return {
-    tool,
-    language: "Python",
-    reads: PYTHON_FILES,
-    checks(project) {
-      const hasPytest = [...row.files, ...PYTHON_FILES].some((file) => /\bpytest\b/.test(project.read(file)));
-      const check = hasPytest ? "pytest" : project.has("tests") && "unittest discover --start-directory tests";
-      return check ? [`${venvOf(project)}/bin/python -m ${check}`] : [];
-    },
-    ...row,
-  };
+const namesPytest = (project: Project, files: string[]): boolean =>
+  files.some((file) => /\bpytest\b/.test(project.read(file)));
+
+/** With pip nothing says what tests need, and pytest also runs those of unittest. */
+const pipNeedsPytest = (project: Project): boolean =>
+  namesPytest(project, PYTHON_FILES) ||
+  PYTEST_FILES.some(project.has) ||
+  (project.has("tests") && !project.has("manage.py"));
+
+function pythonChecks(project: Project, environment: string, hasPytest: boolean): string[] {
+  const python = `${environment}/bin/python`;
+  if (hasPytest) return [`${python} -m pytest`];
+  if (project.has("manage.py")) return [`${python} manage.py test`];
+  return project.has("tests") ? [`${python} -m unittest discover --start-directory tests`] : [];
 }
+
+/** The extras, or the groups, of pyproject.toml that tests are likely to need. */
+function forTests(project: Project, table: "project.optional-dependencies" | "dependency-groups"): string[] {
+  const section =
+    project
+      .read("pyproject.toml")
+      .split(/^\[/m)
+      .find((each) => each.startsWith(`${table}]`)) ?? "";
+  return ["dev", "test", "tests"].filter((name) => new RegExp(`^${name}\\s*=`, "m").test(section));
+}
+
+const groupFlags = (project: Project): string[] =>
+  forTests(project, "dependency-groups").map((name) => `--group ${name}`);
+const extraFlags = (project: Project, flag: string): string[] =>
+  forTests(project, "project.optional-dependencies").map((name) => `${flag} ${name}`);
 
 /** Outside the repository, which may not ignore it. */
 const venvOf = ({ suffix }: Project): string => `~/.venv${suffix}`;
@@ -84,20 +106,18 @@ const venv = (project: Project): string[] => [
   `python3 -m venv ${venvOf(project)}`,
   `source ${venvOf(project)}/bin/activate`,
 ];
-const inVenv = (project: Project, command: string): string => `VIRTUAL_ENV=${venvOf(project)} ${command}`;
 const fromPypi = (command: string): string =>
   `command -v ${command} || { python3 -m venv ~/.${command} && ~/.${command}/bin/pip install ${command} && ln -s ~/.${command}/bin/${command} ~/.local/bin; }`;
 
 function pipTargets(project: Project): string[] {
-  const lists = PYTHON_FILES.filter((file) => file.endsWith(".txt") && project.has(file)).map(
-    (file) => `--requirement ${file}`,
-  );
-  const pyproject = project.read("pyproject.toml");
-  const optional = pyproject.match(/^\[project\.optional-dependencies\][\s\S]*?(?=^\[|(?![\s\S]))/m)?.[0] ?? "";
-  const extras = ["dev", "test", "tests"].filter((extra) => new RegExp(`^${extra}\\s*=`, "m").test(optional));
-  const isPackage = project.has("setup.py") || /^\[(project|build-system)\]/m.test(pyproject);
-  return [...lists, ...(isPackage ? [`--editable '.${extras.length > 0 ? `[${extras}]` : ""}'`] : [])];
+  const lists = REQUIREMENTS.filter(project.has).map((file) => `--requirement ${file}`);
+  const extras = forTests(project, "project.optional-dependencies");
+  const isPackage = project.has("setup.py") || /^\[(project|build-system)\]/m.test(project.read("pyproject.toml"));
+  const own = isPackage ? [`--editable '.${extras.length > 0 ? `[${extras}]` : ""}'`] : [];
+  return [...lists, ...own, ...groupFlags(project)];
 }
+
+const PYTHON = { language: "Python", reads: PYTHON_FILES };
 
 const maven = (project: Project): string => `${project.has("mvnw") ? "sh mvnw" : "mvn"} --batch-mode`;
 const gradle = (project: Project): string => `${project.has("gradlew") ? "bash gradlew" : "gradle"} --no-daemon`;
@@ -127,30 +147,46 @@ export const ECOSYSTEMS: Ecosystem[] = [
     ...javaScript("npm", "npm", { files: ["package.json"], install: () => ["npm install --no-package-lock"] }),
     fits: () => true,
   },
-  python("uv", {
+  {
+    ...PYTHON,
+    tool: "uv",
     files: ["uv.lock"],
-    prepare: (project) => [fromPypi("uv"), `uv venv ${venvOf(project)}`, `source ${venvOf(project)}/bin/activate`],
-    install: (project) => [inVenv(project, "uv sync --frozen --active")],
-  }),
-  python("Poetry", {
+    // `uv run` knows no other place than .venv, which ignores itself.
+    prepare: () => [fromPypi("uv"), "uv venv", "source .venv/bin/activate"],
+    install: (project) => [["uv sync --frozen", ...extraFlags(project, "--extra"), ...groupFlags(project)].join(" ")],
+    checks: (project) => pythonChecks(project, ".venv", namesPytest(project, ["uv.lock"])),
+  },
+  {
+    ...PYTHON,
+    tool: "Poetry",
     files: ["poetry.lock"],
     prepare: (project) => [fromPypi("poetry"), ...venv(project)],
-    install: (project) => [inVenv(project, "poetry install --no-interaction")],
-  }),
+    install: (project) => [
+      [`VIRTUAL_ENV=${venvOf(project)} poetry install --no-interaction`, ...extraFlags(project, "--extras")].join(" "),
+    ],
+    checks: (project) => pythonChecks(project, venvOf(project), namesPytest(project, ["poetry.lock"])),
+  },
   {
-    ...python("pip", {
-      files: [...PYTHON_FILES, "setup.py"],
-      prepare: venv,
-      install: (project) => [`${venvOf(project)}/bin/pip install ${pipTargets(project).join(" ")}`],
-    }),
+    ...PYTHON,
+    tool: "pip",
+    files: [...PYTHON_FILES, "setup.py"],
     fits: (project) => pipTargets(project).length > 0,
+    prepare: (project) => [...venv(project), ...(groupFlags(project).length > 0 ? ["pip install 'pip>=25.1'"] : [])],
+    install: (project) => [
+      [
+        `${venvOf(project)}/bin/pip install`,
+        ...pipTargets(project),
+        ...(pipNeedsPytest(project) ? ["pytest"] : []),
+      ].join(" "),
+    ],
+    checks: (project) => pythonChecks(project, venvOf(project), pipNeedsPytest(project)),
   },
   {
     tool: "Cargo",
     language: "Rust",
     files: ["Cargo.lock", "Cargo.toml"],
-    install: (project) => [`cargo test --no-run${project.has("Cargo.lock") ? " --locked" : ""}`],
-    checks: () => ["cargo test"],
+    install: (project) => [`cargo test --workspace --no-run${project.has("Cargo.lock") ? " --locked" : ""}`],
+    checks: () => ["cargo test --workspace"],
   },
   {
     tool: "Go",

@@ -32,13 +32,29 @@ test.each([
     "CI=true yarn run test",
   ],
   ["Bun", { "package.json": manifest(), "bun.lockb": "" }, "bun install --frozen-lockfile", "CI=true bun run test"],
-  ["uv", { "pyproject.toml": "", "uv.lock": 'name = "pytest"' }, "uv sync --frozen", "~/.venv/bin/python -m pytest"],
-  ["Poetry", { "pyproject.toml": "pytest", "poetry.lock": "" }, "poetry install", "~/.venv/bin/python -m pytest"],
+  ["uv", { "pyproject.toml": "", "uv.lock": 'name = "pytest"' }, "uv sync --frozen", ".venv/bin/python -m pytest"],
+  ["Poetry", { "pyproject.toml": "", "poetry.lock": "pytest" }, "poetry install", "~/.venv/bin/python -m pytest"],
   [
     "pip",
     { "requirements.txt": "flask", "tests/a.py": "" },
-    "pip install --requirement requirements.txt",
-    "~/.venv/bin/python -m unittest discover --start-directory tests",
+    "pip install --requirement requirements.txt pytest",
+    "~/.venv/bin/python -m pytest",
+  ],
+  [
+    "pip",
+    { "requirements/base.txt": "django", "manage.py": "" },
+    "requirements/base.txt\n",
+    "~/.venv/bin/python manage.py test",
+  ],
+  [
+    "uv",
+    {
+      "pyproject.toml": "[project.optional-dependencies]\ndev = []\n[dependency-groups]\ntests = []",
+      "uv.lock": "",
+      "tests/a.py": "",
+    },
+    "uv sync --frozen --extra dev --group tests",
+    ".venv/bin/python -m unittest discover --start-directory tests",
   ],
   [
     "pip",
@@ -46,7 +62,7 @@ test.each([
     "--editable '.[test]'",
     "~/.venv/bin/python -m pytest",
   ],
-  ["Cargo", { "Cargo.toml": "", "Cargo.lock": "" }, "--locked", "cargo test"],
+  ["Cargo", { "Cargo.toml": "", "Cargo.lock": "" }, "--locked", "cargo test --workspace"],
   ["Go", { "go.mod": "" }, "go mod download", "go test ./..."],
   ["Maven", { "pom.xml": "", mvnw: "", "core/pom.xml": "" }, "sh mvnw", "sh mvnw --batch-mode test"],
   ["Gradle", { "build.gradle.kts": "" }, "gradle --no-daemon", "gradle --no-daemon test"],
@@ -73,8 +89,10 @@ test("the package manager that a project names beats a stray lock file", async (
 test("projects are found in folders and in other repositories, but not among examples", async () => {
   const app = surveyOf({ "it's $(here)/go.mod": "", "examples/a/Cargo.toml": "", "README.md": "" });
   const { setup, checks } = await propose([app, surveyOf({ "Cargo.toml": "" }, "../lib/")]);
-  expect(setup).toBe("pushd './it'\\''s $(here)'\ngo mod download\npopd\n\npushd ../lib\ncargo test --no-run\npopd\n");
-  expect(checks.at(-1)).toBe("cd ../lib && cargo test");
+  expect(setup).toBe(
+    "pushd './it'\\''s $(here)'\ngo mod download\npopd\n\npushd ../lib\ncargo test --workspace --no-run\npopd\n",
+  );
+  expect(checks.at(-1)).toBe("cd ../lib && cargo test --workspace");
 });
 
 test("a repository with nothing to install gets no proposal", async () => {
@@ -84,4 +102,24 @@ test("a repository with nothing to install gets no proposal", async () => {
     maintenance: "",
     checks: [],
   });
+});
+
+test("a folder within a project is one of its own only if it has a lock file", async () => {
+  const files = ["package-lock.json", "client/package-lock.json", "packages/a/package.json", "go.mod", "api/go.mod"];
+  const { found } = await propose([surveyOf(Object.fromEntries(files.map((file) => [file, ""])))]);
+  expect(found.map(({ file }) => file)).toEqual([
+    "package-lock.json",
+    "go.mod",
+    "api/go.mod",
+    "client/package-lock.json",
+  ]);
+});
+
+test.each([
+  ["ng test --watch=false", 1],
+  ["eslint --fix-dry-run", 1],
+  ["jest --watchAll", 0],
+])("the script %s gives %i checks", async (test, count) => {
+  const { checks } = await propose([surveyOf({ "package.json": JSON.stringify({ scripts: { test } }) })]);
+  expect(checks).toHaveLength(count);
 });

@@ -12,6 +12,9 @@ const MOST_PROJECTS = 10;
 const NOT_A_PROJECT =
   /(^|\/)(\.[^/]*|examples?|samples?|demos?|tests?|fixtures|testdata|docs?|vendor|third_party|node_modules|benchmarks?|templates?)(\/|$)/;
 
+/** The members of a workspace have none of these. Gradle's subprojects do have lock files. */
+const OWN_LOCK = /^(?!gradle).*(lock|shrinkwrap)|^go\./;
+
 /** A repository's files. `prefix` leads to it from the first. */
 export type Survey = { prefix: string; files: string[]; read(file: string): Promise<string> };
 
@@ -54,7 +57,7 @@ export async function propose(surveys: Survey[]): Promise<Proposal> {
   };
 }
 
-/** The outermost directories of each language. What lies within one is taken for a part of it. */
+/** What lies within a project of its language is taken for a part of that, unless it has a lock file of its own. */
 async function findProjects({ prefix, files, read }: Survey): Promise<Found[]> {
   const near = files.map((file) => file.split("/").slice(0, DEEPEST + 1));
   const entries = new Set(near.flatMap((parts) => parts.map((_, index) => parts.slice(0, index + 1).join("/"))));
@@ -64,14 +67,14 @@ async function findProjects({ prefix, files, read }: Survey): Promise<Found[]> {
     if (NOT_A_PROJECT.test(inner) || found.length >= MOST_PROJECTS) continue;
     const directory = (prefix + inner).replace(/\/$/, "");
     const has = (file: string): boolean => entries.has(path.posix.join(inner, file));
-    const isCovered = ({ language }: Ecosystem): boolean =>
-      found.some(
-        (outer) =>
-          outer.row.language === language && (!outer.directory || `${directory}/`.startsWith(`${outer.directory}/`)),
-      );
+    const isCovered = ({ language }: Ecosystem, file: string): boolean =>
+      found.some(({ row, directory: outer }) => {
+        const isWithin = outer ? directory.startsWith(`${outer}/`) : !prefix;
+        return row.language === language && (outer === directory || (isWithin && !OWN_LOCK.test(file)));
+      });
     for (const row of ECOSYSTEMS) {
       const file = row.files.find(has);
-      if (!file || isCovered(row)) continue;
+      if (!file || isCovered(row, file)) continue;
       const wanted = [file, ...(row.reads ?? [])].filter(has);
       const texts = new Map(
         await Promise.all(wanted.map(async (name) => [name, await read(path.posix.join(inner, name))] as const)),

@@ -76,8 +76,10 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
     ];
     // A tenant's variables are set only after privileges are gone: LD_PRELOAD would otherwise run inside setpriv.
     const assignments = Object.entries({ ...view.variables, ...variables }).map(([name, value]) => `${name}=${value}`);
+    // This bwrap leaves SIGPIPE ignored, which a shell cannot undo: a loop into `head` would never end.
+    const env = ["/usr/bin/env", "--default-signal=PIPE", ...assignments];
     // Options go through a pipe, because the sandbox can read its first process's command line and they name host paths.
-    const bwrap = ["./bwrap", "--args", "3", ...identity.prefix, "/usr/bin/env", ...assignments, ...command];
+    const bwrap = ["./bwrap", "--args", "3", ...identity.prefix, ...env, ...command];
     const [program = "", ...args] = joined ? ["nsenter", `--net=${joined.namespaces?.net}`, ...bwrap] : bwrap;
     const child = spawn(program, args, {
       cwd: resources,

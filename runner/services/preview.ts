@@ -83,7 +83,7 @@ async function passRequest(
   else outbound.end();
   const reply = await replyTo(outbound, signal);
   const pairs = Object.entries(endToEnd(reply)).flatMap(([name, value]) =>
-    [value].flat().map((each): [string, string] => [name, String(each)]),
+    [value].flat().map((each): [string, string] => [name, Buffer.from(String(each), "latin1").toString()]),
   );
   channel.send({ type: "head", status: reply.statusCode ?? 502, headers: pairs });
   for await (const chunk of reply) await channel.write(packet("bytes", chunk));

@@ -16,6 +16,12 @@ import { Visits } from "./visits.ts";
 const FIRST_RETRY_MS = 5000;
 const LONGEST_RETRY_MS = 30 * 60_000;
 
+const variablesWithdrawn: Problem = {
+  code: "stopped",
+  message: "The turn was stopped, because the task has new people and no longer gets the variables that it ran with.",
+  hint: "Its files are kept. Continue it.",
+};
+
 export type TaskHost = {
   site: Site;
   edge: Edge;
@@ -145,7 +151,7 @@ export class HeldTask implements Held {
   }
 
   #obey({ turn: order, provisions, endTerminals, closeTerminals = [], handovers, isArchived }: Orders): void {
-    this.#sandbox.supply.update(provisions);
+    this.#sandbox.provide(provisions);
     if (this.#isEnding) return;
     if (handovers !== (this.#handovers ?? handovers)) this.#startAfresh();
     this.#handovers = handovers;
@@ -166,6 +172,7 @@ export class HeldTask implements Held {
   /** The task has new people. Terminals go at once, with their output; Codex and what it started, after a running turn. */
   #startAfresh(): void {
     void this.#visits.terminals.close();
+    if (this.#sandbox.hasStaleVariables) this.#interrupt(variablesWithdrawn);
     void this.#then("a handover", () => this.#sandbox.endAll());
   }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Permissions } from "../../protocol/settings.ts";
+import type { Provisions } from "../../protocol/vault.ts";
 import { maintain } from "../checks/checks.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
@@ -80,7 +81,7 @@ export class TaskSandbox {
     if (!base) throw new Error("The task has no base.");
     if (loss) entries.notice("warning", loss);
     const { variables } = this.supply.provisions;
-    if (!isDeepStrictEqual(this.#variables ?? variables, variables)) await this.endAll();
+    if (this.hasStaleVariables) await this.endAll();
     this.#variables = variables;
     await this.#maintain(workspace, entries, signal);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
@@ -100,6 +101,16 @@ export class TaskSandbox {
       started?.checkpoint ??
       (this.record.content.firstTree ? takeCheckpoint(workspace, base, "next") : takeFirstCheckpoint(workspace, base));
     return { workspace, base, agent, activity, threadId, checkpoint };
+  }
+
+  provide(provisions: Provisions): void {
+    this.supply.update(provisions);
+    this.#variables ??= provisions.variables;
+  }
+
+  /** Whether the agent and the services may have been started with other variables than the task has now. */
+  get hasStaleVariables(): boolean {
+    return !isDeepStrictEqual(this.#variables, this.supply.provisions.variables);
   }
 
   async writtenSince(time: number): Promise<number> {

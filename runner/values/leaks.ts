@@ -4,9 +4,12 @@ import { guest } from "../sandbox/description.ts";
 import { CODEX_PATH } from "../sandbox/host-view.ts";
 import { expectJob, type Job } from "../sandbox/job.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-import { Mask, spellingsOf } from "./mask.ts";
+import { Mask } from "./mask.ts";
+import { base64Cores, spellingsOf } from "./spellings.ts";
 
 const SHORTEST_LINE = 8;
+/** Programs wrap Base64 at 60 to 76 columns. A line break then spoils only one such piece of it. */
+const BASE64_PIECE = /.{10}/g;
 const EXPORTS = `${guest.home}/.slipway/exports.sh`;
 const PLACES: Record<string, string> = { workspace: guest.workspace, home: guest.home, root: "" };
 
@@ -15,19 +18,23 @@ export function maskOf(secrets: Record<string, string>): Mask {
   return new Mask(
     Object.entries(secrets).flatMap(([name, value]) => {
       const lines = value.split(/\s*\n\s*/).filter((line) => line.length >= SHORTEST_LINE);
-      return [...lines, ...spellingsOf(value)].map((needle): [string, string] => [needle, `[${name} hidden]`]);
+      const pieces = base64Cores(value).flatMap((core) => core.match(BASE64_PIECE) ?? []);
+      return [...lines, ...pieces, ...spellingsOf(value)].map((needle): [string, string] => [
+        needle,
+        `[${name} hidden]`,
+      ]);
     }),
   );
 }
 
-/** Matches a secret also where a shell's quoting has put backslashes into it. */
+/** Matches a secret also where it has been indented or joined into one line, and Base64 that has been wrapped. */
 function patternOf(secret: string): string {
   const escaped = (text: string): string[] =>
     Array.from(Buffer.from(text), (byte) => `\\x${byte.toString(16).padStart(2, "0")}`);
-  const quoted = escaped(secret).map((byte) =>
-    /^\\x(3\d|[46][1-9a-f]|[57][0-9a])$/.test(byte) ? byte : `\\\\?${byte}`,
-  );
-  return [quoted, ...spellingsOf(secret).map(escaped)].map((bytes) => bytes.join("")).join("|");
+  const words = secret.split(/\s+/).map((word) => escaped(word).join(""));
+  const wrapped = base64Cores(secret).map((core) => escaped(core).join("\\s*"));
+  const exact = spellingsOf(secret).map((spelling) => escaped(spelling).join(""));
+  return [...new Set([words.join("(?:\\s|\\\\[nrt ])*"), ...wrapped, ...exact])].join("|");
 }
 
 /** Fails if any of the files that would become the snapshot holds a setup secret. */

@@ -1,6 +1,9 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { maskOf } from "./leaks.ts";
 import { Mask } from "./mask.ts";
+import { spellingsOf } from "./spellings.ts";
 
 test("a stream is masked as its whole text is, wherever it is cut", () => {
   const mask = new Mask([
@@ -28,3 +31,19 @@ test("a log hides each line of a key, and its encodings", () => {
   expect(hidden).not.toMatch(/line|Zmlyc3Qg/);
   expect(hidden).toContain("[KEY hidden]");
 });
+
+test("a log hides a secret as a shell quotes it, and in wrapped Base64", () => {
+  const secrets = { A: "don't $tell, #a/b+c=", LONG: randomBytes(60).toString("hex") };
+  const script = 'set -x; test "$A"; export -p | grep " A="; printf "%q\\n" "$A"; printf me:%s "$LONG" | base64';
+  const { stdout } = spawnSync("bash", ["-c", `exec 2>&1; ${script}`], {
+    env: { ...process.env, ...secrets },
+    encoding: "utf8",
+  });
+  expect(stdout).toContain("tell");
+  expect(maskOf(secrets).hide(stdout)).not.toMatch(/tell|[\w+/]{12}/);
+});
+
+test.each(["abc/def%2Bghi%3D%3D", "abc%2fdef%2bghi%3d%3d", "abc/def+ghi\\u003d\\u003d", "abc/def\\u002Bghi=="])(
+  "%s is a spelling of its secret",
+  (spelling) => expect(spellingsOf("abc/def+ghi==")).toContain(spelling),
+);

@@ -1,20 +1,3 @@
-/** Wherever a secret starts in encoded text, the middle of one of these is the same. */
-function base64Cores(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  return [0, 1, 2].flatMap((shift) => {
-    const encoded = Buffer.concat([Buffer.alloc(shift), bytes]).toString("base64");
-    const core = encoded.slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3));
-    return [core, core.replaceAll("+", "-").replaceAll("/", "_")];
-  });
-}
-
-/** A secret as it is, and as programs commonly encode it. */
-export function spellingsOf(secret: string): string[] {
-  const inJson = JSON.stringify(secret).slice(1, -1);
-  const inUrl = encodeURIComponent(secret.toWellFormed());
-  return [...new Set([secret, inJson, inJson.replaceAll("/", "\\/"), inUrl, ...base64Cores(secret)])];
-}
-
 /** Takes a stream piece by piece. It holds back only an end that could be the start of a secret. */
 export type StreamMask = { push(piece: string): string; end(): string };
 
@@ -22,11 +5,13 @@ export type StreamMask = { push(piece: string): string; end(): string };
 export class Mask {
   readonly #replacements: Map<string, string>;
   readonly #needles: string[];
+  readonly #byInitial: Map<string | undefined, string[]>;
   readonly #pattern: RegExp;
 
   constructor(replacements: [needle: string, replacement: string][]) {
     this.#replacements = new Map(replacements);
     this.#needles = [...this.#replacements.keys()].sort((a, b) => b.length - a.length);
+    this.#byInitial = Map.groupBy(this.#needles, (needle) => needle[0]);
     this.#pattern = new RegExp(this.#needles.map((needle) => RegExp.escape(needle)).join("|") || "(?!)", "g");
   }
 
@@ -53,7 +38,8 @@ export class Mask {
     const longest = this.#needles[0]?.length ?? 0;
     for (let start = Math.max(earliest, text.length - longest + 1); start < text.length; start++) {
       const tail = text.slice(start);
-      if (this.#needles.some((needle) => needle.length > tail.length && needle.startsWith(tail))) return start;
+      if (this.#byInitial.get(tail[0])?.some((needle) => needle.length > tail.length && needle.startsWith(tail)))
+        return start;
     }
     return text.length;
   }

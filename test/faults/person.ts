@@ -159,7 +159,11 @@ export class Person {
   }
 
   async #storedHead(): Promise<Task> {
-    const { turns: _, ...head } = await this.#stack.install.client.call("GET /teams/:team/tasks/:task", this.#address);
+    const {
+      turns: _,
+      newerBuild: _newer,
+      ...head
+    } = await this.#stack.install.client.call("GET /teams/:team/tasks/:task", this.#address);
     return head;
   }
 

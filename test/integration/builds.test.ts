@@ -91,6 +91,8 @@ test("versions can be compared and rolled back, and an old task says that there 
 
   expect(await slipway.output("env", "roll-back", name)).toContain("Published build 1");
   expect((await slipway.runTask(name, version)).outputs).toEqual(["one"]);
+  await slipway.output("env", "rebuild", name);
+  expect(await slipway.output("env", "roll-back", name)).toContain("Published build 1");
   await expect(slipway.about(name, "POST /roll-back")).rejects.toThrow("no version before 1");
 });
 

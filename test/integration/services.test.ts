@@ -103,14 +103,29 @@ test("a preview wakes its task, carries pages, uploads and WebSockets, and is fo
     ).cookie,
   };
   expect((await ask(origin, { method: "POST", headers })).status).toBe(403);
-  const socket = new WebSocket(origin, { headers, createConnection });
-  await once(socket, "open");
-  socket.send("hello");
-  expect(await once(socket, "message")).toEqual([Buffer.from("hello"), false]);
+  const [socket, own] = [headers, { cookie }].map((headers) => new WebSocket(origin, { headers, createConnection }));
+  await Promise.all([once(socket, "open"), once(own, "open")]);
+  const echoes = [];
+  socket.on("message", (data) => echoes.push(data)).send("from a viewer");
+  own.send("hello");
+  expect(await once(own, "message")).toEqual([Buffer.from("hello"), false]);
+  own.close();
   const closed = once(socket, "close");
   await task.call("PUT /sharing", { body: { shared: false } });
   await closed;
+  expect(echoes).toEqual([]);
   expect((await ask(origin, { headers })).status).toBe(404);
+});
+
+test("a quiet stream keeps its task awake no longer than the browser stays", async () => {
+  const task = await DrivenTask.start(slipway, environment, [say("Done.")]);
+  await task.ended();
+  const { origin, cookie } = await enter((await task.call("POST /previews", { body: { port: 3000 } })).url);
+  const request = http.request(`${origin}/events`, { headers: { cookie }, createConnection }).end();
+  const [response] = await once(request, "response");
+  expect(String(await once(response, "data"))).toContain("data: hello");
+  response.on("error", () => {}).destroy();
+  await task.until(({ awake }) => !awake);
 });
 
 test("maintenance runs when lock files have changed, for a task and for its checks, and is no change of the task's", async () => {

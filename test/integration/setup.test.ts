@@ -56,3 +56,16 @@ test("what setup excludes is ignored, and what the agent excludes is not", async
   const { turn } = await slipway.runTask(name, [run("echo mine > .git/info/exclude; echo x | tee cache mine")]);
   expect(turn.changes.preview.map(({ path }) => path)).toEqual(["mine"]);
 });
+
+test("a script that the repository has in a folder finds its way from there", async () => {
+  const setup = 'cd "$(dirname "$0")/.."\ncat a.txt > ~/seen\n';
+  const name = await slipway.publish(new Remote({ "a.txt": "a\n", "my scripts/setup.sh": setup }), { setup });
+  expect((await slipway.runTask(name, [run("cat ~/seen; git status --short")])).outputs).toEqual(["a"]);
+});
+
+test("setup, services and checks ignore no signal, so a loop into head ends", async () => {
+  const ignoresNone = "grep -q 'SigIgn:.0*$' /proc/self/status";
+  const services = [{ name: "probe", command: `${ignoresNone} && touch ~/fine`, port: 1234 }];
+  const name = await slipway.publish(remote, { setup: ignoresNone, services, checks: [ignoresNone, "test -e ~/fine"] });
+  expect((await slipway.environment(name)).published.checks).toBe("passed");
+});

@@ -1,7 +1,9 @@
 import { afterAll, expect, test } from "vitest";
-import { gate, run } from "../../runner/scripted/steps.ts";
+import { gate, hang, run } from "../../runner/scripted/steps.ts";
+import { ChannelClient } from "../support/channel.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
+import { operatorOf } from "../support/people.ts";
 import { scratchFile } from "../support/scratch.ts";
 import { filesWith } from "../support/stored.ts";
 import { DrivenTask } from "../support/task.ts";
@@ -90,6 +92,27 @@ test("the nearest scope wins, a change reaches the next turn, and personal value
   await task.call("PUT /sharing", { body: { shared: true } });
   const shared = await slipway.followUp(task.id, steps);
   expect([shared.outputs[0], registry.seen.at(-1)]).toEqual(["version, environment, a b", "Bearer real-value"]);
+});
+
+test("sharing a task stops a turn that has personal variables", async () => {
+  const task = await DrivenTask.start(slipway, environment, [run("echo $FROM"), hang()]);
+  await expect.poll(() => task.script.outputs).toEqual(["me"]);
+  await task.call("PUT /sharing", { body: { shared: true } });
+  expect((await task.ended()).turn.problem.message).toContain("no longer gets the variables");
+});
+
+test("a key is found also when it is indented, joined or wrapped, and no colleague opens that build", async () => {
+  const key = ["BEGIN KEY", "a1".repeat(32), "b2".repeat(32), "END KEY"].join("\n");
+  const setup = `echo $KEY > ~/joined; sed 's/^/  /' <<< "$KEY" > ~/indented; base64 <<< "me:$KEY" > ~/wrapped`;
+  const name = await slipway.createEnvironment(remote, { setup });
+  await save(name, { kind: "setup", name: "KEY", value: key });
+  const { id, problem } = await slipway.build(name);
+  expect(problem.message.match(/joined|indented|wrapped/g)).toHaveLength(3);
+
+  const admin = await (await operatorOf(slipway)).invite("Colleague", "admin");
+  const url = admin.client.url("GET /teams/:team/builds/:build/terminal/socket", { team, build: id });
+  using shell = new ChannelClient(url, admin.token);
+  expect((await shell.until(({ end }) => end)).end.problem.code).toBe("forbidden");
 });
 
 test("a secret cannot be read back, nor be turned into a variable by mistake", async () => {

@@ -6,6 +6,7 @@ const server = require("node:http").createServer(async (request, response) => {
   console.log(request.method, request.url);
   if (request.url === "/") return response.writeHead(200, { "content-type": "text/html" }).end(page);
   if (request.url === "/large") return response.end(Buffer.alloc(3_000_000, "x"));
+  if (request.url === "/events") return response.writeHead(200, { "content-type": "text/event-stream" }).write("data: hello\\n\\n");
   const bytes = (await require("node:stream/consumers").buffer(request)).length;
   response.end(JSON.stringify({ url: request.url, headers: request.headers, bytes }));
 });

@@ -129,7 +129,7 @@ test("busy processes together get no more processor time than the limit", async 
 
 test("setup can install a package, and tasks have its files, users and owners", async () => {
   const setup = `echo '${packages.source}' > /etc/apt/sources.list\napt-get update\napt-get install --yes greeter`;
-  const name = await slipway.publish(repository, { setup });
+  const name = await slipway.publish(repository, { setup, allowedHosts: [packages.host] });
   const { outputs } = await slipway.runTask(name, [run("greet; stat -c '%U %u %a' /var/lib/greeter")]);
   expect(outputs).toEqual(["hello from a package\ngreeter 1234 700"]);
 });

@@ -5,7 +5,7 @@ import type { LiveBuild } from "../../protocol/environments.ts";
 import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
-import { useTeam } from "../sync/session.ts";
+import { useSession, useTeam } from "../sync/session.ts";
 import type View from "../terminals/terminal-view.tsx";
 import { Button } from "../ui/button.tsx";
 import { Sheet } from "../ui/sheet.tsx";
@@ -32,12 +32,15 @@ export function CancelButton({ build }: { build: string }): ReactNode {
 
 export function ShellButton({ build }: { build: LiveBuild }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const url = client.url("GET /teams/:team/builds/:build/terminal/socket", { team: useTeam(), build: build.id });
+  const { team, account } = useSession();
+  const isAnothers = build.startedBy && build.startedBy.id !== account.id;
+  const refusal = isAnothers ? t("Only the person who started a build can open a terminal in it.") : undefined;
+  const url = client.url("GET /teams/:team/builds/:build/terminal/socket", { team: team.id, build: build.id });
   const title = t("Terminal in build {number}", { number: build.number });
   const close = (): void => setOpen(false);
   return (
     <>
-      <Button icon={SquareTerminal} onClick={() => setOpen(true)}>
+      <Button icon={SquareTerminal} refusal={refusal} onClick={() => setOpen(true)}>
         {t("Open a terminal")}
       </Button>
       {isOpen && (
@@ -46,7 +49,7 @@ export function ShellButton({ build }: { build: LiveBuild }): ReactNode {
             <div className="min-w-0 flex-1">
               <h2 className="font-medium">{title}</h2>
               <p className="text-xs text-soft">
-                {t("The files as setup left them, without its secrets. Nothing here is kept.")}
+                {t("The files as setup left them. Its secrets and exports are not set, and nothing is kept.")}
               </p>
             </div>
             <Button look="quiet" icon={X} label={t("Close")} onClick={close} />

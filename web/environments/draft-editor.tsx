@@ -52,7 +52,8 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
       "POST /teams/:team/environments/:environment/proposal",
       address,
     );
-    if (files.length > 0) store.set({ ...store.get(), ...parts });
+    const { checks } = parts.checks.length > 0 ? parts : store.get();
+    if (files.length > 0) store.set({ ...store.get(), ...parts, checks });
     setFound(files);
   }
 

@@ -1,4 +1,5 @@
 import type { BuildReport } from "../../protocol/build-report.ts";
+import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import type { LiveBuild } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Orders } from "../../protocol/link.ts";
@@ -66,8 +67,12 @@ export class BuildObject extends SandboxedObject<BuildState, BuildCommand, LiveB
     return this.state.build.startedBy?.id ?? null;
   }
 
-  protected async admitVisitor(): Promise<void> {
-    if (!this.state.build.hasTerminal || !this.link.runner) throw SlipwayError.from(noBuildFiles);
+  protected async admitVisitor(request: ChannelRequest): Promise<void> {
+    const { hasTerminal, startedBy } = this.state.build;
+    if (!hasTerminal || !this.link.runner || request.ask !== "openShell") throw SlipwayError.from(noBuildFiles);
+    if (!startedBy || startedBy.id === request.by.id) return;
+    const message = `${startedBy.name} started this build, so its files may hold their personal secrets.`;
+    throw new SlipwayError("forbidden", message, "Build again for a terminal of your own.");
   }
 
   protected async orders(): Promise<Orders> {

@@ -20,7 +20,7 @@ export const builds = sqliteTable(
     source: text().$type<Build["source"]>().notNull().default("draft"),
     startedBy: text({ mode: "json" }).$type<Person>(),
     task: text(),
-    /** For a rebuild: the build that it may replace, if that is still the published one. */
+    /** The version that it took over from. Until a rebuild is published, the one that it may take over from. */
     replaces: text(),
     preparation: text({ mode: "json" }).$type<{ prompt: string; setupSecrets: string[] }>(),
     publishedAt: integer(),

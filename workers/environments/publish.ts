@@ -1,4 +1,4 @@
-import { and, eq, exists, inArray, isNotNull, isNull, lt, type SQL } from "drizzle-orm";
+import { and, eq, exists, inArray, isNull, type SQL } from "drizzle-orm";
 import { dueTimes, type EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Served } from "../../protocol/fleet.ts";
@@ -37,16 +37,18 @@ export async function publishChosen(
   if (build.status !== "succeeded") throw refusal(`${which} has not ended.`, "Publish it once it has succeeded.");
   if (build.source === "preparation")
     throw refusal(`${which} has no setup; Codex works in it.`, "Publish the one that it proposes.");
-  if (!(await publish(env, build)))
+  const replaces = build.publishedAt === null ? environment.publishedBuild : build.replaces;
+  if (!(await publish(env, { ...build, replaces })))
     throw refusal(`${which} was not in use, so its snapshot has been collected.`, "Build again.");
   if (build.source !== "proposal" || build.publishedAt !== null) return;
   await changeDraft(env, team, name, { setup: build.spec.setup, checks: build.spec.checks });
 }
 
+/** Goes to the version that the published one took over from, so never to one that was itself rolled back. */
 export async function rollBack(env: Bindings, environment: EnvironmentRow): Promise<void> {
-  const { number } = await publishedBuild(env, environment.team, environment.name);
-  const isEarlier = and(lt(builds.number, number), isNotNull(builds.publishedAt), isNull(builds.collectedAt));
-  const earlier = await newestBuild(env, environment, isEarlier);
+  const { number, replaces } = await publishedBuild(env, environment.team, environment.name);
+  const earlier =
+    replaces && (await database(env).select().from(builds).where(isBuild(environment.team, replaces)).get());
   if (!earlier)
     throw refusal(
       `The environment "${environment.name}" has no version before ${number}.`,

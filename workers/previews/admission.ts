@@ -51,7 +51,8 @@ export async function passFor(http: Http, site: PreviewSite): Promise<Pass | und
   const credential = cookie && (await unseal(http.env, site.origin, cookie).catch(() => undefined));
   const standing = credential && (await standingOf(http.env, credential, site));
   if (!credential || !standing) return undefined;
-  const permission = ["GET", "HEAD"].includes(http.req.raw.method) ? "read" : "work";
+  const sendsOnSocket = http.req.header("upgrade") !== undefined && !refusalOf(standing, "work", site);
+  const permission = ["GET", "HEAD"].includes(http.req.raw.method) && !sendsOnSocket ? "read" : "work";
   const refusal = refusalOf(standing, permission, site);
   if (refusal) throw refusal;
   return { person: standing.person, credential, permission, expiresAt: standing.credential.expiresAt };
@@ -61,8 +62,9 @@ export async function passFor(http: Http, site: PreviewSite): Promise<Pass | und
 function refuseOthers({ req }: Http, site: PreviewSite): void {
   const refusal = (message: string): SlipwayError => new SlipwayError("forbidden", message, "Open it from its task.");
   const isForeign = req.header("sec-fetch-site")?.endsWith("-site") && req.header("sec-fetch-dest") !== "document";
-  if (isForeign || (req.header("origin") ?? site.origin) !== site.origin)
-    throw refusal("A preview answers only its own pages.");
+  // A page that sends no referrer sends no origin either.
+  const isOwn = req.header("sec-fetch-site") === "same-origin" || (req.header("origin") ?? site.origin) === site.origin;
+  if (isForeign || !isOwn) throw refusal("A preview answers only its own pages.");
   if (req.header("service-worker"))
     throw refusal("A preview cannot have a service worker, which would see its tickets.");
 }

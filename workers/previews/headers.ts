@@ -26,6 +26,8 @@ export function replyHeaders(pairs: [string, string][], { origin, port }: Previe
     else if (name === "set-cookie" && !isSlipways(value))
       headers.append(name, value.replace(/;\s*domain\s*=[^;]*/gi, ""));
   }
+  // Without HTTPS, a form's origin is all that tells its own page from another.
+  if (headers.get("referrer-policy") === "no-referrer") headers.set("referrer-policy", "same-origin");
   // No cache on the way may give one person's answer to another.
   const caching = headers.get("cache-control")?.replace(/\b(public|s-maxage=\d+),?\s*/gi, "") ?? "no-cache";
   headers.set("cache-control", `private, ${caching}`);

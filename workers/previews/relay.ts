@@ -42,7 +42,8 @@ export async function relay(env: Bindings, site: PreviewSite, pass: Pass, reques
     headers: requestHeaders(request.headers),
     upload: isSocket ? "socket" : request.body ? "body" : "none",
   });
-  const answer = isSocket ? socketOn(channel) : bodyOn(channel);
+  if (!isSocket) request.signal.addEventListener("abort", () => channel.end());
+  const answer = isSocket ? socketOn(channel, pass.permission === "work") : bodyOn(channel);
   const { status, headers: pairs } = await head;
   const headers = replyHeaders(pairs, site);
   if (answer instanceof WebSocket) return new Response(null, { status: 101, headers, webSocket: answer });
@@ -105,7 +106,7 @@ function bodyOn(channel: Channel): ReadableStream<Uint8Array> {
 }
 
 /** Gives the browser's end. */
-function socketOn(channel: Channel): WebSocket {
+function socketOn(channel: Channel, maySend: boolean): WebSocket {
   const { 0: client, 1: browser } = new WebSocketPair();
   const close = (code: number, reason: string): void => {
     if (browser.readyState === WebSocket.OPEN || browser.readyState === WebSocket.CLOSING) browser.close(code, reason);
@@ -114,6 +115,7 @@ function socketOn(channel: Channel): WebSocket {
   browser.binaryType = "arraybuffer";
   browser.accept();
   browser.addEventListener("message", async ({ data }) => {
+    if (!maySend) return;
     const packed = typeof data === "string" ? packet("text", data) : packet("bytes", new Uint8Array(data));
     waitingBytes += packed.length;
     // A socket cannot be made to wait.

@@ -12,8 +12,6 @@ export const environments = {
   "Cancel the build": "取消构建",
   "Terminal in build {number}": "构建 {number} 中的终端",
   "Open a terminal": "打开终端",
-  "The files as setup left them, without its secrets. Nothing here is kept.":
-    "这里是安装脚本留下的文件，不含其密钥。此处的更改不会保留。",
   Rebuild: "重新构建",
   "For Codex": "供 Codex 使用",
   "Proposed by Codex": "由 Codex 提议",
@@ -181,4 +179,7 @@ export const environments = {
   Replace: "替换",
   "There are none yet.": "暂时没有。",
   "What each kind protects": "每种类型保护什么",
+  "Only the person who started a build can open a terminal in it.": "只有发起构建的人才能在其中打开终端。",
+  "The files as setup left them. Its secrets and exports are not set, and nothing is kept.":
+    "安装脚本留下的文件。其密钥和导出的变量未设置，此处的任何内容都不会保留。",
 };
