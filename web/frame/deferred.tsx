@@ -1,4 +1,5 @@
 import { type ComponentType, type ReactNode, useEffect, useState } from "react";
+import { flushSync } from "react-dom";
 import { Loading } from "../ui/placeholder.tsx";
 
 export type Deferred<Props> = ComponentType<Props> & {
@@ -24,7 +25,8 @@ export function deferred<Props extends object>(
     useEffect(() => {
       if (View) return;
       fetchView().then(
-        (view) => settle({ View: view }),
+        // Otherwise it is shown before it has subscribed to its stores, and a field loses what is typed meanwhile.
+        (view) => flushSync(() => settle({ View: view })),
         (cause: unknown) => settle({ error: cause }),
       );
     }, [View]);
