@@ -1,7 +1,7 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import { z } from "zod";
 import { withDefaults } from "./environment-defaults.ts";
-import { EnvironmentSpec } from "./environment-spec.ts";
+import { asUnixText, EnvironmentSpec } from "./environment-spec.ts";
 import { EnvironmentName } from "./environments.ts";
 import { SlipwayError } from "./errors.ts";
 import { ValueKind } from "./vault.ts";
@@ -42,7 +42,7 @@ export function writeEnvironmentFile({ name, secrets, ...spec }: EnvironmentFile
 /** The caller checks the result against `EnvironmentFile`. */
 export function readToml(text: string): unknown {
   try {
-    return parse(text.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
+    return parse(asUnixText(text));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");

@@ -2,21 +2,21 @@ import { Cron } from "croner";
 import { z } from "zod";
 import { parseImage } from "./images.ts";
 import { limits } from "./limits.ts";
-import { HostPattern, NetworkMode } from "./network.ts";
+import { HostPattern, NetworkMode, Port } from "./network.ts";
 import { repositoryName, repositoryUrlFault } from "./repositories.ts";
 import { Labels, Pool, Resources } from "./runners.ts";
 import { Branch, textWithoutNul } from "./values.ts";
 import { Variables } from "./variables.ts";
 
+const without =
+  (faultOf: (text: string) => string | undefined) =>
+  (text: string, context: z.RefinementCtx): void => {
+    const message = faultOf(text);
+    if (message) context.addIssue({ code: "custom", message });
+  };
+
 const Repository = z.strictObject({
-  url: z
-    .string()
-    .trim()
-    .max(2000)
-    .superRefine((url, context) => {
-      const message = repositoryUrlFault(url);
-      if (message) context.addIssue({ code: "custom", message });
-    }),
+  url: z.string().trim().max(2000).superRefine(without(repositoryUrlFault)),
   branch: Branch.optional().describe("The default is the remote's own."),
 });
 
@@ -28,17 +28,16 @@ function distinct<Item>(nameOf: (item: Item) => string, fault: string) {
   };
 }
 
+export const asUnixText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n");
+
 /** Bash reads a byte order mark and carriage returns as parts of commands. */
-const script = (maximum: number) =>
-  textWithoutNul(maximum).overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n"));
+const script = (maximum: number) => textWithoutNul(maximum).overwrite(asUnixText);
 
 const Command = script(limits.checkCharacters).trim().min(1, "is empty");
 
 export const ServiceName = z
   .string()
   .regex(/^[A-Za-z0-9][\w-]{0,39}$/, "must be up to 40 letters, digits, dashes or underscores");
-
-export const Port = z.number().int().min(1).max(65_535);
 
 const Service = z.strictObject({
   name: ServiceName,
@@ -89,10 +88,7 @@ const fields = {
     .string()
     .trim()
     .max(100)
-    .superRefine((schedule, context) => {
-      const message = scheduleFault(schedule);
-      if (message) context.addIssue({ code: "custom", message });
-    })
+    .superRefine(without(scheduleFault))
     .nullable()
     .describe("When the published version is built again, as a cron expression in UTC."),
   scriptedModel: z.boolean().describe("Tasks talk to the scripted model instead of the team's connection."),

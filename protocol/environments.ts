@@ -24,7 +24,9 @@ export type Base = z.infer<typeof Base>;
 
 export const tipsOf = ({ branch, commit, others = [] }: Base): Tip[] => [{ branch, commit }, ...others];
 
-export function baseOf([first = { branch: "main", commit: null }, ...others]: Tip[]): Base {
+export const NO_REPOSITORY: Tip = { branch: "main", commit: null };
+
+export function baseOf([first = NO_REPOSITORY, ...others]: Tip[]): Base {
   return others.length > 0 ? { ...first, others } : first;
 }
 

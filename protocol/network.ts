@@ -14,7 +14,9 @@ export const HostPattern = z
   .max(300)
   .refine(parseHostPattern, "must be HOST or HOST:PORT, such as packages.example.com or *.example.com");
 
-const Address = z.object({ host: z.string().max(253), port: z.number().int().min(1).max(65_535) });
+export const Port = z.number().int().min(1).max(65_535);
+
+const Address = z.object({ host: z.string().max(253), port: Port });
 
 /** `unlisted` and `method` are cured by allowing the host, `off` by another policy, and `private` by the operator. */
 export const BlockedHost = Address.extend({ reason: z.enum(["off", "unlisted", "method", "private"]) });

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { Port, ServiceName } from "./environment-spec.ts";
+import { ServiceName } from "./environment-spec.ts";
 import { limits } from "./limits.ts";
+import { Port } from "./network.ts";
 
 export const ServiceState = z.object({
   name: ServiceName,

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Port } from "../environment-spec.ts";
 import { Directory, FileContent, FileMatches, FilePath, FileVersion, SavedFile, Skills } from "../files.ts";
+import { Port } from "../network.ts";
 import { ServiceLog, ServiceState, Serving } from "../services.ts";
 import { NewTerminal, Terminal } from "../terminals.ts";
 import { Done, FileQuery, type RouteTable } from "./spec.ts";

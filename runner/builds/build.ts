@@ -1,5 +1,5 @@
 import type { BuildReport } from "../../protocol/build-report.ts";
-import { type Base, baseOf, type Tip } from "../../protocol/environments.ts";
+import { type Base, baseOf, NO_REPOSITORY, type Tip } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import type { Snapshot } from "../../protocol/layers.ts";
@@ -132,7 +132,7 @@ export class BuildRun implements AsyncDisposable {
   async #fetch(folder: Folder): Promise<Fetched> {
     const { site, build, log, supply, signal } = this.#context;
     const { url, branch } = folder;
-    if (!url) return { folder, tip: baseOf([]), submodules: [] };
+    if (!url) return { folder, tip: NO_REPOSITORY, submodules: [] };
     const mirrors = site.mirrors(build.team);
     const asking = { signal, tokens: supply.provisions.repositoryTokens };
     log.say(`Fetching ${url}`);
@@ -153,11 +153,13 @@ export class BuildRun implements AsyncDisposable {
     const { log, signal } = this.#context;
     const where = commit ? `at ${commit.slice(0, 12)}` : "(no commits yet)";
     log.say(folder.url ? `Checking out ${branch} ${where} in ${folder.path}` : `Making the folder ${folder.path}`);
-    for (const path of await clone(workspace, folder, submodules, signal)) {
-      const note = `The submodule ${path} could not be checked out before setup.`;
-      log.say(note);
-      this.report.unfinished.push(note);
-    }
+    for (const path of await clone(workspace, folder, submodules, signal))
+      this.#leaveUnfinished(`The submodule ${path} could not be checked out before setup.`);
+  }
+
+  #leaveUnfinished(text: string): void {
+    this.#context.log.say(text);
+    this.report.unfinished.push(text);
   }
 
   /** Gives the models that Codex offers in the world that setup left. */
@@ -203,10 +205,7 @@ export class BuildRun implements AsyncDisposable {
     const workspace = await openWorkspace(site, { ...build, snapshot }, { supply });
     try {
       await runChecks(workspace, signal, {
-        warn: (text) => {
-          log.say(text);
-          this.report.unfinished.push(text);
-        },
+        warn: (text) => this.#leaveUnfinished(text),
         begin: (check) => {
           log.say(`Checking: ${check.command}`);
           // So it stays if the build ends first.

@@ -1,4 +1,4 @@
-import { type Base, baseOf, type Tip, tipsOf } from "../../protocol/environments.ts";
+import { type Base, baseOf, NO_REPOSITORY, type Tip, tipsOf } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { LOCK_FILE } from "../preparation/ecosystems.ts";
@@ -11,8 +11,6 @@ import type { Tokens } from "./remote.ts";
 import { addressOf, type Submodule } from "./submodules.ts";
 
 // Puts commits into a workspace that no agent has touched.
-
-const NO_REPOSITORY: Tip = { branch: "main", commit: null };
 
 const isSameTip = (a: Tip, b: Tip | undefined): boolean => a.branch === b?.branch && a.commit === b.commit;
 

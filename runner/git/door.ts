@@ -9,7 +9,7 @@ import { type Door, httpDoor } from "../egress/door.ts";
 import { refuse } from "../egress/forward.ts";
 import { guest } from "../sandbox/description.ts";
 import { readBounded } from "../streams.ts";
-import { type LfsRoute, openLfsObject } from "./lfs.ts";
+import { LFS_MEDIA_TYPE, type LfsRoute, openLfsObject } from "./lfs.ts";
 import type { Asking, Mirrors } from "./mirrors.ts";
 import type { Tokens } from "./remote.ts";
 import { addressOf } from "./submodules.ts";
@@ -114,7 +114,7 @@ async function listLfsObjects(repository: string, { request, response }: Visit):
     const download = { href: `${repository}/info/lfs/objects/${oid}/${size}` };
     return { oid, size, authenticated: true, actions: { download } };
   });
-  response.writeHead(200, { "content-type": "application/vnd.git-lfs+json" }).end(JSON.stringify({ objects: listed }));
+  response.writeHead(200, { "content-type": LFS_MEDIA_TYPE }).end(JSON.stringify({ objects: listed }));
 }
 
 async function bodyOf(request: http.IncomingMessage): Promise<Buffer> {

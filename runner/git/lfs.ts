@@ -13,7 +13,7 @@ import { readBounded } from "../streams.ts";
 import type { Asking, Mirrors } from "./mirrors.ts";
 import { credentialsFor } from "./remote.ts";
 
-const MEDIA_TYPE = "application/vnd.git-lfs+json";
+export const LFS_MEDIA_TYPE = "application/vnd.git-lfs+json";
 const REDIRECTS = 5;
 const ANSWER_BYTES = 2 ** 20;
 
@@ -57,7 +57,7 @@ export async function openLfsObject(
   };
   const batch = await ask({
     url: new URL(`${url.replace(/(\.git)?\/*$/, "")}.git/info/lfs/objects/batch`),
-    headers: { accept: MEDIA_TYPE, "content-type": MEDIA_TYPE },
+    headers: { accept: LFS_MEDIA_TYPE, "content-type": LFS_MEDIA_TYPE },
     body: JSON.stringify({ operation: "download", transfers: ["basic"], objects: [object] }),
   });
   const download = Batch.parse(JSON.parse(String(await readBounded(batch, ANSWER_BYTES)))).objects[0]?.actions

@@ -16,7 +16,7 @@ import type { TaskState } from "../tasks/machine/state.ts";
 import { readTeam } from "../teams/store.ts";
 import { ofEnvironment, ofPerson, ofTeam, readShelves } from "../values/store.ts";
 import { findEnvironment } from "./store.ts";
-import { type EnvironmentRow, environments } from "./tables.ts";
+import { type EnvironmentRow, environments, isEnvironment } from "./tables.ts";
 
 // Codex prepares an environment in an ordinary task, on a build without setup. Each proposal gets a clean build.
 
@@ -41,7 +41,7 @@ export async function newPreparation(
 /** Its build has succeeded. The task is private, since what it proposes runs with the setup secrets. */
 export async function beginPreparation(env: Bindings, build: BuildRow): Promise<void> {
   const { team, task: id, startedBy: author, preparation } = build;
-  const isOwn = and(eq(environments.team, team), eq(environments.id, build.environment));
+  const isOwn = isEnvironment(team, build.environment);
   const environment = await database(env).select().from(environments).where(isOwn).get();
   if (!id || !author || !preparation || !environment || (await taskExists(env, team, id))) return;
   const seed = {

@@ -11,7 +11,7 @@ import { findConnection, ofTeam } from "../models/connections.ts";
 import { teamObject } from "../objects/names.ts";
 import { defaultModel } from "../tasks/machine/settings.ts";
 import { changeDraft, publishedBuild } from "./store.ts";
-import { type EnvironmentRow, environments } from "./tables.ts";
+import { type EnvironmentRow, environments, isEnvironment } from "./tables.ts";
 
 const SCHEDULER = { person: { id: "slipway", name: "Slipway" }, address: null };
 
@@ -70,7 +70,7 @@ async function publish(env: Bindings, build: BuildRow, condition?: SQL): Promise
   const { team, id, spec, collectedAt: _, ...copy } = build;
   const db = database(env);
   const isKept = and(isBuild(team, id), isNull(builds.collectedAt));
-  const isOwn = and(eq(environments.team, team), eq(environments.id, build.environment));
+  const isOwn = isEnvironment(team, build.environment);
   const isPublished = exists(
     db
       .select()

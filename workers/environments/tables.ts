@@ -1,3 +1,4 @@
+import { and, eq, type SQL } from "drizzle-orm";
 import { integer, primaryKey, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
 import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { teamColumn } from "../teams/tables.ts";
@@ -21,3 +22,6 @@ export const environments = sqliteTable(
 );
 
 export type EnvironmentRow = typeof environments.$inferSelect;
+
+export const isEnvironment = (team: string, id: string): SQL | undefined =>
+  and(eq(environments.team, team), eq(environments.id, id));

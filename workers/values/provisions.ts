@@ -1,10 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import { hasRole } from "../../protocol/access.ts";
 import type { BuildOrder, WorkKind } from "../../protocol/fleet.ts";
 import type { Provisions } from "../../protocol/vault.ts";
 import { findMembership } from "../auth/standing.ts";
 import { type Bindings, database } from "../bindings.ts";
-import { environments } from "../environments/tables.ts";
+import { environments, isEnvironment } from "../environments/tables.ts";
 import { poolsServing } from "../fleet/pools.ts";
 import { digest } from "../ids.ts";
 import { workObject } from "../objects/names.ts";
@@ -30,7 +29,7 @@ export async function provisionsFor(
     database(env)
       .select({ grantedHosts: environments.grantedHosts })
       .from(environments)
-      .where(and(eq(environments.team, team), eq(environments.id, environment)))
+      .where(isEnvironment(team, environment))
       .get(),
   ]);
   const member = person && rows.some(({ scope }) => scope === "personal") && (await findMembership(env, team, person));
