@@ -89,7 +89,7 @@ export const environmentRoutes = {
     response: Environment,
   },
   "POST /teams/:team/environments/:environment/roll-back": {
-    summary: "Publish the newest version that is older than the published one",
+    summary: "Publish the version that the published one took over from",
     permission: "manage",
     response: Environment,
   },

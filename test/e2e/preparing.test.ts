@@ -146,3 +146,12 @@ test("Codex prepares an environment, and its proof is published from the convers
   await expectText(proof, "Build 2 is already published.");
   expect((await app.install.environment(name)).draft.checks).toEqual(["test -e ~/tool"]);
 });
+
+test("a proposal without checks leaves those of the draft", async () => {
+  const name = await app.install.createEnvironment(new Remote({ "package.json": "{}" }), { checks: ["make test"] });
+  const page = await app.open(`/environments/${name}`);
+  await button(page, "Propose from lock files").click();
+  await page.getByText("Proposed from package.json").waitFor();
+  expect(await field(page, "Setup script").inputValue()).toContain("npm install");
+  expect(await field(page, "Check 1").inputValue()).toBe("make test");
+});

@@ -48,12 +48,12 @@ export function DraftEditor({ environment }: { environment: Environment }): Reac
 
   /** It comes as an edit, so Discard brings back what was there. */
   async function propose(): Promise<void> {
-    const { found: files, ...parts } = await client.call(
-      "POST /teams/:team/environments/:environment/proposal",
-      address,
-    );
-    const { checks } = parts.checks.length > 0 ? parts : store.get();
-    if (files.length > 0) store.set({ ...store.get(), ...parts, checks });
+    const {
+      found: files,
+      checks,
+      ...scripts
+    } = await client.call("POST /teams/:team/environments/:environment/proposal", address);
+    if (files.length > 0) store.set({ ...store.get(), ...scripts, ...(checks.length > 0 && { checks }) });
     setFound(files);
   }
 
