@@ -98,3 +98,20 @@ test("a task is read only while its page has the focus, even if the team's socke
   const { attention } = await task.until(({ attention }) => attention);
   await expect.poll(() => marks).toContainEqual({ mark: "read", since: attention?.since });
 });
+
+test("an open menu keeps its rows while the task behind it comes to need someone", async () => {
+  const working = gate();
+  const task = await startTitled(app.install, "Steady rows", [working, say("Done.")], { environment });
+  const page = await app.open(`/tasks/${task.id}`);
+  await working.reached;
+  await button(page, "Task actions").click();
+  const rows = page.locator(":popover-open").getByRole("button");
+  const count = await rows.count();
+
+  working.release();
+  await expectStatus(page, "Completed");
+  expect(await rows.count()).toBe(count);
+  await page.keyboard.press("Escape");
+  await button(page, "Task actions").click();
+  await expect.poll(() => rows.count()).toBe(count + 1);
+});

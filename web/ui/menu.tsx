@@ -27,13 +27,22 @@ function place(menu: HTMLElement, anchor: Element): void {
   menu.style.left = within(right - width, innerWidth - width);
 }
 
+/** No row comes or goes while a menu is open, since that would put another under the pointer or the focus. */
+function useSteadyRows(items: MenuItem[]): MenuItem[] {
+  const shown = useRef(items);
+  const labelsOf = (rows: MenuItem[]): string => rows.map(({ label }) => label).join("\n");
+  if (labelsOf(items) === labelsOf(shown.current)) shown.current = items;
+  return shown.current;
+}
+
 type PopoverProps = { id: string; anchor: HTMLElement; items: MenuItem[]; onClose(): void };
 
 /**
  * An open menu. The browser closes it on Escape and on a click elsewhere, and hands the focus back. An anchor that
  * toggles it names `id` as its `popoverTarget` and prevents its click's default, or that click would close and reopen it.
  */
-export function MenuPopover({ id, anchor, items, onClose }: PopoverProps): ReactNode {
+export function MenuPopover({ id, anchor, items: current, onClose }: PopoverProps): ReactNode {
+  const items = useSteadyRows(current);
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const menu = ref.current;
