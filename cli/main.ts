@@ -6,6 +6,7 @@ import { addBackgroundCommands } from "./commands/background.ts";
 import { addEnvCommands } from "./commands/env.ts";
 import { addExecCommand } from "./commands/exec.ts";
 import { addFileCommands } from "./commands/file.ts";
+import { addForgeCommands } from "./commands/forge.ts";
 import { addGoalCommands } from "./commands/goal.ts";
 import { addGroupCommands } from "./commands/group.ts";
 import { addHostCommands } from "./commands/host.ts";
@@ -42,6 +43,7 @@ const subjects = new Map([
   ["env", addEnvCommands],
   ["secret", addSecretCommands],
   ["var", addVariableCommands],
+  ["forge", addForgeCommands],
   ["runner", addRunnerCommands],
   ["exec", addExecCommand],
   ["task", addTaskCommands],

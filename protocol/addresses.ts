@@ -4,8 +4,9 @@ export type PanelName = (typeof PANELS)[number];
 /** What a task's page shows. It is in the address, so it can be linked to and Back undoes it. */
 export type TaskView = {
   panel?: PanelName | undefined;
-  /** In the changes panel. Without it, the whole task. */
+  /** In the changes panel. With neither, the whole task. */
   turn?: number | undefined;
+  edit?: string | undefined;
   /** In the changes or the files panel. */
   file?: string | undefined;
   line?: number | undefined;

@@ -3,7 +3,9 @@ import { accountRoutes } from "./routes/account.ts";
 import { accountingRoutes } from "./routes/accounting.ts";
 import { connectionRoutes } from "./routes/connections.ts";
 import { environmentRoutes } from "./routes/environments.ts";
+import { evidenceRoutes } from "./routes/evidence.ts";
 import { findingRoutes } from "./routes/finding.ts";
+import { forgeRoutes } from "./routes/forges.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { pushRoutes } from "./routes/push.ts";
 import { runnerRoutes } from "./routes/runners.ts";
@@ -28,6 +30,8 @@ export const routes = {
   ...vaultRoutes,
   ...findingRoutes,
   ...taskRoutes,
+  ...evidenceRoutes,
+  ...forgeRoutes,
   ...sandboxRoutes,
   ...runnerRoutes,
 } as const satisfies RouteTable;

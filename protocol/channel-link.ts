@@ -1,4 +1,6 @@
+import type { UndoRequest } from "./changes.ts";
 import type { Bytes, Frame } from "./channel.ts";
+import type { PushRequest } from "./delivery.ts";
 import type { FileRequest } from "./files.ts";
 import type { PreviewRequest } from "./previews.ts";
 import type { ServiceRequest } from "./services.ts";
@@ -7,7 +9,11 @@ import type { ShellRequest, TerminalRequest } from "./terminals.ts";
 // Channels share a task's link as its binary frames: four bytes of channel number, one of kind, then the payload.
 
 /** What a channel is opened for. */
-export type ChannelRequest = FileRequest | TerminalRequest | ServiceRequest | PreviewRequest | ShellRequest;
+export type ChannelRequest =
+  FileRequest | TerminalRequest | ServiceRequest | PreviewRequest | ShellRequest | GitRequest;
+
+export type GitRequest =
+  UndoRequest | PushRequest | { ask: "listRevisions" } | { ask: "lookAtRemotes"; branch: string };
 
 /** `open` carries a ChannelRequest. `cut` says that the channel is gone, and that its client may open another. */
 export type Parcel = { channel: number } & (

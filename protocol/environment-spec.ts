@@ -33,7 +33,7 @@ export const asUnixText = (text: string): string => text.replace(/^\uFEFF/, "").
 /** Bash reads a byte order mark and carriage returns as parts of commands. */
 const script = (maximum: number) => textWithoutNul(maximum).overwrite(asUnixText);
 
-const Command = script(limits.checkCharacters).trim().min(1, "is empty");
+export const Command = script(limits.checkCharacters).trim().min(1, "is empty");
 
 export const ServiceName = z
   .string()

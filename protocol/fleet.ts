@@ -11,7 +11,7 @@ import { Count, Id, ProblemSchema } from "./values.ts";
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
 export type BuildOrder = {
@@ -40,6 +40,8 @@ export type Work =
       save?: Save;
       /** In a fork that has no save of its own: the turn of its parent's from which it goes on. */
       forkedAt?: number;
+      /** It also takes the edits that followed that turn. */
+      takesEdits?: boolean;
     };
 
 /** The right to run one task or build. Only the holder of the newest epoch is heard. */

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { Edit } from "./changes.ts";
 import { Check } from "./checks.ts";
 import { Attachment, References } from "./messages.ts";
 import { BlockedHost } from "./network.ts";
 import { RequestRecord } from "./requests.ts";
+import { ReviewTarget } from "./review.ts";
 import { Turn } from "./tasks.ts";
 import { BlobId, Count, Id, Person, Time } from "./values.ts";
 
@@ -16,10 +18,11 @@ export const EntryBody = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("message"),
     message: Id,
-    action: z.enum(["prompt", "steer", "goal", "compact"]),
+    action: z.enum(["prompt", "steer", "goal", "compact", "review", "check"]),
     attachments: z.array(Attachment),
     references: References,
     mentions: z.array(Person).optional(),
+    review: ReviewTarget.optional(),
     author: Person,
     at: Time,
   }),
@@ -38,6 +41,8 @@ export const EntryBody = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("check"), check: Check }),
   /** A run of the environment's maintenance script, and its output. In place of a command it names the lock files. */
   z.object({ kind: z.literal("maintenance"), check: Check }),
+  /** The files have changed outside a turn's own work. */
+  z.object({ kind: z.literal("edit"), edit: Edit }),
   /** The last entry of a turn. */
   z.object({ kind: z.literal("turnEnd"), turn: Turn }),
   /** A stretch of a build's log. */

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { Activity, Goal } from "./activity.ts";
 import { BuildReport } from "./build-report.ts";
-import { Changes } from "./changes.ts";
+import { Changes, Edit, Unpushed } from "./changes.ts";
 import { Check } from "./checks.ts";
+import { ConflictingFiles, Standing } from "./delivery.ts";
 import { DraftChange } from "./environment-spec.ts";
 import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
@@ -11,14 +12,19 @@ import type { Message } from "./messages.ts";
 import { ModelAccess } from "./models.ts";
 import { NetworkLog } from "./network.ts";
 import { type Answer, Request } from "./requests.ts";
+import { Findings } from "./review.ts";
 import { ModelChoice, type TaskSettings } from "./settings.ts";
 import { TurnStatus, Usage } from "./tasks.ts";
 import { Terminal } from "./terminals.ts";
 import { Allowance, Payer, Use } from "./usage.ts";
-import { Count, Id, ProblemSchema, Time } from "./values.ts";
+import { Commit, Count, Id, ProblemSchema, Time } from "./values.ts";
 import type { Provisions } from "./vault.ts";
 
 // The socket between a runner and one task or build that it holds. Its binary frames are in channel-link.ts.
+
+/** A task's files as they are now: their checkpoint, and how the whole task differs from its merge base. */
+export const TaskFiles = z.object({ tree: Commit, task: Changes.nullable(), unpushed: Unpushed });
+export type TaskFiles = z.infer<typeof TaskFiles>;
 
 export const TurnResult = z.object({
   status: TurnStatus.exclude(["running"]),
@@ -28,14 +34,16 @@ export const TurnResult = z.object({
   /** With a `rate_limited` problem: when the provider says that the limit lifts, if it says. */
   retryAt: Time.optional(),
   /** Null when no checkpoint could be compared. */
-  changes: z.object({ turn: Changes.nullable(), task: Changes.nullable() }).nullable(),
+  changes: TaskFiles.extend({ turn: Changes.nullable() }).nullable(),
+  /** After a review. */
+  findings: Findings.optional(),
 });
 export type TurnResult = z.infer<typeof TurnResult>;
 
 export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("put"), entry: NewEntry }),
   Append,
-  z.object({ type: z.literal("turnStarted"), turn: Count, base: Base, directory: z.string() }),
+  z.object({ type: z.literal("turnStarted"), turn: Count, base: Base, directory: z.string().optional() }),
   /** Codex has put this message into its thread. */
   z.object({ type: z.literal("delivered"), turn: Count, message: Id }),
   z.object({ type: z.literal("asked"), turn: Count, request: Request }),
@@ -43,8 +51,11 @@ export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("settled"), request: Id }),
   z.object({ type: z.literal("activity"), activity: Activity.partial() }),
   z.object({ type: z.literal("terminals"), terminals: z.array(Terminal) }),
-  /** Between turns, a person has changed the files. This is the whole task's new difference. */
-  z.object({ type: z.literal("filesChanged"), changes: Changes.nullable() }),
+  /** Outside a turn's own work. Without an edit, only commits have changed. */
+  z.object({ type: z.literal("filesChanged"), files: TaskFiles, edit: Edit.optional() }),
+  /** What others have pushed to the task's branch is in its files, unless that conflicts. */
+  z.object({ type: z.literal("broughtIn"), conflicts: ConflictingFiles }),
+  z.object({ type: z.literal("looked"), standing: Standing }),
   /** Without a revision, only the usage counts. */
   z.object({ type: z.literal("goalProgress"), revision: Count.nullable(), goal: Goal }),
   /** The edge has all parts of this save, which replaces the one before. `heard` are its thread's newest messages. */
@@ -88,14 +99,19 @@ export type Funding = z.infer<typeof Funding>;
 
 export type TurnOrder = Funding & {
   number: number;
-  action: "prompt" | "goal" | "compact";
+  action: "prompt" | "goal" | "compact" | "review" | "check";
   message: Message;
   /** Earlier messages that may be missing from the thread. */
   unheard: Message[];
-  /** With the defaults filled in. */
-  settings: TaskSettings & { model: string };
+  /** With the defaults filled in. Plans and reviews are read-only. */
+  settings: TaskSettings & { model: string; isReadOnly: boolean };
   /** From the repository. */
   directory: string;
+  /** The environment's and the task's own. `checkedTree` is the checkpoint that they last ran on. */
+  checks: string[];
+  checkedTree: string | undefined;
+  /** The task's own. Once it is pushed, what others add there is brought in first: with `markers`, conflicts too. */
+  branch: { name: string; bringIn: "cleanly" | "markers" | undefined };
   stop: boolean;
   steers: Message[];
   /** By request id. */

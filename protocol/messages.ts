@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FilePath } from "./files.ts";
 import { limits } from "./limits.ts";
+import { ReviewTarget } from "./review.ts";
 import { BlobId, Count, Id, Person, Time } from "./values.ts";
 
 export const Prompt = z
@@ -60,6 +61,7 @@ export const Message = z.object({
   attachments: z.array(Attachment),
   references: References,
   mentions: z.array(Person).optional(),
+  review: ReviewTarget.optional(),
   author: Person,
   at: Time,
 });

@@ -49,3 +49,6 @@ export function repositoryUrlFault(url: string): string | undefined {
     return "must not contain a user name or a token, because every task could read it; save a repository token";
   return undefined;
 }
+
+/** The same for the ways in which one repository's address is usually written. */
+export const bareUrl = (url: string): string => url.replace(/(\.git)?\/*$/, "");

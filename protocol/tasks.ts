@@ -1,14 +1,23 @@
 import { z } from "zod";
 import { Activity, Goal, NewGoal } from "./activity.ts";
-import { Changes } from "./changes.ts";
-import { Check } from "./checks.ts";
+import { Changes, Edit, Unpushed } from "./changes.ts";
+import { Check, Verdict } from "./checks.ts";
+import { ConflictingFiles, Delivery, Pull, Standing } from "./delivery.ts";
+import { Command } from "./environment-spec.ts";
 import { Base, EnvironmentName } from "./environments.ts";
+import { limits } from "./limits.ts";
 import { AttachmentIds, MentionIds, Prompt, QueuedMessage, References } from "./messages.ts";
 import { After, WorkingDirectory } from "./projects.ts";
 import { Request } from "./requests.ts";
+import { Findings } from "./review.ts";
 import { SettingsChange, TaskSettings } from "./settings.ts";
 import { Terminal } from "./terminals.ts";
-import { Branch, Count, Id, Person, ProblemSchema, Time, Title } from "./values.ts";
+import { Branch, Commit, Count, Id, Person, ProblemSchema, Time, Title } from "./values.ts";
+
+const OwnChecks = z.array(Command).max(limits.checks).describe("Commands that run after the environment's checks.");
+const CheckRetries = Count.max(limits.checkRetries).describe(
+  "How many times in a row the log of a failed check goes back to the agent.",
+);
 
 export const NewTask = z.strictObject({
   environment: EnvironmentName.optional().describe("Required unless the project has one."),
@@ -26,6 +35,14 @@ export const NewTask = z.strictObject({
   settings: SettingsChange.default({}),
   goal: NewGoal.optional().describe("Codex goes on after the prompt until this is met."),
   branch: Branch.optional().describe("The branch to start from. The default is the remote's own."),
+  ownChecks: OwnChecks.optional(),
+  checkRetries: CheckRetries.optional(),
+  attempts: z
+    .array(TaskSettings.pick({ model: true, effort: true }).partial())
+    .min(2)
+    .max(limits.attempts)
+    .optional()
+    .describe("Starts one task for each, with these over its settings. The answer is the first."),
 });
 export type NewTask = z.infer<typeof NewTask>;
 
@@ -39,6 +56,8 @@ export const TaskChange = z.strictObject({
   directory: WorkingDirectory.optional().describe("Only an idle task's can be changed."),
   archived: z.boolean().optional().describe("Only an idle task can be archived."),
   settings: SettingsChange.optional().describe("They hold from the next turn on."),
+  ownChecks: OwnChecks.optional(),
+  checkRetries: CheckRetries.optional(),
 });
 export type TaskChange = z.infer<typeof TaskChange>;
 
@@ -62,8 +81,10 @@ export const Turn = z.object({
   problem: ProblemSchema.nullable().describe("Why the turn failed or was interrupted."),
   changes: Changes.nullable().describe("Null when no file changed."),
   total: Changes.nullable().describe("The whole task's changes as of this turn's end."),
+  tree: Commit.nullable().describe("The task's checkpoint at that point."),
   settings: TaskSettings.describe("What the turn runs under."),
   checks: z.array(Check),
+  findings: Findings.optional().describe("Of a review."),
   usage: Usage.nullable(),
   startedAt: Time,
   endedAt: Time.nullable(),
@@ -88,6 +109,8 @@ export const TaskSummary = z.object({
   status: TaskStatus,
   outcome: TurnStatus.describe("The status of the newest turn."),
   changed: Changes.pick({ files: true, additions: true, deletions: true }).nullable(),
+  verdict: Verdict,
+  pull: Pull.nullable().describe("Its first pull request, as last seen."),
   archived: z.boolean(),
   project: Id.nullable(),
   group: Id.nullable(),
@@ -117,6 +140,17 @@ export const Task = TaskSummary.extend({
   terminals: z.array(Terminal).describe("Those that people have opened. They end when the task goes to sleep."),
   turn: Turn.describe("The newest turn."),
   changes: Changes.nullable().describe("The whole task against its merge base; null when no file differs."),
+  tree: Commit.nullable().describe("Its newest checkpoint. Null until the files or the commits have changed."),
+  unpushed: Unpushed,
+  checks: z.array(Check).describe("The newest receipt of each check, as it bears on that checkpoint."),
+  ownChecks: OwnChecks,
+  checkRetries: CheckRetries,
+  review: z.object({ turn: Count, tree: Commit.nullable(), findings: Findings }).nullable().describe("The newest."),
+  reviewOf: Id.nullable().describe("Set in a read-only task that reviews another."),
+  attempts: z.array(Id).describe("All attempts at its prompt, itself too. Empty for a task that stands alone."),
+  delivery: Delivery.nullable(),
+  conflicts: ConflictingFiles.describe("Where what others pushed to its branch conflicts with its files."),
+  standing: Standing.nullable(),
   waitingFor: z.string().nullable().describe("While queued: what is missing, as a sentence."),
   awake: z.boolean().describe("Whether a runner holds it. A task that sleeps has no process."),
   settings: TaskSettings.describe("For the next turn."),
@@ -132,13 +166,31 @@ export const Task = TaskSummary.extend({
 });
 export type Task = z.infer<typeof Task>;
 
-export const TaskWithTurns = Task.extend({ turns: z.array(Turn) });
+export const TaskWithTurns = Task.extend({ turns: z.array(Turn), edits: z.array(Edit) });
 export type TaskWithTurns = z.infer<typeof TaskWithTurns>;
 
 export const TaskDetail = TaskWithTurns.extend({
   newerBuild: Count.nullable().describe("The published version, if it is newer than the task's."),
 });
 export type TaskDetail = z.infer<typeof TaskDetail>;
+
+export const Attempt = Task.pick({
+  id: true,
+  title: true,
+  status: true,
+  outcome: true,
+  archived: true,
+  changes: true,
+  checks: true,
+  verdict: true,
+}).extend({
+  model: z.string(),
+  effort: z.string().nullable(),
+  durationMs: Count.describe("Of all its turns."),
+  tokens: Count,
+  dollars: z.number().nullable().describe("Null if its model has no price."),
+});
+export type Attempt = z.infer<typeof Attempt>;
 
 export const TaskFilter = z.object({
   archived: z.enum(["true", "false", "any"]).default("false"),

@@ -14,7 +14,7 @@ export type ValueKind = z.infer<typeof ValueKind>;
 /** Anything shorter occurs by chance in files and responses, so it could be neither searched for nor masked. */
 const Secret = VariableText.trim().min(limits.shortestSecret, `is shorter than ${limits.shortestSecret} characters`);
 
-const HeaderSecret = Secret.regex(/^[\x20-\x7e]*$/, "must be one line of ASCII, since it is sent in a header");
+export const HeaderSecret = Secret.regex(/^[\x20-\x7e]*$/, "must be one line of ASCII, since it is sent in a header");
 
 export const NewValue = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("variable"), name: VariableName, value: VariableText }),
@@ -59,7 +59,7 @@ export type Provisions = {
   networkSecrets: NetworkSecret[];
   /** Only a build gets any. */
   setupSecrets: Record<string, string>;
-  /** By origin. */
+  /** By origin, or by origin and owner, as `https://github.com/acme` in lower case. */
   repositoryTokens: Record<string, string>;
   /** Hosts that an admin has allowed at once, for every version. */
   grantedHosts: string[];

@@ -18,6 +18,7 @@ const CATEGORIES = {
   secrets: true,
   publishing: true,
   approvals: true,
+  pushes: true,
   tasks: true,
   settings: true,
 } satisfies Record<NonNullable<AuditFilter["category"]>, true>;

@@ -1,21 +1,26 @@
 import { type Command, Option } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
 import { type AttachmentFlags, upload, withAttachmentFlags } from "../attachments.ts";
 import { type Connection, connect } from "../connection.ts";
 import { settingsRows } from "../descriptions/settings.ts";
+import { type AttemptFlags, attemptsOf, reportAttempts } from "../exec/attempts.ts";
 import { interruption, stopOn } from "../exec/interrupt.ts";
 import { PROMPT_ARGUMENT, withPrompt } from "../exec/prompt.ts";
 import { turnOfQueued } from "../exec/queued.ts";
 import { JSON_LINES_FLAG, report } from "../exec/report.ts";
-import { notEmpty, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
+import { notEmpty, repeatable, taskCommand, wholeNumber, wrongUsage } from "../flags.ts";
 import { findPlaces, type Places, readOutline } from "../outline.ts";
 import { findPeople, MENTION_FLAG } from "../people.ts";
 import { findReferences, type ReferenceFlags, withReferenceFlags } from "../references.ts";
 import { type SettingsFlags, settingsChange, withSettingsFlags } from "../settings-flags.ts";
 import { indented, progress, table } from "../terminal.ts";
+import { type CheckFlags, withCheckFlags } from "./task-judging.ts";
 
 type Flags = SettingsFlags &
+  CheckFlags &
+  AttemptFlags &
   AttachmentFlags &
   ReferenceFlags & {
     env?: string;
@@ -69,13 +74,17 @@ async function start(argument: string | undefined, flags: Flags, command: Comman
       attachments: await upload(edge, flags),
       settings: settingsChange(flags, defaultSettings.permissions),
       goal: objective ? { objective, tokenBudget: budget } : undefined,
+      ownChecks: flags.check,
+      checkRetries: flags.checkRetries,
+      attempts: attemptsOf(flags),
     };
     const interrupted = interruption();
-    const { id } = await edge.call("POST /teams/:team/tasks", { team: edge.team, body });
-    stopOn(interrupted, edge, id);
-    return { edge, task: id, turn: 1 };
+    const { id, attempts } = await edge.call("POST /teams/:team/tasks", { team: edge.team, body });
+    for (const task of new Set([id, ...attempts])) stopOn(interrupted, edge, task);
+    return { edge, task: id, turn: 1, attempts };
   });
-  await report(started, flags.json);
+  if (started.attempts.length > 0) await reportAttempts(started.edge, started.attempts, flags.json);
+  else await report(started, flags.json);
 }
 
 /** Settings belong to the task, not to a message. They are changed only if this message is the first to run under them. */
@@ -100,6 +109,11 @@ async function resume(task: string, argument: string | undefined, _: unknown, co
   if (flags.project || flags.group || flags.directory) {
     throw wrongUsage("--project, --group and --directory are for a new task.", `Use: slipway task move ${task} --help`);
   }
+  if (flags.check || flags.checkRetries !== undefined || attemptsOf(flags))
+    throw wrongUsage(
+      "--check, --check-retries and attempts are for a new task.",
+      `Use: slipway task checks ${task} --help`,
+    );
   if (flags.shared !== undefined) {
     throw wrongUsage(
       "--shared and --no-shared are for a new task.",
@@ -141,10 +155,12 @@ export function addExecCommand(program: Command): void {
     .option("--budget <tokens>", "the most tokens that the goal may use", wholeNumber(1))
     .option("--shared", "let the team see and work on it; that is the default for a service account")
     .option("--no-shared", "keep it private; that is the default for a person")
+    .option("--attempts <n>", "run the prompt in this many tasks, and compare them", wholeNumber(2, limits.attempts))
+    .option("--attempt-model <model>", "an attempt's model; repeatable", repeatable(notEmpty))
     .option(...MENTION_FLAG)
     .option(...JSON_LINES_FLAG)
     .action(start);
-  withSettingsFlags(withReferenceFlags(withAttachmentFlags(exec)));
+  withSettingsFlags(withReferenceFlags(withAttachmentFlags(withCheckFlags(exec))));
   taskCommand(exec, "resume")
     .description("send a follow-up to a task, and wait for its turn to end; on a busy task it is queued")
     .argument(...PROMPT_ARGUMENT)

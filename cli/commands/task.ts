@@ -1,14 +1,16 @@
 import type { Command } from "commander";
 import type { Entry } from "../../protocol/journal.ts";
-import { repositoryName } from "../../protocol/repositories.ts";
 import { type Connection, connect } from "../connection.ts";
 import { describeTask } from "../descriptions/task-detail.ts";
 import { printDownload, saveDownload } from "../downloads.ts";
-import { notEmpty, taskCommand, wholeNumber } from "../flags.ts";
+import { notEmpty, taskCommand } from "../flags.ts";
 import { placeOf, readOutline } from "../outline.ts";
 import { print, printJson, shownPath } from "../terminal.ts";
 import { addLifeCycleCommands } from "./life-cycle.ts";
 import { addSharingCommands } from "./sharing.ts";
+import { addChangeCommands } from "./task-changes.ts";
+import { addDeliveryCommands } from "./task-delivery.ts";
+import { addJudgingCommands } from "./task-judging.ts";
 import { addListCommand } from "./task-list.ts";
 import { addServingCommands } from "./task-serving.ts";
 import { addTurnCommands } from "./turn.ts";
@@ -38,12 +40,6 @@ async function show(task: string, { json }: { json?: boolean }): Promise<void> {
   print(describeTask(detail, place, detail.shared ? await readMessages(edge, task) : []));
 }
 
-async function diff(task: string, { turn, repo }: { turn?: number; repo?: string }): Promise<void> {
-  const edge = await connect();
-  const query = { turn, repository: repo && repositoryName(repo) };
-  await printDownload(await edge.call("GET /teams/:team/tasks/:task/diff", { ...edge.at(task), query }));
-}
-
 async function exportTask(task: string, { output }: { output?: string }): Promise<void> {
   const edge = await connect();
   const transcript = await edge.call("GET /teams/:team/tasks/:task/transcript", edge.at(task));
@@ -58,16 +54,14 @@ export function addTaskCommands(program: Command): void {
     .description("show a task: its state, settings, turns and all that waits")
     .option("--json", "print JSON")
     .action(show);
-  taskCommand(tasks, "diff")
-    .description("print a patch that git apply takes")
-    .option("--turn <n>", "this turn alone, from 1", wholeNumber(1))
-    .option("--repo <name>", "the repository; the default is the first", notEmpty)
-    .action(diff);
   taskCommand(tasks, "export")
     .description("print the whole conversation as Markdown")
     .option("-o, --output <file>", "save it to this file, or into this directory", notEmpty)
     .action(exportTask);
   addTurnCommands(tasks);
+  addChangeCommands(tasks);
+  addJudgingCommands(tasks);
+  addDeliveryCommands(tasks);
   addServingCommands(tasks);
   addSharingCommands(tasks);
   addLifeCycleCommands(tasks);

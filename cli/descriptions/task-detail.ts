@@ -1,13 +1,15 @@
 import type { Activity } from "../../protocol/activity.ts";
+import { describeFinding } from "../../protocol/follow-ups.ts";
 import type { Entry } from "../../protocol/journal.ts";
 import type { TaskDetail, Turn } from "../../protocol/tasks.ts";
 import { ago, indented, oneLine, table } from "../terminal.ts";
 import { agentTable, describeContext, describeGoal, describeSteps, terminalTable } from "./activity.ts";
 import { describeBase, labelled } from "./environments.ts";
+import { describeReceipt, editTable, obstacleLines } from "./evidence.ts";
 import { queueTable } from "./queue.ts";
 import { describeRequest } from "./requests.ts";
 import { settingsRows } from "./settings.ts";
-import { describeChanges, describeCheck, describeMessage, describePause, describeTurn } from "./tasks.ts";
+import { describeChanges, describeMessage, describePause, describeTurn } from "./tasks.ts";
 import { openTerminalTable } from "./terminals.ts";
 
 function turnLines(turn: Turn, entries: Entry[]): string[] {
@@ -19,7 +21,8 @@ function turnLines(turn: Turn, entries: Entry[]): string[] {
     ...(turn.problem ? [turn.problem.message, turn.problem.hint] : []),
     ...files,
     ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
-    ...turn.checks.map((check) => describeCheck(check)),
+    ...turn.checks.map(describeReceipt),
+    ...(turn.findings ?? []).map(describeFinding),
   ];
   return ["", describeTurn(turn), ...details.map(indented)];
 }
@@ -43,6 +46,9 @@ function factRows(task: TaskDetail, place: string | null): string[][] {
     ["Branch", task.branch],
     ["Directory", task.workingDirectory],
     ["Changes", describeChanges(task.changes)],
+    ["Checks", task.verdict],
+    task.delivery && ["Delivery", [task.delivery.status, task.pull?.url].filter(Boolean).join(", ")],
+    task.reviewOf ? ["Review of", task.reviewOf] : null,
     ...settingsRows(task.settings),
     activity.context && ["Context", describeContext(activity.context)],
     ["Created", `${ago(task.createdAt)} by ${task.createdBy.name}`],
@@ -68,6 +74,8 @@ export function describeTask(task: TaskDetail, place: string | null, entries: En
     "",
     table(factRows(task, place)),
     ...task.turns.flatMap((turn) => turnLines(turn, entries)),
+    ...section("Edits", task.edits.length > 0 && editTable(task.edits)),
+    ...section("Before a merge", obstacleLines(task, []).join("\n")),
     ...section("Goal", goal && describeGoal(goal)),
     ...activityLines(task.activity),
     ...section("Terminals", task.terminals.length > 0 && openTerminalTable(task.terminals)),

@@ -44,6 +44,7 @@ export function taskTable(tasks: TaskSummary[]): string {
     stateOf(task),
     labelled(task.environment, task.scriptedModel),
     describeChanges(task.changed),
+    task.verdict,
     ago(task.updatedAt),
     task.shared ? "shared" : "private",
     oneLine(task.owner.name, 24),
@@ -51,7 +52,7 @@ export function taskTable(tasks: TaskSummary[]): string {
     oneLine(task.title, 60),
   ]);
   return table([
-    ["ID", "STATUS", "ENVIRONMENT", "CHANGES", "ACTIVE", "SHARING", "OWNER", "ASSIGNEE", "TITLE"],
+    ["ID", "STATUS", "ENVIRONMENT", "CHANGES", "CHECKS", "ACTIVE", "SHARING", "OWNER", "ASSIGNEE", "TITLE"],
     ...rows,
   ]);
 }

@@ -56,10 +56,20 @@ export async function report({ edge, task, turn }: Started, json = false): Promi
   }
 }
 
+/** Waits for a turn, and prints nothing on standard output. Throws unless it completed. */
+export async function tellQuietly({ edge, task, turn }: Started): Promise<void> {
+  progress(`Task ${task}, turn ${turn}: ${edge.pageOf(task)}`);
+  using _ = breakSilence("Still waiting for the turn");
+  for await (const { head, entries } of edge.watchTurn(task, turn)) {
+    for (const { body } of entries)
+      if (body.kind === "turnEnd" && body.turn.number === turn) return conclude(head, body.turn);
+  }
+}
+
 /** Makes `command` start a turn through `route`, and wait for it as `exec` does. */
 export function startsTurn(
   command: Command,
-  route: `POST /teams/:team/tasks/:task/${"continue" | "compact" | "plan/accept"}`,
+  route: `POST /teams/:team/tasks/:task/${"continue" | "compact" | "plan/accept" | "checks" | "conflicts/resolve"}`,
 ): void {
   command
     .option("--no-wait", "return once the turn is accepted")

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { GoalChange, NewGoal } from "../activity.ts";
-import { ChangedFile } from "../changes.ts";
 import { EntryContent } from "../journal.ts";
 import { Attachment, FileName, NewMessage, Prompt } from "../messages.ts";
 import { NetworkLog } from "../network.ts";
@@ -10,9 +9,8 @@ import { NewTask, Task, TaskChange, TaskDetail, TaskFilter, TaskPage } from "../
 import { Count, Id } from "../values.ts";
 import { Before, Done, Entries, type RouteTable, Whole } from "./spec.ts";
 
-const DiffScope = z.object({ turn: Whole.optional().describe("One turn. The default is the whole task.") });
 /** A command to a task answers with the task as it then is. */
-const command = { permission: "work", idempotent: true, response: Task } as const;
+export const command = { permission: "work", idempotent: true, response: Task } as const;
 const Cursor = z
   .string()
   .regex(/^[A-Za-z0-9]+-[a-z0-9]+$/, "is not a cursor")
@@ -151,22 +149,6 @@ export const taskRoutes = {
     response: EntryContent,
   },
   "GET /teams/:team/tasks/:task/socket": { summary: "Follow a task", permission: "read", response: "socket" },
-  "GET /teams/:team/tasks/:task/changes": {
-    summary: "The changed files",
-    permission: "read",
-    query: DiffScope,
-    response: z.object({ files: z.array(ChangedFile) }),
-  },
-  "GET /teams/:team/tasks/:task/diff": {
-    summary: "A patch that git apply takes",
-    permission: "read",
-    query: DiffScope.extend({
-      repository: z.string().optional().describe("The name of its folder. The default is the first."),
-      path: z.string().optional().describe("One file's part alone, of whichever repository."),
-    }),
-    response: "bytes",
-  },
-
   "GET /teams/:team/tasks/:task/network": {
     summary: "The hosts that the task has contacted, or tried to",
     permission: "read",

@@ -204,7 +204,7 @@ export class BuildRun implements AsyncDisposable {
     if (build.spec.checks.length === 0) return;
     const workspace = await openWorkspace(site, { ...build, snapshot }, { supply });
     try {
-      await runChecks(workspace, signal, {
+      await runChecks(workspace, build.spec.checks, signal, {
         warn: (text) => this.#leaveUnfinished(text),
         begin: (check) => {
           log.say(`Checking: ${check.command}`);

@@ -3,7 +3,7 @@ import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import { ruleFor } from "../../protocol/hosts.ts";
 import { limits } from "../../protocol/limits.ts";
-import { skipped } from "../checks/checks.ts";
+import { skipped } from "../../protocol/verdict.ts";
 import type { Mask } from "../values/mask.ts";
 
 /** Adds what is left to do, and takes the secrets out of all that setup could have put them into. */

@@ -1,11 +1,10 @@
 import type { Check } from "../../protocol/checks.ts";
 import { withDefaults } from "../../protocol/environment-defaults.ts";
 import { limits } from "../../protocol/limits.ts";
+import { skipped } from "../../protocol/verdict.ts";
 import { describeSeconds } from "../failures.ts";
 import { runConfined, type TenantJob } from "../snapshots/confined-job.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-
-export const skipped = (command: string): Check => ({ command, status: "skipped", exitCode: null, durationMs: null });
 
 type Kind = "check" | "maintenance";
 
@@ -19,11 +18,16 @@ export type Observer = {
 
 type Command = { command: string; script: TenantJob["script"]; seconds: number; kind: Kind };
 
-/** Runs the environment's checks, after maintenance and beside its services. */
-export async function runChecks(workspace: Workspace, signal: AbortSignal, observer: Observer): Promise<void> {
+/** Runs checks, after maintenance and beside its services. */
+export async function runChecks(
+  workspace: Workspace,
+  commands: string[],
+  signal: AbortSignal,
+  observer: Observer,
+): Promise<void> {
   await maintain(workspace, signal, observer);
   for (const warning of await workspace.services.start(signal)) observer.warn(warning);
-  for (const command of workspace.build.spec.checks) {
+  for (const command of commands) {
     const script: Command["script"] = ["check.sh", workspace.repository, command];
     await observe(workspace, { command, script, seconds: limits.checkMs / 1000, kind: "check" }, signal, observer);
   }

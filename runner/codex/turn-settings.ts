@@ -16,8 +16,8 @@ function sandboxPolicy(sandbox: Permissions["sandbox"], repositories: string[]):
   };
 }
 
-/** Codex's plan mode only asks the model not to write. This holds its commands to that, with no exception to ask for. */
-const PLANNING: Permissions = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
+/** Codex's plan mode only asks the model not to write. This holds commands to that, with no exception to ask for. */
+const READING: Permissions = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
 
 export type CodexSettings = Pick<
   TurnStartParams,
@@ -26,16 +26,17 @@ export type CodexSettings = Pick<
 
 /** Every turn states all of its settings, because Codex keeps those of the turn before. */
 export function codexSettings(
-  { permissions, model, effort, plan }: TurnOrder["settings"],
+  { permissions, model, effort, plan, isReadOnly }: TurnOrder["settings"],
   repositories: string[],
+  action: TurnOrder["action"],
 ): CodexSettings {
-  const { sandbox, approvalPolicy, approvalsReviewer } = plan ? PLANNING : permissions;
+  const { sandbox, approvalPolicy, approvalsReviewer } = isReadOnly ? READING : permissions;
   return {
     approvalPolicy,
     approvalsReviewer,
     sandboxPolicy: sandboxPolicy(sandbox, repositories),
     collaborationMode: {
-      mode: plan ? "plan" : "default",
+      mode: plan && action !== "review" ? "plan" : "default",
       settings: { model, reasoning_effort: effort, developer_instructions: null },
     },
   };

@@ -5,6 +5,7 @@ import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { CONTINUE_PROMPT, type Message } from "../../protocol/messages.ts";
 import { stopped } from "../../protocol/problems.ts";
+import type { ReviewTarget } from "../../protocol/review.ts";
 import { unlessAborted } from "../failures.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
@@ -13,6 +14,7 @@ import { GoalSync } from "./goal.ts";
 import { type Handlers, handle, on } from "./handlers.ts";
 import { ITEM_HANDLERS } from "./items.ts";
 import { PendingRequests } from "./pending-requests.ts";
+import { ReviewWatch } from "./review.ts";
 import { codexSettings } from "./turn-settings.ts";
 
 /** How long Codex gets to write an interruption into its thread before its sandbox is ended. */
@@ -37,6 +39,8 @@ export type TurnContext = {
   entries: TurnEntries;
   /** A message as Codex takes it, once its attachments are in the sandbox. */
   inputOf(message: Message): Promise<UserInput[]>;
+  /** In a review: what the reviewer is asked. */
+  brief(target: ReviewTarget): Promise<string>;
   onWaiting(isWaiting: boolean): void;
   /** Codex has begun one of its own turns. */
   onRound(turnId: string): void;
@@ -47,6 +51,7 @@ export type TurnContext = {
  * active, so it can span several of those: a goal's rounds, and sub-agents that outlast their parent.
  */
 export class CodexTurn {
+  readonly review: ReviewWatch | undefined;
   readonly #context: TurnContext;
   readonly #requests: PendingRequests;
   readonly #goal: GoalSync;
@@ -101,6 +106,8 @@ export class CodexTurn {
     this.#order = order;
     this.#requests = new PendingRequests(context.entries, context.onWaiting);
     this.#goal = new GoalSync(context.appServer, context.threadId, context.record, context.entries);
+    const fail = (message: string): void => this.#ended.reject(codexFailed(message));
+    if (order.action === "review") this.review = new ReviewWatch(context.entries, context.repositories[0] ?? "", fail);
   }
 
   /** Throws unless the turn completes. */
@@ -142,6 +149,7 @@ export class CodexTurn {
   #hear(method: string, params: unknown): void {
     const scope = Scope.parse(params);
     const isMain = scope.threadId === this.#context.threadId;
+    if (isMain && this.review?.take(method, params)) return;
     if (isMain || method.startsWith("turn/")) handle(this.#handlers, method, params, undefined);
     this.#requests.observe(method, params);
     // A sub-agent's items stay in its own thread, and a command from an earlier turn still reports under that turn.
@@ -161,8 +169,9 @@ export class CodexTurn {
   }
 
   async #begin(): Promise<void> {
-    const { appServer, threadId, repositories, inputOf } = this.#context;
+    const { appServer, threadId, repositories, inputOf, brief } = this.#context;
     const { action, message, unheard, settings } = this.#order;
+    await this.#passNotesOn();
     if (action === "prompt") {
       const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));
       this.#unconfirmed.set(message.id, fresh);
@@ -171,14 +180,32 @@ export class CodexTurn {
         ? fresh
         : [{ ...message, prompt: CONTINUE_PROMPT, attachments: [], references: [] }])
         input.push(...(await inputOf(part)));
-      const params = { threadId, clientUserMessageId: message.id, input, ...codexSettings(settings, repositories) };
+      const params = {
+        threadId,
+        clientUserMessageId: message.id,
+        input,
+        ...codexSettings(settings, repositories, action),
+      };
       this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
       return;
     }
-    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings, repositories) });
+    await appServer.call("thread/settings/update", { threadId, ...codexSettings(settings, repositories, action) });
+    if (action === "review" && message.review) {
+      const target = { type: "custom", instructions: await brief(message.review) } as const;
+      this.#started(threadId, TurnAnswer.parse(await appServer.call("review/start", { threadId, target })).turn.id);
+      return;
+    }
     if (action === "compact") await appServer.call("thread/compact/start", { threadId });
     // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
     else this.#outcome = { status: "completed" };
+  }
+
+  async #passNotesOn(): Promise<void> {
+    const { appServer, threadId, record } = this.#context;
+    const content = record.content.notes?.map((text) => ({ type: "input_text", text }));
+    if (!content) return;
+    await appServer.call("thread/inject_items", { threadId, items: [{ type: "message", role: "developer", content }] });
+    record.updateSoon({ notes: undefined });
   }
 
   #wasHeard({ id }: Message): boolean {
@@ -192,9 +219,10 @@ export class CodexTurn {
 
   #catchUp(): void {
     this.#then(async () => {
-      if (this.#order.action !== "compact" || this.#outcome) await this.#goal.apply(this.#order);
+      // A review is read-only, so the goal goes on in a turn of its own.
+      if (!this.review && (this.#order.action !== "compact" || this.#outcome)) await this.#goal.apply(this.#order);
       if (this.#order.isLastRound) await this.#goal.setAside();
-      for (const message of this.#order.steers) await this.#steer(message);
+      for (const message of this.review ? [] : this.#order.steers) await this.#steer(message);
       clearTimeout(this.#stall);
       const outcome = this.#outcome;
       if (!outcome || (outcome.status === "completed" && this.#running.size > 0)) return;

@@ -8,9 +8,10 @@ import type { Site } from "../site.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { type Folder, foldersOf } from "./folders.ts";
 import type { Tokens } from "./remote.ts";
+import { checkpointMounts } from "./store.ts";
 import { addressOf, type Submodule } from "./submodules.ts";
 
-// Puts commits into a workspace that no agent has touched.
+// Puts commits into a workspace.
 
 const isSameTip = (a: Tip, b: Tip | undefined): boolean => a.branch === b?.branch && a.commit === b.commit;
 
@@ -96,6 +97,28 @@ export async function checkOut(workspace: Workspace, base: Base, signal?: AbortS
   }
   workspace.at = base;
   return isPlain;
+}
+
+/** `merge` keeps commits that only the workspace has. Without a branch, the one that is checked out moves. */
+export type Following = { commit: string; start: string; branch?: string; how: "reset" | "merge" };
+
+/** Moves a folder's HEAD to a commit whose files it has already, or has changed further. */
+export async function follow(
+  workspace: Workspace,
+  folder: Folder,
+  { commit, start, branch = "", how }: Following,
+  signal: AbortSignal,
+): Promise<void> {
+  const job: Job = {
+    script: ["follow.sh", folder.path, folder.suffix, start, commit, branch, how],
+    mounts: [...workspace.mounts, ...checkpointMounts(workspace, false)],
+    enclosure: workspace.confinement?.enclosure,
+    signal,
+  };
+  const { submodule, lfs } = tagged(
+    await expectJob(workspace.site.launcher, job, "sandbox_failed", "move the workspace's HEAD"),
+  );
+  if (submodule || lfs) await complete(workspace, folder, submodule ?? [], signal);
 }
 
 /** Reads a script's `TAG:TEXT` records. */

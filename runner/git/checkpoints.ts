@@ -1,12 +1,12 @@
 import fs from "node:fs";
+import type { CommitTitle } from "../../protocol/changes.ts";
 import { type Base, tipsOf } from "../../protocol/environments.ts";
 import { limits } from "../../protocol/limits.ts";
 import { LOCK_FILE } from "../preparation/ecosystems.ts";
-import { guest, type Mount } from "../sandbox/description.ts";
-import { expectJob } from "../sandbox/job.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { checkOut, isSameBase } from "./checkout.ts";
 import type { Folder } from "./folders.ts";
+import { inStore } from "./store.ts";
 
 /** A merge base is empty in a repository that started without a commit. */
 export type Marks = {
@@ -14,6 +14,8 @@ export type Marks = {
   tree: string;
   mergeBase: string;
   otherMergeBases?: string[] | undefined;
+  /** By folder: the repository's HEAD, which the store has. Empty while that is the commit it started from. */
+  heads?: string[] | undefined;
 };
 
 /** `leftOut` are the first few files that could not be read, or that the disk has no room for. */
@@ -26,51 +28,7 @@ export function marksOf(tree: string, [mergeBase = "", ...otherMergeBases]: stri
   return otherMergeBases.length > 0 ? { tree, mergeBase, otherMergeBases } : { tree, mergeBase };
 }
 
-/** A workspace's store, and those that it borrows objects from. */
-export function checkpointMounts(workspace: Workspace, writable: boolean): Mount[] {
-  const { store } = workspace.ground;
-  return [
-    { source: workspace.path("store"), target: "/slipway/store", writable },
-    ...workspace.mirrorMounts,
-    ...(store ? [{ source: store, target: "/slipway/snapshot-store" }] : []),
-  ];
-}
-
-type StoreJob = {
-  script: string;
-  purpose: string;
-  /** `own` names a folder's part of a checkpoint. */
-  args(folder: Folder, own: (tree: string) => string): string[];
-  source?: Workspace;
-  signal?: AbortSignal | undefined;
-};
-
-/**
- * Runs a script for each folder in turn, and gives the lines that each printed. The store is writable only here, where
- * none of the tenant's programs or settings take part. The files are writable only to take those of a `source`.
- */
-async function inStore(workspace: Workspace, job: StoreJob, folders = workspace.folders): Promise<string[][]> {
-  const { script, purpose, args, source, signal } = job;
-  const mounts = [
-    { source: workspace.path("files/workspace"), target: guest.workspace, writable: source !== undefined },
-    ...checkpointMounts(workspace, true),
-    ...(source ? [{ source: source.path("store"), target: "/slipway/other-store" }] : []),
-  ];
-  const outputs: string[][] = [];
-  for (const folder of folders) {
-    const own = (tree: string): string => (workspace.folders.length > 1 ? `${tree}:${folder.name}` : tree);
-    const output = await expectJob(
-      workspace.site.launcher,
-      { script: [script, folder.path, folder.suffix, ...args(folder, own)], mounts, signal },
-      "checkpoint_failed",
-      purpose,
-    );
-    outputs.push(output.split("\n").slice(0, -1));
-  }
-  return outputs;
-}
-
-const commitOf = (base: Base, { index }: Folder): string => tipsOf(base)[index]?.commit ?? "";
+export const commitOf = (base: Base, { index }: Folder): string => tipsOf(base)[index]?.commit ?? "";
 
 /** `reset` starts from the base commit, `first` from the snapshot's own checkpoint, and `next` from the last one. */
 export async function takeCheckpoint(
@@ -94,8 +52,9 @@ export async function takeCheckpoint(
       ? await inStore(workspace, { ...job, script: "join.sh", args: entries }, folders.slice(0, 1))
       : outputs;
   const mergeBases = outputs.map(([, mergeBase = ""]) => mergeBase);
-  const leftOut = folders.flatMap(({ index, prefix }) => outputs[index]?.slice(2).map((file) => prefix + file) ?? []);
-  return { ...marksOf(tree, mergeBases), leftOut };
+  const leftOut = folders.flatMap(({ index, prefix }) => outputs[index]?.slice(3).map((file) => prefix + file) ?? []);
+  const heads = outputs.map(([, , head = ""]) => head);
+  return { ...marksOf(tree, mergeBases), ...(heads.some(Boolean) && { heads }), leftOut };
 }
 
 /** The checkpoint of a workspace that no agent has touched yet. */
@@ -103,39 +62,55 @@ export function takeFirstCheckpoint(workspace: Workspace, base: Base, signal?: A
   return takeCheckpoint(workspace, base, isSameBase(base, workspace.ground.base) ? "first" : "reset", signal);
 }
 
-/** Of one folder. */
-export type RawChanges = Pick<Folder, "name" | "prefix"> & { list: string; patch: Buffer<ArrayBuffer> };
+/** Of one folder. `sizes` has a line for each blob: its id, its size, and 1 if it is next in `contents`. */
+export type RawChanges = Pick<Folder, "name" | "prefix"> &
+  Record<"list" | "sizes", string> &
+  Record<"patch" | "contents", Buffer<ArrayBuffer>>;
 
-/** Compares the turn's two checkpoints, and the whole task with its merge bases. */
+/** `pushed` is by folder. */
+export type Comparison = { base: Base; first: string; before: string; after: Marks; pushed: string[] };
+
+/** Compares two checkpoints, and the whole task with its merge bases. */
 export async function compareCheckpoints(
   workspace: Workspace,
-  base: Base,
-  first: string,
-  before: string,
-  after: Marks,
-): Promise<Record<"turn" | "task", RawChanges[]>> {
-  await inStore(workspace, {
+  { base, first, before, after, pushed }: Comparison,
+): Promise<Record<"turn" | "task", RawChanges[]> & { unpushed: CommitTitle[] }> {
+  const logs = await inStore(workspace, {
     script: "diff.sh",
     purpose: "work out what changed",
     args: (folder, own) => [
       String(limits.blobBytes),
+      String(limits.listedCommits),
       commitOf(base, folder),
-      mergeBasesOf(after)[folder.index] ?? "",
+      ...[mergeBasesOf(after), after.heads, pushed].map((commits) => commits?.[folder.index] ?? ""),
       ...[first, before, after.tree].map(own),
     ],
   });
   const read = (scope: string): Promise<RawChanges[]> =>
     Promise.all(
-      workspace.folders.map(async ({ name, prefix, suffix }) => ({
-        name,
-        prefix,
-        list: await fs.promises.readFile(workspace.path(`store/out/${scope}${suffix}.list`), "utf8"),
-        patch: await fs.promises.readFile(workspace.path(`store/out/${scope}${suffix}.patch`)),
-      })),
+      workspace.folders.map(async ({ name, prefix, suffix }) => {
+        const part = (ending: string): Promise<Buffer<ArrayBuffer>> =>
+          fs.promises.readFile(workspace.path(`store/out/${scope}${suffix}.${ending}`));
+        const [list, sizes, patch, contents] = await Promise.all([
+          part("list"),
+          part("sizes"),
+          part("patch"),
+          part("contents"),
+        ]);
+        return { name, prefix, list: String(list), sizes: String(sizes), patch, contents };
+      }),
     );
   const changes = { turn: await read("turn"), task: await read("task") };
   await fs.promises.rm(workspace.path("store/out"), { recursive: true });
-  return changes;
+  return { ...changes, unpushed: commitTitles(logs.flat()).slice(0, limits.listedCommits) };
+}
+
+/** Reads lines that each have a commit's hash and its title. */
+export function commitTitles(lines: string[]): CommitTitle[] {
+  return lines.flatMap((line) => {
+    const [, id, title = ""] = line.match(/^([0-9a-f]{40}) (.*)$/s) ?? [];
+    return id ? { id, title: title.trim() } : [];
+  });
 }
 
 /** Gives a fresh view of the snapshot the files of a checkpoint in `source`'s store. */

@@ -28,3 +28,9 @@ export function foldersOf(spec: EnvironmentSpec): Folder[] {
     prefix: index === 0 ? "" : `../${name}/`,
   }));
 }
+
+/** Those of these paths, spelled as seen from the first folder, that lie in this one, as seen from it. */
+export function pathsIn({ prefix }: Folder, paths: string[]): string[] {
+  const own = paths.filter((path) => (prefix ? path.startsWith(prefix) : !path.startsWith("../")));
+  return own.map((path) => path.slice(prefix.length));
+}

@@ -25,6 +25,8 @@ const REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 /** What a call to a remote comes with. */
 export type Asking = Pick<GitCall, "onProgress"> & { signal: AbortSignal; tokens: Tokens };
 
+type Shipment = { directory: string; pack: string; commit: string; branch: string };
+
 type Submodule = { name: string; url: string; commit: string };
 
 /** A team's bare copies of its remotes. Sandboxes clone from these, so they never need to reach a remote themselves. */
@@ -58,15 +60,41 @@ export class Mirrors {
   }
 
   tip(url: string, branch: string | null, tokens: Tokens): Promise<Tip> {
-    return findTip(url, branch, async (options, ...patterns) => {
-      const signal = AbortSignal.timeout(limits.remoteAnswerMs);
-      return this.#remote(url, tokens, (address) => ({
-        args: ["ls-remote", ...options, "--", address, ...patterns],
-        signal,
-      })).catch((error) => {
-        throw signal.aborted ? unreachable(url, `no answer in ${limits.remoteAnswerMs / 1000} s`) : error;
-      });
+    return findTip(url, branch, (options, ...patterns) => this.#list(url, tokens, options, patterns));
+  }
+
+  /** Where these branches are now, with their commits fetched. Empty for one that the remote does not have. */
+  async branchTips(url: string, branches: string[], asking: Asking): Promise<string[]> {
+    const refs = branches.map((branch) => `refs/heads/${branch}`);
+    const tipsIn = (listing: string): string[] =>
+      refs.map(
+        (ref) =>
+          listing
+            .split("\n")
+            .find((line) => line.endsWith(`\t${ref}`))
+            ?.split("\t")[0] ?? "",
+      );
+    const own = async (): Promise<string[]> =>
+      tipsIn(await this.#inMirror(url, "for-each-ref", "--format=%(objectname)%09%(refname)", ...refs));
+    const tips = tipsIn(await unlessAborted(this.#list(url, asking.tokens, ["--heads"], refs), asking.signal));
+    if (String(tips) === String(await own())) return tips;
+    return this.#inTurn(url, asking.signal, () => this.#fetchRefs(url, REFSPECS, asking).then(own));
+  }
+
+  /** Verifies a pack into an empty directory, and from there pushes one commit to one branch, never by force. */
+  async push(url: string, { directory, pack, commit, branch }: Shipment, { tokens, ...call }: Asking): Promise<void> {
+    await this.#git({ args: ["init", "--quiet", "--bare", "--template=", directory] });
+    fs.writeFileSync(path.join(directory, "objects/info/alternates"), `${this.directory(url)}/objects\n`);
+    const shallow = this.shallowCommits(url);
+    if (shallow.length > 0) fs.writeFileSync(path.join(directory, "shallow"), `${shallow.join("\n")}\n`);
+    await this.#git({
+      args: ["--git-dir", directory, "index-pack", "--stdin", "--strict"],
+      input: fs.createReadStream(pack),
     });
+    await this.#remote(url, tokens, (address) => ({
+      ...call,
+      args: ["--git-dir", directory, "push", "--quiet", "--", address, `${commit}:refs/heads/${branch}`],
+    }));
   }
 
   /** Fetches every branch and tag, and gives one branch's tip; for null, the default one's. */
@@ -183,6 +211,17 @@ export class Mirrors {
           (await succeeds("merge-base", "--is-ancestor", ref, commit));
         if (isAhead) await succeeds("update-ref", ref, commit);
       }
+    });
+  }
+
+  #list(url: string, tokens: Tokens, options: string[], patterns: string[]): Promise<string> {
+    const signal = AbortSignal.timeout(limits.remoteAnswerMs);
+    const describe = (address: string): GitCall => ({
+      args: ["ls-remote", ...options, "--", address, ...patterns],
+      signal,
+    });
+    return this.#remote(url, tokens, describe).catch((error) => {
+      throw signal.aborted ? unreachable(url, `no answer in ${limits.remoteAnswerMs / 1000} s`) : error;
     });
   }
 

@@ -83,12 +83,13 @@ export async function throughProxy(
   }
 }
 
-/** By origin. */
+/** By a repository's address, by origin and owner, or by origin. */
 export type Tokens = Record<string, string>;
 
 /** Forges that take a bare token accept any user name with it. */
 export function credentialsFor(url: string, tokens: Tokens): { user: string; password: string } | undefined {
-  const token = tokens[URL.parse(url)?.origin ?? ""];
+  const { origin = "", pathname = "" } = URL.parse(url) ?? {};
+  const token = tokens[url] ?? tokens[`${origin}/${pathname.split("/")[1]?.toLowerCase()}`] ?? tokens[origin];
   if (token === undefined) return undefined;
   const [, user = "x-access-token", password = token] = token.match(/^([^:]+):(.+)$/) ?? [];
   return { user, password };

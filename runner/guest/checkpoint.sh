@@ -1,5 +1,6 @@
-# Records a repository's files as a Git tree. Prints the tree, the merge base with the base branch, and then any
-# files that were left out. With `reset` it first takes the tracked files from the base commit.
+# Records a repository's files as a Git tree. Prints the tree, the merge base with the base branch, the repository's
+# HEAD if that has moved, and then any files that were left out. With `reset` it first takes the tracked files from the
+# base commit.
 source /slipway/scripts/store.sh
 source /slipway/scripts/submodules.sh
 source /slipway/scripts/record.sh
@@ -15,11 +16,21 @@ list_new() { git ls-files -z --others --exclude-standard >/tmp/new; }
 # The agent's history can move the merge base, but only to a commit that the remote has. The starting commit is a
 # candidate too, in case the branch was rewritten.
 merge_base() {
-  local head tip base
-  head=$(git --git-dir .git rev-parse --verify --quiet HEAD) && [[ $head != "$commit" ]] &&
-    tip=$(git --git-dir "$mirror" rev-parse --verify --quiet "refs/heads/$branch") &&
+  local tip base
+  tip=$(git --git-dir "$mirror" rev-parse --verify --quiet "refs/heads/$branch") &&
     base=$(GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects git merge-base "$head" "$tip" "$commit") &&
     git rev-parse --verify --quiet "$base^{commit}"
+}
+
+# Copies the agent's commits into the store. They are hashed again, so they cannot be forged.
+import_head() {
+  local known=(${commit:+"^$commit"} ${base:+"^$base"}) last
+  git rev-list --quiet --objects "$head" "${known[@]}" && return
+  if last=$(git rev-parse --verify --quiet refs/imported); then known+=("^$last"); fi
+  printf '%s\n' "$head" "${known[@]}" |
+    GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects git pack-objects --quiet --revs --window 0 --stdout |
+    git index-pack --stdin --max-input-size="$room" >/dev/null &&
+    git rev-list --quiet --objects "$head" "${known[@]}" && git update-ref refs/imported "$head"
 }
 
 if [[ $mode == reset && $commit ]]; then git read-tree --reset "$commit"; fi
@@ -86,6 +97,12 @@ if [[ $mode != next || -s /tmp/changed ]]; then
     git update-index --index-info
 fi
 
-echo "$tree"
-merge_base 2>/dev/null || echo "$commit"
+base=$commit
+if head=$(git --git-dir .git rev-parse --verify --quiet 'HEAD^{commit}' 2>/dev/null) && [[ $head != "$commit" ]]; then
+  base=$(merge_base 2>/dev/null) || base=$commit
+  import_head 2>/dev/null || head=
+else
+  head=
+fi
+printf '%s\n' "$tree" "$base" "$head"
 head -n 5 /tmp/left-out

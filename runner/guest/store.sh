@@ -18,7 +18,7 @@ if [[ ! -e $GIT_DIR/HEAD ]]; then
     [[ ! -d $objects ]] || echo "$objects"
   done >"$GIT_DIR/objects/info/alternates"
   # Checkpoints hold files byte for byte, and the repository cannot mark a text file as not to be shown.
-  echo '* -text -filter -ident -working-tree-encoding !eol !diff' >"$GIT_DIR/info/attributes"
+  echo '* -text -filter -ident -working-tree-encoding !eol !diff !merge !conflict-marker-size' >"$GIT_DIR/info/attributes"
   printf '[core]\n\tquotePath = false\n\tlooseCompression = 1\n' >"$GIT_DIR/config"
   [[ ! -e $snapshot/index ]] || cp -p "$snapshot/index" "$GIT_DIR/index"
   # The repository's own list of ignored files is read once, when setup has ended and before any agent could add to it.
@@ -29,4 +29,5 @@ fi
 # Jobs on one store run one at a time, so a lock is from one that was killed.
 rm -f "$GIT_DIR/index.lock"
 
+has_object() { git cat-file -e "$1" 2>/dev/null; }
 empty_tree() { git hash-object -t tree /dev/null; }

@@ -1,8 +1,6 @@
 # Sourced after store.sh. Checkpoints hold a checked-out submodule as ordinary files, so the trees that they are
 # compared with need its files too.
 
-has_object() { git cat-file -e "$1" 2>/dev/null; }
-
 # Copies a commit and its files from the submodule at a path. They are hashed again, so they cannot be forged.
 import_commit() {
   local objects

@@ -1,6 +1,5 @@
-import { storeChanges } from "../git/changes.ts";
-import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
-import type { Link } from "../link/link.ts";
+import type { BetweenTurns } from "./git-work.ts";
+import { recordFiles } from "./recording.ts";
 import type { TaskSandbox } from "./task-sandbox.ts";
 
 const AFTER_EDIT_MS = 100;
@@ -11,8 +10,7 @@ const REST_FACTOR = 10;
 /** Keeps the whole task's diff true while people change its files between turns. */
 export class Edits {
   readonly #sandbox: TaskSandbox;
-  readonly #link: Link;
-  readonly #betweenTurns: (step: () => Promise<void>) => Promise<void>;
+  readonly #betweenTurns: BetweenTurns;
   #timer: NodeJS.Timeout | undefined;
   /** Set from the first sign of a change until the checkpoint begins. */
   #dueAt: number | undefined;
@@ -20,9 +18,8 @@ export class Edits {
   #isWaitingItsTurn = false;
   #tookMs = 0;
 
-  constructor(sandbox: TaskSandbox, link: Link, betweenTurns: (step: () => Promise<void>) => Promise<void>) {
+  constructor(sandbox: TaskSandbox, betweenTurns: BetweenTurns) {
     this.#sandbox = sandbox;
-    this.#link = link;
     this.#betweenTurns = betweenTurns;
   }
 
@@ -39,7 +36,9 @@ export class Edits {
     clearTimeout(this.#timer);
     if (this.#dueAt !== undefined && !this.#isWaitingItsTurn) {
       this.#isWaitingItsTurn = true;
-      this.#recording = this.#betweenTurns(() => this.#record());
+      this.#recording = this.#betweenTurns(() => this.#record()).catch((error) =>
+        console.error("Runner: people's edits could not be recorded:", error),
+      );
     }
     return this.#recording;
   }
@@ -56,25 +55,9 @@ export class Edits {
   async #record(): Promise<void> {
     this.#dueAt = undefined;
     this.#isWaitingItsTurn = false;
-    const { record, directory } = this.#sandbox;
-    const { base, firstTree } = record.content;
-    if (!base || !firstTree) return;
+    if (!this.#sandbox.record.content.firstTree) return;
     const started = performance.now();
-    const workspace = await directory.workspace();
-    const { leftOut: _, ...now } = await takeCheckpoint(workspace, base, "next");
-    if (!record.isShown(now)) {
-      const change = { edited: now, isShownInDoubt: undefined };
-      // One that fails is made good by the next turn or sleep.
-      const saving = directory.saveTurn(undefined, change).catch((error) => console.error("Runner:", error));
-      try {
-        const { task } = await compareCheckpoints(workspace, base, firstTree, now.tree, now);
-        const [changes] = await Promise.all([storeChanges(task, (bytes) => this.#link.upload(bytes)), saving]);
-        this.#link.report({ type: "filesChanged", changes });
-        record.update(change);
-      } finally {
-        await saving;
-      }
-    }
+    await recordFiles(this.#sandbox);
     this.#tookMs = performance.now() - started;
   }
 }

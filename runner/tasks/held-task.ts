@@ -61,8 +61,7 @@ export class HeldTask implements Held {
     this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, this.#link);
     this.#visits = new Visits({
       sandbox: this.#sandbox,
-      link: this.#link,
-      betweenTurns: (step) => this.#then("people's edits", step),
+      betweenTurns: (step) => this.#inTurn(step),
       onChange: () => this.#reconsider(),
     });
     this.#link.onParcel = (parcel) => {
@@ -158,7 +157,12 @@ export class HeldTask implements Held {
     this.#newestTurn ??= this.#pickUp(order?.number);
     if (order && order.number > this.#newestTurn) {
       this.#newestTurn = order.number;
-      this.#enqueue(order.number, (turn) => turn.run(order));
+      this.#visits.git.stopLooking();
+      this.#enqueue(order.number, async (turn) => {
+        await turn.run(order);
+        const hasChanges = this.#sandbox.record.content.turn?.result?.changes?.task;
+        if (hasChanges && !this.#isEnding) this.#visits.git.lookSoon(order.branch.name);
+      });
     }
     for (const [number, turn] of this.#turns) if (number !== order?.number || order.stop) turn.interrupt(stopped);
     if (this.#drain === "now") this.#interrupt(runnerDrained);
@@ -200,9 +204,12 @@ export class HeldTask implements Held {
   }
 
   /** Whatever takes checkpoints or saves goes one at a time. */
-  #inTurn(step: () => Promise<void>): Promise<void> {
+  #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
     const done = this.#work.then(step);
-    this.#work = done.catch(() => {});
+    this.#work = done.then(
+      () => {},
+      () => {},
+    );
     return done;
   }
 

@@ -2,25 +2,34 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { Edit } from "../../protocol/changes.ts";
 import { Base, tipsOf } from "../../protocol/environments.ts";
 import type { TurnResult } from "../../protocol/link.ts";
 import { Attachment } from "../../protocol/messages.ts";
-import { Commit, Count } from "../../protocol/values.ts";
+import { Commit, Count, Id } from "../../protocol/values.ts";
 import { marksOf, mergeBasesOf } from "../git/checkpoints.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 
 const WRITE_SOON_MS = 100;
+const KEPT_NOTES = 50;
 
-const MergeBase = Commit.or(z.literal(""));
+const CommitOrNone = Commit.or(z.literal(""));
 
 /** Where a task stood at the end of a turn: all that a fork needs. */
 const Landmark = z.object({
   tree: Commit,
-  mergeBase: MergeBase,
-  otherMergeBases: z.array(MergeBase).optional(),
+  mergeBase: CommitOrNone,
+  otherMergeBases: z.array(CommitOrNone).optional(),
+  heads: z.array(CommitOrNone).optional(),
+  /** Of a turn: the checkpoint that it began with. */
+  before: Commit.optional(),
   thread: z.object({ id: z.string(), lastTurnId: z.string() }).optional(),
 });
 export type Landmark = z.infer<typeof Landmark>;
+
+/** An edit, as far as undoing it needs. */
+const Step = z.object({ id: Id, kind: Edit.shape.kind, before: Commit, tree: Commit });
+export type Step = z.infer<typeof Step>;
 
 /** What of a task's record goes with it to another runner. */
 export const PortableRecord = z
@@ -43,6 +52,13 @@ export const PortableRecord = z
     landmarks: z.record(z.string(), Landmark),
     /** Where people's edits have left the files since the newest landmark. */
     edited: Landmark,
+    edits: z.array(Step),
+    /** By folder: the newest commit of the task's branch that the files have taken in. */
+    pushed: z.array(CommitOrNone),
+    /** What Codex has yet to be told of changes that it did not make. */
+    notes: z.array(z.string()),
+    /** The checks that have run on the first tree, and whether each failed there. */
+    failedBefore: z.array(z.tuple([z.string(), z.boolean()])),
     /** What the next turn should say of files that a lost runner took with it. */
     loss: z.string().max(1000),
     /** The lock files for which maintenance has yet to run. */
@@ -76,9 +92,16 @@ export function newestLandmark(record: PortableRecord): Landmark | undefined {
 }
 
 /** Every checkpoint that it names, oldest first. */
-export function treesOf({ firstTree, landmarks = {}, edited }: PortableRecord): string[] {
-  const trees = [firstTree, ...Object.values(landmarks).map(({ tree }) => tree), edited?.tree];
-  return [...new Set(trees.flatMap((tree) => tree ?? []))];
+export function treesOf({ firstTree, landmarks = {}, edits = [], edited }: PortableRecord): string[] {
+  const steps = [...edits, ...Object.values(landmarks)].flatMap(({ before, tree }) => [before, tree]);
+  return [...new Set([firstTree, ...steps, edited?.tree].flatMap((tree) => tree ?? []))];
+}
+
+/** Every HEAD that it names, oldest first. */
+export function headsOf({ landmarks = {}, edited }: PortableRecord): string[] {
+  return [
+    ...new Set([...Object.values(landmarks), edited].flatMap((landmark) => landmark?.heads?.filter(Boolean) ?? [])),
+  ];
 }
 
 /** What a runner must remember about a task across its own death. */
@@ -102,8 +125,13 @@ export class TaskRecord {
     return (
       !this.#content.isShownInDoubt &&
       now.tree === shown?.tree &&
-      isDeepStrictEqual(mergeBasesOf(now), mergeBasesOf(shown))
+      isDeepStrictEqual([mergeBasesOf(now), now.heads], [mergeBasesOf(shown), shown.heads])
     );
+  }
+
+  /** Leaves Codex a note for its next turn. */
+  tellCodex(note: string): void {
+    this.update({ notes: [...(this.#content.notes ?? []), note].slice(-KEPT_NOTES) });
   }
 
   /** For a change that matters only once something else is written. */

@@ -1,7 +1,8 @@
 import path from "node:path";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { allOrFirstFailure } from "../failures.ts";
-import { adoptStore, resetFiles, restoreCheckpoint, takeCheckpoint } from "../git/checkpoints.ts";
+import { follow } from "../git/checkout.ts";
+import { adoptStore, commitOf, resetFiles, restoreCheckpoint, takeCheckpoint } from "../git/checkpoints.ts";
 import { restoreHistories } from "../git/history.ts";
 import { type Transfer, unpackArchives, unpackLayer } from "../layers/layers.ts";
 import { corrupt, type PartSource } from "../layers/parts.ts";
@@ -16,13 +17,14 @@ import type { SaveManifest } from "./save-manifest.ts";
 const ROOM_FACTOR = 1.25;
 
 /** What a fork takes of its parent's save: the checkpoints and the thread up to a turn. */
-export function forkOf({ record: parent, ...stored }: SaveManifest, turn: number): SaveManifest {
-  const { base, firstTree, imageBytes } = parent;
+export function forkOf({ record: parent, ...stored }: SaveManifest, turn: number, takesEdits: boolean): SaveManifest {
+  const { base, firstTree, imageBytes, edits, failedBefore } = parent;
   const attachments = parent.attachments?.filter((attachment) => attachment.turn <= turn);
   const landmarks = Object.fromEntries(
     Object.entries(parent.landmarks ?? {}).filter(([number]) => Number(number) <= turn),
   );
-  const record: PortableRecord = { base, firstTree, imageBytes, attachments, landmarks };
+  const record: PortableRecord = { base, firstTree, imageBytes, attachments, landmarks, edits, failedBefore };
+  if (takesEdits) record.edited = parent.edited;
   return { ...stored, record: { ...record, origin: landmarkAt(record, turn) }, files: null, rest: null };
 }
 
@@ -48,7 +50,7 @@ export async function restoreWorkspace(
 async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Transfer<PartSource>): Promise<void> {
   const { record, turns, files, rest } = manifest;
   const { base, firstTree } = record;
-  const tree = newestLandmark(record)?.tree;
+  const { tree, heads = [] } = newestLandmark(record) ?? {};
   if (!base || !firstTree || !tree) throw corrupt("the task's save has no checkpoint");
   const { site, folders, mirrors, codexHome: codex, tmp } = workspace;
   const { signal } = transfer;
@@ -62,11 +64,18 @@ async function fill(workspace: Workspace, manifest: SaveManifest, transfer: Tran
     files && unpackLayer(files, workspace.roots, transfer),
   ]);
 
-  if (!files) return restoreCheckpoint(workspace, base, workspace, tree, signal);
-  await allOrFirstFailure([adoptStore(workspace, base, firstTree, files.tree, signal), reindex(workspace, signal)]);
-  if (rest) return;
-  await takeCheckpoint(workspace, base, "next", signal);
-  await resetFiles(workspace, workspace, tree, signal);
+  if (files) {
+    await allOrFirstFailure([adoptStore(workspace, base, firstTree, files.tree, signal), reindex(workspace, signal)]);
+    if (rest) return;
+    await takeCheckpoint(workspace, base, "next", signal);
+    await resetFiles(workspace, workspace, tree, signal);
+  } else {
+    await restoreCheckpoint(workspace, base, workspace, tree, signal);
+  }
+  for (const folder of folders) {
+    const commit = heads[folder.index];
+    if (commit) await follow(workspace, folder, { commit, start: commitOf(base, folder), how: "reset" }, signal);
+  }
 }
 
 /** Only makes the agent's next `git status` quick, so a failure does not matter. */

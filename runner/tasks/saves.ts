@@ -3,15 +3,16 @@ import { tipsOf } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Archive } from "../../protocol/layers.ts";
 import { allOrFirstFailure, diskFull } from "../failures.ts";
-import { checkpointMounts, mergeBasesOf } from "../git/checkpoints.ts";
+import { mergeBasesOf } from "../git/checkpoints.ts";
 import { joinHistories, listHistories, storeHistory } from "../git/history.ts";
+import { checkpointMounts } from "../git/store.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import { mountsOf, packAll, packWith, type Transfer } from "../layers/layers.ts";
 import { type PartStore, storeManifest } from "../layers/parts.ts";
 import type { Link } from "../link/link.ts";
 import type { Histories } from "../snapshots/manifest.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-import { newestLandmark, PortableRecord, type RecordContent, treesOf } from "./record.ts";
+import { headsOf, newestLandmark, PortableRecord, type RecordContent, treesOf } from "./record.ts";
 import { listParts, SaveManifest } from "./save-manifest.ts";
 
 /** After this many archives of turns, the next has everything, so that a restore reads a bounded number. */
@@ -115,12 +116,21 @@ export class Saves {
   ): Promise<Archive | undefined> {
     const stored = [workspace.ground.tree ?? [], earlier ? treesOf(earlier.record) : []].flat();
     const atSleep = earlier ? undefined : this.#known?.manifest.files?.tree;
-    const fresh = treesOf(record)
+    const storedHeads = earlier ? headsOf(earlier.record) : [];
+    const heads = headsOf(record).filter((head) => !storedHeads.includes(head));
+    const trees = treesOf(record)
       .concat(atSleep ?? [])
       .filter((tree) => !stored.includes(tree));
+    const fresh = [...trees, ...heads];
     if (fresh.length === 0) return undefined;
-    const based = record.base ? tipsOf(record.base).map(({ commit }) => commit && `${commit}^{tree}`) : [];
-    const elsewhere = [stored[0], stored.at(-1), ...based];
+    const started = record.base ? tipsOf(record.base).map(({ commit }) => commit) : [];
+    const ancestors = heads.length > 0 ? [...started, storedHeads.at(-1)] : [];
+    const elsewhere = [
+      stored[0],
+      stored.at(-1),
+      ...started.map((commit) => commit && `${commit}^{tree}`),
+      ...ancestors,
+    ];
     const revisions = [...fresh, ...elsewhere.flatMap((tree) => (tree ? `^${tree}` : []))];
     // The pack may be large, and a sandbox's own /tmp is memory.
     await using tmp = workspace.site.disk.scratchDirectory();

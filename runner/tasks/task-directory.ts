@@ -17,8 +17,7 @@ import { Saves } from "./saves.ts";
 export type TaskAssignment = Extract<Assignment, { kind: "task" }>;
 
 const AFTER_LOSS = "The task's runner was lost, so it goes on here from its last finished turn.";
-const SINCE_SLEEP =
-  "Ignored files, the home directory and the agent's own commits are as they were when it last slept, or as in the snapshot.";
+const SINCE_SLEEP = "Ignored files and the home directory are as they were when it last slept, or as in the snapshot.";
 
 /** A task's record and workspace on this runner: the ones that it has, or if the edge has newer ones, those. */
 export class TaskDirectory {
@@ -138,10 +137,10 @@ export class TaskDirectory {
   }
 
   async #restore(save: Save): Promise<Workspace> {
-    const { build, epoch, forkedAt, home } = this.#assignment;
+    const { build, epoch, forkedAt, takesEdits = false, home } = this.#assignment;
     const { parts, signal } = this.#link;
     const stored = await readManifest(save.manifest, SaveManifest, parts, signal);
-    const manifest = forkedAt === undefined ? stored : forkOf(stored, forkedAt);
+    const manifest = forkedAt === undefined ? stored : forkOf(stored, forkedAt, takesEdits);
     const workspace = await restoreWorkspace(build, this.#placing, manifest, { site: this.#site, parts, signal });
     try {
       const { record, rest } = manifest;

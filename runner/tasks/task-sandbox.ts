@@ -11,6 +11,7 @@ import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
 import { askTips } from "../git/checkout.ts";
 import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
+import { identityOf } from "../git/identity.ts";
 import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
@@ -38,11 +39,13 @@ type Live = { agent: Agent; activity: ActivityWatch };
 export class TaskSandbox {
   readonly directory: TaskDirectory;
   readonly record: TaskRecord;
-  readonly supply = new Supply((hosts) => this.#link.report({ type: "traffic", hosts }));
+  readonly link: Link;
+  /** The environment's, and as of the newest turn the task's own. */
+  checks: string[];
+  readonly supply = new Supply((hosts) => this.link.report({ type: "traffic", hosts }));
   readonly #site: Site;
   readonly #standbys: Standbys;
   readonly #assignment: TaskAssignment;
-  readonly #link: Link;
   #live: Live | undefined;
   #permissions: Permissions | undefined;
   #variables: Record<string, string> | undefined;
@@ -52,7 +55,8 @@ export class TaskSandbox {
     this.#site = site;
     this.#standbys = standbys;
     this.#assignment = assignment;
-    this.#link = link;
+    this.link = link;
+    this.checks = assignment.build.spec.checks;
     this.directory = new TaskDirectory(site, assignment, link, this.supply);
     this.record = this.directory.record;
     // The remote is asked while the link is still connecting. The first turn hears of a failure.
@@ -69,7 +73,7 @@ export class TaskSandbox {
   }
 
   async wake(
-    { settings: { model, plan, permissions }, message: { author }, directory }: TurnOrder,
+    { settings: { model, isReadOnly, permissions }, message: { author }, directory }: TurnOrder,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Awake> {
@@ -86,17 +90,15 @@ export class TaskSandbox {
     await this.#maintain(workspace, entries, signal);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
-    if (hasOtherPermissions || this.#live?.agent.isReadOnly !== plan) await this.endProcesses();
+    if (hasOtherPermissions || this.#live?.agent.isReadOnly !== isReadOnly) await this.endProcesses();
     this.#permissions = permissions;
-    const { agent, activity } = await this.#liveIn(directory, workspace, plan, entries, signal);
+    const { agent, activity } = await this.#liveIn(directory, workspace, isReadOnly, entries, signal);
     // The standby's thread has had no turn, so it can simply be replaced.
     if (agent.thread && agent.thread.directory !== agent.directory)
       await unlessAborted(agent.startThread(model), signal);
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
-    workspace.give(
-      "gitconfig",
-      `[user]\n\tname = ${JSON.stringify(author.name)}\n\temail = ${author.id}@users.slipway.invalid\n`,
-    );
+    const { name, email } = identityOf(author);
+    workspace.give("gitconfig", `[user]\n\tname = ${JSON.stringify(name)}\n\temail = ${email}\n`);
     const checkpoint = async (): Promise<Checkpoint> =>
       started?.checkpoint ??
       (this.record.content.firstTree ? takeCheckpoint(workspace, base, "next") : takeFirstCheckpoint(workspace, base));
@@ -153,11 +155,11 @@ export class TaskSandbox {
   async #liveIn(
     wanted: string,
     workspace: Workspace,
-    plan: boolean,
+    isReadOnly: boolean,
     entries: TurnEntries,
     signal: AbortSignal,
   ): Promise<Live> {
-    const launch = async (): Promise<Live> => this.#adopt(await Agent.launch(workspace, plan));
+    const launch = async (): Promise<Live> => this.#adopt(await Agent.launch(workspace, isReadOnly));
     let live = this.isAwake && this.#live ? this.#live : await launch();
     const found = await unlessAborted(live.agent.findDirectory(wanted), signal);
     if (!found)
@@ -175,7 +177,7 @@ export class TaskSandbox {
   #adopt(agent: Agent): Live {
     this.#live = {
       agent,
-      activity: new ActivityWatch(agent, (activity) => this.#link.report({ type: "activity", activity })),
+      activity: new ActivityWatch(agent, (activity) => this.link.report({ type: "activity", activity })),
     };
     return this.#live;
   }

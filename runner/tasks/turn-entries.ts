@@ -30,7 +30,7 @@ export class TurnEntries {
       this.#onFull();
       return;
     }
-    const entry: NewEntry = { id: this.#idOf(key), turn: this.turn, ...cut(content) };
+    const entry: NewEntry = { id: this.idOf(key), turn: this.turn, ...cut(content) };
     const wasOpen = this.#open.delete(key);
     if (state === "open") this.#open.set(key, entry.text.length);
     if (state === "open" || (entry.text === content.text && entry.body === content.body)) {
@@ -66,7 +66,7 @@ export class TurnEntries {
     const room = limits.entryCharacters - offset;
     const text = delta.length > room ? delta.slice(0, room).toWellFormed() + STILL_COMING : delta;
     this.#open.set(key, offset + text.length);
-    this.#link.report({ type: "append", id: this.#idOf(key), offset, text });
+    this.#link.report({ type: "append", id: this.idOf(key), offset, text });
   }
 
   /** Says a thing once in a turn. */
@@ -87,7 +87,7 @@ export class TurnEntries {
   }
 
   /** Ids are short because every delta carries one, and the runner's own so that the sandbox cannot name another entry. */
-  #idOf(key: string): string {
+  idOf(key: string): string {
     const id = this.#ids.get(key) ?? `${this.turn}:${this.#ids.size + 1}`;
     this.#ids.set(key, id);
     return id;

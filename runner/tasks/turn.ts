@@ -1,20 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Check } from "../../protocol/checks.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
-import { skipped } from "../checks/checks.ts";
-import { CodexTurn } from "../codex/turn.ts";
+import { skipped } from "../../protocol/verdict.ts";
+import { CodexTurn, type TurnContext } from "../codex/turn.ts";
+import { bringIn } from "../delivery/bring-in.ts";
 import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
-import { storeChanges } from "../git/changes.ts";
-import { compareCheckpoints, takeCheckpoint } from "../git/checkpoints.ts";
+import { takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
 import { collectProposal } from "../preparation/conversation.ts";
+import { reviewBrief } from "../review/brief.ts";
 import { inputFor } from "./attachments.ts";
 import { type Landmark, landmarkAt, type RecordContent } from "./record.ts";
+import { recorded, recordFiles, someOf, storeDiffs } from "./recording.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
-import { checkTurn, intoEntries } from "./turn-checks.ts";
+import { checkTurn } from "./turn-checks.ts";
 import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
 
@@ -72,7 +73,11 @@ export class TurnRun {
 
   async run(order: TurnOrder): Promise<void> {
     this.#sandbox.supply.onBlocked = (blocked, message) => this.#entries.notice("warning", message, blocked);
-    await this.#start(order).catch((error) => this.#fail(error));
+    this.#order ??= order;
+    this.#sandbox.checks = order.checks;
+    await (order.action === "check" ? this.#startWithoutCodex() : this.#start(order)).catch((error) =>
+      this.#fail(error),
+    );
     await this.#finish();
   }
 
@@ -90,11 +95,36 @@ export class TurnRun {
     this.#link.report({ type: "turnEnded", turn: this.#number, result });
   }
 
+  async #startWithoutCodex(): Promise<void> {
+    const { base, now } = await recordFiles(this.#sandbox);
+    // The edge has to know the checkpoint that the receipts name, even if nothing has changed.
+    this.#sandbox.record.update({ turn: { number: this.#number, before: now.tree }, isShownInDoubt: true });
+    this.#link.report({ type: "turnStarted", turn: this.#number, base });
+  }
+
+  /** A remote that is away, or a conflict, does not keep the turn from working on the files that it has. */
+  async #bringIn({ name, bringIn: how }: TurnOrder["branch"]): Promise<void> {
+    const { signal } = this.#abort;
+    const asking = { signal, tokens: this.#sandbox.supply.provisions.repositoryTokens };
+    const warn = (text: string): void => this.#entries.notice("warning", text);
+    try {
+      const { conflicts } = await bringIn(this.#sandbox, name, how === "markers", asking);
+      if (conflicts.length > 0)
+        warn(
+          `What others pushed to ${name} is not brought in, because it conflicts with the task in ${someOf(conflicts)}.`,
+        );
+    } catch (error) {
+      if (signal.aborted || how === "markers") throw error;
+      warn(`What others may have pushed to ${name} is not brought in. ${explain(error).message}`);
+    }
+  }
+
   async #start(order: TurnOrder): Promise<void> {
     const { signal } = this.#abort;
     const { record } = this.#sandbox;
     const number = this.#number;
     signal.throwIfAborted();
+    if (order.branch.bringIn) await this.#bringIn(order.branch);
     const awake = await this.#sandbox.wake(order, this.#entries, signal);
     signal.throwIfAborted();
     const { base, threadId } = awake;
@@ -147,8 +177,12 @@ export class TurnRun {
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
       inputFor(message, { workspace, link: this.#link, record, entries });
     const repositories = workspace.folders.map(({ path }) => path);
+    const brief: TurnContext["brief"] = async (target) => {
+      await ready;
+      return reviewBrief(await recorded(this.#sandbox), target, this.#abort.signal);
+    };
     const codex = new CodexTurn(
-      { appServer, threadId, repositories, record, entries, inputOf, onWaiting, onRound },
+      { appServer, threadId, repositories, record, entries, inputOf, brief, onWaiting, onRound },
       order,
     );
     this.#codex = codex;
@@ -183,6 +217,7 @@ export class TurnRun {
     const { usage, problem, retryAt } = gateway.shut();
     this.#gateway = undefined;
     this.#result.usage = usage;
+    this.#result.findings = codex.review?.findings;
     await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
     activity.flush();
     // A command that ran out of space just fails, and Codex goes on as if all were well.
@@ -208,7 +243,7 @@ export class TurnRun {
     const saving = closing && this.#save(closing.then(withLandmark));
     const landmark = await closing?.catch((error) => this.#fail(error));
     const isCompared = landmark && (await this.#compare(landmark).catch((error) => this.#fail(error)));
-    if (this.#result.changes?.turn && landmark) this.#result.checks = await this.#check(landmark.tree);
+    if (landmark) await this.#check(landmark.tree).catch((error) => this.#fail(error));
     // Also when it came too late for Codex's part: a Stop ends all of the task's processes.
     if (this.#abort.signal.aborted) await this.#sandbox.endProcesses();
     if (landmark && !this.#result.problem) await this.#propose().catch((error) => this.#fail(error));
@@ -260,39 +295,28 @@ export class TurnRun {
     const lastTurnId = turn?.lastTurnId;
     const thread =
       threadId && lastTurnId ? { id: threadId, lastTurnId } : landmarkAt(record.content, this.#number)?.thread;
-    return { ...marks, thread };
+    return { ...marks, before: turn?.before, thread };
   }
 
   /** Stores the diffs, if anything has changed. */
   async #compare(after: Landmark): Promise<true> {
-    const { record, directory } = this.#sandbox;
-    const { base, firstTree, turn } = record.content;
-    if (!base || !firstTree || !turn?.before || (after.tree === turn.before && record.isShown(after))) return true;
-    const raw = await compareCheckpoints(await directory.workspace(), base, firstTree, turn.before, after);
-    const upload = this.#link.upload.bind(this.#link);
-    const [turnChanges, taskChanges] = await Promise.all([
-      storeChanges(raw.turn, upload),
-      storeChanges(raw.task, upload),
-    ]);
-    this.#result.changes = { turn: turnChanges, task: taskChanges };
+    const { record } = this.#sandbox;
+    const { before } = after;
+    if (before && (after.tree !== before || !record.isShown(after)))
+      this.#result.changes = await storeDiffs(this.#sandbox, before, after);
     return true;
   }
 
-  async #check(tree: string): Promise<Check[]> {
-    const source = await this.#sandbox.directory.workspace();
-    const { base } = this.#sandbox.record.content;
-    const checks = source.build.spec.checks.map(skipped);
-    if (this.#result.problem || !base) return checks;
-    try {
-      let index = 0;
-      const observer = intoEntries(this.#entries, (check) => {
-        checks[index++] = check;
-      });
-      await checkTurn(source, base, tree, this.#abort.signal, observer);
-    } catch (error) {
-      this.#fail(error);
-    }
-    return checks;
+  /** Checks are due when the turn has changed files, or has worked on files that people changed after the last run. */
+  async #check(tree: string): Promise<void> {
+    const { problem, changes } = this.#result;
+    const { action, checkedTree = tree, settings, checks = this.#sandbox.checks } = this.#order ?? {};
+    const isDue = changes?.turn || action === "check" || (checkedTree !== tree && !settings?.isReadOnly);
+    if (!isDue || checks.length === 0) return;
+    this.#result.checks = checks.map(skipped);
+    const isCutShort = problem && [...INTERRUPTIONS, "rate_limited", "checkpoint_failed"].includes(problem.code);
+    if (!isCutShort && !this.#abort.signal.aborted)
+      await checkTurn(this.#sandbox, tree, this.#result.checks, this.#entries, this.#abort.signal);
   }
 
   async #propose(): Promise<void> {

@@ -2,17 +2,16 @@ import type { Channel } from "../../protocol/channel.ts";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
-import type { Link } from "../link/link.ts";
 import { servePreview } from "../services/preview.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { TaskTerminals } from "../terminals/task-terminals.ts";
 import { Edits } from "./edits.ts";
+import { type BetweenTurns, GitWork } from "./git-work.ts";
 import type { TaskSandbox } from "./task-sandbox.ts";
 
 export type VisitsOwner = {
   sandbox: TaskSandbox;
-  link: Link;
-  betweenTurns(step: () => Promise<void>): Promise<void>;
+  betweenTurns: BetweenTurns;
   /** A channel or a terminal has begun or ended. */
   onChange(): void;
 };
@@ -22,14 +21,17 @@ export class Visits {
   readonly channels: Channels;
   readonly terminals: TaskTerminals;
   readonly edits: Edits;
+  readonly git: GitWork;
   hasHadAny = false;
   readonly #files: TaskFiles;
   readonly #workspace: () => Promise<Workspace>;
 
-  constructor({ sandbox, link, betweenTurns, onChange }: VisitsOwner) {
+  constructor({ sandbox, betweenTurns, onChange }: VisitsOwner) {
+    const { link } = sandbox;
     const workspace = (): Promise<Workspace> => sandbox.directory.workspace();
     this.#workspace = workspace;
-    this.edits = new Edits(sandbox, link, betweenTurns);
+    this.edits = new Edits(sandbox, betweenTurns);
+    this.git = new GitWork(sandbox, betweenTurns);
     this.#files = new TaskFiles({ repository: sandbox.repository, workspace, onEdit: () => this.edits.noteEdit() });
     this.terminals = new TaskTerminals({
       async workspace() {
@@ -53,6 +55,7 @@ export class Visits {
   async end(): Promise<void> {
     await this.channels.cutAll();
     await Promise.all([this.terminals.stopAll(), this.#files.close()]);
+    this.git.stopLooking();
     await this.edits.flush();
   }
 
@@ -65,6 +68,11 @@ export class Visits {
       case "readServiceLog":
       case "restartService":
         return this.#serving(({ services }) => services.serve(request), request.ask === "restartService");
+      case "undo":
+      case "push":
+      case "listRevisions":
+      case "lookAtRemotes":
+        return this.git.serve(request, channel);
       case "openShell":
         return Promise.reject(new Error("Only a build has a shell of this kind."));
       default:

@@ -59,6 +59,7 @@ export const CHANGES_BY_READERS = [
   "POST /push/test",
   "PUT /teams/:team/inbox",
   "PUT /teams/:team/inbox/:task",
+  "PUT /teams/:team/tasks/:task/viewed",
   "POST /teams/:team/tasks/:task/previews",
 ];
 
@@ -71,6 +72,9 @@ export const GUARDED_READS = {
   "GET /teams/:team/personal-connections/chatgpt/limits": "work",
   "GET /teams/:team/personal-values": "work",
   "GET /teams/:team/builds/:build/terminal/socket": "manage",
+  "GET /teams/:team/forges/:forge/repositories": "manage",
+  "GET /teams/:team/forge-branches": "manage",
+  "GET /teams/:team/github-app-form": "manage",
   "GET /teams/:team/limits": "manage",
   "GET /teams/:team/audit": "manage",
   "GET /teams/:team/audit.csv": "manage",

@@ -1,4 +1,3 @@
-import { getMimeType } from "hono/utils/mime";
 import { z } from "zod";
 import { Directory, FileContent, FileMatches, type Lookup, SavedFile, Skills } from "../../protocol/files.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -7,7 +6,7 @@ import type { Bindings } from "../bindings.ts";
 import { servedBuild } from "../environments/publish.ts";
 import { publishedBuild } from "../environments/store.ts";
 import { askRunner } from "../fleet/pools.ts";
-import { contentDisposition } from "../http/downloads.ts";
+import { inertFile } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { limitBody } from "../http/input.ts";
 import { unwrap } from "../objects/outcome.ts";
@@ -15,9 +14,6 @@ import { taskAt } from "../tasks/lookup.ts";
 import { askSandbox, connectToSandbox, workingDirectoryOf } from "../tasks/sandbox.ts";
 
 const Done = z.object({});
-
-/** An SVG can hold scripts. It is only ever an image or a download, and runs nothing even if it is opened. */
-const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 async function lookUp(env: Bindings, params: { team: string; environment: string }, lookup: Lookup): Promise<unknown> {
   const served = await servedBuild(env, await publishedBuild(env, params.team, params.environment));
@@ -48,14 +44,7 @@ export const fileHandlers = {
 
   async "GET /teams/:team/tasks/:task/files/content"(request) {
     const { path } = request.query;
-    const body = unwrap(await taskAt(request).stream({ ask: "download", path }));
-    const type = getMimeType(path.toLowerCase());
-    const headers = {
-      "content-type": type?.startsWith("image/") ? type : "application/octet-stream",
-      "content-disposition": contentDisposition("attachment", path.slice(path.lastIndexOf("/") + 1)),
-      "content-security-policy": INERT,
-    };
-    return new Response(body, { headers });
+    return inertFile(path, unwrap(await taskAt(request).stream({ ask: "download", path })));
   },
 
   async "PUT /teams/:team/tasks/:task/files/content"(request) {

@@ -8,12 +8,16 @@ import { authorise } from "../auth/access.ts";
 import { limitRate } from "../auth/rates.ts";
 import type { Bindings, Http } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
+import { changeHandlers } from "../changes/routes.ts";
+import { deliveryHandlers } from "../delivery/routes.ts";
 import { environmentFileHandlers } from "../environments/file-routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { runnerHandlers } from "../fleet/runner-routes.ts";
+import { forgeHandlers } from "../forges/routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
+import { judgingHandlers } from "../judging/routes.ts";
 import { ledgerHandlers } from "../ledger/routes.ts";
 import { invitationHandlers } from "../members/invitations.ts";
 import { memberHandlers } from "../members/routes.ts";
@@ -57,6 +61,10 @@ const handlers: Handlers = {
   ...taskCommandHandlers,
   ...attachmentHandlers,
   ...forkHandlers,
+  ...changeHandlers,
+  ...judgingHandlers,
+  ...deliveryHandlers,
+  ...forgeHandlers,
   ...transcriptHandlers,
   ...projectHandlers,
   ...inboxHandlers,

@@ -18,6 +18,17 @@ export function download(name: string, body: ReadableStream<Uint8Array>): Respon
   return new Response(body, { headers });
 }
 
+/** A task's file. An SVG can hold scripts, so it is only ever an image or a download, and runs nothing even if it is opened. */
+export function inertFile(path: string, body: ReadableStream | null): Response {
+  const type = getMimeType(path.toLowerCase());
+  const headers = {
+    "content-type": type?.startsWith("image/") ? type : "application/octet-stream",
+    "content-disposition": contentDisposition("attachment", path.slice(path.lastIndexOf("/") + 1)),
+    "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+  };
+  return new Response(body, { headers });
+}
+
 /** Reads on only as fast as the client does. */
 export function streamOf(pieces: AsyncIterator<string>): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();

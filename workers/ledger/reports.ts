@@ -28,6 +28,8 @@ const COLUMNS = [
   "dollars",
 ];
 
+export const ALL_TIME: Period = { from: "1970-01-01", to: "9999-12-31" };
+
 function totalOf(sums: Sum[], prices: Price[]): Total {
   const sum = (amount: (each: Sum) => number): number => sums.reduce((total, each) => total + amount(each), 0);
   return {
@@ -37,6 +39,15 @@ function totalOf(sums: Sum[], prices: Price[]): Total {
     personalDollars: sum((each) => (each.personal && dollarsOf(prices, each)) || 0),
     unpricedTokens: sum((each) => (dollarsOf(prices, each) === undefined ? tokensOf(each) : 0)),
   };
+}
+
+/** All that one task has used, and the models that it used. */
+export async function taskCost(env: Bindings, team: string, task: string): Promise<{ total: Total; models: string[] }> {
+  const [{ prices }, sums] = await Promise.all([
+    readTeam(env, team),
+    ledgerObject(env, team).sums({ ...ALL_TIME, task }, "model"),
+  ]);
+  return { total: totalOf(sums, prices), models: sums.map(({ key }) => key) };
 }
 
 /** A task that cannot be seen has no name. */

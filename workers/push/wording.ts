@@ -1,12 +1,16 @@
 import { taskHref } from "../../protocol/addresses.ts";
+import type { Verdict } from "../../protocol/checks.ts";
 import type { Call } from "../../protocol/inbox.ts";
 import type { Alert, AlertLanguage } from "../../protocol/push.ts";
 import type { Attention, TaskSummary } from "../../protocol/tasks.ts";
 
-const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | Call["kind"] | "test", string>> = {
+const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | Call["kind"] | Verdict | "test", string>> = {
   en: {
     answer: "Waiting for your answer",
     failed: "Failed",
+    passed: "Checks passed",
+    stale: "Checks are stale",
+    unverified: "Unverified",
     review: "Ready for review",
     mentioned: "You were mentioned",
     assigned: "Assigned to you",
@@ -15,6 +19,9 @@ const TEXTS: Record<AlertLanguage, Record<Attention["kind"] | Call["kind"] | "te
   "zh-CN": {
     answer: "等待你回答",
     failed: "已失败",
+    passed: "检查已通过",
+    stale: "检查已过期",
+    unverified: "未经验证",
     review: "等待审阅",
     mentioned: "有人提到了你",
     assigned: "已指派给你",
@@ -34,11 +41,16 @@ export type Cause = Omit<Attention, "kind"> & { kind: Attention["kind"] | Call["
 
 export const causeOf = ({ kind, since, by }: Call): Cause => ({ kind, since, request: null, detail: by.name });
 
-export function taskAlert(task: Pick<TaskSummary, "id" | "title">, attention: Cause, language: AlertLanguage): Alert {
+export function taskAlert(
+  task: Pick<TaskSummary, "id" | "title" | "verdict">,
+  attention: Cause,
+  language: AlertLanguage,
+): Alert {
   const cause = TEXTS[language][attention.kind];
+  const detail = attention.kind === "review" ? TEXTS[language][task.verdict] : attention.detail;
   return {
     title: shorten(task.title),
-    body: attention.detail ? `${cause}\n${shorten(attention.detail)}` : cause,
+    body: detail ? `${cause}\n${shorten(detail)}` : cause,
     language,
     href: taskHref(task.id, { request: attention.request ?? undefined }),
     tag: task.id,

@@ -1,4 +1,5 @@
 import type { AuditAction } from "../../protocol/audit.ts";
+import type { Pushed } from "../../protocol/delivery.ts";
 import { type AuditNote, noteOf } from "../audit/log.ts";
 import type { TaskCommand, TaskState } from "./machine/state.ts";
 
@@ -22,4 +23,13 @@ export function auditNoteOf(command: TaskCommand, before: Task, after: Task): Au
   const wasSeen = before.shared || after.shared;
   const note = noteOf({ person: command.author, address: command.address ?? null }, action, wasSeen ? subject : "");
   return { ...note, key: command.id, task: wasSeen ? after.id : null };
+}
+
+/** What has left for a remote is no secret, whoever may see the task. */
+export function pushNoteOf({ task, shipment }: TaskState, repositories: Pushed["repositories"]): AuditNote | undefined {
+  if (!shipment) return undefined;
+  const commits = repositories.map(({ name, commit }) => `${name} at ${commit.slice(0, 12)}`).join(", ");
+  const subject = `${task.branch}: ${commits}${shipment.confirmsWorkflows ? "; workflow changes confirmed" : ""}`;
+  const note = noteOf({ person: shipment.author, address: shipment.address }, "taskPushed", subject);
+  return { ...note, key: shipment.id, task: task.shared ? task.id : null };
 }

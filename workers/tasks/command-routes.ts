@@ -1,6 +1,7 @@
 import { hasRole } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
+import { defaultSettings } from "../../protocol/presets.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import type { Person } from "../../protocol/values.ts";
 import { requireOpen } from "../auth/access.ts";
@@ -16,19 +17,9 @@ import { taskObject, teamObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { readTeam } from "../teams/store.ts";
 import { withAttachments } from "./attachments.ts";
-import { created, type Keyed, receiptOf, type TaskAddress, taskAt } from "./lookup.ts";
-import type { Sender, TaskCommand } from "./machine/state.ts";
-import type { Reply } from "./object.ts";
-
-type Unsigned<Command = TaskCommand> = Command extends unknown ? Omit<Command, keyof Sender> : never;
-
-/** A repeat is recognised by what was `asked`, which is the command unless that holds more. */
-async function submit(request: TaskAddress & Keyed, command: Unsigned, asked: object = command): Promise<Reply> {
-  const { env, params, caller } = request;
-  const [terms, receipt] = await Promise.all([readTeam(env, params.team), receiptOf(request, asked)]);
-  const sender: Sender = { author: caller.person, address: caller.address, id: newId(), isLimited: limitsTurns(terms) };
-  return unwrap(await taskAt(request).command({ ...command, ...sender }, receipt));
-}
+import { created, receiptOf } from "./lookup.ts";
+import { changeSettings } from "./machine/settings.ts";
+import { submit, tell } from "./submit.ts";
 
 /** Somebody who is to find a task in their inbox, and so has to be able to open it. */
 async function findColleague(env: Bindings, team: string, id: string, environment = ""): Promise<Person> {
@@ -52,9 +43,6 @@ async function findMentioned(
   return ids && Promise.all([...new Set(ids)].map((id) => findColleague(env, team, id, environment)));
 }
 
-const tell = async (request: TaskAddress & Keyed, command: Unsigned): Promise<Task> =>
-  (await submit(request, command)).task;
-
 export const taskCommandHandlers = {
   async "POST /teams/:team/tasks"(request) {
     const {
@@ -74,36 +62,52 @@ export const taskCommandHandlers = {
         "Name a published environment.",
       );
     requireOpen(caller, environment);
-    const [build, terms, mentions, id, receipt] = await Promise.all([
+    const attempts = (body.attempts ?? [{}]).map((own) => ({ ...body.settings, ...own }));
+    const scopeOf = (index: number): string[] => [team, caller.person.id, ...(index > 0 ? [String(index)] : [])];
+    const [build, terms, mentions, ids, receipt] = await Promise.all([
       publishedBuild(env, team, environment),
       readTeam(env, team),
       findMentioned(env, team, body.mentions, environment),
-      idFor([team, caller.person.id], request.idempotencyKey),
+      Promise.all(attempts.map((_, index) => idFor(scopeOf(index), request.idempotencyKey))),
       receiptOf(request, body),
     ]);
-    return withAttachments(env, team, id, body.attachments, async (attachments) => {
-      const seed = {
-        id,
-        environment,
-        location: { project, group, directory: body.directory ?? defaults?.directory ?? "." },
-        ...originOf(build),
-        requestedBranch: body.branch ?? null,
-        message: {
+    // One attempt that is refused must not leave the others running.
+    if (body.attempts) for (const settings of attempts) changeSettings(defaultSettings, settings, build.models);
+    const seed = {
+      environment,
+      location: { project, group, directory: body.directory ?? defaults?.directory ?? "." },
+      ...originOf(build),
+      requestedBranch: body.branch ?? null,
+      goal: body.goal,
+      ownChecks: body.ownChecks,
+      checkRetries: body.checkRetries,
+      attempts: body.attempts && ids,
+      shared: body.shared ?? caller.isService,
+      isLimited: limitsTurns(terms),
+    };
+    // An upload is gone once the first task has it, so every attempt takes its copy before any is created.
+    const start = (index: number): Promise<Task> => {
+      const [id = "", settings = {}] = [ids[index], attempts[index]];
+      return withAttachments(env, team, id, body.attachments, async (attachments) => {
+        const first = index > 0 ? await start(index - 1) : undefined;
+        const { prompt, references } = body;
+        const message = {
           id: newId(),
-          prompt: body.prompt,
+          prompt,
           attachments,
-          references: body.references,
+          references,
           mentions,
           author: caller.person,
           at: Date.now(),
-        },
-        settings: body.settings,
-        goal: body.goal,
-        shared: body.shared ?? caller.isService,
-        isLimited: limitsTurns(terms),
-      };
-      return created(caller, await taskObject(env, team, id).create(seed, receipt));
-    });
+        };
+        const task = created(
+          caller,
+          await taskObject(env, team, id).create({ ...seed, id, settings, message }, receipt),
+        );
+        return first ?? task;
+      });
+    };
+    return start(ids.length - 1);
   },
 
   async "POST /teams/:team/tasks/:task/messages"(request) {

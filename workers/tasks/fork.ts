@@ -1,61 +1,76 @@
+import type { Changes } from "../../protocol/changes.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
 import type { Save } from "../../protocol/layers.ts";
+import type { Task } from "../../protocol/tasks.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
 import { blobKey, taskObject } from "../objects/names.ts";
 
 import { copyObject, deleteBlobs } from "./blobs.ts";
-import { created, findEndedTurn, receiptOf, taskAt, taskExists } from "./lookup.ts";
-import { forkTask } from "./machine/create.ts";
-import { type TaskState, wasDelivered } from "./machine/state.ts";
+import { created, findEndedTurn, type Keyed, receiptOf, type TaskAddress, taskAt, taskExists } from "./lookup.ts";
+import { asReviewOf, forkTask } from "./machine/create.ts";
+import { type TaskState, turnEndId, wasDelivered } from "./machine/state.ts";
 import { copySave } from "./saves.ts";
 
+/** A fork gets copies of everything, so that deleting either task leaves the other whole. */
+export async function fork(
+  request: TaskAddress & Keyed,
+  asked: { turn?: number | undefined; isReview?: true },
+): Promise<Task> {
+  const { env, params, caller } = request;
+  const { team, task: from } = params;
+  const parent = taskAt(request);
+  const state = await parent.read();
+  const newest = state.task.turn;
+  const turn = await findEndedTurn(
+    parent,
+    asked.turn ?? Math.max(1, newest.number - (newest.status === "running" ? 1 : 0)),
+  );
+  const save = saveThrough(state, turn.number);
+  const id = await idFor([team, from, caller.person.id], request.idempotencyKey);
+  const object = taskObject(env, team, id);
+  const plain = forkTask(state, save, turn, id, caller.person, Date.now());
+  const forked = asked.isReview ? asReviewOf(state, plain) : plain;
+
+  const copied = new Set<string>();
+  async function copyBlobs(blobs: string[]): Promise<void> {
+    for (const blob of new Set(blobs).difference(copied)) {
+      await copyObject(env, blobKey(team, from, blob), blobKey(team, id, blob));
+      copied.add(blob);
+    }
+  }
+
+  async function copyConversation(): Promise<void> {
+    await copyBlobs(blobsOfChanges(forked.task.changes));
+    let hasEnded = false;
+    for (let after = 0; ; ) {
+      const page: Entry[] = JSON.parse(await parent.entriesAfter(after, turn.number));
+      if (page.length === 0) return;
+      // The edits that followed the turn are not in a fork's files.
+      const entries = page.filter(({ id: entry, body }) => {
+        hasEnded ||= entry === turnEndId(turn.number);
+        return body.kind !== "edit" || !hasEnded || asked.isReview;
+      });
+      await copyBlobs(entries.flatMap(blobsOf));
+      await object.inherit(JSON.stringify(entries));
+      after = page.at(-1)?.position ?? after;
+    }
+  }
+
+  if (!(await taskExists(env, team, id))) {
+    await copySave(env, team, from, id, save)
+      .then(copyConversation)
+      .catch(async (error) => {
+        await deleteBlobs(env, team, id);
+        throw error;
+      });
+  }
+  return created(caller, await object.createFork(forked, await receiptOf(request, asked)));
+}
+
 export const forkHandlers = {
-  // A fork gets copies of everything, so that deleting either task leaves the other whole.
-  async "POST /teams/:team/tasks/:task/forks"(request) {
-    const {
-      env,
-      params: { team, task: from },
-      caller,
-      body,
-    } = request;
-    const parent = taskAt(request);
-    const state = await parent.read();
-    const newest = state.task.turn;
-    const turn = await findEndedTurn(
-      parent,
-      body.turn ?? Math.max(1, newest.number - (newest.status === "running" ? 1 : 0)),
-    );
-    const save = saveThrough(state, turn.number);
-    const id = await idFor([team, from, caller.person.id], request.idempotencyKey);
-    const fork = taskObject(env, team, id);
-
-    async function copyConversation(): Promise<void> {
-      const copied = new Set<string>();
-      for (let after = 0; ; ) {
-        const entries: Entry[] = JSON.parse(await parent.entriesAfter(after, turn.number));
-        if (entries.length === 0) return;
-        for (const blob of new Set(entries.flatMap(blobsOf)).difference(copied)) {
-          await copyObject(env, blobKey(team, from, blob), blobKey(team, id, blob));
-          copied.add(blob);
-        }
-        await fork.inherit(JSON.stringify(entries));
-        after = entries.at(-1)?.position ?? after;
-      }
-    }
-
-    if (!(await taskExists(env, team, id))) {
-      await copySave(env, team, from, id, save)
-        .then(copyConversation)
-        .catch(async (error) => {
-          await deleteBlobs(env, team, id);
-          throw error;
-        });
-    }
-    const forked = forkTask(state, save, turn, id, caller.person, Date.now());
-    return created(caller, await fork.createFork(forked, await receiptOf(request, body)));
-  },
+  "POST /teams/:team/tasks/:task/forks": (request) => fork(request, request.body),
 } satisfies Partial<Handlers>;
 
 /** The task's save, if that has all that happened up to a turn's end. */
@@ -77,10 +92,13 @@ function saveThrough(state: TaskState, turn: number): Save {
   );
 }
 
+function blobsOfChanges(changes: Changes | null): string[] {
+  return changes ? [changes.list, changes.contents].concat(changes.patch ?? []) : [];
+}
+
 function blobsOf({ whole, body }: Entry): string[] {
   if (body.kind === "message") return body.attachments.map(({ id }) => id);
-  if (body.kind !== "turnEnd") return whole ? [whole.blob] : [];
-  return [body.turn.changes, body.turn.total]
-    .flatMap((changes) => [changes?.list, changes?.patch])
-    .filter((blob) => typeof blob === "string");
+  if (body.kind === "edit") return blobsOfChanges(body.edit.changes);
+  if (body.kind === "turnEnd") return [body.turn.changes, body.turn.total].flatMap(blobsOfChanges);
+  return whole ? [whole.blob] : [];
 }

@@ -1,7 +1,8 @@
+import type { Edit } from "../../protocol/changes.ts";
 import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import type { Task, TaskWithTurns, Turn } from "../../protocol/tasks.ts";
 import type { Journal } from "../work/journal.ts";
-import { TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
+import { EDIT_PREFIX, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 
 // A task's past turns and requests are in its journal alone.
 
@@ -9,12 +10,18 @@ export type PastRequest = RequestRecord & { turn: number };
 
 export function withTurns(task: Task, journal: Journal): TaskWithTurns {
   const ended = journal.withPrefix(TURN_END_PREFIX).flatMap(({ body }) => (body.kind === "turnEnd" ? [body.turn] : []));
-  return { ...task, turns: task.status === "idle" ? ended : [...ended, task.turn] };
+  const edits = journal.withPrefix(EDIT_PREFIX).flatMap(({ body }) => (body.kind === "edit" ? [body.edit] : []));
+  return { ...task, edits, turns: task.status === "idle" ? ended : [...ended, task.turn] };
 }
 
 export function endedTurn(journal: Journal, number: number): Turn | undefined {
   const body = journal.find(turnEndId(number))?.body;
   return body?.kind === "turnEnd" ? body.turn : undefined;
+}
+
+export function editIn(journal: Journal, id: string): Edit | undefined {
+  const body = journal.find(EDIT_PREFIX + id)?.body;
+  return body?.kind === "edit" ? body.edit : undefined;
 }
 
 export function requestsIn(journal: Journal): PastRequest[] {

@@ -1,11 +1,17 @@
 import type { ConnectionContext } from "partyserver";
+import type { Edit } from "../../protocol/changes.ts";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
+import type { Check } from "../../protocol/checks.ts";
+import type { Pull } from "../../protocol/delivery.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Funding, Orders, Report } from "../../protocol/link.ts";
 import { addTraffic, type HostTraffic } from "../../protocol/network.ts";
 import { type Task, TaskSummary, type TaskWithTurns, type Turn } from "../../protocol/tasks.ts";
+import type { AuditNote } from "../audit/log.ts";
 import type { Bindings } from "../bindings.ts";
+import { type Mark, ViewedFiles } from "../changes/viewed.ts";
+import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
 import { fund } from "../models/funding.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
@@ -20,13 +26,15 @@ import { Purse } from "../work/purse.ts";
 import { StoredRecord } from "../work/records.ts";
 import { type AnyConnection, SandboxedObject, SILENCE_CHECK_MS } from "../work/sandboxed-object.ts";
 import { Accounts } from "./accounts.ts";
-import { auditNoteOf } from "./audit-notes.ts";
+import { auditNoteOf, pushNoteOf } from "./audit-notes.ts";
 import { eraseFiles, indexMessages, register, rowOf, sweep, type TaskRow, unregister } from "./copies.ts";
-import { endedTurn, type PastRequest, requestsIn, withTurns } from "./history.ts";
+import { editIn, endedTurn, type PastRequest, requestsIn, withTurns } from "./history.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
+import { goalOf } from "./machine/delivery.ts";
+import { checksOf } from "./machine/evidence.ts";
 import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
-import type { TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
+import type { DeliveryEvent, TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
@@ -39,11 +47,11 @@ const LATER_MS = 500;
 /** A repeated command gets the first one's effect. */
 export type Reply = Effect & { task: Task };
 
-type TaskJob = "search" | "presence" | "sweep" | "claim" | "accounts" | "prove";
+type TaskJob = "search" | "presence" | "sweep" | "claim" | "accounts" | "prove" | "ship";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEvent, Task, TaskJob> {
+export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEvent | DeliveryEvent, Task, TaskJob> {
   readonly #presence = new Presence(this.viewers);
   readonly #purse = new Purse(
     () => spenderOf(this.state),
@@ -85,10 +93,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     const outcome = this.#once(receipt, command.id, () => {
       const before = this.state.task;
       this.decide(command);
-      const note = auditNoteOf(command, before, this.state.task);
-      if (!note) return;
-      this.#accounts.addNote(note);
-      this.agenda.schedule("accounts");
+      this.#audit(auditNoteOf(command, before, this.state.task));
     });
     // The list should show these by the time that the caller looks, and access has to follow them at once.
     if (["change", "assign", "delete", "share", "takeOver"].includes(command.type)) await this.agenda.finish("publish");
@@ -153,6 +158,30 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return number === turn.number ? turn : endedTurn(this.journal, number);
   }
 
+  edit(id: string): Edit | undefined {
+    return editIn(this.journal, id);
+  }
+
+  receipts(): (Check & { log: string })[] {
+    return checksOf(this.state).map((check) => ({ ...check, log: this.journal.find(check.entry ?? "")?.text ?? "" }));
+  }
+
+  goal(): string {
+    return goalOf(this.state, this.facts.entry);
+  }
+
+  notePull(repository: string, pull: Pull): void {
+    this.#hear({ type: "pullSeen", repository, pull });
+  }
+
+  viewed(person: string): Record<string, string> {
+    return new ViewedFiles(this.db, person).marks;
+  }
+
+  markViewed(person: string, mark: Mark): Outcome<Record<string, string>> {
+    return attempt(() => new ViewedFiles(this.db, person).mark(mark));
+  }
+
   traffic(): HostTraffic[] {
     return this.#traffic.get() ?? [];
   }
@@ -188,6 +217,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
       claim: () => this.#claim(),
       accounts: () => this.#settleAccounts(),
       prove: () => this.isErased || this.#prove(),
+      ship: () => this.isErased || this.#ship(),
     };
   }
 
@@ -227,6 +257,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     if (!isSame(this.exists ? claimOf(this.state) : null, claimOf(decision.state)))
       this.agenda.schedule("claim", decision.state.isLimited ? 0 : LATER_MS);
     if (this.exists && decision.state.proposal?.turn !== this.state.proposal?.turn) this.agenda.schedule("prove");
+    if (decision.state.shipment && !this.state.shipment) this.agenda.schedule("ship");
     super.apply(decision);
   }
 
@@ -271,7 +302,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return this.link.sendOrders();
   }
 
-  #hear(event: TeamEvent): void {
+  #hear(event: TeamEvent | DeliveryEvent): void {
     if (this.exists) this.commit(() => this.decide(event));
   }
 
@@ -311,6 +342,25 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   #checkPresence(): void {
     this.#presence.tell();
     if (this.#presence.hasCompany) this.agenda.schedule("presence", SILENCE_CHECK_MS);
+  }
+
+  #audit(note: AuditNote | undefined): void {
+    if (!note) return;
+    this.#accounts.addNote(note);
+    this.agenda.schedule("accounts");
+  }
+
+  #ship(): Promise<void> {
+    return ship({
+      env: this.env,
+      team: this.team,
+      state: () => this.state,
+      push: (request) => this.channels.ask(request, undefined),
+      hear: (event) => {
+        if (event.type === "pushed" && this.exists) this.#audit(pushNoteOf(this.state, event.repositories));
+        this.#hear(event);
+      },
+    });
   }
 
   async #prove(): Promise<void> {

@@ -1,9 +1,10 @@
 import type { ChangedFile, Changes } from "../../protocol/changes.ts";
+import { describeFinding } from "../../protocol/follow-ups.ts";
 import { isItem } from "../../protocol/items.ts";
 import type { Entry, EntryContent } from "../../protocol/journal.ts";
+import { code, contained, plain } from "../../protocol/markdown.ts";
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import { type Blocks, describeEntry, list, took, when } from "./transcript-entries.ts";
-import { code, plain } from "./transcript-text.ts";
 
 export type History = {
   /** Oldest first, as the journal holds them. */
@@ -78,8 +79,9 @@ async function* partsOf({ entries, uncut, files }: History): AsyncGenerator<Part
       if (!lastMessage) yield partOf(entry, sectionOf(entry));
       continue;
     }
-    const { changes } = body.turn;
+    const { changes, findings = [] } = body.turn;
     if (changes) yield { turn, section: "Changed files", blocks: [list((await files(changes)).map(describeFile))] };
+    for (const finding of findings) yield { turn, section: "Answer", blocks: [contained(describeFinding(finding))] };
     for (const check of checks.splice(0)) yield partOf(check, "Checks");
     yield { turn, section: "Outcome", blocks: describeOutcome(body.turn) };
   }

@@ -2,16 +2,29 @@ import type { Check } from "../../protocol/checks.ts";
 import type { FileUpdateChange } from "../../protocol/codex/v2/FileUpdateChange.ts";
 import { type ItemOf, isItem } from "../../protocol/items.ts";
 import type { CodexItem, EntryBody, EntryContent } from "../../protocol/journal.ts";
+import { code, contained, fenced, output, plain, quoted } from "../../protocol/markdown.ts";
 import type { Request, RequestState } from "../../protocol/requests.ts";
 import { unwrapShell } from "../../protocol/shell.ts";
-import { code, contained, fenced, output, plain, quoted } from "./transcript-text.ts";
 
 /** Paragraphs, lists and fences. Those that are missing or empty are left out. */
 export type Blocks = (string | false | null | undefined)[];
 
 type BodyOf<Kind extends EntryBody["kind"]> = Extract<EntryBody, { kind: Kind }>;
 
-const ACTIONS = { prompt: "wrote", steer: "steered", goal: "set a goal", compact: "asked to compact the conversation" };
+const ACTIONS = {
+  prompt: "wrote",
+  steer: "steered",
+  goal: "set a goal",
+  compact: "asked to compact the conversation",
+  review: "asked for a review",
+  check: "asked for the checks",
+};
+const CAUSES = {
+  manual: "Edited by hand",
+  undo: "Undone",
+  revert: "Put back to the base",
+  merge: "Brought in from the branch",
+};
 const EDITS = { add: "Created", delete: "Deleted", update: "Edited" };
 const BOOKKEEPING = new Set(["type", "id", "startedAtMs", "completedAtMs"]);
 
@@ -154,6 +167,11 @@ export function describeEntry({ body, text }: EntryContent): Blocks {
     case "maintenance":
     case "check":
       return check(body.check, text);
+    case "edit":
+      return [
+        body.edit.changes &&
+          `**${CAUSES[body.edit.kind]}:** ${body.edit.changes.preview.map(({ path }) => code(path)).join(", ")}`,
+      ];
     case "log":
     case "turnEnd":
       return [];

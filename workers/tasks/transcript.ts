@@ -1,10 +1,10 @@
 import type { Task } from "../../protocol/tasks.ts";
+import { listFiles } from "../changes/stored.ts";
 import { streamOf } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { entriesOf } from "../work/entries.ts";
 import { readBlob } from "./blobs.ts";
 import { type TaskAddress, taskAt } from "./lookup.ts";
-import { listFiles } from "./read-routes.ts";
 import { type History, transcriptName, transcriptOf } from "./transcript-document.ts";
 
 export const transcriptHandlers = {

@@ -4,6 +4,7 @@ import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
 import { environments } from "../environments/tables.ts";
 import { enrolmentTokens, runners } from "../fleet/tables.ts";
+import { forges, gitHubApps } from "../forges/tables.ts";
 import { invitations } from "../members/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { buildObject, ledgerObject, poolObject, taskObject } from "../objects/names.ts";
@@ -22,6 +23,8 @@ export async function shutOut(env: Bindings, team: string): Promise<void> {
     db.delete(members).where(eq(members.team, team)),
     db.delete(invitations).where(eq(invitations.team, team)),
     db.delete(modelConnections).where(eq(modelConnections.team, team)),
+    db.delete(forges).where(eq(forges.team, team)),
+    db.delete(gitHubApps).where(eq(gitHubApps.team, team)),
     db.delete(storedValues).where(eq(storedValues.team, team)),
     db.update(environments).set({ publishedBuild: null, nextRebuildAt: null }).where(eq(environments.team, team)),
   ]);

@@ -4,8 +4,9 @@ import { auditCsv } from "../audit/routes.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
 import { environments } from "../environments/tables.ts";
+import { describeForge, readForges } from "../forges/store.ts";
 import { streamOf } from "../http/downloads.ts";
-import { usageCsv } from "../ledger/reports.ts";
+import { ALL_TIME, usageCsv } from "../ledger/reports.ts";
 import { listMembers } from "../members/routes.ts";
 import { describeConnection } from "../models/connections.ts";
 import { modelConnections } from "../models/tables.ts";
@@ -56,9 +57,10 @@ async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
     connections: connections.map((row) => ({ ...describeConnection(row), person: row.person || null })),
     environments: await db.select().from(environments).where(eq(environments.team, team)),
     values: await listTeamsValues(env, team),
+    forges: (await readForges(env, team)).map(describeForge),
     ...(await teamObject(env, team).outline()),
   });
-  yield { name: "usage.csv", input: usageCsv(env, team, { from: "1970-01-01", to: "9999-12-31" }, undefined) };
+  yield { name: "usage.csv", input: usageCsv(env, team, ALL_TIME, undefined) };
   yield { name: "audit.csv", input: auditCsv(env, team, {}) };
   for (const { erasedAt: _, ...build } of await db.select().from(builds).where(eq(builds.team, team))) {
     yield json(`builds/${build.id}/build.json`, { ...build, report: await buildObject(env, team, build.id).report() });

@@ -117,6 +117,10 @@ export class TeamObject extends StoredObject {
     return this.#tasks.list(query, sight);
   }
 
+  openTasks(sight: Sight): string[] {
+    return this.#tasks.open(sight);
+  }
+
   titles(ids: string[], sight: Sight | undefined): Record<string, string> {
     return this.#tasks.titles(ids, sight);
   }

@@ -1,6 +1,7 @@
 import { and, desc, eq, gte, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
 import { maySee, type Sight } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 import { fold } from "../../protocol/search-text.ts";
 import type { TaskFilter, TaskPage, TaskSummary } from "../../protocol/tasks.ts";
 import { unknownTask } from "../auth/refusals.ts";
@@ -78,6 +79,18 @@ export class TaskIndex {
       .orderBy(updatedAt)
       .limit(limit)
       .all();
+  }
+
+  /** The most recently active tasks that have changes and are neither put away nor merged. */
+  open(sight: Sight): string[] {
+    const isOpen = sql`${taskIndex.summary} ->> '$.changed' is not null and coalesce(${taskIndex.summary} ->> '$.pull.state', '') not in ('merged', 'closed')`;
+    const rows = this.#db
+      .select({ id: taskIndex.id })
+      .from(taskIndex)
+      .where(and(isVisible(sight), eq(taskIndex.archived, false), isOpen))
+      .orderBy(desc(taskIndex.updatedAt))
+      .limit(limits.comparedTasks);
+    return rows.all().map(({ id }) => id);
   }
 
   list(query: TaskQuery, sight: Sight): TaskPage {

@@ -5,6 +5,7 @@ import { findMembership } from "../auth/standing.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments, isEnvironment } from "../environments/tables.ts";
 import { poolsServing } from "../fleet/pools.ts";
+import { fetchTokens } from "../forges/store.ts";
 import { digest } from "../ids.ts";
 import { workObject } from "../objects/names.ts";
 import { type OpenValue, resolve } from "./resolve.ts";
@@ -24,8 +25,13 @@ export async function provisionsFor(
   person: string | null,
 ): Promise<Provisions> {
   const shelves = [ofTeam(team), ofEnvironment(team, environment), ...(person ? [ofPerson(team, person)] : [])];
-  const [rows, row] = await Promise.all([
+  const [rows, forgeTokens, row] = await Promise.all([
     readShelves(env, shelves),
+    fetchTokens(
+      env,
+      team,
+      spec.repositories.map(({ url }) => url),
+    ),
     database(env)
       .select({ grantedHosts: environments.grantedHosts })
       .from(environments)
@@ -43,7 +49,8 @@ export async function provisionsFor(
     (stored) => (mayWork || stored.scope !== "personal") && (kind === "build" || stored.kind !== "setup"),
   );
   const grantedHosts = row?.grantedHosts ?? [];
-  return { ...resolve(await Promise.all(usable.map(open)), spec, kind === "build"), grantedHosts };
+  const resolved = resolve(await Promise.all(usable.map(open)), spec, kind === "build");
+  return { ...resolved, repositoryTokens: { ...forgeTokens, ...resolved.repositoryTokens }, grantedHosts };
 }
 
 /** Has all of a team's work that is on a runner look its provisions up again. */

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { type Bindings, database } from "../bindings.ts";
+import { forges, gitHubApps } from "../forges/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { pushKeys } from "../push/tables.ts";
 import { providers } from "../sign-in/tables.ts";
@@ -8,6 +9,8 @@ import { newestHeader, sealAnew } from "./vault.ts";
 
 /** Every column that holds something sealed. */
 const SEALED = [
+  forges.sealedToken,
+  gitHubApps.sealedSecrets,
   modelConnections.sealedKey,
   modelConnections.sealedRefreshToken,
   providers.sealedSecret,

@@ -2,10 +2,12 @@ import type { Connection } from "partyserver";
 import { type Bytes, Channel, endFrame, type Frame, WINDOW_BYTES } from "../../protocol/channel.ts";
 import { type ChannelRequest, type Parcel, pack, unpack } from "../../protocol/channel-link.ts";
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 import { silenceMs } from "../objects/peers.ts";
 import { VIEWER_SILENCE_MS } from "../objects/viewers.ts";
 
 const ANSWER_MS = 120_000;
+const GIT_WORK: ChannelRequest["ask"][] = ["undo", "push", "lookAtRemotes"];
 
 /** The state is set once the runner has been told of the channel. */
 export type ChannelConnection = Connection<{ connectedAt: number; channel: number }>;
@@ -54,7 +56,7 @@ export class Channels {
     const answer: Bytes[] = [];
     channel.onBytes = (bytes) => answer.push(bytes);
     if (upload) void channel.write(upload);
-    await begun(channel, channel.ended);
+    await begun(channel, channel.ended, GIT_WORK.includes(request.ask) ? limits.gitWorkMs : ANSWER_MS);
     return new Blob(answer).text();
   }
 
@@ -68,7 +70,7 @@ export class Channels {
       firstBytes.resolve(undefined);
       return writer.write(bytes).catch(() => channel.end());
     };
-    await begun(channel, Promise.race([firstBytes.promise, channel.ended]));
+    await begun(channel, Promise.race([firstBytes.promise, channel.ended]), ANSWER_MS);
     channel.ended.then((problem) => (problem ? writer.abort(problem.message) : writer.close())).catch(() => {});
     return readable;
   }
@@ -143,8 +145,8 @@ export class Channels {
 }
 
 /** Waits for an answer to begin, and throws the problem that came instead. */
-async function begun(channel: Channel, beginning: Promise<Problem | undefined>): Promise<void> {
-  const timer = setTimeout(() => channel.end(linkLost), ANSWER_MS);
+async function begun(channel: Channel, beginning: Promise<Problem | undefined>, patienceMs: number): Promise<void> {
+  const timer = setTimeout(() => channel.end(linkLost), patienceMs);
   const problem = await beginning;
   clearTimeout(timer);
   if (problem) throw SlipwayError.from(problem);

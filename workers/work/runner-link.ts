@@ -164,6 +164,8 @@ export class RunnerLink {
 
   watch(): void {
     if (this.#owner.phase() !== "active") return;
+    // They go out only if they differ, as they do once a token has been renewed.
+    void this.sendOrders();
     const missingSince = this.#isPresent ? null : (this.lease.missingSince ?? Date.now());
     this.#owner.commit(() => {
       if (missingSince !== this.lease.missingSince) this.#lease.set({ ...this.lease, missingSince });

@@ -1,6 +1,7 @@
 import type { Connection, ConnectionContext, WSMessage } from "partyserver";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import type { Provisions } from "../../protocol/vault.ts";
+import { TOKEN_PERIOD_MS } from "../forges/installation-tokens.ts";
 import { type Opening, openingOf, personOf, tagsOf } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import type { ViewerConnection } from "../objects/viewers.ts";
@@ -23,14 +24,23 @@ export abstract class SandboxedObject<
 > extends WorkObject<State, Command, Head, Job | "visitors"> {
   protected readonly channels = new Channels(this.ctx, {
     connections: (tag) => this.getConnections(tag),
-    admit: (request) => this.admitVisitor(request),
+    admit: async (request) => {
+      await this.admitVisitor(request);
+      // These reach for the remote at once, with the tokens that orders bring.
+      if (request.ask === "push" || request.ask === "lookAtRemotes") await this.link.sendOrders();
+    },
     runner: () => this.link.runner,
   });
-  // Nobody tells work without a lease of a change, so each lease looks for itself.
-  protected readonly provisions: Purse<{ person: string | null; epoch: number }, Provisions> = new Purse(
-    () => ({ person: this.personalTo(), epoch: this.link.lease.epoch }),
-    ({ person }) => provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person),
-  );
+  // Nobody tells work without a lease of a change, so each lease looks for itself. An App's tokens expire.
+  protected readonly provisions: Purse<{ person: string | null; epoch: number; period: number }, Provisions> =
+    new Purse(
+      () => ({
+        person: this.personalTo(),
+        epoch: this.link.lease.epoch,
+        period: Math.floor(Date.now() / TOKEN_PERIOD_MS),
+      }),
+      ({ person }) => provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person),
+    );
 
   /** Resolves once the runner is connected and can serve this, or throws. */
   protected abstract admitVisitor(request: ChannelRequest): Promise<void>;
@@ -85,6 +95,7 @@ export abstract class SandboxedObject<
   /** The job `visitors`. */
   protected checkVisitors(): void {
     this.channels.cutSilent();
+    void this.link.sendOrders();
     if (this.channels.isInUse) this.agenda.schedule("visitors", SILENCE_CHECK_MS);
   }
 }

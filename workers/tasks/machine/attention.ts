@@ -1,9 +1,10 @@
+import type { Check } from "../../../protocol/checks.ts";
 import type { Attention } from "../../../protocol/tasks.ts";
 import type { TaskState } from "./state.ts";
 
 const DETAIL_CHARACTERS = 200;
 
-export function attentionOf(task: TaskState["task"]): Attention | null {
+export function attentionOf(task: TaskState["task"], checks: Check[]): Attention | null {
   const { turn, updatedAt: since } = task;
   const needs = (kind: Attention["kind"], detail?: string, request: string | null = null): Attention => ({
     kind,
@@ -16,7 +17,7 @@ export function attentionOf(task: TaskState["task"]): Attention | null {
   const isInherited = task.forkedFrom?.turn === turn.number;
   if (task.status !== "idle" || task.pause || isInherited || turn.problem?.code === "stopped") return null;
   if (turn.problem) return needs("failed", turn.problem.message);
-  const failedCheck = turn.checks.find(({ status }) => status === "failed");
+  const failedCheck = checks.find(({ status }) => status === "failed");
   return failedCheck ? needs("failed", failedCheck.command) : needs("review");
 }
 

@@ -29,10 +29,23 @@ export type TaskSeed = Origin & {
   location: Location;
   shared?: boolean;
   isLimited?: boolean;
-};
+} & Partial<Pick<TaskState["task"], "ownChecks" | "checkRetries" | "attempts">>;
 
 type Particulars = Location &
-  Pick<TaskState["task"], "id" | "title" | "environment" | "build" | "shared" | "createdBy" | "settings" | "turn">;
+  Pick<
+    TaskState["task"],
+    | "id"
+    | "title"
+    | "environment"
+    | "build"
+    | "shared"
+    | "createdBy"
+    | "settings"
+    | "turn"
+    | "ownChecks"
+    | "checkRetries"
+    | "attempts"
+  >;
 
 function initialState(
   { build, models, runner, requestedBranch }: Origin,
@@ -54,6 +67,13 @@ function initialState(
     branch: `slipway/${particulars.id}`,
     base: null,
     changes: null,
+    tree: null,
+    unpushed: [],
+    review: null,
+    reviewOf: null,
+    delivery: null,
+    conflicts: [],
+    standing: null,
     waitingFor: null,
     awake: false,
     queue: [],
@@ -82,13 +102,16 @@ function initialState(
 }
 
 export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
-  const { id, environment, message, shared = false, isLimited } = seed;
+  const { id, environment, message, shared = false, isLimited, ownChecks = [], checkRetries = 0, attempts = [] } = seed;
   const settings = changeSettings(defaultSettings, seed.settings, seed.models);
   const turn = newTurn(1, settings, facts.now);
   const particulars = {
     ...seed.location,
     id,
-    title: titleOf(message.prompt),
+    title: (attempts.length > 0 ? `Attempt ${attempts.indexOf(id) + 1}: ` : "") + titleOf(message.prompt),
+    ownChecks,
+    checkRetries,
+    attempts,
     environment,
     build: seed.buildNumber,
     shared,
@@ -113,7 +136,7 @@ export function forkTask(
   createdBy: Person,
   now: number,
 ): TaskState {
-  const { environment, build, base, title, project, group, directory, shared } = parent.task;
+  const { environment, build, base, title, project, group, directory, shared, ownChecks, checkRetries } = parent.task;
   const state = initialState(
     parent,
     {
@@ -125,6 +148,9 @@ export function forkTask(
       group,
       directory,
       shared,
+      ownChecks,
+      checkRetries,
+      attempts: [],
       createdBy,
       settings: turn.settings,
       turn,
@@ -145,8 +171,26 @@ export function forkTask(
     delivered: wasDelivered(parent, turn.number),
     undelivered,
     unheard,
-    task: { ...state.task, status: "idle", base, changes: turn.total, forkedFrom, planReady },
+    ...(turn.checks.length > 0 && { receipts: { turn: turn.number, checks: turn.checks } }),
+    task: { ...state.task, status: "idle", base, changes: turn.total, tree: turn.tree, forkedFrom, planReady },
   };
+}
+
+/** Makes a fork of the newest turn a read-only copy of its parent as that is now. */
+export function asReviewOf({ task: parent, receipts }: TaskState, fork: TaskState): TaskState {
+  const { id: reviewOf, changes, tree, unpushed, settings } = parent;
+  const title = titleOf(`Review of ${parent.title}`);
+  const own = {
+    reviewOf,
+    title,
+    changes,
+    tree,
+    unpushed,
+    checkRetries: 0,
+    planReady: false,
+    settings: { ...settings, plan: false },
+  };
+  return { ...fork, receipts, takesEdits: true, task: { ...fork.task, ...own } };
 }
 
 function titleOf(prompt: string): string {

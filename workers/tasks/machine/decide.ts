@@ -1,17 +1,21 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
+import { reviewPrompt } from "../../../protocol/follow-ups.ts";
 import { resolvePath } from "../../../protocol/paths.ts";
 import { runnerLost } from "../../../protocol/problems.ts";
 import { repositoryPath } from "../../../protocol/repositories.ts";
 import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
+import { verdictOf } from "../../../protocol/verdict.ts";
 import { unknownTask } from "../../auth/refusals.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
 import { attentionOf } from "./attention.ts";
+import { deliver, deliveryOf, endDelivery, notePull, notePushed, resolveConflicts } from "./delivery.ts";
+import { checksOf, commandsOf, noteEdit, noteFiles } from "./evidence.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
 import { assign, call, follow, share, takeOver } from "./people.ts";
 import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from "./queue.ts";
 import { answer, ask, settle } from "./requests.ts";
 import { changeSettings, defaultModel } from "./settings.ts";
-import type { Amendment, Draft, TaskCommand, TaskState, TeamEvent } from "./state.ts";
+import type { Amendment, DeliveryEvent, Draft, TaskCommand, TaskState, TeamEvent } from "./state.ts";
 import {
   amendTurn,
   cutShort,
@@ -23,11 +27,11 @@ import {
   startTurn,
   stop,
 } from "./turns.ts";
-import { noteEdits } from "./visits.ts";
+import { requireFiles } from "./visits.ts";
 
 const FORMER_RUNNERS = 50;
 
-type Input = TaskCommand | TeamEvent | WorkEvent;
+type Input = TaskCommand | TeamEvent | DeliveryEvent | WorkEvent;
 type Rules = { [Type in Input["type"]]: (draft: Draft, input: Extract<Input, { type: Type }>) => void };
 
 /** What each command and event does to a task. */
@@ -55,6 +59,19 @@ const rules: Rules = {
     task.settings = { ...task.settings, plan: false };
     startTurn(draft, { action: "prompt", message: messageFrom(draft, sender, "Implement the plan.") });
   },
+  check(draft, sender) {
+    requireFiles(draft.state);
+    if (commandsOf(draft.state).length === 0)
+      throw new SlipwayError("wrong_state", "Neither this task nor its environment has a check.", "Add one first.");
+    startTurn(draft, { action: "check", message: messageFrom(draft, sender, "") });
+  },
+  review(draft, command) {
+    requireFiles(draft.state);
+    const message = { ...messageFrom(draft, command, reviewPrompt(command.target)), review: command.target };
+    startTurn(draft, { action: "review", message });
+  },
+  deliver,
+  resolveConflicts,
   setGoal: (draft, command) => setGoal(draft, command, command),
   changeGoal: (draft, command) => changeGoal(draft, command, command),
   clearGoal,
@@ -93,6 +110,10 @@ const rules: Rules = {
     task.deleted = idleBefore === undefined || (task.status === "idle" && task.updatedAt < idleBefore);
   },
 
+  pushed: notePushed,
+  pullSeen: (draft, { repository, pull }) => notePull(draft, repository, pull),
+  deliveryEnded: endDelivery,
+
   deadline: meetDeadline,
   waiting({ state, task }, { reason }) {
     if (task.status === "queued" && !state.awaitsAdmission) task.waitingFor = reason;
@@ -124,7 +145,7 @@ const rules: Rules = {
   refused: (draft, { problem }) => cutShort(draft, "failed", problem),
   turnStarted({ state, task }, { turn, base, directory }) {
     task.base = base;
-    if (turn === task.turn.number) state.foundDirectory = directory;
+    if (turn === task.turn.number) state.foundDirectory = directory ?? state.foundDirectory;
     if (task.status === "starting" && turn === task.turn.number) task.status = "running";
   },
   delivered: (draft, { turn, message }) => markDelivered(draft, turn, message),
@@ -136,7 +157,16 @@ const rules: Rules = {
   terminals({ task }, { terminals }) {
     task.terminals = terminals;
   },
-  filesChanged: (draft, { changes }) => noteEdits(draft, changes),
+  filesChanged(draft, { files, edit }) {
+    noteFiles(draft, files);
+    if (edit) noteEdit(draft, edit);
+  },
+  broughtIn({ task }, { conflicts }) {
+    task.conflicts = conflicts;
+  },
+  looked({ task }, { standing }) {
+    task.standing = standing;
+  },
   goalProgress: noteProgress,
   turnEnded(draft, { turn, result }) {
     if (turn === draft.task.turn.number && draft.task.status !== "idle") endTurn(draft, result);
@@ -165,6 +195,8 @@ function change(draft: Draft, amendment: Amendment): void {
   const { title, archived, settings } = amendment;
   move(draft, amendment);
   task.title = title ?? task.title;
+  task.ownChecks = amendment.ownChecks ?? task.ownChecks;
+  task.checkRetries = amendment.checkRetries ?? task.checkRetries;
   if (settings) {
     task.settings = changeSettings(task.settings, settings, state.models);
     task.planReady &&= task.settings.plan;
@@ -200,7 +232,9 @@ function decide(before: TaskState, input: Input, facts: Facts): Decision<TaskSta
   return { state: JSON.stringify(state) === JSON.stringify(before) ? before : state, entries: draft.entries };
 }
 
-function head({ task, build, foundDirectory }: TaskState): Task {
+function head(state: TaskState): Task {
+  const { task, build, foundDirectory } = state;
+  const checks = checksOf(state);
   const { changes } = task;
   const changed = changes && { files: changes.files, additions: changes.additions, deletions: changes.deletions };
   const repository = repositoryPath(build.spec);
@@ -211,13 +245,17 @@ function head({ task, build, foundDirectory }: TaskState): Task {
     changed,
     repository,
     workingDirectory,
-    attention: attentionOf(task),
+    checks,
+    verdict: verdictOf(checks),
+    delivery: deliveryOf(task),
+    pull: task.delivery?.repositories.find(({ pull }) => pull)?.pull ?? null,
+    attention: attentionOf(task, checks),
     present: [],
     ...(build.preparation && { isPreparation: true }),
   };
 }
 
-export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent, Task> = {
+export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent | DeliveryEvent, Task> = {
   decide,
   head,
   published: (state) => [TaskSummary.parse(head(state)), state.task.deleted, state.followers, state.calls],
@@ -226,8 +264,16 @@ export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent, Task> = {
     return task.status === "queued" ? "waiting" : "active";
   },
   deadline: ({ stopBy, task }) => stopBy ?? task.pause?.until ?? null,
-  work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt }) => ({
-    work: { kind: "task", build, branch, home: runner === null ? undefined : { runner, isSaved }, save, forkedAt },
+  work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt, takesEdits }) => ({
+    work: {
+      kind: "task",
+      build,
+      branch,
+      home: runner === null ? undefined : { runner, isSaved },
+      save,
+      forkedAt,
+      takesEdits,
+    },
     published:
       task.turn.number === 1 && !task.base && models.length > 0 && !build.preparation
         ? { build, model: defaultModel(models, null), usedAt: task.createdAt }

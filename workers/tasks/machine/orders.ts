@@ -1,9 +1,10 @@
-import type { Funding, Orders } from "../../../protocol/link.ts";
+import type { Funding, Orders, TurnOrder } from "../../../protocol/link.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import type { TurnClaim } from "../../ledger/admission.ts";
 import type { Spender } from "../../models/funding.ts";
 import type { Facts } from "../../work/machine.ts";
 import { taskMachine } from "./decide.ts";
+import { commandsOf } from "./evidence.ts";
 import { resolveSettings } from "./settings.ts";
 import { messageOf, openingId, openingOf, type TaskState } from "./state.ts";
 
@@ -48,15 +49,25 @@ export function ordersFor(
 ): Omit<Orders, "provisions"> {
   const { task, answers, goalRevision, endTerminals, handovers } = state;
   const opening = openingOf(entry(openingId(task.turn.number)));
-  if (taskMachine.phase(state) !== "active" || !opening || !funding)
+  // A turn that got ahead of a push would have its work pushed unseen.
+  if (taskMachine.phase(state) !== "active" || !opening || !funding || task.delivery?.status === "pushing")
     return { turn: null, endTerminals, handovers, isArchived: task.archived };
   const { model } = funding;
-  const turn = {
+  const isReadOnly = task.turn.settings.plan || opening.action === "review" || task.reviewOf !== null;
+  const bringIn = state.resolvingTurn === task.turn.number ? "markers" : "cleanly";
+  const isFollowUp = opening.action === "prompt" || opening.action === "goal";
+  const turn: TurnOrder = {
     ...opening,
     ...funding,
     unheard: unheardMessages(state, entry),
     number: task.turn.number,
-    settings: resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
+    settings: {
+      ...resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null),
+      isReadOnly,
+    },
+    checks: commandsOf(state),
+    checkedTree: state.receipts?.checks[0]?.tree,
+    branch: { name: task.branch, bringIn: task.delivery && isFollowUp ? bringIn : undefined },
     directory: task.directory,
     stop: task.status === "stopping",
     steers: task.queue.filter(({ steer }) => steer),

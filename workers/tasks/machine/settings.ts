@@ -38,7 +38,7 @@ export function resolveSettings(
   settings: TaskSettings,
   models: ModelChoice[],
   connectionModel: string | null,
-): TurnOrder["settings"] {
+): Omit<TurnOrder["settings"], "isReadOnly"> {
   const model = settings.model ?? defaultModel(models, connectionModel);
   return {
     ...settings,

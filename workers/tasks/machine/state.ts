@@ -1,5 +1,8 @@
 import type { Activity, GoalChange, NewGoal } from "../../../protocol/activity.ts";
+import type { Check } from "../../../protocol/checks.ts";
+import type { NewDelivery, Pull, Pushed } from "../../../protocol/delivery.ts";
 import type { DraftChange } from "../../../protocol/environment-spec.ts";
+import type { Problem } from "../../../protocol/errors.ts";
 import type { BuildOrder } from "../../../protocol/fleet.ts";
 import type { Call } from "../../../protocol/inbox.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
@@ -7,6 +10,7 @@ import type { Save } from "../../../protocol/layers.ts";
 import type { TurnOrder } from "../../../protocol/link.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import type { Answer } from "../../../protocol/requests.ts";
+import type { ReviewTarget } from "../../../protocol/review.ts";
 import type { ModelChoice } from "../../../protocol/settings.ts";
 import type { Task, TaskChange } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
@@ -16,10 +20,29 @@ import type { Facts } from "../../work/machine.ts";
 export type TaskState = {
   task: Omit<
     Task,
-    "outcome" | "changed" | "attention" | "repository" | "workingDirectory" | "present" | "isPreparation"
+    | "outcome"
+    | "changed"
+    | "attention"
+    | "repository"
+    | "workingDirectory"
+    | "present"
+    | "isPreparation"
+    | "checks"
+    | "verdict"
+    | "pull"
   >;
   /** In a preparation: the setup and checks that Codex wrote last. */
   proposal?: { turn: number; draft: Pick<DraftChange, "setup" | "checks"> };
+  /** The newest run of the checks, and its turn. */
+  receipts?: { turn: number; checks: Check[] };
+  /** How many turns in a row Slipway has started because checks failed. */
+  retriesUsed?: number;
+  /** The turn that gets what others pushed with conflict markers. */
+  resolvingTurn?: number;
+  /** Who answers for the newest turn that changed files. */
+  askedBy?: Person;
+  /** The delivery that is under way. */
+  shipment?: Shipment | undefined;
   /** Where the newest turn worked, unless the task has moved since. */
   foundDirectory?: string | undefined;
   /** The people who started it, wrote to it or were asked for. It lands in their inboxes. */
@@ -46,6 +69,7 @@ export type TaskState = {
   save?: Save;
   /** In a fork, while `save` is a copy of its parent's: the turn from which it goes on. */
   forkedAt?: number | undefined;
+  takesEdits?: boolean;
   /** The branch that was asked for; null for the remote's default. */
   requestedBranch: string | null;
   /** Whether Codex has the message that opened the newest turn. */
@@ -66,6 +90,21 @@ export type TaskState = {
   /** How many turns in a row have met a rate limit. */
   limitStreak: number;
 };
+
+/** `author` delivers what `askedBy` had Codex do. `link` leads to the task. */
+export type Shipment = Omit<NewDelivery, "leaveOut" | "goal"> & {
+  author: Person;
+  askedBy: Person;
+  address: string | null;
+  id: string;
+  link: string;
+};
+
+/** What a task hears of its delivery. */
+export type DeliveryEvent =
+  | ({ type: "pushed" } & Omit<Pushed, "problem">)
+  | { type: "pullSeen"; repository: string; pull: Pull }
+  | { type: "deliveryEnded"; problem: Problem | null };
 
 /** A change, with its move already worked out by the team. */
 export type Amendment = Omit<TaskChange, keyof Move> & { placement?: Placement | undefined };
@@ -96,6 +135,10 @@ export type TaskCommand = Sender &
     | { type: "continue" }
     | { type: "compact" }
     | { type: "acceptPlan" }
+    | { type: "check" }
+    | { type: "review"; target: ReviewTarget }
+    | { type: "resolveConflicts" }
+    | ({ type: "deliver"; link: string } & NewDelivery)
     | ({ type: "setGoal" } & NewGoal)
     | ({ type: "changeGoal" } & GoalChange)
     | { type: "clearGoal" }
@@ -117,6 +160,7 @@ export const NO_ACTIVITY: Activity = { steps: [], agents: [], terminals: [], con
 
 export const TURN_END_PREFIX = "end-";
 export const turnEndId = (turn: number): string => `${TURN_END_PREFIX}${turn}`;
+export const EDIT_PREFIX = "edit-";
 export const openingId = (turn: number): string => `message-${turn}`;
 
 /** Whether Codex got the message that opened a turn. */
@@ -125,8 +169,8 @@ export const wasDelivered = ({ task, delivered, undelivered }: TaskState, turn: 
 
 export function messageOf({ body, text }: NewEntry): Message | undefined {
   if (body.kind !== "message") return undefined;
-  const { message: id, attachments, references, mentions, author, at } = body;
-  return { id, prompt: text, attachments, references, mentions, author, at };
+  const { message: id, attachments, references, mentions, review, author, at } = body;
+  return { id, prompt: text, attachments, references, mentions, review, author, at };
 }
 
 /** What opened a turn, from its first entry. */

@@ -6,6 +6,7 @@ import { stopped } from "../../../protocol/problems.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
 import { touch } from "./attention.ts";
+import { noteFiles, putTurn, retryPrompt } from "./evidence.ts";
 import { closeRequest } from "./requests.ts";
 import { type Draft, type Opening, openingId, openingOf, type Sender, turnEndId } from "./state.ts";
 
@@ -32,12 +33,12 @@ export function messageEntry(
   action: Opening["action"] | "steer",
   message: Message,
 ): NewEntry {
-  const { attachments, references, mentions, author, at } = message;
+  const { attachments, references, mentions, review, author, at } = message;
   return {
     id,
     turn,
     text: message.prompt,
-    body: { kind: "message", message: message.id, action, attachments, references, mentions, author, at },
+    body: { kind: "message", message: message.id, action, attachments, references, mentions, review, author, at },
   };
 }
 
@@ -48,6 +49,7 @@ export function newTurn(number: number, settings: Turn["settings"], now: number)
     problem: null,
     changes: null,
     total: null,
+    tree: null,
     settings,
     checks: [],
     usage: null,
@@ -56,7 +58,7 @@ export function newTurn(number: number, settings: Turn["settings"], now: number)
   };
 }
 
-export function requireIdle({ task }: Draft): void {
+export function requireIdle({ task }: Pick<Draft, "task">): void {
   if (task.status === "idle") return;
   throw new SlipwayError(
     "turn_running",
@@ -81,7 +83,13 @@ export function startTurn(draft: Draft, { action, message }: Opening, by: Person
   task.pause = null;
   task.planReady = false;
   touch(task, now);
-  Object.assign(state, { delivered: false, turnBy: by, isJoint: false, awaitsAdmission: state.isLimited });
+  Object.assign(state, {
+    delivered: false,
+    retriesUsed: 0,
+    turnBy: by,
+    isJoint: false,
+    awaitsAdmission: state.isLimited,
+  });
   draft.entries.push(messageEntry(openingId(task.turn.number), task.turn.number, action, message));
 }
 
@@ -117,7 +125,7 @@ export function goOn(draft: Draft, sender: Sender, by: Person = sender.author): 
   }
   resumeHeldGoal(draft);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
-  const isRepeat = last?.action === "compact" || (last?.action === "prompt" && !state.delivered);
+  const isRepeat = last && last.action !== "goal" && (last.action !== "prompt" || !state.delivered);
   startTurn(
     draft,
     isRepeat
@@ -143,9 +151,9 @@ export function meetDeadline(draft: Draft): void {
 
 /** After a rate limit it is the same people's work. */
 function resume(draft: Draft): void {
-  const { turnBy, isJoint } = draft.state;
+  const { turnBy, isJoint, retriesUsed } = draft.state;
   goOn(draft, slipway(draft), turnBy);
-  draft.state.isJoint = isJoint;
+  Object.assign(draft.state, { isJoint, retriesUsed });
 }
 
 export function cutShort(draft: Draft, status: "failed" | "interrupted", problem: Problem): void {
@@ -156,8 +164,19 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   const { state, task, now } = draft;
   const wasStopping = task.status === "stopping";
   for (const { id } of task.requests) closeRequest(draft, id, { status: "expired", at: now });
-  if (changes) task.changes = changes.task;
-  task.turn = { ...task.turn, ...result, changes: changes?.turn ?? null, total: task.changes, endedAt: now };
+  if (changes) noteFiles(draft, changes);
+  if (changes?.turn) state.askedBy = state.turnBy;
+  const { number } = task.turn;
+  task.turn = {
+    ...task.turn,
+    ...result,
+    changes: changes?.turn ?? null,
+    total: task.changes,
+    tree: task.tree,
+    endedAt: now,
+  };
+  if (result.checks.length > 0) state.receipts = { turn: number, checks: result.checks };
+  if (result.findings) task.review = { turn: number, tree: task.tree, findings: result.findings };
   task.status = "idle";
   task.waitingFor = null;
   touch(task, now);
@@ -178,7 +197,9 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   state.limitStreak = isLimited ? state.limitStreak + 1 : 0;
   if (result.status === "completed" && !wasStopping) {
     state.goalHeld = false;
-    startNext(draft, missed.length > 0);
+    const retry = task.queue.length === 0 ? retryPrompt(draft) : undefined;
+    if (retry) handBack(draft, retry);
+    else startNext(draft, missed.length > 0);
     return;
   }
 
@@ -190,6 +211,13 @@ export function endTurn(draft: Draft, { changes, retryAt, ...result }: TurnResul
   const backoff = Math.min(FIRST_LIMIT_WAIT_MS * 2 ** (state.limitStreak - 1), LONGEST_LIMIT_WAIT_MS);
   if (isLimited && result.problem) task.pause = { problem: result.problem, until: retryAt ?? now + backoff };
   else task.queuePaused = true;
+}
+
+/** It is the same people's work as the turn whose checks failed. */
+function handBack(draft: Draft, prompt: string): void {
+  const { turnBy, isJoint, retriesUsed = 0 } = draft.state;
+  startTurn(draft, { action: "prompt", message: messageFrom(draft, slipway(draft), prompt) }, turnBy);
+  Object.assign(draft.state, { isJoint, retriesUsed: retriesUsed + 1 });
 }
 
 /** Starts what is due on an idle task, if anything is. */
@@ -207,23 +235,21 @@ export function startNext(draft: Draft, despitePause = false): void {
 
 /** The edge had already ended this turn. Its status stands, but what it changed and used is worth knowing. */
 export function amendTurn(draft: Draft, number: number, { changes, usage }: TurnResult): void {
-  const { task } = draft;
   const body = draft.entry(turnEndId(number))?.body;
   if (body?.kind !== "turnEnd") return;
-  const turn: Turn = { ...body.turn, usage, ...(changes && { changes: changes.turn, total: changes.task }) };
-  if (changes) task.changes = changes.task;
-  if (number === task.turn.number) task.turn = turn;
+  const turn: Turn = {
+    ...body.turn,
+    usage,
+    ...(changes && { changes: changes.turn, total: changes.task, tree: changes.tree }),
+  };
+  if (changes) noteFiles(draft, changes);
   close(draft, turn);
 }
 
 function close(draft: Draft, turn: Turn): void {
   const unfinished = draft.unfinishedSince(openingId(turn.number)).filter((entry) => entry.turn === turn.number);
-  draft.entries.push(...unfinished.map(abandon), {
-    id: turnEndId(turn.number),
-    turn: turn.number,
-    text: "",
-    body: { kind: "turnEnd", turn },
-  });
+  draft.entries.push(...unfinished.map(abandon));
+  putTurn(draft, turn);
 }
 
 function abandon(entry: NewEntry): NewEntry {

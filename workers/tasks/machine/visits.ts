@@ -1,8 +1,7 @@
-import type { Changes } from "../../../protocol/changes.ts";
 import type { ChannelRequest } from "../../../protocol/channel-link.ts";
-import type { Check } from "../../../protocol/checks.ts";
 import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
-import { type Draft, type TaskState, turnEndId } from "./state.ts";
+import type { TaskState } from "./state.ts";
+import { requireIdle } from "./turns.ts";
 
 const WRITING: ChannelRequest["ask"][] = [
   "saveFile",
@@ -11,6 +10,7 @@ const WRITING: ChannelRequest["ask"][] = [
   "deleteFile",
   "startTerminal",
   "restartService",
+  "undo",
 ];
 
 export const taskDeleted: Problem = {
@@ -19,24 +19,30 @@ export const taskDeleted: Problem = {
   hint: "Start a new one.",
 };
 
-/** Refuses what is not worth waking the task for. */
-export function requireVisitable({ task }: TaskState, request: ChannelRequest): void {
-  if (task.deleted) throw SlipwayError.from(taskDeleted);
+export function requireFiles({ task }: TaskState): void {
   if (!task.base)
     throw new SlipwayError("wrong_state", "This task has no files yet.", "They are there once a turn has started.");
-  if (task.archived && WRITING.includes(request.ask))
-    throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
-  if (!task.awake && "id" in request && request.ask !== "startTerminal")
-    throw new SlipwayError("not_found", "That terminal ended when the task went to sleep.", "Start a new one.");
 }
 
-/** A person has edited the files, so the newest checks no longer judge them. */
-export function noteEdits(draft: Draft, changes: Changes | null): void {
-  const { task } = draft;
-  const hasVerdict = ({ status }: Check): boolean => status === "passed" || status === "failed";
-  task.changes = changes;
-  if (task.status !== "idle" || !task.turn.checks.some(hasVerdict)) return;
-  task.turn.checks = task.turn.checks.map((check) => (hasVerdict(check) ? { ...check, status: "stale" } : check));
-  const { number } = task.turn;
-  draft.entries.push({ id: turnEndId(number), turn: number, text: "", body: { kind: "turnEnd", turn: task.turn } });
+export function requireChangeable(state: TaskState): void {
+  const { archived, reviewOf } = state.task;
+  requireFiles(state);
+  if (archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
+  if (reviewOf)
+    throw new SlipwayError(
+      "forbidden",
+      "This task is a review, which changes and pushes nothing.",
+      `Do that in the task ${reviewOf}.`,
+    );
+}
+
+/** Refuses what is not worth waking the task for. */
+export function requireVisitable(state: TaskState, request: ChannelRequest): void {
+  const { task } = state;
+  if (task.deleted) throw SlipwayError.from(taskDeleted);
+  requireFiles(state);
+  if (WRITING.includes(request.ask)) requireChangeable(state);
+  if (request.ask === "undo") requireIdle(state);
+  else if (!task.awake && "id" in request && request.ask !== "startTerminal")
+    throw new SlipwayError("not_found", "That terminal ended when the task went to sleep.", "Start a new one.");
 }

@@ -1,6 +1,6 @@
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { code, contained, fenced, output, plain } from "./transcript-text.ts";
+import { code, contained, fenced, output, plain } from "./markdown.ts";
 
 test("a message's own Markdown stays as it is", () => {
   const message = [

@@ -1,0 +1,37 @@
+# Prints the commit that a review compares with or looks at, and then each instruction file that is the nearest to some
+# changed file, as its path and its text, all ended by NUL. Status 3: no such revision. Status 4: nothing to review.
+set -uo pipefail
+cd "$1" || exit
+kind=$2 name=$3
+new_files() { git ls-files -z --others --exclude-standard; }
+
+case $kind in
+commit)
+  revision=$(git rev-parse --verify --quiet "$name^{commit}") || exit 3
+  git diff-tree -r -z -m --root --name-only --no-commit-id "$revision" >/tmp/reviewed
+  ;;
+base)
+  tip=$(git rev-parse --verify --quiet "refs/remotes/origin/$name" || git rev-parse --verify --quiet "$name^{commit}") &&
+    revision=$(git merge-base HEAD "$tip") || exit 3
+  ;;&
+uncommitted | custom)
+  revision=$(git rev-parse --verify --quiet HEAD) || revision=$(git hash-object -t tree /dev/null)
+  ;;&
+*) { git diff --no-ext-diff -z --name-only "$revision" && new_files; } >/tmp/reviewed 2>/dev/null ;;
+esac
+[[ -s /tmp/reviewed || $kind == custom ]] || exit 4
+
+printf '%s\0' "$revision"
+sed -z 's|^|./|; s|/[^/]*$||' /tmp/reviewed | sort -zu | while IFS= read -r -d '' folder; do
+  for (( ; ; )); do
+    for file in "$folder"/AGENTS{.override,}.md; do
+      [[ -f $file ]] && printf '%s\0' "${file#./}" && break 2
+    done
+    [[ $folder != . ]] || break
+    folder=${folder%/*}
+  done
+done | sort -zu | while IFS= read -r -d '' file; do
+  printf '%s\0' "$file"
+  head -c "$4" -- "$file" | tr -d '\0'
+  printf '\0'
+done

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+
+const REDIRECTS = 3;
+
+const Complaint = z.object({
+  message: z.string().optional(),
+  errors: z.array(z.union([z.string(), z.object({ message: z.string().optional() })])).nullish(),
+});
+
+export type Call = { method?: "POST" | "PATCH"; body?: object };
+
+/** A forge's REST API, as one caller. GitHub and Gitea page and complain alike. */
+export class ForgeApi {
+  readonly #base: string;
+  readonly #host: string;
+  readonly #headers: Record<string, string>;
+
+  constructor(base: string, headers: Record<string, string>) {
+    this.#base = base;
+    this.#host = new URL(base).host;
+    this.#headers = { accept: "application/json", "user-agent": "Slipway", ...headers };
+  }
+
+  async call<Schema extends z.ZodType>(path: string, schema: Schema, call: Call = {}): Promise<z.output<Schema>> {
+    return this.#read(await this.send(path, call), schema);
+  }
+
+  /** Every page of a list, up to the limit. `path` has the query that sets the size of a page. */
+  async list<Item>(path: string, page: z.ZodType<Item[]>): Promise<Item[]> {
+    const items: Item[] = [];
+    for (let number = 1; number <= limits.forgePages; number++) {
+      const response = await this.send(`${path}&page=${number}`);
+      items.push(...(await this.#read(response, page)));
+      if (!response.headers.get("link")?.includes('rel="next"')) break;
+    }
+    return items;
+  }
+
+  /** Follows redirects, such as that of a renamed repository. The credentials never leave the API's origin. */
+  async send(path: string, { method, body }: Call = {}): Promise<Response> {
+    const signal = AbortSignal.timeout(limits.forgeAnswerMs);
+    let url = new URL(URL.canParse(path) ? path : this.#base + path);
+    for (let redirects = 0; ; redirects++) {
+      const isOwn = url.origin === new URL(this.#base).origin;
+      const headers = isOwn ? { ...this.#headers, ...(body && { "content-type": "application/json" }) } : undefined;
+      const response = await fetch(url, {
+        method,
+        headers,
+        body: JSON.stringify(body),
+        redirect: "manual",
+        signal,
+      }).catch((error) => {
+        throw this.#unreachable(signal.aborted ? `no answer in ${limits.forgeAnswerMs / 1000} s` : messageOf(error));
+      });
+      if (response.ok) return response;
+      const next = response.status < 400 && URL.parse(response.headers.get("location") ?? "", url.href);
+      if (!next || redirects === REDIRECTS || (method && next.origin !== url.origin))
+        throw await this.#refusal(response);
+      await response.body?.cancel();
+      url = next;
+    }
+  }
+
+  async #read<Schema extends z.ZodType>(response: Response, schema: Schema): Promise<z.output<Schema>> {
+    const parsed = schema.safeParse(await response.json().catch(() => undefined));
+    if (parsed.success) return parsed.data;
+    throw this.#unreachable("its answer is not one of this kind of forge");
+  }
+
+  async #refusal(response: Response): Promise<SlipwayError> {
+    const { status, headers } = response;
+    const text = await response.text();
+    const { message, errors } = Complaint.safeParse(await new Response(text).json().catch(() => undefined)).data ?? {};
+    const details = (errors ?? []).map((error) => (typeof error === "string" ? error : error.message));
+    const plain = headers.get("content-type")?.startsWith("text/plain") && text.trim();
+    const said =
+      [message ?? plain, ...details].filter(Boolean).join(": ").slice(0, 500).replace(/\.$/, "") || `HTTP ${status}`;
+
+    const reset =
+      headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000;
+    const seconds = Number(headers.get("retry-after")) || reset;
+    if (status === 429 || (status === 403 && (seconds !== false || /rate limit/i.test(said)))) {
+      const wait = `Try again in ${Math.max(1, Math.ceil((seconds || 0) / 60))} min.`;
+      return new SlipwayError("too_many_requests", `The rate limit of ${this.#host} is used up.`, wait);
+    }
+    if (status >= 500) return this.#unreachable(said);
+    const hints: Record<number, string> = {
+      401: "An admin has to connect the forge again, with a token that is valid.",
+      403: "Check what the connection is allowed to do.",
+      404: "Check the address, and that the connection reaches the repository.",
+    };
+    return new SlipwayError(
+      "forge_refused",
+      `${this.#host} refused: ${said}.`,
+      hints[status] ?? "Deal with the cause, and try again.",
+    );
+  }
+
+  #unreachable(cause: string): SlipwayError {
+    return new SlipwayError(
+      "forge_unreachable",
+      `${this.#host} could not be asked: ${cause}.`,
+      "Check its address, and try again.",
+    );
+  }
+}
