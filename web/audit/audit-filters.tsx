@@ -22,6 +22,7 @@ const CATEGORIES: Record<Category, string> = {
   secrets: t("Secrets"),
   publishing: t("Publishing @audit"),
   approvals: t("Approvals"),
+  pushes: t("Pushes"),
   tasks: t("Tasks"),
   settings: t("Settings"),
 };

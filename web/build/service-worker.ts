@@ -15,6 +15,8 @@ const ESSENTIAL_PARTS = [
   "conversation/items/rare.ts",
   "conversation/remedies.tsx",
   "changes/patch.tsx",
+  "delivery/strips.tsx",
+  "review/findings.tsx",
   "composer/suggestions/suggestions.tsx",
   "goal/goal-card.tsx",
   "goal/goal-dialog.tsx",

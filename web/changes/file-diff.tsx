@@ -1,119 +1,121 @@
-import { useQuery } from "@tanstack/react-query";
-import { FileSymlink } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
+import { Check, Download, FileSymlink, MessageSquarePlus, Pencil, Undo2 } from "lucide-react";
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
 import type { ChangedFile } from "../../protocol/changes.ts";
-import type { Address } from "../../protocol/client.ts";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
-import { client } from "../sync/client.ts";
 import { taskHref } from "../tasks/addresses.ts";
-import { Button, buttonClass } from "../ui/button.tsx";
+import { unlessIdle } from "../tasks/status.ts";
+import { useChangeRefusal, useWorkRefusal } from "../together/rights.ts";
+import { Button } from "../ui/button.tsx";
 import { Chevron } from "../ui/disclosure.tsx";
-import { Pending } from "../ui/placeholder.tsx";
-import { byteSize } from "../ui/quantities.ts";
-import { useInView } from "../ui/use-in-view.ts";
+import { Menu, type MenuItem } from "../ui/menu.tsx";
+import { FileFacts } from "./file-facts.tsx";
 import { FileLabel } from "./file-label.tsx";
-import { parseHunks } from "./hunks.ts";
-import { Patch } from "./patch.tsx";
+import { contentHref, type DiffSource, isWholeTask, versionOf } from "./source.ts";
+import { TextDiff } from "./text-diff.tsx";
+import UndoDialog from "./undo-dialog.tsx";
 
-const HUGE_BYTES = 100_000;
-const LINE_REM = 1.25;
+const InPlaceEditor = deferred(() => import("./in-place-editor.tsx"));
 
-/** A diff, and the blob that it is in. One past the size limit has none. */
-export type DiffSource = { address: Address<"GET /teams/:team/tasks/:task/diff">; blob: string | null };
-
-type BodyProps = { source: DiffSource; file: ChangedFile };
-
-function Remark({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex flex-wrap items-center gap-3 px-4 py-2.5 text-soft wrap-anywhere">{children}</div>;
-}
-
-function TextDiff({ source: { address, blob }, file }: BodyProps): ReactNode {
-  const [ref, inView] = useInView();
-  const [wanted, setWanted] = useState(file.length < HUGE_BYTES);
-  const patch = useQuery({
-    queryKey: ["patch", blob, file.path],
-    async queryFn({ signal }) {
-      const query = { ...address.query, path: file.path };
-      const response = await client.call("GET /teams/:team/tasks/:task/diff", { ...address, query, signal });
-      return parseHunks(await response.text());
-    },
-    enabled: wanted && inView,
-    staleTime: Number.POSITIVE_INFINITY,
-  });
-
-  if (patch.data) return <Patch hunks={patch.data} path={file.path} />;
-  if (!wanted) {
-    return (
-      <Remark>
-        {t("This diff is large ({size}).", { size: byteSize(file.length) })}
-        <Button className="text-ink" onClick={() => setWanted(true)}>
-          {t("Show it")}
-        </Button>
-      </Remark>
-    );
-  }
-  // Taking about the final height keeps the files below out of view, and so unloaded.
-  const lines = Math.min(file.additions + file.deletions + 4, 200);
-  return (
-    <div ref={ref} style={{ minHeight: `${lines * LINE_REM}rem` }}>
-      <Pending query={patch} />
-    </div>
-  );
-}
-
-function Body({ source, file }: BodyProps): ReactNode {
-  const hasLines = !file.binary && file.additions + file.deletions > 0;
-  return (
-    <>
-      {file.status === "renamed" && <Remark>{t("Renamed from {path}", { path: file.oldPath ?? "" })}</Remark>}
-      {hasLines && source.blob && <TextDiff source={source} file={file} />}
-      {file.binary && <Remark>{t("A binary file, which has no lines to show.")}</Remark>}
-      {!hasLines && !file.binary && file.status !== "renamed" && (
-        <Remark>{file.status === "modified" ? t("Only the file's mode changed.") : t("An empty file.")}</Remark>
-      )}
-    </>
-  );
-}
+type FileDiffProps = { source: DiffSource; file: ChangedFile; summons: object | undefined };
 
 /** A new `summons` scrolls to this file. */
-export function FileDiff({ source, file, summons }: BodyProps & { summons: object | undefined }): ReactNode {
-  const [open, setOpen] = useState(true);
-  const element = useRef<HTMLDivElement>(null);
+export const FileDiff = memo(function FileDiff({ source, file, summons }: FileDiffProps): ReactNode {
+  const { address, bench } = source;
+  const isViewed = bench?.viewed[file.path] === versionOf(file);
+  const [chosen, setChosen] = useState<boolean>();
+  const open = chosen ?? !isViewed;
+  const [doing, setDoing] = useState<"edit" | "comment" | "revert">();
+  const readOnly = useWorkRefusal();
+  const locked = useChangeRefusal(bench?.task);
+  const element = useRef<HTMLElement>(null);
   useEffect(() => {
     if (!summons) return;
-    setOpen(true);
+    setChosen(true);
     element.current?.scrollIntoView({ block: "start" });
   }, [summons]);
 
+  const hasLines = !file.binary && file.additions + file.deletions > 0 && source.blob !== null;
+  const gone = file.after ? undefined : t("The file is deleted.");
+  const begin = (what: typeof doing) => (): void => {
+    setChosen(true);
+    setDoing(what);
+  };
+  const done = (): void => setDoing(undefined);
+  const save = (): void =>
+    Object.assign(document.createElement("a"), { href: contentHref(address, file, "after"), download: "" }).click();
+  const items: MenuItem[] = [
+    {
+      label: t("Comment on a line"),
+      icon: MessageSquarePlus,
+      refusal: readOnly ?? (hasLines ? undefined : t("It has no lines to show.")),
+      act: begin("comment"),
+    },
+    { label: t("Edit here"), icon: Pencil, refusal: locked ?? gone, act: begin("edit") },
+    {
+      label: t("Open this file"),
+      icon: FileSymlink,
+      refusal: gone,
+      act: () => navigate(taskHref(address.task, { panel: "files", file: file.path })),
+    },
+    {
+      label: t("Download"),
+      icon: Download,
+      refusal: gone ?? (file.after?.at === null ? t("It is too large. Open it, and download it there.") : undefined),
+      act: save,
+    },
+    {
+      label: isWholeTask(address) ? t("Revert the file") : t("Undo in this file"),
+      icon: Undo2,
+      divided: true,
+      refusal: locked ?? (bench && unlessIdle(bench.task)),
+      act: () => setDoing("revert"),
+    },
+  ];
+
+  function toggleViewed(): void {
+    setChosen(undefined);
+    bench?.markViewed(file, !isViewed);
+    element.current?.scrollIntoView({ block: "nearest" });
+  }
+
   return (
-    <div ref={element} className="border-b">
-      <div className={`sticky top-0 z-10 flex items-center bg-sunken pr-2 ${open ? "border-b" : ""}`}>
+    <section ref={element} aria-label={file.path} className="border-b">
+      <div className={`sticky top-0 z-10 flex items-center bg-sunken pr-2 touch:pr-0 ${open ? "border-b" : ""}`}>
         <h3 className="min-w-0 flex-1">
           <button
             type="button"
             aria-expanded={open}
-            onClick={() => setOpen(!open)}
+            onClick={() => setChosen(!open)}
             className="flex h-9 w-full items-center gap-2 pr-2 pl-3 font-medium touch:h-control"
           >
             <Chevron open={open} />
             <FileLabel file={file} />
           </button>
         </h3>
-        {file.status === "deleted" ? (
-          <span className="size-control" />
-        ) : (
-          <Link
-            href={taskHref(source.address.task, { panel: "files", file: file.path })}
-            aria-label={t("Open this file")}
-            title={t("Open this file")}
-            className={buttonClass("quiet", "icon")}
-          >
-            <FileSymlink className="size-3.5" />
-          </Link>
+        {bench && (
+          <>
+            <Button
+              look="quiet"
+              icon={Check}
+              label={t("Viewed")}
+              aria-pressed={isViewed}
+              className="aria-pressed:bg-good/10! aria-pressed:text-good!"
+              onClick={toggleViewed}
+            />
+            <Menu label={t("Actions for {name}", { name: file.path })} items={items} />
+          </>
         )}
       </div>
-      {open && <Body source={source} file={file} />}
-    </div>
+      {open && bench && doing === "edit" && (
+        <InPlaceEditor task={bench.task} path={file.path} line={file.lines[0]?.first || 1} onClose={done} />
+      )}
+      {open && <FileFacts address={address} file={file} />}
+      {open && hasLines && (
+        <TextDiff source={source} file={file} isAskingForLine={doing === "comment"} onAsked={done} />
+      )}
+      {doing === "revert" && <UndoDialog task={address.task} scope={address.query} path={file.path} onClose={done} />}
+    </section>
   );
-}
+});

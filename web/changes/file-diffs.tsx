@@ -2,37 +2,46 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { Changes } from "../../protocol/changes.ts";
 import { t } from "../language/text.ts";
 import { useRead } from "../sync/queries.ts";
-import { Button } from "../ui/button.tsx";
+import { Approach } from "../ui/approach.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Pending } from "../ui/placeholder.tsx";
 import { DiffStat } from "../ui/status.tsx";
-import { type DiffSource, FileDiff } from "./file-diff.tsx";
+import { FileDiff } from "./file-diff.tsx";
 import { FileLabel } from "./file-label.tsx";
+import { type DiffSource, versionOf } from "./source.ts";
 
-const FILES_AT_ONCE = 200;
+const FILES_AT_ONCE = 40;
+const LISTED_FILES = 500;
 const SHORT_LIST = 12;
 
-type FileDiffsProps = { address: DiffSource["address"]; changes: Changes; file: string | undefined };
+type FileDiffsProps = { source: DiffSource; changes: Changes; file?: string | undefined };
 
 /** The list of changed files, then each one's diff. */
-export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): ReactNode {
-  const list = useRead("GET /teams/:team/tasks/:task/changes", address, { version: changes.list });
+export function FileDiffs({ source, changes, file: linked }: FileDiffsProps): ReactNode {
+  const isShort = changes.preview.length === changes.files;
+  const list = useRead("GET /teams/:team/tasks/:task/changes", source.address, {
+    version: changes.list,
+    enabled: !isShort,
+    keepsPrevious: true,
+  });
   const [shown, setShown] = useState(FILES_AT_ONCE);
   const [summons, setSummons] = useState({ path: linked });
   useEffect(() => setSummons({ path: linked }), [linked]);
-  if (!list.data) return <Pending query={list} />;
 
-  const files = list.data.files.slice(0, shown);
-  const source = { address, blob: changes.patch };
+  // The first few files come with the task, so they show while the list is on its way.
+  const all = (!isShort && list.data?.files) || changes.preview;
+  const reach = Math.max(shown, all.findIndex(({ path }) => path === summons.path) + SHORT_LIST);
+  const viewed = all.filter((file) => source.bench?.viewed[file.path] === versionOf(file)).length;
   const totals = (
     <>
       {t("{count} file changed|{count} files changed", { count: changes.files })}
       <DiffStat {...changes} />
+      {viewed > 0 && <span className="text-xs">{t("{count} viewed", { count: viewed })}</span>}
     </>
   );
 
   return (
-    <div className="relative min-h-0 flex-1 overflow-y-auto">
+    <>
       {changes.patch === null && (
         <p className="border-b bg-warn/10 px-4 py-2">
           {t(
@@ -41,9 +50,9 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
         </p>
       )}
       <div className="border-b py-px">
-        <Disclosure summary={totals} initiallyOpen={files.length > 1 && files.length <= SHORT_LIST} className="px-4">
+        <Disclosure summary={totals} initiallyOpen={changes.files > 1 && changes.files <= SHORT_LIST} className="px-4">
           <ul className="pb-1.5">
-            {files.map((file) => (
+            {all.slice(0, Math.max(reach, LISTED_FILES)).map((file) => (
               <li key={file.path}>
                 <button
                   type="button"
@@ -57,7 +66,7 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
           </ul>
         </Disclosure>
       </div>
-      {files.map((file) => (
+      {all.slice(0, reach).map((file) => (
         <FileDiff
           key={file.path}
           source={source}
@@ -65,11 +74,8 @@ export function FileDiffs({ address, changes, file: linked }: FileDiffsProps): R
           summons={summons.path === file.path ? summons : undefined}
         />
       ))}
-      {changes.files > shown && (
-        <Button look="quiet" className="my-2 w-full" onClick={() => setShown(shown + FILES_AT_ONCE)}>
-          {t("Show more ({count} file left)|Show more ({count} files left)", { count: changes.files - shown })}
-        </Button>
-      )}
-    </div>
+      {all.length > reach && <Approach key={reach} onNear={() => setShown(reach + FILES_AT_ONCE)} />}
+      {all.length < changes.files && <Pending query={list} />}
+    </>
   );
 }

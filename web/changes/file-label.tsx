@@ -2,7 +2,8 @@ import { type LucideIcon, SquareArrowRight, SquareDot, SquareMinus, SquarePlus }
 import type { ReactNode } from "react";
 import type { ChangedFile } from "../../protocol/changes.ts";
 import { t } from "../language/text.ts";
-import { DiffStat } from "../ui/status.tsx";
+import { byteSize } from "../ui/quantities.ts";
+import { Badge, DiffStat } from "../ui/status.tsx";
 
 const LOOKS: Record<ChangedFile["status"], { icon: LucideIcon; color: string; label: string }> = {
   added: { icon: SquarePlus, color: "text-good", label: t("added") },
@@ -10,6 +11,8 @@ const LOOKS: Record<ChangedFile["status"], { icon: LucideIcon; color: string; la
   deleted: { icon: SquareMinus, color: "text-bad", label: t("deleted") },
   renamed: { icon: SquareArrowRight, color: "text-accent", label: t("renamed") },
 };
+
+const ROLES = { test: t("Test @file"), checks: t("Check setup"), workflow: t("CI workflow") };
 
 /** The inside of a file's row. When room is short, the folder gives way before the name. */
 export function FileLabel({ file }: { file: ChangedFile }): ReactNode {
@@ -22,7 +25,14 @@ export function FileLabel({ file }: { file: ChangedFile }): ReactNode {
         <span className="truncate text-soft">{file.path.slice(0, nameStart)}</span>
         <span className="max-w-full shrink-0 truncate text-ink">{file.path.slice(nameStart)}</span>
       </span>
-      {file.binary ? <span className="text-xs text-soft">{t("Binary")}</span> : <DiffStat {...file} />}
+      {file.role && <Badge>{ROLES[file.role]}</Badge>}
+      {file.binary ? (
+        <span className="shrink-0 text-xs font-normal text-soft">
+          {byteSize((file.after ?? file.before)?.bytes ?? 0)}
+        </span>
+      ) : (
+        <DiffStat {...file} />
+      )}
     </>
   );
 }

@@ -3,8 +3,6 @@ export type Line = {
   text: string;
   oldNumber?: number;
   newNumber?: number;
-  /** The part of the text that differs from the line that it replaces, or that replaces it. */
-  changed?: { start: number; end: number };
 };
 
 export type Hunk = { header: string; lines: Line[] };
@@ -33,7 +31,6 @@ export function parseHunks(patch: string): Hunk[] {
     // A file that becomes a symbolic link has two parts, each with its own headers.
     else lines = undefined;
   }
-  for (const hunk of hunks) markReplacements(hunk.lines);
   return hunks;
 }
 
@@ -43,28 +40,22 @@ export function wholeFileHunk(content: string, kind: "added" | "removed"): Hunk 
   return { header: "", lines: rows.map((text, index) => ({ kind, text, [side]: index + 1 })) };
 }
 
-/** Where some lines are replaced by as many, each is compared with its counterpart. */
-function markReplacements(lines: Line[]): void {
+/** A removed line beside the one that took its place, or one line on both sides, or either alone. */
+export type Pair = { old: Line | undefined; new: Line | undefined };
+
+export function pairUp(lines: Line[]): Pair[] {
   const kinds = lines.map(({ kind }) => kind[0]).join("");
-  for (const run of kinds.matchAll(/(r+)(a*)/g)) {
-    const size = run[1]?.length ?? 0;
-    if (size !== run[2]?.length) continue;
-    for (const [offset, removed] of lines.slice(run.index, run.index + size).entries()) {
-      const added = lines[run.index + size + offset];
-      if (added) markDifference(removed, added);
-    }
-  }
+  return [...kinds.matchAll(/c|(r*n?)(a*n?)/g)].flatMap(({ index, 0: run, 1: removed = "", 2: added = "" }) => {
+    if (run === "c" || run === "n") return { old: lines[index], new: lines[index] };
+    return Array.from({ length: Math.max(removed.length, added.length) }, (_, offset) => ({
+      old: offset < removed.length ? lines[index + offset] : undefined,
+      new: offset < added.length ? lines[index + removed.length + offset] : undefined,
+    }));
+  });
 }
 
-function markDifference(removed: Line, added: Line): void {
-  const [before = [], after = []] = [removed, added].map(({ text }) => text.match(/[\p{L}\p{N}_]+|./gsu) ?? []);
-  const shortest = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shortest && before[head] === after[head]) head++;
-  let tail = 0;
-  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const prefix = before.slice(0, head).join("");
-  const suffix = before.slice(before.length - tail).join("");
-  if ((prefix + suffix).trim() === "") return;
-  for (const line of [removed, added]) line.changed = { start: prefix.length, end: line.text.length - suffix.length };
+/** Names a line that can be commented on: by its new number, unless it was removed. */
+export function anchorOf({ oldNumber, newNumber }: Line): string | undefined {
+  if (newNumber !== undefined) return `new ${newNumber}`;
+  return oldNumber === undefined ? undefined : `old ${oldNumber}`;
 }

@@ -17,6 +17,9 @@ export type Content = {
   mentions?: Person[] | undefined;
 };
 
+/** A task's own checks, and the model of each attempt at it. An empty one is the task's. */
+export type Judging = { ownChecks: string[]; checkRetries: number; models: string[] };
+
 /** Where and how a new task starts. An empty text leaves the choice to the default. */
 export type Start = {
   project: string;
@@ -26,6 +29,7 @@ export type Start = {
   branch: string;
   settings: TaskSettings;
   goal: NewGoal | null;
+  judging: Judging | null;
   shared: boolean;
 };
 
@@ -52,6 +56,7 @@ export const EMPTY_DRAFT: Draft = {
   branch: "",
   settings: defaultSettings,
   goal: null,
+  judging: null,
   shared: false,
   mentions: [],
   uploads: [],

@@ -3,7 +3,7 @@ import type { Check } from "../../protocol/checks.ts";
 import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { duration } from "../ui/quantities.ts";
-import { type Status, StatusIcon } from "../ui/status.tsx";
+import { Badge, type Status, StatusIcon } from "../ui/status.tsx";
 import { Output } from "./later.tsx";
 
 const STATUSES: Record<Check["status"], Status> = {
@@ -16,15 +16,22 @@ const STATUSES: Record<Check["status"], Status> = {
 
 export function CheckRow({ check, output, cut }: { check: Check; output?: string; cut?: ReactNode }): ReactNode {
   const status = STATUSES[check.status];
+  const hasExit = check.exitCode || (check.exitCode === 0 && check.status === "stale");
   const facts = [
     status.label,
-    check.exitCode && t("exit {code}", { code: String(check.exitCode) }),
+    hasExit && t("exit {code}", { code: String(check.exitCode) }),
     check.durationMs && duration(check.durationMs),
   ];
+  const receipt = [
+    check.failedBefore !== undefined &&
+      (check.failedBefore ? t("It also failed before this task.") : t("It passed before this task.")),
+    check.tree && t("Ran on the tree {tree}.", { tree: check.tree.slice(0, 12) }),
+  ].filter(Boolean);
   const summary = (
     <>
       <StatusIcon tone={status.tone} label={t("Check")} />
       <span className="flex-1 truncate font-mono text-xs text-ink">{check.command}</span>
+      {check.failedBefore && <Badge>{t("Failed before")}</Badge>}
       <span className={`shrink-0 text-xs ${check.status === "failed" ? "text-bad" : ""}`}>
         {facts.filter(Boolean).join(" · ")}
       </span>
@@ -32,12 +39,15 @@ export function CheckRow({ check, output, cut }: { check: Check; output?: string
   );
   return (
     <Disclosure summary={summary} className="px-3">
-      {output && (
-        <div className="px-3 pt-1 pb-2">
-          <div className="overflow-hidden rounded-md border bg-sunken">
-            <Output label={t("Output of {command}", { command: check.command })} text={output} />
-          </div>
+      {(output || receipt.length > 0) && (
+        <div className="flex flex-col gap-1 px-3 pt-1 pb-2">
+          {output && (
+            <div className="overflow-hidden rounded-md border bg-sunken">
+              <Output label={t("Output of {command}", { command: check.command })} text={output} />
+            </div>
+          )}
           {cut}
+          <p className="text-xs text-soft empty:hidden">{receipt.join(" ") || null}</p>
         </div>
       )}
     </Disclosure>

@@ -2,6 +2,7 @@ import { Archive, ListTodo } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
+import { Strips } from "../delivery/later.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { GoalCard } from "../goal/later.ts";
 import { t } from "../language/text.ts";
@@ -71,6 +72,7 @@ export const Dock = memo(function Dock({ task }: { task: Task }): ReactNode {
     <>
       <Requests task={task} />
       <div className={TRAY}>
+        {(task.attempts.length > 0 || task.reviewOf || task.conflicts.length > 0) && <Strips task={task} />}
         {task.planReady && !readOnly && <PlanOffer task={task.id} />}
         <Once needed={task.goal !== null || task.queue.length > 0}>
           {task.goal && <GoalCard key={task.goal.id} task={task.id} goal={task.goal} />}

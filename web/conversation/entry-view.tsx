@@ -1,5 +1,6 @@
 import { Info, Scissors, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import type { Check } from "../../protocol/checks.ts";
 import type { Entry, EntryContent } from "../../protocol/journal.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { t } from "../language/text.ts";
@@ -11,6 +12,7 @@ import { Kept, useKept } from "../ui/kept.ts";
 import { ErrorNote } from "../ui/problem.tsx";
 import { byteSize } from "../ui/quantities.ts";
 import { CheckRow } from "./check-row.tsx";
+import { EditCard } from "./evidence.tsx";
 import { MessageItem } from "./items/message.tsx";
 import { EnvironmentNotice, ItemView, RequestRow } from "./later.tsx";
 import { PromptBubble } from "./prompt-bubble.tsx";
@@ -47,6 +49,7 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
           cut={cut}
         />
       );
+    case "edit":
     case "turnEnd":
     case "log":
       return null;
@@ -54,7 +57,7 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
 }
 
 /** An entry, and the means to load the rest of it if it was cut. */
-function Whole({ task, entry }: { task: Workspace; entry: Entry }): ReactNode {
+function Whole({ task, entry, receipt }: { task: Workspace; entry: Entry; receipt: Check | undefined }): ReactNode {
   const [wanted, setWanted] = useKept("whole");
   const address = { team: useTeam(), task: task.id, position: String(entry.position) };
   const whole = useRead("GET /teams/:team/tasks/:task/entries/:position", address, {
@@ -74,15 +77,22 @@ function Whole({ task, entry }: { task: Workspace; entry: Entry }): ReactNode {
       <ErrorNote error={whole.error} />
     </div>
   );
-  return <Content task={task} position={entry.position} body={body} text={text} cut={cut} />;
+  // The turn's receipt knows what came later: whether the check failed before, and whether it is stale.
+  const shown = body.kind === "check" && receipt?.entry === entry.id ? { ...body, check: receipt } : body;
+  return <Content task={task} position={entry.position} body={shown} text={text} cut={cut} />;
 }
 
-export const EntryView = memo(function EntryView({ scene, position }: { scene: Scene; position: number }): ReactNode {
+type EntryProps = { scene: Scene; position: number; receipt?: Check | undefined };
+
+export const EntryView = memo(function EntryView({ scene, position, receipt }: EntryProps): ReactNode {
   const entry = useEntry(scene, position);
+  if (entry?.body.kind === "edit") return <EditCard scene={scene} edit={entry.body.edit} />;
   // An item comes from the sandbox, and may not have the shape that its type promises.
   return (
     <CrashBoundary>
-      <Kept value={scene.reading.keptAt(position)}>{entry && <Whole task={scene.task} entry={entry} />}</Kept>
+      <Kept value={scene.reading.keptAt(position)}>
+        {entry && <Whole task={scene.task} entry={entry} receipt={receipt} />}
+      </Kept>
     </CrashBoundary>
   );
 });

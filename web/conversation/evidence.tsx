@@ -1,13 +1,22 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Changes } from "../../protocol/changes.ts";
-import type { Check } from "../../protocol/checks.ts";
+import type { Changes, Edit, Scope } from "../../protocol/changes.ts";
+import type { Finding } from "../../protocol/review.ts";
+import type { Task, Turn } from "../../protocol/tasks.ts";
 import { FileLabel } from "../changes/file-label.tsx";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
+import { useStore } from "../sync/store.ts";
 import { taskHref } from "../tasks/addresses.ts";
-import { buttonClass } from "../ui/button.tsx";
-import { DiffStat } from "../ui/status.tsx";
-import { CheckRow } from "./check-row.tsx";
+import { unlessIdle, VERDICTS } from "../tasks/status.ts";
+import { useChangeRefusal } from "../together/rights.ts";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { DiffStat, StatusText } from "../ui/status.tsx";
+import { LINE } from "./later.tsx";
+import type { Scene } from "./scene.ts";
+
+const UndoDialog = deferred(() => import("../changes/undo-dialog.tsx"), null);
+const FindingList = deferred(async () => ({ default: (await import("../review/findings.tsx")).FindingList }), LINE);
 
 type CardProps = { title: string; aside: ReactNode; children: ReactNode };
 
@@ -23,42 +32,103 @@ export function EvidenceCard({ title, aside, children }: CardProps): ReactNode {
   );
 }
 
-export function ChangedFiles({ task, turn, changes }: { task: string; turn: number; changes: Changes }): ReactNode {
+function UndoButton({ task, scope }: { task: Task; scope: Scope }): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  if (useChangeRefusal(task)) return null;
+  return (
+    <>
+      <Button look="quiet" refusal={unlessIdle(task)} onClick={() => setAsking(true)}>
+        {t("Undo")}
+      </Button>
+      {isAsking && <UndoDialog task={task.id} scope={scope} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+type ChangedProps = { scene: Scene; scope: Scope; changes: Changes; title?: string; children?: ReactNode };
+
+export function ChangedFiles({ scene, scope, changes, title, children }: ChangedProps): ReactNode {
+  const task = useStore(scene.journal.head);
   const unlisted = changes.files - changes.preview.length;
   const row = "flex min-h-control items-center gap-2 px-3 hover:bg-hover";
+  const hrefOf = (file?: string): string => taskHref(scene.task.id, { panel: "changes", ...scope, file });
   const aside = (
     <>
       <DiffStat {...changes} />
-      <Link href={taskHref(task, { panel: "changes", turn })} className={`${buttonClass("quiet")} ml-auto`}>
-        {t("View diff")}
-      </Link>
+      <span className="ml-auto flex">
+        {task && <UndoButton task={task} scope={scope} />}
+        <Link href={hrefOf()} className={buttonClass("quiet")}>
+          {t("View diff")}
+        </Link>
+      </span>
     </>
   );
   return (
-    <EvidenceCard title={t("{count} file changed|{count} files changed", { count: changes.files })} aside={aside}>
+    <EvidenceCard
+      title={title ?? t("{count} file changed|{count} files changed", { count: changes.files })}
+      aside={aside}
+    >
       {changes.preview.map((file) => (
-        <Link key={file.path} href={taskHref(task, { panel: "changes", turn, file: file.path })} className={row}>
+        <Link key={file.path} href={hrefOf(file.path)} className={row}>
           <FileLabel file={file} />
         </Link>
       ))}
       {unlisted > 0 && (
-        <Link href={taskHref(task, { panel: "changes", turn })} className={`${row} text-soft`}>
+        <Link href={hrefOf()} className={`${row} text-soft`}>
           {t("and {count} more file|and {count} more files", { count: unlisted })}
         </Link>
       )}
+      {children}
     </EvidenceCard>
   );
 }
 
-/** `recorded` checks are known only from the turn's end, and have no output. */
-export function Checks({ recorded, children }: { recorded: Check[]; children: ReactNode }): ReactNode {
+export function TurnChanges({ scene, end: { number, changes, checks } }: { scene: Scene; end: Turn }): ReactNode {
+  return (
+    changes && (
+      <ChangedFiles scene={scene} scope={{ turn: number }} changes={changes}>
+        {checks.length === 0 && (
+          <p className="px-3 py-1 text-xs text-soft [&_svg]:mr-0.5 [&_svg]:size-3.5">
+            <StatusText {...VERDICTS.unverified} />
+          </p>
+        )}
+      </ChangedFiles>
+    )
+  );
+}
+
+function titleOf({ kind, by, turn }: Edit): string {
+  const words = { name: by?.name ?? "", number: turn ?? 0 };
+  if (kind === "manual") return t("Changed outside a turn");
+  if (kind === "merge") return t("Pushed by others");
+  if (kind === "revert") return t("{name} reverted", words);
+  return turn ? t("{name} undid turn {number}", words) : t("{name} undid a change", words);
+}
+
+export function EditCard({ scene, edit }: { scene: Scene; edit: Edit }): ReactNode {
+  return (
+    edit.changes && (
+      <div className="py-1">
+        <ChangedFiles scene={scene} scope={{ edit: edit.id }} changes={edit.changes} title={titleOf(edit)} />
+      </div>
+    )
+  );
+}
+
+export function Findings({ scene, findings }: { scene: Scene; findings: Finding[] }): ReactNode {
+  const task = useStore(scene.journal.head);
+  return (
+    <EvidenceCard title={t("{count} finding|{count} findings", { count: findings.length })} aside={null}>
+      {task && <FindingList task={task} findings={findings} />}
+    </EvidenceCard>
+  );
+}
+
+export function Checks({ children }: { children: ReactNode }): ReactNode {
   const aside = <span className="text-xs text-soft">{t("Run by Slipway, not by the agent")}</span>;
   return (
     <EvidenceCard title={t("Checks")} aside={aside}>
       {children}
-      {recorded.map((check) => (
-        <CheckRow key={check.command} check={check} />
-      ))}
     </EvidenceCard>
   );
 }

@@ -1,4 +1,4 @@
-import { FoldVertical, Square } from "lucide-react";
+import { FoldVertical, GitPullRequestArrow, ScanSearch, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
 import type { TaskSettings } from "../../protocol/settings.ts";
@@ -6,16 +6,20 @@ import type { Task } from "../../protocol/tasks.ts";
 import { Composer } from "../composer/composer.tsx";
 import { editDraft, taskDraft } from "../composer/draft.ts";
 import { stillInForce } from "../composer/settings.ts";
+import { DeliverDialog } from "../delivery/later.ts";
 import { GoalDialog } from "../goal/later.ts";
 import { t } from "../language/text.ts";
 import { post } from "../outbox/letters.ts";
 import { useActions } from "../palette/actions.ts";
+import { ReviewDialog } from "../review/later.ts";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
 import { useRead } from "../sync/queries.ts";
 import { useSession, useTeam } from "../sync/session.ts";
 import { useTaskView } from "../tasks/addresses.ts";
+import { unlessIdle } from "../tasks/status.ts";
 import { AudienceButton } from "../together/audience-button.tsx";
+import { useChangeRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { useRoomForSidebar } from "../ui/media.ts";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -59,6 +63,10 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
   const wide = useRoomForSidebar();
   const address = { team: session.team.id, task: task.id };
   const [settingGoal, setSettingGoal] = useState(false);
+  const [dialog, setDialog] = useState<"review" | "deliver">();
+  const close = (): void => setDialog(undefined);
+  const noFiles = task.base ? undefined : t("The task has no files.");
+  const locked = useChangeRefusal(task);
   const models = useRead("GET /teams/:team/tasks/:task/models", address, { version: `build ${task.build}` });
   const stop = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/stop", envelope));
   const compact = useCommand(task.id, (envelope) => client.call("POST /teams/:team/tasks/:task/compact", envelope));
@@ -83,6 +91,14 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
       icon: FoldVertical,
       refusal: running ? t("Wait for the turn to end.") : undefined,
       run: () => compact.mutate(),
+    },
+    { id: "review", title: t("Review with Codex"), icon: ScanSearch, refusal: noFiles, run: () => setDialog("review") },
+    {
+      id: "deliver",
+      title: t("Deliver the task"),
+      icon: GitPullRequestArrow,
+      refusal: locked ?? noFiles ?? unlessIdle(task),
+      run: () => setDialog("deliver"),
     },
   ]);
 
@@ -128,6 +144,8 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
         actions={stopButton}
         onSend={(mode) => post(session, { task: task.id, mode })}
       />
+      {dialog === "review" && <ReviewDialog task={task} onClose={close} />}
+      {dialog === "deliver" && <DeliverDialog task={task} onClose={close} />}
       {settingGoal && <NewGoalDialog task={task} onClose={() => setSettingGoal(false)} />}
     </>
   );

@@ -1,4 +1,4 @@
-import { CornerDownRight, FoldVertical, Link2, Target } from "lucide-react";
+import { CornerDownRight, FoldVertical, Link2, ListChecks, ScanSearch, Target } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EntryBody } from "../../protocol/journal.ts";
 import { SentAttachments } from "../attachments/sent-attachments.tsx";
@@ -20,6 +20,8 @@ const ACTIONS: Record<MessageBody["action"], { icon: ReactNode; words: string } 
   steer: { icon: <CornerDownRight />, words: t("Steered") },
   goal: { icon: <Target />, words: t("Goal") },
   compact: { icon: <FoldVertical />, words: t("Compact the context") },
+  review: { icon: <ScanSearch />, words: t("Review") },
+  check: { icon: <ListChecks />, words: t("Run the checks") },
 };
 
 type PromptProps = { task: string; position: number; message: MessageBody; text: string; cut: ReactNode };

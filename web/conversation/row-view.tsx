@@ -1,6 +1,7 @@
 import { memo, type ReactNode, type RefCallback, useEffect, useRef, useState } from "react";
+import { CheckRow } from "./check-row.tsx";
 import { EntryView } from "./entry-view.tsx";
-import { ChangedFiles, Checks } from "./evidence.tsx";
+import { Checks, Findings, TurnChanges } from "./evidence.tsx";
 import type { Row } from "./rows.ts";
 import type { Scene } from "./scene.ts";
 import { Activity, FoldLine, Footer, TurnProblem } from "./turn-parts.tsx";
@@ -15,6 +16,7 @@ const LOOKS: Partial<Record<Row["kind"], string>> = {
   step: RAIL,
   changes: "pt-2.5",
   checks: "pt-2.5",
+  findings: "pt-2.5",
   problem: "pt-2.5",
   footer: "pt-1 pb-5",
   postscript: "pb-4",
@@ -31,12 +33,17 @@ const Content = memo(function Content({ scene, row }: { scene: Scene; row: Row }
     case "fold":
       return <FoldLine scene={scene} end={row.end} steps={row.steps} open={row.open} />;
     case "changes":
-      return row.end.changes && <ChangedFiles task={scene.task.id} turn={row.turn} changes={row.end.changes} />;
+      return <TurnChanges scene={scene} end={row.end} />;
+    case "findings":
+      return <Findings scene={scene} findings={row.end.findings ?? []} />;
     case "checks":
       return (
-        <Checks recorded={row.positions.length > 0 ? [] : (row.end?.checks ?? [])}>
-          {row.positions.map((position) => (
-            <EntryView key={position} scene={scene} position={position} />
+        <Checks>
+          {row.positions.map((position, index) => (
+            <EntryView key={position} scene={scene} position={position} receipt={row.end?.checks[index]} />
+          ))}
+          {row.end?.checks.slice(row.positions.length).map((check) => (
+            <CheckRow key={check.command} check={check} />
           ))}
         </Checks>
       );

@@ -15,7 +15,7 @@ export type Row = { key: string; turn: number; position: number } & (
   /** `steps` is unknown while the start of the turn is not loaded. */
   | { kind: "fold"; end: Turn; steps: number | undefined; open: boolean }
   | { kind: "checks"; positions: number[]; end: Turn | undefined }
-  | { kind: "changes" | "problem"; end: Turn }
+  | { kind: "changes" | "findings" | "problem"; end: Turn }
   | { kind: "footer"; answer: number | undefined }
   | { kind: "activity" }
 );
@@ -65,6 +65,7 @@ function layOutTurn(turn: number, entries: Entry[], isWhole: boolean, open: bool
   const after: Row[] = [];
   const checks = entries.filter(({ body }) => body.kind === "check").map(({ position }) => position);
   const last = ending?.position;
+  if (end?.findings?.length) after.push({ ...place("findings", last), kind: "findings", end });
   if (end?.changes) after.push({ ...place("changes", checks[0] ?? last), kind: "changes", end });
   if (checks.length > 0 || end?.checks.length) {
     after.push({ ...place("checks", checks[0] ?? last), kind: "checks", positions: checks, end });
@@ -96,7 +97,7 @@ function isPrompt({ body }: Entry): boolean {
 function isStep(entry: Entry): boolean {
   const { body, text } = entry;
   if (isExchange(entry)) return true;
-  if (body.kind !== "item") return ["notice", "request", "maintenance"].includes(body.kind);
+  if (body.kind !== "item") return needsSeeing(entry) || ["notice", "request", "maintenance"].includes(body.kind);
   if (isItem(body.item, "userMessage")) return false;
   const isOnlyText = isItem(body.item, "reasoning") || isItem(body.item, "agentMessage");
   return !isOnlyText || body.state === "open" || text.trim() !== "";
@@ -118,6 +119,7 @@ function isAboutPeople({ id, body }: Entry): boolean {
 }
 
 function needsSeeing({ body }: Entry): boolean {
+  if (body.kind === "edit") return body.edit.changes !== null;
   return body.kind === "notice" && (body.level === "warning" || body.build !== undefined);
 }
 

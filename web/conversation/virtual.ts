@@ -15,6 +15,7 @@ const ESTIMATES: Record<Row["kind"], number> = {
   result: 120,
   postscript: 48,
   fold: 32,
+  findings: 160,
   checks: 90,
   changes: 120,
   problem: 120,

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { parseDotenv } from "../../protocol/dotenv.ts";
 import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
+import { CommandRows } from "../ui/command-rows.tsx";
 import { EditableRows } from "../ui/editable-rows.tsx";
 import { CodeArea, Field, Input } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
@@ -12,24 +13,11 @@ import type { FormProps } from "./draft-form.ts";
 
 export function CheckFields({ form, edit }: FormProps): ReactNode {
   return (
-    <EditableRows
-      add={t("Add a check")}
-      remove={(number) => t("Remove check {number}", { number })}
-      legend={t("Checks")}
+    <CommandRows
       hint={t("Commands that Slipway itself runs to judge a turn's changes.")}
       rows={form.checks}
-      blank=""
       onChange={(checks) => edit({ checks })}
-    >
-      {(check, number, replace) => (
-        <CodeArea
-          aria-label={t("Check {number}", { number })}
-          placeholder="npm test"
-          value={check}
-          onChange={(event) => replace(event.target.value)}
-        />
-      )}
-    </EditableRows>
+    />
   );
 }
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { RepositoryBranches, RepositoryChoices } from "../forges/choices.tsx";
 import { t } from "../language/text.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { EditableRows } from "../ui/editable-rows.tsx";
@@ -27,9 +28,11 @@ function RepositoryFields({ form, edit }: FormProps): ReactNode {
       <Field
         label={t("Branch")}
         placeholder={t("The remote's default")}
+        list="branches"
         value={form.branch}
         onValue={(branch) => edit({ branch })}
       />
+      <RepositoryBranches id="branches" url={form.url.trim()} />
       <EditableRows
         add={t("Add a repository")}
         remove={(number) => t("Remove repository {number}", { number: number + 1 })}
@@ -44,6 +47,7 @@ function RepositoryFields({ form, edit }: FormProps): ReactNode {
             <Input
               aria-label={t("URL of repository {number}", { number: number + 1 })}
               placeholder="https://github.com/owner/library"
+              list="repositories"
               value={url}
               onChange={(event) => replace({ url: event.target.value, branch })}
             />
@@ -51,9 +55,11 @@ function RepositoryFields({ form, edit }: FormProps): ReactNode {
               aria-label={t("Branch of repository {number}", { number: number + 1 })}
               placeholder={t("Branch")}
               className="max-w-28"
+              list={`branches-${number}`}
               value={branch}
               onChange={(event) => replace({ url, branch: event.target.value })}
             />
+            <RepositoryBranches id={`branches-${number}`} url={url.trim()} />
           </>
         )}
       </EditableRows>
@@ -77,9 +83,11 @@ export function DraftFields({ help, children, ...props }: DraftFieldsProps): Rea
         hint={t("Leave it empty for documents and analysis without a repository.")}
         inputMode="url"
         placeholder="https://github.com/owner/repository"
+        list="repositories"
         value={form.url}
         onValue={(url) => edit({ url })}
       />
+      <RepositoryChoices id="repositories" />
       {children}
       <Field
         label={t("Setup script")}

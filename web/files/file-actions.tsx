@@ -8,7 +8,7 @@ import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { withDeadline } from "../sync/commands.ts";
 import { useErrands } from "../tasks/errands.tsx";
-import { useWorkRefusal } from "../together/rights.ts";
+import { useChangeRefusal } from "../together/rights.ts";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import type { MenuItem } from "../ui/menu.tsx";
@@ -112,7 +112,7 @@ export function useFileActions(task: Task, disk: Disk, { onMade, onDeleted }: Ou
   const [making, setMaking] = useState<Making>();
   const [doomed, setDoomed] = useState<Entry>();
   const [errands, notices] = useErrands();
-  const readOnly = useWorkRefusal() ?? (task.archived ? t("Restore the task to change its files.") : undefined);
+  const readOnly = useChangeRefusal(task);
 
   function itemFor(icon: MenuItem["icon"], wish: Making): MenuItem {
     return { label: wish.title, icon, refusal: readOnly, act: () => setMaking(wish) };

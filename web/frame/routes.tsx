@@ -17,6 +17,7 @@ const NewEnvironmentPage = deferred(() => import("../environments/new-environmen
 const EnvironmentPage = deferred(() => import("../environments/environment-page.tsx"));
 const SettingsPage = deferred(() => import("../settings/settings-page.tsx"));
 const PreviewPage = deferred(() => import("../network/preview-page.tsx"));
+const AttemptsPage = deferred(() => import("../judging/attempts-page.tsx"));
 const NotFound = deferred(() => import("./not-found.tsx"));
 
 /** The composer does not wait for the task list, which only a new team finds empty. */
@@ -44,6 +45,7 @@ export function Routes(): ReactNode {
         <Route path="/search" component={SearchPage} />
         <Route path="/guide" component={GuidePage} />
         <Route path="/tasks/:id">{({ id }) => <TaskRoute id={id} />}</Route>
+        <Route path="/tasks/:task/attempts">{({ task }) => <AttemptsPage task={task} />}</Route>
         <Route path="/tasks/:task/preview/:port">{(address) => <PreviewPage {...address} />}</Route>
         <Route path="/environments" component={EnvironmentsPage} />
         <Route path={NEW_ENVIRONMENT_HREF} component={NewEnvironmentPage} />

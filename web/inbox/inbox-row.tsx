@@ -8,7 +8,7 @@ import { requestTitle } from "../requests/wording.ts";
 import { useStore } from "../sync/store.ts";
 import { outline } from "../sync/team.ts";
 import { taskHref } from "../tasks/addresses.ts";
-import { SharedMark, UnreadDot } from "../tasks/task-row.tsx";
+import { SharedMark, UnreadDot, VerdictMark } from "../tasks/task-row.tsx";
 import { Button } from "../ui/button.tsx";
 import { withKeys } from "../ui/keycaps.tsx";
 import { isPlainKey } from "../ui/keys.ts";
@@ -86,6 +86,7 @@ export function InboxRow({ onMark, ...item }: Props): ReactNode {
           <SharedMark task={task} />
           <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
           {task.scriptedModel && <ScriptedBadge />}
+          <VerdictMark task={task} />
           {task.changed && <DiffStat {...task.changed} />}
         </span>
       </Link>

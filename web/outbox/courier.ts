@@ -29,7 +29,8 @@ async function send({ id, team, content, to }: Letter, signal: AbortSignal): Pro
     await client.call("POST /teams/:team/tasks/:task/messages", { ...call, task: to.task, body });
     return;
   }
-  const { project, group, directory, environment, branch, settings, goal, shared } = to.start;
+  const { project, group, directory, environment, branch, settings, goal, judging, shared } = to.start;
+  const { models = [], ...checks } = judging ?? {};
   const place = { project: project || undefined, group: group || undefined, directory: directory || undefined };
   const body = {
     ...message,
@@ -39,6 +40,8 @@ async function send({ id, team, content, to }: Letter, signal: AbortSignal): Pro
     shared,
     branch: branch || undefined,
     goal: goal ?? undefined,
+    ...checks,
+    attempts: models.length > 1 ? models.map((model) => (model ? { model, effort: null } : {})) : undefined,
   };
   const task = await client.call("POST /teams/:team/tasks", { ...call, body });
   created.set({ letter: id, task: task.id });

@@ -59,6 +59,7 @@ export function post(session: Session, to: Destination): void {
     shared: false,
     branch: "",
     goal: null,
+    judging: null,
     refusal: null,
     attempt: null,
   });

@@ -3,6 +3,7 @@ import {
   ChartColumn,
   CircleUser,
   Gauge,
+  GitBranch,
   KeyRound,
   type LucideIcon,
   Plug,
@@ -68,6 +69,14 @@ export const CATEGORIES: Category[] = [
     group: "team",
     rule: RULES.read,
     Content: deferred(() => import("../model/connections-section.tsx")),
+  },
+  {
+    id: "forges",
+    name: t("Forges"),
+    icon: GitBranch,
+    group: "team",
+    rule: RULES.read,
+    Content: deferred(() => import("../forges/forges-section.tsx")),
   },
   {
     id: "secrets",

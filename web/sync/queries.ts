@@ -37,6 +37,10 @@ type ReadOptions = {
   enabled?: boolean;
   /** Names the answer's content. While it stays the same, the answer is never read again. */
   version?: string;
+  /** The answer is read again whenever this changes, and otherwise as usual. */
+  anew?: string | undefined;
+  /** And this often, while the page is in front. */
+  everyMs?: number | undefined;
   /** Shows the previous version until the new one has arrived. */
   keepsPrevious?: boolean;
 };
@@ -44,10 +48,11 @@ type ReadOptions = {
 export function useRead<Name extends RouteName>(
   name: Name,
   input: Input<Name>,
-  { enabled, version, keepsPrevious }: ReadOptions = {},
+  { enabled, version, anew, everyMs, keepsPrevious }: ReadOptions = {},
 ): UseQueryResult<ResponseOf<Name>> {
   return useQuery({
-    queryKey: [name, input, version],
+    queryKey: [name, input, version ?? anew],
+    refetchInterval: everyMs,
     queryFn: ({ signal }) => client.call(name, { ...input, signal }),
     enabled,
     placeholderData: keepsPrevious ? keepPreviousData : undefined,

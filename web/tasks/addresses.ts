@@ -13,6 +13,7 @@ export function useTaskView(task: string): [TaskView, (next: TaskView, options?:
   const view = {
     panel: PANELS.find((name) => name === search.get("panel")),
     turn: whole("turn"),
+    edit: search.get("edit") ?? undefined,
     file: search.get("file") ?? undefined,
     line: whole("line"),
     entry: whole("entry"),

@@ -60,6 +60,7 @@ export function resolveStart(wanted: Start, places: Places): Resolved {
     branch: wanted.branch.trim(),
     settings: amongListed(wanted.settings, environment?.models ?? []),
     goal: wanted.goal,
+    judging: wanted.judging,
     shared: wanted.shared,
   };
   return { start, project, environment };

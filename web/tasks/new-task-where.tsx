@@ -1,12 +1,20 @@
-import { Box, Folder, FolderKanban, GitBranch, Lock, Users } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { Box, Folder, FolderKanban, GitBranch, ListChecks, Lock, Users } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useSearchParams } from "wouter";
 import { type Draft, editDraft, useDraft } from "../composer/draft.ts";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import type { Store } from "../sync/store.ts";
+import { Button } from "../ui/button.tsx";
 import { Select, VERBATIM } from "../ui/field.tsx";
 import { ScriptedBadge } from "../ui/status.tsx";
 import type { Places, Resolved } from "./new-task-places.ts";
+
+const JudgingDialog = deferred(() => import("../judging/judging-dialog.tsx"), null);
+const BranchChoices = deferred(
+  async () => ({ default: (await import("../forges/choices.tsx")).EnvironmentBranches }),
+  null,
+);
 
 /** A project brings its own environment and directory. */
 function file(draft: Store<Draft>, project: string, group: string): void {
@@ -20,6 +28,8 @@ type WhereProps = Resolved & { draft: Store<Draft>; places: Places };
 /** The project, environment, directory and branch of a new task, and who sees it. */
 export function NewTaskWhere({ draft, places, start, project, environment }: WhereProps): ReactNode {
   const [search, setSearch] = useSearchParams();
+  const [isJudging, setJudging] = useState(false);
+  const [wantsBranches, setWantsBranches] = useState(false);
   const branch = useDraft(draft, (held) => held.branch);
   const { projects = [], groups = [] } = places.outline ?? {};
   const [askedProject, askedGroup] = [search.get("project"), search.get("group")];
@@ -44,6 +54,7 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
     ));
 
   if (!environment) return null;
+  const attempts = start.judging?.models.length ?? 1;
   return (
     <div className="flex shrink-0 flex-wrap items-center px-1.5 text-xs text-soft max-md:*:max-w-1/2">
       {projects.length + groups.length > 0 && (
@@ -83,9 +94,12 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
           aria-label={t("Branch")}
           placeholder={t("Default branch")}
           value={branch}
+          list={wantsBranches ? "branches" : undefined}
+          onFocus={() => setWantsBranches(true)}
           onChange={(event) => editDraft(draft, { branch: event.target.value })}
           className="typable field-sizing-content h-control max-w-56 min-w-24 rounded-md pr-2 pl-7.5 font-medium placeholder:font-normal placeholder:text-soft hover:bg-hover"
         />
+        {wantsBranches && <BranchChoices id="branches" environment={environment.name} />}
       </span>
       <Select
         icon={start.shared ? Users : Lock}
@@ -98,6 +112,23 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
           { id: "true", name: t("Shared @task") },
         ])}
       </Select>
+      <Button
+        look="quiet"
+        icon={ListChecks}
+        label={t("Checks and attempts")}
+        className={start.judging ? "text-accent!" : ""}
+        onClick={() => setJudging(true)}
+      >
+        {attempts > 1 && `×${attempts}`}
+      </Button>
+      {isJudging && (
+        <JudgingDialog
+          initial={start.judging}
+          models={environment.models}
+          onSet={(judging) => editDraft(draft, { judging })}
+          onClose={() => setJudging(false)}
+        />
+      )}
       {environment.scriptedModel && <ScriptedBadge />}
     </div>
   );

@@ -1,3 +1,4 @@
+import type { Verdict } from "../../protocol/checks.ts";
 import type { TaskStatus, TaskSummary, TurnStatus } from "../../protocol/tasks.ts";
 import { t } from "../language/text.ts";
 import type { Status } from "../ui/status.tsx";
@@ -17,7 +18,14 @@ export const OUTCOMES: Record<TurnStatus, Status> = {
   interrupted: { tone: "stopped", label: t("Interrupted") },
 };
 
-export function statusOfTask({ status, outcome, pause }: TaskSummary): Status {
+export const VERDICTS: Record<Verdict, Status> = {
+  passed: { tone: "good", label: t("Checks passed") },
+  failed: { tone: "bad", label: t("Checks failed") },
+  stale: { tone: "attention", label: t("Checks stale") },
+  unverified: { tone: "pending", label: t("Unverified") },
+};
+
+export function statusOfTask({ status, outcome, pause }: Pick<TaskSummary, "status" | "outcome" | "pause">): Status {
   if (pause) return { tone: "paused", label: t("Paused") };
   return status === "idle" ? OUTCOMES[outcome] : BUSY[status];
 }

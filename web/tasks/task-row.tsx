@@ -8,7 +8,7 @@ import { useSession } from "../sync/session.ts";
 import { DiffStat, ScriptedBadge, StatusIcon } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
 import { taskHref } from "./addresses.ts";
-import { statusOfTask } from "./status.ts";
+import { statusOfTask, VERDICTS } from "./status.ts";
 
 export function UnreadDot(): ReactNode {
   return <span role="img" aria-label={t("Unread")} className="size-1.5 shrink-0 rounded-full bg-accent" />;
@@ -23,6 +23,15 @@ export function SharedMark({ task: { shared, owner } }: { task: TaskSummary }): 
       <Users role="img" aria-label={t("Shared @task")} className="size-3" />
       {owner.id !== account.id && <span className="truncate">{owner.name} ·</span>}
     </span>
+  );
+}
+
+const VERDICT_COLOURS = { passed: "text-good", failed: "text-bad", stale: "text-warn", unverified: "" };
+
+/** What the checks say of a task whose turn has completed. */
+export function VerdictMark({ task: { outcome, verdict } }: { task: TaskSummary }): ReactNode {
+  return (
+    outcome === "completed" && <span className={`shrink-0 ${VERDICT_COLOURS[verdict]}`}>{VERDICTS[verdict].label}</span>
   );
 }
 
@@ -66,7 +75,10 @@ export const TaskLink = memo(function TaskLink(props: LinkProps): ReactNode {
         <SharedMark task={task} />
         <span className="truncate">{place ? `${place} · ${task.environment}` : task.environment}</span>
         {task.scriptedModel && <ScriptedBadge />}
-        <span className="ml-auto flex">{task.changed && <DiffStat {...task.changed} />}</span>
+        <span className="ml-auto flex gap-1.5">
+          <VerdictMark task={task} />
+          {task.changed && <DiffStat {...task.changed} />}
+        </span>
       </span>
     </Link>
   );

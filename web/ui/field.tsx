@@ -22,7 +22,7 @@ export function CodeArea({ className = "", rows = 1, ...rest }: ComponentProps<"
   );
 }
 
-function TextArea({ className = "", ...rest }: ComponentProps<"textarea">): ReactNode {
+export function TextArea({ className = "", ...rest }: ComponentProps<"textarea">): ReactNode {
   return (
     <textarea className={`${BOX} field-sizing-content max-h-64 min-h-20 resize-none py-1.5 ${className}`} {...rest} />
   );
@@ -30,7 +30,7 @@ function TextArea({ className = "", ...rest }: ComponentProps<"textarea">): Reac
 
 type FieldProps = Pick<
   ComponentProps<"input">,
-  "className" | "inputMode" | "min" | "placeholder" | "required" | "type"
+  "className" | "inputMode" | "list" | "min" | "placeholder" | "required" | "type"
 > & {
   label: string;
   hint?: string;

@@ -4,7 +4,7 @@ type SegmentsProps<Value> = {
   label: string;
   options: [value: Value, name: ReactNode][];
   value: Value;
-  onValue(value: Value): void;
+  onValue(value: NoInfer<Value>): void;
   className?: string;
 };
 

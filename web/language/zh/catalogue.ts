@@ -2,6 +2,7 @@ import { accounting } from "./accounting.ts";
 import { composer } from "./composer.ts";
 import { conversation } from "./conversation.ts";
 import { environments } from "./environments.ts";
+import { evidence } from "./evidence.ts";
 import { files } from "./files.ts";
 import { finding } from "./finding.ts";
 import { frame } from "./frame.ts";
@@ -27,5 +28,6 @@ export const chinese = {
   ...session,
   ...teams,
   ...accounting,
+  ...evidence,
   ...environments,
 };

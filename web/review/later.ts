@@ -1,0 +1,3 @@
+import { deferred } from "../frame/deferred.tsx";
+
+export const ReviewDialog = deferred(() => import("./review-dialog.tsx"), null);
