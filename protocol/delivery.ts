@@ -88,7 +88,7 @@ export type Standing = z.infer<typeof Standing>;
 export const CiResult = z.object({
   name: z.string(),
   state: z.enum(["pending", "passed", "failed", "skipped"]),
-  url: Link.nullable().catch(null),
+  url: Link.nullable(),
   summary: z.string(),
 });
 export type CiResult = z.infer<typeof CiResult>;
@@ -96,7 +96,7 @@ export type CiResult = z.infer<typeof CiResult>;
 export const PullComment = z.object({
   author: z.string(),
   body: z.string(),
-  url: Link.nullable().catch(null),
+  url: Link.nullable(),
   at: Time,
   path: z.string().nullable(),
   line: Count.nullable(),

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { inCheckout } from "../checkout.ts";
 import { findOnPath } from "../executables.ts";
@@ -19,15 +20,33 @@ const FROM_DEBIAN = {
   python3: "python3",
 };
 
-/** Debian 12 has no Kubernetes server, and only Compose 1. */
+/** Debian 12 has no Kubernetes server and no Gitea, and only Compose 1. */
 const FROM_CONDA_FORGE = {
   "docker-compose": "docker-compose=5",
   "kube-apiserver": "kubernetes-server=1.34",
   kubectl: "kubernetes-client=1.34",
   etcd: "etcd",
+  gitea: "gitea=1.25",
 };
 
 const CONDA_PREFIX = inCheckout("dist/system-tools");
+
+const DESCRIPTIONS = { package: "@octokit/openapi@24.0.0", directory: inCheckout("dist/github-api") };
+const DESCRIBED = ["api.github.com", "ghes-3.19"].map((product) => `package/generated/${product}.json`);
+
+/** GitHub's published descriptions of its REST API. Their package unpacks to 400 MB, so it is no dependency. */
+export const GITHUB_DESCRIPTIONS = DESCRIBED.map((file) => `${DESCRIPTIONS.directory}/${file}`);
+
+function fetchGitHubDescriptions(): void {
+  if (GITHUB_DESCRIPTIONS.every((file) => fs.existsSync(file))) return;
+  const { directory } = DESCRIPTIONS;
+  fs.mkdirSync(directory, { recursive: true });
+  runTool("npm", ["pack", "--silent", "--pack-destination", directory, DESCRIPTIONS.package]);
+  for (const archive of fs.globSync(`${directory}/*.tgz`)) {
+    runTool("tar", ["--extract", "--file", archive, "--directory", directory, ...DESCRIBED]);
+    fs.rmSync(archive);
+  }
+}
 
 /** A program that the system tests need: the one installed for them, else the one on PATH. */
 export function findSystemTool(name: string): string | undefined {
@@ -57,6 +76,8 @@ export function installSystemTools(): void {
     const flags = ["--yes", "--quiet", "--prefix", CONDA_PREFIX, "--override-channels", "--channel", "conda-forge"];
     runTool(conda, ["create", ...flags, ...packages]);
   }
+
+  fetchGitHubDescriptions();
 
   const missing = Object.keys({ ...FROM_DEBIAN, ...FROM_CONDA_FORGE }).filter((name) => !findSystemTool(name));
   if (missing.length === 0) return;

@@ -126,7 +126,10 @@ export const evidenceRoutes = {
     rate: "busy",
     permission: "read",
     query: z.object({
-      logs: z.stringbool().optional().describe("Add the end of failed jobs' logs, where the forge has them."),
+      logs: z
+        .enum(["true", "false"])
+        .optional()
+        .describe("Add the end of failed jobs' logs, where the forge has them."),
     }),
     response: z.object({ pulls: z.array(LivePull) }),
   },

@@ -18,7 +18,7 @@ const CONFIGURATION = [
 ];
 
 const STARTS_SCRIPT =
-  /(?:^|[;&|(\n]|\b(?:(?:ba|z)?sh|source|node|python3?|ruby|perl|tsx)\s)\s*["']?(?:\.\/)?([\w./-]+)/g;
+  /(?:^|[;&|(\n])\s*(?:(?:(?:ba|z)?sh|source|\.|node|python3?|ruby|perl|tsx)\s+(?:-\S+\s+)*)?["']?(?:\.\/)?([\w./-]+)/g;
 
 /** `path` is from its repository. */
 export const isWorkflow = (path: string): boolean => WORKFLOW.test(path);

@@ -145,12 +145,14 @@ test("the diff shows renames and binaries, and loads a file only when it is seen
 
   const changes = page.getByRole("complementary", { name: "Changes" });
   await expectText(changes, /6 files changed.*Renamed from story\.md.*20−line 2020\+line twenty/);
-  await expectText(changes, /This diff is large.*A binary file/);
+  await expectText(changes, /A binary file of 3 bytes/);
   expect(loaded).not.toContain("z.txt");
-  expect(loaded).not.toContain("huge.txt");
 
-  await button(changes, "Show it").click();
-  await expectText(changes, "Show more (48,001 lines left)");
+  const huge = changes.getByRole("region", { name: "huge.txt" });
+  await huge.scrollIntoViewIfNeeded();
+  await huge.locator('[data-anchor="new 100"]').scrollIntoViewIfNeeded();
+  await huge.locator('[data-anchor="new 500"]').waitFor();
+  expect(await huge.locator("[data-anchor]").count()).toBeLessThan(2500);
   await button(changes.getByRole("list"), /z\.txt/).click();
   await expectText(changes, "+last");
 });

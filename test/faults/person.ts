@@ -161,6 +161,7 @@ export class Person {
   async #storedHead(): Promise<Task> {
     const {
       turns: _,
+      edits: _edits,
       newerBuild: _newer,
       ...head
     } = await this.#stack.install.client.call("GET /teams/:team/tasks/:task", this.#address);

@@ -86,7 +86,7 @@ const PARAMETERS = {
   ...{ team, task, environment, build: published.id },
   ...{ kind: "task", slot: "chat", position: "1", blob: DIGEST, part: DIGEST, attachment: DIGEST },
   ...Object.fromEntries(
-    "id code provider credential method person invitation project group runner message request terminal name service"
+    "id code provider credential method person invitation project group runner message request terminal name service forge app"
       .split(" ")
       .map((name) => [name, MISSING]),
   ),

@@ -112,7 +112,7 @@ async function play(random) {
   vi.clearAllTimers();
   // What the object has only in memory is not the store's.
   edge.crash();
-  const { turns, ...head } = edge.object.detail();
+  const { turns, edits: _, ...head } = edge.object.detail();
   return { runner, viewers, acknowledged, head, turns, entries: storedEntries(edge.object) };
 }
 

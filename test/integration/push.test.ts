@@ -83,8 +83,8 @@ test("each device that is still signed in gets one alert in its language, whatev
   const { id, task } = await install.runTask(environment, [say("Done.")]);
   await expect.poll(() => busy.mailbox.alerts).toHaveLength(1);
   const alert = { title: task.title, href: `/tasks/${id}`, tag: id, since: task.attention.since };
-  expect(english.mailbox.alerts).toEqual([{ ...alert, body: "Ready for review", language: "en" }]);
-  expect(chinese.mailbox.alerts).toEqual([{ ...alert, body: "等待审阅", language: "zh-CN" }]);
+  expect(english.mailbox.alerts).toEqual([{ ...alert, body: "Ready for review\nUnverified", language: "en" }]);
+  expect(chinese.mailbox.alerts).toEqual([{ ...alert, body: "等待审阅\n未经验证", language: "zh-CN" }]);
   expect(english.mailbox.attempts).toMatchObject([
     { ttl: "86400", urgency: "high", topic: expect.stringMatching(/^[\w-]{32}$/) },
   ]);

@@ -3,20 +3,20 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { pipeline } from "node:stream";
-import { json } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 import zlib from "node:zlib";
 import type { Remote } from "./git.ts";
 
-const ROUTE = /^(.+)\/(info\/refs\?service=)?git-upload-pack$/;
+const ROUTE = /^(.+)\/(info\/refs\?service=)?git-(upload-pack|receive-pack)$/;
 
-/** Serves remotes read-only over Git's smart HTTP protocol, for runners that may not read local paths. */
+/** Serves remotes over Git's smart HTTP protocol, for runners that may not read local paths. */
 export class GitServer {
   /** The `USER:TOKEN` without which it serves nothing, if any. */
   credentials: string | undefined;
   /** Git LFS objects, by their SHA-256. */
   readonly objects = new Map<string, Uint8Array>();
   readonly #remotes = new Map<string, Remote>();
-  readonly #server = http.createServer((request, response) => this.#answer(request, response));
+  readonly #server = http.createServer((request, response) => this.answer(request, response));
 
   async listen(host: string): Promise<void> {
     await once(this.#server.listen(0, host), "listening");
@@ -35,8 +35,8 @@ export class GitServer {
   }
 
   /** Gives the address at which `remote` is served from now on. */
-  serve(remote: Remote): string {
-    const route = `/${remote.url.split(path.sep).slice(-2).join("/")}`;
+  serve(remote: Remote, name = remote.url.split(path.sep).slice(-2).join("/")): string {
+    const route = `/${name}`;
     this.#remotes.set(route, remote);
     return `http://${this.host}${route}`;
   }
@@ -49,35 +49,44 @@ export class GitServer {
     this.close();
   }
 
-  #answer(request: http.IncomingMessage, response: http.ServerResponse): void {
-    if (this.credentials && request.headers.authorization !== `Basic ${btoa(this.credentials)}`)
-      response.writeHead(401, { "www-authenticate": "Basic" }).end();
+  protected admits({ headers }: http.IncomingMessage): boolean {
+    return !this.credentials || headers.authorization === `Basic ${btoa(this.credentials)}`;
+  }
+
+  protected answer(request: http.IncomingMessage, response: http.ServerResponse): void {
+    if (!this.admits(request)) response.writeHead(401, { "www-authenticate": "Basic" }).end();
     else if (request.url?.includes("/info/lfs/")) void this.#answerLfs(request, response);
     else this.#answerGit(request, response);
   }
 
   async #answerLfs(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (request.method === "GET") return void response.end(this.objects.get(request.url.slice(-64)));
-    const objects = (await json(request)).objects.map(({ oid }) =>
-      this.objects.has(oid)
-        ? { oid, actions: { download: { href: `http://${this.host}/info/lfs/${oid}` } } }
+    if (request.method === "PUT") {
+      this.objects.set(request.url.slice(-64), await buffer(request));
+      return void response.end();
+    }
+    const { operation, objects: asked } = await json(request);
+    const href = `http://${this.host}${request.url.replace(/batch$/, "")}`;
+    const objects = asked.map(({ oid }) =>
+      this.objects.has(oid) || operation === "upload"
+        ? { oid, actions: { [operation]: { href: href + oid } } }
         : { oid, error: { code: 404 } },
     );
     response.end(JSON.stringify({ objects }));
   }
 
   #answerGit(request: http.IncomingMessage, response: http.ServerResponse): void {
-    const [, route = "", isGreeting] = request.url?.match(ROUTE) ?? [];
+    const [, route = "", isGreeting, service = ""] = request.url?.match(ROUTE) ?? [];
     const remote = this.#remotes.get(route);
     if (!remote) {
       response.writeHead(404).end();
       return;
     }
     const env = { PATH: process.env.PATH, GIT_PROTOCOL: String(request.headers["git-protocol"] ?? "") };
-    const args = ["upload-pack", "--stateless-rpc", ...(isGreeting ? ["--advertise-refs"] : []), remote.url];
+    const args = [service, "--stateless-rpc", ...(isGreeting ? ["--advertise-refs"] : []), remote.url];
     const git = spawn("git", args, { env, stdio: ["pipe", "pipe", "ignore"] });
-    response.setHeader("content-type", `application/x-git-upload-pack-${isGreeting ? "advertisement" : "result"}`);
-    if (isGreeting) response.write("001e# service=git-upload-pack\n0000");
+    response.setHeader("content-type", `application/x-git-${service}-${isGreeting ? "advertisement" : "result"}`);
+    if (isGreeting) response.write(`00${(19 + service.length).toString(16)}# service=git-${service}\n0000`);
     const isCompressed = request.headers["content-encoding"] === "gzip";
     pipeline(isCompressed ? request.pipe(zlib.createGunzip()) : request, git.stdin, () => {});
     pipeline(git.stdout, response, () => git.kill());

@@ -24,6 +24,13 @@ export class DrivenTask {
     return new DrivenTask(install, id, script);
   }
 
+  /** Starts one, and waits for its first turn's end. */
+  static async run(install: Install, environment: string, steps: Step[], options = {}): Promise<DrivenTask> {
+    const task = await DrivenTask.start(install, environment, steps, options);
+    await task.ended();
+    return task;
+  }
+
   /** Calls a route under the task, named by what follows its id: `call("POST /stop")`. */
   call(route: string, input = {}) {
     const [method, path = ""] = route.split(" ");
@@ -45,6 +52,27 @@ export class DrivenTask {
 
   ended(turn = 1, script = this.script): Promise<PlayedTurn> {
     return this.#install.turnEnded({ id: this.id, script }, turn);
+  }
+
+  /** Gives the task once the delivery has ended, well or badly. */
+  async deliver(body = {}): Promise<Task> {
+    await this.call("POST /delivery", { body });
+    return this.until(({ delivery }) => !["pushing", "opening"].includes(delivery.status));
+  }
+
+  /** Plays `steps` as the next turn, to its end. */
+  async play(...steps: Step[]): Promise<PlayedTurn> {
+    return this.#install.followUp(this.id, steps);
+  }
+
+  /** Saves a file as the editor does, and waits until the task's diff has it. */
+  async edit(path: string, change: (text: string) => string): Promise<Task> {
+    const [{ tree }, { text, version }] = [
+      await this.call("GET"),
+      await this.call("GET /files/text", { query: { path } }),
+    ];
+    await this.call("PUT /files/content", { query: { path, version }, bytes: Buffer.from(change(text)) });
+    return this.until((task) => task.tree !== tree);
   }
 
   /** A request for files takes the same socket to the runner as orders do, and takes longer. */

@@ -90,7 +90,7 @@ export const deliveryHandlers = {
     const pulls = (state.task.delivery?.repositories ?? []).map(async ({ name, pull }): Promise<LivePull[]> => {
       const hosted = remotes.find((remote) => remote.name === name)?.hosted;
       if (!hosted || !pull) return [];
-      const live = await readPull(request.env, hosted, pull.number, request.query.logs ?? false);
+      const live = await readPull(request.env, hosted, pull.number, request.query.logs === "true");
       await taskAt(request).notePull(name, Pull.parse(live));
       return [{ ...live, repository: name }];
     });
