@@ -2,6 +2,8 @@ import { unlessAborted } from "../../runner/failures.ts";
 import { debianRoot } from "../support/image.ts";
 import { type Install, startInstall } from "../support/install.ts";
 import { catchUp } from "./benchmarks/catch-up.ts";
+import { checkpoint, diffScreen } from "./benchmarks/changes.ts";
+import { delivery } from "./benchmarks/delivery.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { followUp } from "./benchmarks/follow-up.ts";
 import { installed, proxy } from "./benchmarks/installed.ts";
@@ -33,6 +35,9 @@ const benchmarks: Record<string, Benchmark> = {
   "workbench-list": workbenchList,
   "catch-up": catchUp,
   typing,
+  checkpoint,
+  "diff-screen": diffScreen,
+  delivery,
   teams,
   runc,
   move,

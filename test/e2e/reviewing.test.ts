@@ -20,7 +20,7 @@ const remote = new Remote({
 let environment: string;
 
 beforeAll(async () => {
-  environment = await app.install.publish(remote, { checks: ["grep 'tax = 0.2' cart.js"] });
+  environment = await app.install.publish(remote, { checks: ["grep 'tax = 0.2;' cart.js"] });
 });
 
 const BREAKING = [

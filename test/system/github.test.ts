@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import { afterAll, afterEach, expect, test } from "vitest";
 import { run } from "../../runner/scripted/steps.ts";
-import { NEW_ENVIRONMENT_HREF } from "../../web/environments/addresses.ts";
 import { App, button, DESKTOP, expectText, field, item, PHONE, region } from "../e2e/app.ts";
 import { inspect } from "../e2e/inspection.ts";
 import { git, Remote } from "../support/git.ts";
@@ -43,7 +42,7 @@ test("an admin registers an App and installs it without copying a key, and picks
   await inspect(page, "forges");
   expect(github.manifest).toMatchObject({ public: true, default_permissions: { contents: "write" } });
 
-  await page.goto(NEW_ENVIRONMENT_HREF);
+  await page.goto("/environments/-/new");
   const offered = (list) => page.locator(`datalist#${list} option`).evaluateAll((all) => all.map(({ value }) => value));
   await expect
     .poll(() => offered("repositories"))

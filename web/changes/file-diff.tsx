@@ -81,7 +81,7 @@ export const FileDiff = memo(function FileDiff({ source, file, summons }: FileDi
   }
 
   return (
-    <section ref={element} aria-label={file.path} className="border-b">
+    <section ref={element} aria-label={bench && file.path} className="border-b">
       <div className={`sticky top-0 z-10 flex items-center bg-sunken pr-2 touch:pr-0 ${open ? "border-b" : ""}`}>
         <h3 className="min-w-0 flex-1">
           <button

@@ -86,7 +86,7 @@ export function TextDiff({ source, file, isAskingForLine, onAsked }: TextDiffPro
     const height = Math.min(file.additions + file.deletions + 4, 100) * LINE_REM;
     return (
       <div ref={ref} style={{ minHeight: `${height}rem` }}>
-        <Pending query={patch} />
+        {wasInView && <Pending query={patch} />}
       </div>
     );
   }

@@ -11,13 +11,19 @@ const Complaint = z.object({
 
 export type Call = { method?: "POST" | "PATCH"; body?: object };
 
-/** A forge's REST API, as one caller. GitHub and Gitea page and complain alike. */
+type HasMore = (response: Response, page: unknown[]) => boolean;
+
+const linksOn: HasMore = ({ headers }) => headers.get("link")?.includes('rel="next"') ?? false;
+
+/** A forge's REST API, as one caller. GitHub and Gitea complain alike. */
 export class ForgeApi {
   readonly #base: string;
   readonly #host: string;
   readonly #headers: Record<string, string>;
+  readonly #hasMore: HasMore;
 
-  constructor(base: string, headers: Record<string, string>) {
+  constructor(base: string, headers: Record<string, string>, hasMore: HasMore = linksOn) {
+    this.#hasMore = hasMore;
     this.#base = base;
     this.#host = new URL(base).host;
     this.#headers = { accept: "application/json", "user-agent": "Slipway", ...headers };
@@ -32,8 +38,9 @@ export class ForgeApi {
     const items: Item[] = [];
     for (let number = 1; number <= limits.forgePages; number++) {
       const response = await this.send(`${path}&page=${number}`);
-      items.push(...(await this.#read(response, page)));
-      if (!response.headers.get("link")?.includes('rel="next"')) break;
+      const own = await this.#read(response, page);
+      items.push(...own);
+      if (!this.#hasMore(response, own)) break;
     }
     return items;
   }

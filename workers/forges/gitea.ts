@@ -24,7 +24,7 @@ const Side = z.object({ repo_id: z.number() });
 const GiteaPull = PullAnswer.extend({ head: PullAnswer.shape.head.extend(Side.shape), base: Side });
 
 const Statuses = z
-  .object({ statuses: z.array(StatusAnswer.extend({ status: z.string() })).nullable() })
+  .object({ statuses: z.array(StatusAnswer.extend({ status: z.string() })).nullish() })
   .transform(({ statuses }) => (statuses ?? []).map((status) => statusOf(status, status.status)));
 const Review = CommentAnswer.extend({ id: z.number(), comments_count: z.number() });
 const Comments = z
@@ -37,7 +37,8 @@ const read = (answer: z.infer<typeof GiteaPull>): ForgePull =>
 const written = ({ title, body, isDraft }: PullText): object => ({ title: isDraft ? `WIP: ${title}` : title, body });
 
 export function gitea(url: string, token: string): ForgeClient {
-  const api = new ForgeApi(`${url}/api/v1`, { authorization: `token ${token}` });
+  // Some of its lists have no link to the next page, and a server may make pages shorter than was asked.
+  const api = new ForgeApi(`${url}/api/v1`, { authorization: `token ${token}` }, (_, page) => page.length > 0);
   return {
     account: async () => (await api.call("/user", Account)).login,
     repositories: () => api.list(`/user/repos?${PAGE}`, z.array(Repository)),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { DESKTOP, launchBrowser, PHONE, signIn } from "../../support/browser.ts";
+import type { Browser, Page } from "playwright-core";
+import { DESKTOP, launchBrowser, PHONE } from "../../support/browser.ts";
 import { type Install, startInstall } from "../../support/install.ts";
 import {
   BUDGETS,
@@ -12,49 +12,14 @@ import {
   watchCode,
 } from "../../support/loaded-code.ts";
 import { LATEST_WORDS, seedLongTask, seedTasks } from "../fixtures/history.ts";
+import { newDevice, open, type Sight } from "../fixtures/sight.ts";
 import { interleave, medians, type Plan, series } from "../sampling.ts";
 import { budget, type Figure } from "../table.ts";
 
 const PLAN: Plan = { rounds: 9, warmUps: 1 };
 const SIZES = { desktop: DESKTOP, phone: PHONE };
 
-/** A page, and the element that a person who opens it is waiting for. On a phone, the list is behind a button. */
-type Sight = { path: string; selector: string; text: string; button?: string };
-
 const LIST: Sight = { path: "/", selector: 'nav a[href^="/tasks/"]', text: "Fix ", button: "Menu" };
-
-/** Runs in the page. */
-function awaitSight({ selector, text, button }: Sight): void {
-  let pressed: HTMLElement | undefined;
-  globalThis.seenAt = new Promise((seen, fail) => {
-    setTimeout(() => fail(new Error(`No ${selector} shows "${text}".`)), 30_000);
-    const look = (): void => {
-      if (button && !pressed) {
-        pressed = [...document.querySelectorAll("nav button")].find((each) => each.textContent.trim() === button);
-        pressed?.click();
-      }
-      const matches = [...document.querySelectorAll(selector)].filter((each) => each.textContent.includes(text));
-      // A timer that is set in a frame's callback fires once that frame is drawn.
-      if (matches.some((each) => each.checkVisibility())) setTimeout(() => seen(performance.now()));
-      else requestAnimationFrame(look);
-    };
-    requestAnimationFrame(look);
-  });
-}
-
-/** A signed-in window with empty caches. */
-async function newDevice(browser: Browser, install: Install, size: BrowserContextOptions): Promise<Page> {
-  const page = await browser.newPage({ ...size, baseURL: install.url, serviceWorkers: "block" });
-  await signIn(page, install);
-  return page;
-}
-
-/** Gives the milliseconds from the start of the navigation to the frame that shows the sight. */
-async function open(page: Page, sight: Sight): Promise<number> {
-  await page.addInitScript(awaitSight, sight);
-  await page.goto(sight.path, { waitUntil: "commit" });
-  return page.evaluate(() => globalThis.seenAt);
-}
 
 /** All that the page loads by itself, also after it has shown what was waited for. */
 async function settledKilobytes(page: Page, code: LoadedCode): Promise<number> {
