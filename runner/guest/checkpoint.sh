@@ -5,12 +5,15 @@ source /slipway/scripts/store.sh
 source /slipway/scripts/submodules.sh
 source /slipway/scripts/record.sh
 mode=$1 branch=$2 commit=$3 room=$4
-began=$(date +%s)
+printf -v began '%(%s)T'
 left_by_setup=$GIT_DIR/left-by-setup
-touch /tmp/{checked-out,links,ways-in,forced,ignored,left-out} "$left_by_setup"
+touch /tmp/{checked-out,links,ways-in,forced,ignored,changed,left-out} "$left_by_setup"
 
-without() { sort -zu | comm -z -23 - <(sort -zu "$@"); }
+is_any() { for list; do [[ ! -s $list ]] || return 0; done && return 1; }
+without() { if is_any "$@"; then sort -zu | comm -z -23 - <(sort -zu "$@"); else sort -zu; fi; }
 ignored_in() { GIT_INDEX_FILE=$1 git ls-files -z --cached --ignored --exclude-standard; }
+# A file that cannot be asked for its date counts as just changed.
+has_just_changed() { ! xargs -0 stat -c %Z -- </tmp/changed 2>/dev/null | awk -v began="$began" '$1 >= began { exit 1 }'; }
 list_new() { git ls-files -z --others --exclude-standard >/tmp/new; }
 
 # The agent's history can move the merge base, but only to a commit that the remote has. The starting commit is a
@@ -60,8 +63,10 @@ finding_recorded=$!
 if [[ -f .git/index ]] && ignored_in "$PWD/.git/index" >/tmp/tracked 2>/dev/null; then
   [[ ! -e /tmp/submodule-files ]] || ignored_in /tmp/submodule-files >>/tmp/tracked
   wait "$finding_recorded"
-  without /tmp/recorded /tmp/checked-out </tmp/tracked >/tmp/forced
-  without /tmp/tracked </tmp/recorded >/tmp/ignored
+  if is_any /tmp/{recorded,tracked}; then
+    without /tmp/recorded /tmp/checked-out </tmp/tracked >/tmp/forced
+    without /tmp/tracked </tmp/recorded >/tmp/ignored
+  fi
 fi
 wait "$finding_new"
 wait "$finding_changed"
@@ -74,15 +79,17 @@ for _ in 1 2 3 4 5 6 7 8; do
   list_new
 done
 
-# What setup left stays as it was recorded once it is ignored: it has not been deleted, and checks need it.
-{
-  sed -zn 'N; s/^D\x00//p' /tmp/statuses | without /tmp/ignored
-  without "$left_by_setup" </tmp/ignored
-  cat /tmp/ways-in
-} >/tmp/gone
-sed -zn 'N; s/^[^D]\x00//p' /tmp/statuses | cat - /tmp/new /tmp/forced | without /tmp/ignored >/tmp/changed
-[[ ! -s /tmp/gone ]] || git update-index -z --force-remove --stdin </tmp/gone
-[[ ! -s /tmp/changed ]] || record /tmp/changed "$room"
+if is_any /tmp/{statuses,new,forced,ignored,ways-in}; then
+  # What setup left stays as it was recorded once it is ignored: it has not been deleted, and checks need it.
+  {
+    sed -zn 'N; s/^D\x00//p' /tmp/statuses | without /tmp/ignored
+    without "$left_by_setup" </tmp/ignored
+    cat /tmp/ways-in
+  } >/tmp/gone
+  sed -zn 'N; s/^[^D]\x00//p' /tmp/statuses | cat - /tmp/new /tmp/forced | without /tmp/ignored >/tmp/changed
+  [[ ! -s /tmp/gone ]] || git update-index -z --force-remove --stdin </tmp/gone
+  [[ ! -s /tmp/changed ]] || record /tmp/changed "$room"
+fi
 
 tree=$(git write-tree)
 if [[ $mode != next ]]; then
@@ -91,11 +98,14 @@ fi
 
 # Git compares whole seconds, so it would miss an edit later in this second that puts a file's old date back.
 # Entering such files again without their dates makes the next checkpoint read them.
-if [[ $mode != next || -s /tmp/changed ]]; then
+if [[ $mode != next ]] || { [[ -s /tmp/changed ]] && has_just_changed; }; then
   git ls-files --stage --debug |
     awk -v began="$began" '/^[0-7]/ { entry = $0 } /^  ctime: / && int($2) >= began { print entry }' |
     git update-index --index-info
 fi
+
+# From here on, a task writes only the entries that change. A snapshot's index stays one file, which each task copies.
+if [[ $mode != next && -d /slipway/snapshot-store ]]; then git update-index --split-index; fi
 
 base=$commit
 if head=$(git --git-dir .git rev-parse --verify --quiet 'HEAD^{commit}' 2>/dev/null) && [[ $head != "$commit" ]]; then

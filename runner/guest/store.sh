@@ -19,7 +19,7 @@ if [[ ! -e $GIT_DIR/HEAD ]]; then
   done >"$GIT_DIR/objects/info/alternates"
   # Checkpoints hold files byte for byte, and the repository cannot mark a text file as not to be shown.
   echo '* -text -filter -ident -working-tree-encoding !eol !diff !merge !conflict-marker-size' >"$GIT_DIR/info/attributes"
-  printf '[core]\n\tquotePath = false\n\tlooseCompression = 1\n' >"$GIT_DIR/config"
+  printf '[core]\n\tquotePath = false\n\tlooseCompression = 1\n[splitIndex]\n\tsharedIndexExpire = 1.hour.ago\n' >"$GIT_DIR/config"
   [[ ! -e $snapshot/index ]] || cp -p "$snapshot/index" "$GIT_DIR/index"
   # The repository's own list of ignored files is read once, when setup has ended and before any agent could add to it.
   if [[ -d $snapshot ]]; then exclude=$snapshot/info/exclude; else exclude=.git/info/exclude; fi

@@ -27,6 +27,9 @@ task_tree() (
   first=$(with_submodules "$2" "$2")
   commit=$(with_submodules "${start:-$(empty_tree)}" "$2")
   after=$(with_submodules "$3" "$2")
+  git ls-tree -r -z --name-only "$after" | sed -znE '/(^|\/)\.gitattributes$/p' >/tmp/rule-files
+  if [[ ! -s /tmp/rule-files ]] && git diff-tree --quiet "$commit" "$first"; then exec git rev-parse "$after^{tree}"; fi
+
   # Such a commit may have made the very change that setup made, and that is then no longer setup's.
   for taken in "${@:4}"; do
     [[ $taken && $taken != "$start" ]] && has_object "$taken" || continue
@@ -48,7 +51,7 @@ task_tree() (
     with_rules check-attr -z --cached --stdin text eol crlf ident working-tree-encoding |
     sed -zE 'N; N; /\x00(unspecified|unset)$/d; s/\x00.*//' | sort -zu >/tmp/converted
   [[ ! -s /tmp/taken-in ]] || { git ls-files -z | sort -z | comm -z -12 - /tmp/converted >/tmp/present && mv /tmp/{present,converted}; }
-  git ls-files -z | sed -znE '/(^|\/)\.gitattributes$/p' | cat - /tmp/converted | git checkout-index -z --force --stdin
+  cat /tmp/{rule-files,converted} | git checkout-index -z --force --stdin
 
   # A file that is converted keeps its old entry until then, since `text=auto` spares one that already had CRLF.
   GIT_INDEX_FILE=/tmp/task

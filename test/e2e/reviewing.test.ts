@@ -5,7 +5,7 @@ import { run, say } from "../../runner/scripted/steps.ts";
 import { git, Remote } from "../support/git.ts";
 import { findings } from "../support/reviews.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, choose, expectStatus, expectText, field, PHONE, region, turn } from "./app.ts";
+import { App, button, choose, expectText, field, PHONE, region, turn } from "./app.ts";
 import { inspect } from "./inspection.ts";
 
 const app = new App();
@@ -68,7 +68,10 @@ test("a reviewer sees the failed check, comments on lines, edits in place, rever
   await expect.poll(async () => Object.keys((await task.call("GET /viewed")).viewed)).toEqual(["logo.png"]);
   await panel.getByRole("figure").first().waitFor({ state: "detached" });
   await choose(page, "Actions for cart.js", "Edit here");
-  await cart.getByRole("textbox").fill(CART.replace("items)", "goods)"));
+  await cart.getByRole("textbox").click();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(CART.replace("items)", "goods)"));
   await button(cart, "Save").click();
   await button(cart, "Close the editor").click();
   await expectText(panel, /Checks stale.*total\(goods\)/);
@@ -82,10 +85,9 @@ test("a reviewer sees the failed check, comments on lines, edits in place, rever
   await confirm(page, "Undo");
   await expectText(panel, /Checks passed.*total\(goods\)/);
   await button(turn(page, 1), "Undo").click();
-  await expectStatus(page, "Completed");
   await confirm(page, "Undo");
-  await expectText(turn(page, 3), "undid turn 1");
-  await inspect(page, "undone");
+  await expectText(page.getByRole("dialog"), /conflicts with this undo in cart\.js\. Nothing was changed/);
+  await inspect(page, "undo-conflict");
 });
 
 test("/review is chosen by keyboard, and its findings sit on their lines and go back for fixing", async () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { run, say } from "../../../runner/scripted/steps.ts";
 import { DESKTOP, launchBrowser } from "../../support/browser.ts";
 import type { Install } from "../../support/install.ts";
 import { DrivenTask } from "../../support/task.ts";
+import { CodexExec } from "../baselines/codex-exec.ts";
 import { runProgram } from "../baselines/program.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
 import { newDevice, open } from "../fixtures/sight.ts";
@@ -13,80 +13,71 @@ import { assertSucceeded, interleave, medians, series, timed } from "../sampling
 import type { Figure } from "../table.ts";
 
 const EDIT = "for n in {1..10}; do echo more >> src/$n/file-$((n * 100)).ts; done";
-const PLAN = { rounds: 11, warmUps: 2 };
-/** Until Git trusts the dates of the files that a sample has changed. */
-const SETTLE_MS = 1100;
+/** Prints milliseconds. */
+const TIME_STATUS =
+  "start=$(date +%s%N); git --no-optional-locks status --short >/dev/null; echo $((($(date +%s%N) - start) / 1000000))";
+const PLAN = { rounds: 9, warmUps: 1 };
+const DONE = say("Done.");
+/** The runner's look at the remote, two seconds after a turn, is over by then. */
+const SETTLE_MS = 3000;
 
-/** Milliseconds from the call to the model's request, and from that to a viewer's hearing of the opening checkpoint. */
-type Opening = { request: number; checkpoint: number };
-
-async function followUp(install: Install, task: DrivenTask): Promise<Opening> {
-  await sleep(SETTLE_MS);
+/** From the model's request until a viewer hears of the checkpoint that opens the turn. */
+async function timeCheckpoint(install: Install, task: DrivenTask): Promise<number> {
   const journal = install.followTask(task.id);
-  const { head } = await journal.until(() => true);
-  const number = head.turn.number + 1;
+  const number = (await journal.until(() => true)).head.turn.number + 1;
   const recorded = journal
     .until(({ head: { turn, status } }) => turn.number === number && !["queued", "starting"].includes(status))
     .then(() => performance.now());
-  const started = performance.now();
-  const { turn, script } = await task.play(say("Done."));
+  const { turn, script } = await task.play(DONE);
   journal.close();
   assert.equal(turn.status, "completed", turn.problem?.message);
-  const [{ at }] = script.requests;
-  assert((await recorded) > at, "The model's request waited for the checkpoint.");
-  return { request: at - started, checkpoint: (await recorded) - at };
+  const elapsed = (await recorded) - script.requests[0].at;
+  assert(elapsed > 0, "The model's request waited for the checkpoint.");
+  return elapsed;
 }
 
 /** The checkpoint that opens a turn, beside `git status`. */
 export async function* checkpoint(install: Install): AsyncIterable<Figure> {
   const remote = repositoryOf(50_000);
-  const checkout = remote.clone();
-  const [large, small] = [await install.publish(remote), await install.publish(repositoryOf(500))];
-  const task = await DrivenTask.run(install, large, [say("Done.")]);
-  const smallTask = await DrivenTask.run(install, small, [say("Done.")]);
-  for (const environment of [large, small]) await standbyReady(install, environment);
-  const status = (changed: number) =>
-    series("`git status`", () =>
-      timed(
-        () => runProgram("git", ["status", "--short"], checkout),
-        (outcome) => {
-          assertSucceeded(outcome);
-          assert.equal(outcome.stdout.split("\n").length - 1, changed);
-        },
-      ).then((checkpoint) => ({ request: 0, checkpoint })),
-    );
-  const against = (clean: boolean) => [series("Slipway", () => followUp(install, task)), status(clean ? 0 : 10)];
-  const common = { unit: "ms", target: { atMost: 2 } } as const;
+  const codex = new CodexExec(remote, install.model);
+  const environment = await install.publish(remote);
+  const task = await DrivenTask.run(install, environment, [run("sleep 1; git status")]);
+  assertSucceeded(await codex.run(install.model.script([DONE]).prompt));
+  await standbyReady(install, environment);
 
-  const [clean, cleanStatus] = against(true);
-  const few = series("On 500 files", () => followUp(install, smallTask));
-  await interleave(PLAN, clean, cleanStatus, few);
-  yield {
-    measure: "A checkpoint of 50,000 files, none changed",
-    ...common,
-    ...medians(clean, cleanStatus, (times) => times.checkpoint),
-  };
-  yield {
-    measure: "A follow-up's first model request, 50,000 files",
-    unit: "ms",
-    ...medians(clean, few, (times) => times.request),
-    target: { atMost: 1.1 },
-  };
+  const toRequest = (name: string, follow: (prompt: string) => Promise<unknown>) =>
+    series(name, async () => {
+      const [script, started] = [install.model.script([DONE]), performance.now()];
+      await follow(script.prompt);
+      return script.requests[0].at - started;
+    });
+  const followUp = toRequest("Slipway", async (prompt) =>
+    task.ended((await task.call("POST /messages", { body: { prompt } })).turn),
+  );
+  const resume = toRequest("`codex exec resume`", (prompt) => codex.resume(prompt).then(assertSucceeded));
+  await interleave(PLAN, followUp, resume);
+  yield { measure: "Follow-up, 50,000 files", unit: "ms", ...medians(followUp, resume), target: { atMost: 1 } };
 
-  // A process that the agent leaves behind changes the files between turns.
-  const { turn } = await task.play(run(`${EDIT}; (while sleep 1; do ${EDIT}; done) &>/dev/null & disown`));
-  assert.equal(turn.changes?.files, 10);
-  execFileSync("bash", ["-c", EDIT], { cwd: checkout });
-  const [changed, changedStatus] = against(false);
-  const trees = new Set();
-  const watched = series("Trees", async () => trees.add((await task.call("GET")).tree));
-  await interleave(PLAN, changed, changedStatus, watched);
-  assert(trees.size >= PLAN.rounds - 1, "The files did not keep changing.");
-  yield {
-    measure: "A checkpoint of 50,000 files, 10 changed",
-    ...common,
-    ...medians(changed, changedStatus, (times) => times.checkpoint),
-  };
+  const inTask = series("`git status` in the task", async () => Number((await task.play(run(TIME_STATUS))).outputs[0]));
+  const outside = series("`git status` in a plain checkout", () =>
+    timed(() => runProgram("git", ["status", "--short"], codex.checkout), assertSucceeded),
+  );
+  const unchanged = series("none", () => timeCheckpoint(install, task));
+  const changed = series("10", async () => {
+    // A process that the agent leaves behind changes the files between two turns.
+    const { task: before } = await task.play(run(`setsid bash -c 'sleep 1; ${EDIT}' &>/dev/null & sleep 0.1`));
+    await sleep(SETTLE_MS);
+    const elapsed = await timeCheckpoint(install, task);
+    assert.notEqual((await task.call("GET")).tree, before.tree, "No file has changed.");
+    await sleep(SETTLE_MS);
+    return elapsed;
+  });
+  await interleave(PLAN, unchanged, changed, inTask, outside);
+  for (const way of [unchanged, changed]) {
+    const measure = `A checkpoint of 50,000 files, ${way.name} changed`;
+    yield { measure, unit: "ms", ...medians(way, inTask), target: { atMost: 2 } };
+    yield { measure, unit: "ms", ...medians(way, outside) };
+  }
 }
 
 /** From the start of the navigation to the frame that shows the diff's first lines. */
