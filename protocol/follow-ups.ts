@@ -63,7 +63,7 @@ export function mergeBasePrompt(branch: string): string {
 
 export function resolveConflictPrompt(files: string[]): string {
   const request =
-    "Others have pushed to this task's branch. Their commits are merged into your files, with conflict markers where Git could set them. Resolve these files so that both sides' intent is kept:";
+    "Others have pushed to this task's branch. Their commits are merged into your files, with conflict markers where Git could set them. Any other file is now theirs, with yours beside it as NAME~this-task, which you must remove. Resolve these files so that both sides' intent is kept:";
   return `${request}\n- ${files.join("\n- ")}`;
 }
 

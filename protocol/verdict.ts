@@ -17,3 +17,8 @@ export function verdictOf(checks: Check[]): Verdict {
   if (some("stale")) return "stale";
   return checks.length > 0 && checks.every(hasRun) ? "passed" : "unverified";
 }
+
+/** The checks ran with every file, so a pass says nothing of a branch that lacks some. A failure still stands. */
+export function asDelivered(checks: Check[], leftOut: number): Check[] {
+  return checks.map((check) => (leftOut > 0 && check.status === "passed" ? { ...check, status: "stale" } : check));
+}

@@ -44,6 +44,14 @@ async function download(
   print(`Saved ${shownPath((await saveDownload(content, output, path.basename(file))).file)}`);
 }
 
+async function requireOneRepository(task: string): Promise<void> {
+  const edge = await connect();
+  const { destinations } = await edge.call("GET /teams/:team/tasks/:task/delivery", edge.at(task));
+  if (destinations.length < 2) return;
+  const names = destinations.map(({ repository }) => repository).join(", ");
+  throw wrongUsage(`The task has several repositories: ${names}.`, "Say with --repo which one this checkout is.");
+}
+
 async function apply(task: string, flags: PatchFlags & { directory?: string; "3way"?: boolean }): Promise<void> {
   const directory = flags.directory ?? ".";
   // Below the top of a checkout, `git apply` passes over every file that lies elsewhere.
@@ -53,6 +61,7 @@ async function apply(task: string, flags: PatchFlags & { directory?: string; "3w
       `${path.resolve(directory)} is not in a Git checkout.`,
       "Run this in a clone of the task's repository.",
     );
+  if (!flags.repo) await requireOneRepository(task);
   const input = await (await readPatch(task, flags)).bytes();
   if (input.length === 0) return progress("No file has changed, so there is nothing to apply.");
 
@@ -104,7 +113,7 @@ export function addChangeCommands(tasks: Command): void {
       .option("--turn <n>", "this turn alone, from 1", wholeNumber(1))
       .addOption(new Option("--edit <id>", "this edit alone").argParser(notEmpty).conflicts("turn"));
   const ofRepository = (name: string): Command =>
-    scoped(name).option("--repo <name>", "the repository; the default is the first", notEmpty);
+    scoped(name).option("--repo <name>", "which of several repositories", notEmpty);
 
   scoped("changes")
     .description("list the changed files")

@@ -3,12 +3,13 @@ import type { z } from "zod";
 import type { NewDelivery } from "../../protocol/delivery.ts";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import { asDelivered, verdictOf } from "../../protocol/verdict.ts";
 import { confirm } from "../confirmation.ts";
 import { type Connection, connect } from "../connection.ts";
 import { deliveredLines, obstacleLines, pullLines } from "../descriptions/evidence.ts";
 import { startsTurn } from "../exec/report.ts";
 import { JSON_FLAG, type JsonFlag, notEmpty, repeatable, taskCommand } from "../flags.ts";
-import { breakSilence, print, printJson, progress } from "../terminal.ts";
+import { breakSilence, oneLine, print, printJson, progress } from "../terminal.ts";
 
 type Wish = z.input<typeof NewDelivery>;
 type Flags = JsonFlag &
@@ -45,7 +46,7 @@ async function deliver(task: string, flags: Flags, pullRequest: Wish["pullReques
     head = await ship(edge, task, { ...body, confirmsWorkflows: true, tree: head.tree ?? undefined });
   }
 
-  const { delivery, branch, conflicts, verdict } = head;
+  const { delivery, branch, conflicts, checks } = head;
   if (delivery?.problem)
     throw SlipwayError.from({
       ...delivery.problem,
@@ -56,7 +57,7 @@ async function deliver(task: string, flags: Flags, pullRequest: Wish["pullReques
   if (delivery.leaveOut.length > 0) progress(`Left out: ${delivery.leaveOut.join(", ")}`);
   if (pullRequest !== "none" && delivery.repositories.some(({ pull }) => !pull))
     progress("A pull request needs a connection to the repository's forge: slipway forge --help");
-  progress(`Checks: ${verdict}`);
+  progress(`Checks: ${verdictOf(asDelivered(checks, delivery.leaveOut.length))}`);
 }
 
 async function show(task: string, { json }: JsonFlag): Promise<void> {
@@ -76,6 +77,7 @@ async function show(task: string, { json }: JsonFlag): Promise<void> {
     `Delivery: ${delivery?.status ?? "none"}`,
     ...(delivery?.problem ? [delivery.problem.message] : []),
     `Checks: ${verdict}`,
+    ...(delivery?.leaveOut.length ? [`Left out of the branch: ${oneLine(delivery.leaveOut.join(", "), 400)}`] : []),
     ...(delivery ? deliveredLines(delivery, head.branch) : []),
     ...(live?.pulls.flatMap(pullLines) ?? []),
     ...obstacleLines(head, overlaps),

@@ -91,15 +91,15 @@ export async function push(sandbox: TaskSandbox, request: PushRequest, signal: A
 
 function requireDeliverable(
   { prefix }: Folder,
-  { paths, withMarkers, stranded }: Committed,
+  { paths, unresolved, stranded }: Committed,
   request: PushRequest,
 ): void {
   const named = (own: string[]): string => someOf(own.map((file) => prefix + file));
-  if (withMarkers.length > 0)
+  if (unresolved.length > 0)
     throw new SlipwayError(
       "merge_conflict",
-      `Conflict markers are still in ${named(withMarkers)}.`,
-      "Resolve them, and deliver again.",
+      `A conflict is still open in ${named(unresolved)}.`,
+      "Remove the conflict markers, and any copy that is named ~this-task. Then deliver again.",
     );
   if (stranded.length > 0) {
     const message = `The task has changed files inside the submodule ${named(stranded)}, which this repository's branch cannot hold.`;

@@ -13,6 +13,8 @@ import {
   type Merged,
   merge,
   OUT,
+  objectAt,
+  SPARE,
   serve,
   shell,
   treeOf,
@@ -39,12 +41,24 @@ function checkedOut(now: string, from: string, to: string): string {
   return git(["write-tree"], options).trim();
 }
 
+/** Where Git can set no markers it keeps the task's side, which a push would then put over the others' unseen. */
+function withSpares({ tree, conflicts }: Merged, ours: string, theirs: string): string {
+  const open = new Set(conflicts);
+  const undecided = difference(ours, theirs).filter(
+    ({ path, before }) => open.has(path) && before && before.mode !== GITLINK && objectAt(tree, path) === before.id,
+  );
+  return withChanges(
+    tree,
+    undecided.flatMap((change) => [change, { path: change.path + SPARE, after: change.before }]),
+  );
+}
+
 serve(({ remote, ...position }: BringInInput): Merged => {
   const { pushed, head, mergeBase } = position;
   const base = isKnown(pushed) ? pushed : ask(["merge-base", remote, head || mergeBase]);
   const ours = committable(position).tree;
   const merged = merge(treeOf(base ?? ""), ours, treeOf(remote));
   const now = treeOf(position.now);
-  const tree = checkedOut(now, ours, merged.tree);
+  const tree = checkedOut(now, ours, withSpares(merged, ours, treeOf(remote)));
   return { tree, conflicts: [...merged.conflicts, ...inTheWay(now, tree)].map(asUtf8) };
 });

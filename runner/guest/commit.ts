@@ -6,14 +6,17 @@ import {
   ask,
   asLatin1,
   asUtf8,
+  type Change,
   difference,
   EMPTY_TREE,
+  type Entry,
   GITLINK,
   git,
   isAncestor,
   OUT,
   picking,
   SIDES,
+  SPARE,
   serve,
   treeOf,
   withChanges,
@@ -34,7 +37,8 @@ export type Committed = {
   /** What it changes that comes neither from the branch nor from the base. */
   paths: string[];
   lfs: LfsObject[];
-  withMarkers: string[];
+  /** Files that have conflict markers, or are the spare side of a conflict. */
+  unresolved: string[];
   stranded: string[];
 };
 
@@ -72,6 +76,15 @@ function leavingOut(tree: string, paths: Set<string>, { remote, mergeBase }: Com
   return picking(based, remote, paths.intersection(new Set(onBranch)));
 }
 
+const linesOf = (entry: Entry | null): string[] => (entry ? git(["cat-file", "blob", entry.id]).split("\n") : []);
+
+/** Whether a file's version from some time in between has no line but those that the task's diff shows. */
+function showsNothingElse(version: Entry | null, { before, after }: Change): boolean {
+  if (!version || version.id === after?.id) return true;
+  if ([version, before, after].some((entry) => entry?.mode === GITLINK)) return false;
+  return new Set(linesOf(version)).isSubsetOf(new Set([...linesOf(before), ...linesOf(after)]));
+}
+
 serve((input: CommitInput): Committed => {
   const { remote, mergeBase, author, committer } = input;
   const whole = committable(input);
@@ -95,14 +108,14 @@ serve((input: CommitInput): Committed => {
     tip = git(["commit-tree", content, ...parents], { input: message, env }).trim();
   }
 
-  // The agent's commits are made again with the delivered files alone, so that nothing reaches the remote through history.
+  // The agent's commits are made again with the delivered lines alone, so that nothing reaches the remote through history.
   const own = ownCommits(input);
   const isLinear = !merged && own.every(({ parents }, index) => parents.join() === (own[index - 1]?.id ?? start));
-  const delivered = new Map(changes.map(({ path, after }) => [path, after]));
+  const delivered = new Map(changes.map((change) => [change.path, change]));
   for (const { id, message, dates } of isLinear ? own : []) {
     const steps = difference(treeOf(tip), id).filter(({ path, after }) => {
-      const isPointer = whole.lfs.has(path) || after?.mode === GITLINK;
-      return delivered.has(path) && (!isPointer || after?.id === delivered.get(path)?.id);
+      const change = delivered.get(path);
+      return change && showsNothingElse(after, change);
     });
     if (steps.length > 0) commit(withChanges(treeOf(tip), steps), message, dates);
   }
@@ -121,6 +134,7 @@ serve((input: CommitInput): Committed => {
   const marked = difference(treeOf(start), tree, `-G^>>>>>>> ${SIDES.theirs}`).filter(
     ({ after }) => after && git(["cat-file", "blob", after.id]).includes(`\n>>>>>>> ${SIDES.theirs}`),
   );
+  const spare = changes.filter(({ path, after }) => after && path.endsWith(SPARE));
   const isChosen = (submodule: string): boolean =>
     difference(treeOf(input.first), treeOf(input.now)).some(
       ({ path }) => path.startsWith(`${submodule}/`) && !leaveOut.has(path),
@@ -129,7 +143,7 @@ serve((input: CommitInput): Committed => {
     tip: tip === mergeBase && !remote ? "" : tip,
     paths: paths.map(asUtf8),
     lfs: paths.flatMap((path) => whole.lfs.get(path) ?? []),
-    withMarkers: marked.map(({ path }) => asUtf8(path)),
+    unresolved: [...marked, ...spare].map(({ path }) => asUtf8(path)),
     stranded: whole.stranded.filter(isChosen).map(asUtf8),
   };
 });

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import {
   ask,
+  asUtf8,
   type Change,
   difference,
   type Entry,
@@ -11,6 +12,7 @@ import {
   indexOf,
   listOf,
   OUT,
+  objectAt,
   run,
   shell,
   treeOf,
@@ -41,9 +43,10 @@ const POINTER_BYTES = 1024;
 
 export const isKnown = (commit: string): boolean => commit !== "" && ask(["cat-file", "-e", commit]) !== undefined;
 
-export function committable({ commit, mergeBase, pushed, first, now }: Position): Committable {
+export function committable(position: Position): Committable {
+  const { commit, mergeBase, pushed, first, now } = position;
   const whole = shell(["task_tree", commit, treeOf(first), treeOf(now), mergeBase, pushed]).trim();
-  const { tree, stranded } = withGitlinks(whole, [pushed, mergeBase].filter(isKnown));
+  const { tree, stranded } = withGitlinks(whole, position);
   const lfs = new Map<string, LfsObject>();
   const pointers = inLfs(tree, difference(treeOf(mergeBase), tree)).flatMap(({ path, entry }) => {
     const object = exportObject(entry.id);
@@ -62,30 +65,39 @@ function gitlinksIn(listing: string): [path: string, commit: string][] {
   ]);
 }
 
-/** A submodule moves to another commit only if that one's files are those in the diff, and its remote has it. */
-function withGitlinks(tree: string, commits: string[]): Pick<Committable, "tree" | "stranded"> {
-  const pins = commits.map((commit) => new Map(gitlinksIn(git(["ls-tree", "-r", "-z", commit]))));
-  const paths = new Set(pins.flatMap((pinned) => [...pinned.keys()]));
+const pinsOf = (commit: string | undefined): Map<string, string> =>
+  new Map(commit && isKnown(commit) ? gitlinksIn(git(["ls-tree", "-r", "-z", commit])) : []);
+
+/**
+ * A submodule whose files the task has left alone is pinned as the branch and the base have it, even if those files are
+ * older. Any other moves to a commit only if that one's files are those in the diff, and its remote has it.
+ */
+function withGitlinks(tree: string, position: Position): Pick<Committable, "tree" | "stranded"> {
+  const { commit, mergeBase, pushed, first, now } = position;
+  const [atStart, onBranch, onBase] = [pinsOf(commit), pinsOf(pushed), pinsOf(mergeBase)];
+  const paths = new Set([...atStart.keys(), ...onBranch.keys(), ...onBase.keys()]);
   if (paths.size === 0) return { tree, stranded: [] };
+  const inCommon = isKnown(pushed) ? pinsOf(ask(["merge-base", pushed, mergeBase])) : onBranch;
   const staged = new Map(
     gitlinksIn(ask(["ls-files", "-z", "--stage"], { env: { GIT_INDEX_FILE: ".git/index" } }) ?? ""),
   );
+  const pinning = (path: string, id: string | undefined): Pick<Change, "path" | "after">[] => {
+    const inner = fields(git(["ls-tree", "-r", "-z", "--name-only", tree, "--", `${asUtf8(path)}/`]));
+    return [...inner.map((file) => ({ path: file, after: null })), { path, after: id ? { mode: GITLINK, id } : null }];
+  };
   const stranded: string[] = [];
   const changes = [...paths].flatMap((path) => {
-    const name = Buffer.from(path, "latin1").toString();
-    const files = ask(["rev-parse", "--verify", "--quiet", `${tree}:${name}`]);
-    if (!files || (ask(["cat-file", "-t", files]) !== "tree" && !staged.has(path))) return [];
-    const trusted = pins.flatMap((pinned) => pinned.get(path) ?? []);
+    const inherited = (onBranch.get(path) === inCommon.get(path) ? onBase : onBranch).get(path);
+    if (objectAt(treeOf(first), path) === objectAt(treeOf(now), path)) return pinning(path, inherited);
+    const files = objectAt(tree, path);
+    const trusted = [inherited, onBranch.get(path), onBase.get(path)].flatMap((id) => id ?? []);
+    if (!files || trusted.length === 0 || (ask(["cat-file", "-t", files]) !== "tree" && !staged.has(path))) return [];
     const preferred = trusted.toSorted((a, b) => Number(b === staged.get(path)) - Number(a === staged.get(path)));
     const holdsFiles = (id: string): boolean =>
       id === files || (isKnown(id) && treeOf(shell(["with_submodules", id, files]).trim()) === files);
-    const id = [...preferred, ...publishedHead(name)].find(holdsFiles);
+    const id = [...preferred, ...publishedHead(asUtf8(path))].find(holdsFiles);
     if (!id && preferred.some(isKnown)) stranded.push(path);
-    const inner = id === files ? [] : fields(git(["ls-tree", "-r", "-z", "--name-only", tree, "--", `${name}/`]));
-    return [
-      ...inner.map((file) => ({ path: file, after: null })),
-      { path, after: { mode: GITLINK, id: id ?? preferred[0] ?? "" } },
-    ];
+    return pinning(path, id ?? preferred[0]);
   });
   return { tree: withChanges(tree, changes), stranded };
 }

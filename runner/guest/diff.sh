@@ -21,9 +21,28 @@ write_changes() {
   awk '$3 { print $1 }' "$name.sizes" | git cat-file --batch= >"$name.contents"
 }
 
+# Prints the task's tree with the base's files for each submodule that the base has moved and the task has left alone.
+level_submodules() (
+  set -e
+  task=$1 base=$2
+  [[ $commit && $merge_base != "$commit" ]] || exec echo "$task"
+  git diff-tree -r -z "$commit" "$merge_base" | sed -znE 'N; s/^:(160000 \w+|\w+ 160000) [^\x00]*\x00//p' >/tmp/moved
+  [[ -s /tmp/moved ]] || exec echo "$task"
+  export GIT_INDEX_FILE=/tmp/level
+  git read-tree "$task"
+  while IFS= read -r -d '' path; do
+    git diff-tree -r --quiet "$first" "$after" -- "$path" || continue
+    git ls-files -z -- "$path" | git update-index -z --force-remove --stdin
+    git ls-tree -r -z "$base" -- "$path" | git update-index -z --index-info
+  done </tmp/moved
+  git write-tree
+)
+
 write_changes turn "$(with_submodules "$before" "$first")" "$(with_submodules "$after" "$first")"
 tree=$(task_tree "$commit" "$first" "$after" "$merge_base" "$pushed")
-write_changes task "$(with_submodules "${merge_base:-$(empty_tree)}" "$first")" "$tree"
+base=$(with_submodules "${merge_base:-$(empty_tree)}" "$first")
+tree=$(level_submodules "$tree" "$base")
+write_changes task "$base" "$tree"
 
 [[ -z $head ]] || git log --ignore-missing --no-merges --max-count "$most_commits" --format='%H %<(100,trunc)%s' \
   "$head" ${merge_base:+"^$merge_base"} ${pushed:+"^$pushed"} -- | cut -b 1-150

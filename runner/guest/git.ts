@@ -9,6 +9,9 @@ export const GITLINK = "160000";
 /** The names beside conflict markers. */
 export const SIDES = { ours: "this-task", theirs: "pushed-by-others" };
 
+/** Ends the name of the task's own side of a conflict that has no markers. Git names a file that it moves aside so too. */
+export const SPARE = `~${SIDES.ours}`;
+
 const NOBODY = ["-c", "user.name=Slipway", "-c", "user.email=agent@slipway.invalid"];
 const WRONG_USAGE = 129;
 
@@ -99,6 +102,9 @@ export function withChanges(tree: string, changes: Pick<Change, "path" | "after"
 export function picking(tree: string, source: string, paths: ReadonlySet<string>): string {
   return withChanges(tree, paths.size === 0 ? [] : difference(tree, source).filter(({ path }) => paths.has(path)));
 }
+
+export const objectAt = (tree: string, path: string): string | undefined =>
+  ask(["rev-parse", "--verify", "--quiet", `${tree}:${asUtf8(path)}`]);
 
 export type Merged = { tree: string; conflicts: string[] };
 

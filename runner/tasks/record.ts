@@ -15,6 +15,14 @@ const KEPT_NOTES = 50;
 
 const CommitOrNone = Commit.or(z.literal(""));
 
+/** The merge bases that a turn or an edit began and ended with, by folder, if it moved any. */
+const BaseMove = z.object({ from: z.array(CommitOrNone), to: z.array(CommitOrNone) });
+type BaseMove = z.infer<typeof BaseMove>;
+
+export function baseMove(from: string[], to: string[]): { merged?: BaseMove } {
+  return isDeepStrictEqual(from, to) ? {} : { merged: { from, to } };
+}
+
 /** Where a task stood at the end of a turn: all that a fork needs. */
 const Landmark = z.object({
   tree: Commit,
@@ -23,12 +31,13 @@ const Landmark = z.object({
   heads: z.array(CommitOrNone).optional(),
   /** Of a turn: the checkpoint that it began with. */
   before: Commit.optional(),
+  merged: BaseMove.optional(),
   thread: z.object({ id: z.string(), lastTurnId: z.string() }).optional(),
 });
 export type Landmark = z.infer<typeof Landmark>;
 
 /** An edit, as far as undoing it needs. */
-const Step = z.object({ id: Id, kind: Edit.shape.kind, before: Commit, tree: Commit });
+const Step = z.object({ id: Id, kind: Edit.shape.kind, before: Commit, tree: Commit, merged: BaseMove.optional() });
 export type Step = z.infer<typeof Step>;
 
 /** What of a task's record goes with it to another runner. */

@@ -10,7 +10,7 @@ import { inStore, partOf } from "../git/store.ts";
 import type { Position } from "../guest/committable.ts";
 import { LOCK_FILE } from "../preparation/ecosystems.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
-import { newestLandmark, type PortableRecord, type Step } from "./record.ts";
+import { baseMove, newestLandmark, type PortableRecord, type Step } from "./record.ts";
 import type { TaskSandbox } from "./task-sandbox.ts";
 
 // Keeps a task's record, its save and the edge's diffs true to its files. None of this may run beside a turn's own.
@@ -54,11 +54,14 @@ export async function storeDiffs(
 }
 
 /** One manual edit runs on into the next, so that a session in the editor is one step. */
-function stepTo(record: PortableRecord, before: string, tree: string, cause: Cause | undefined): Step | undefined {
-  if (tree === before) return undefined;
-  const last = record.edits?.at(-1);
-  const runsOn = !cause && record.edited && last?.kind === "manual" && last.tree === before;
-  return runsOn ? { ...last, tree } : { id: cause?.id ?? newId(), kind: cause?.kind ?? "manual", before, tree };
+function stepTo(record: PortableRecord, earlier: Marks, now: Marks, cause: Cause | undefined): Step | undefined {
+  if (now.tree === earlier.tree) return undefined;
+  const newest = record.edits?.at(-1);
+  const last =
+    !cause && record.edited && newest?.kind === "manual" && newest.tree === earlier.tree ? newest : undefined;
+  const { id = newId(), kind = "manual" } = last ?? cause ?? {};
+  const merged = baseMove(last?.merged?.from ?? mergeBasesOf(earlier), mergeBasesOf(now));
+  return { id, kind, before: last?.before ?? earlier.tree, tree: now.tree, ...merged };
 }
 
 /** Takes a checkpoint, and reports what it finds as an edit. Without a cause, people have made it themselves. */
@@ -69,7 +72,7 @@ export async function recordFiles(sandbox: TaskSandbox, cause?: Cause): Promise<
   if (record.isShown(now)) return earlier;
 
   directory.willChange();
-  const step = stepTo(record.content, earlier.now.tree, now.tree, cause);
+  const step = stepTo(record.content, earlier.now, now, cause);
   const others = record.content.edits?.filter(({ id }) => id !== step?.id) ?? [];
   const change = { edited: now, edits: others.concat(step ?? []), isShownInDoubt: undefined };
   // One that fails is made good by the next turn or sleep.

@@ -7,12 +7,12 @@ import { CodexTurn, type TurnContext } from "../codex/turn.ts";
 import { bringIn } from "../delivery/bring-in.ts";
 import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
-import { takeCheckpoint } from "../git/checkpoints.ts";
+import { mergeBasesOf, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
 import { collectProposal } from "../preparation/conversation.ts";
 import { reviewBrief } from "../review/brief.ts";
 import { inputFor } from "./attachments.ts";
-import { type Landmark, landmarkAt, type RecordContent } from "./record.ts";
+import { baseMove, type Landmark, landmarkAt, newestLandmark, type RecordContent } from "./record.ts";
 import { recorded, recordFiles, someOf, storeDiffs } from "./recording.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
 import { checkTurn } from "./turn-checks.ts";
@@ -295,7 +295,8 @@ export class TurnRun {
     const lastTurnId = turn?.lastTurnId;
     const thread =
       threadId && lastTurnId ? { id: threadId, lastTurnId } : landmarkAt(record.content, this.#number)?.thread;
-    return { ...marks, before: turn?.before, thread };
+    const merged = baseMove(mergeBasesOf(newestLandmark(record.content) ?? marks), mergeBasesOf(marks));
+    return { ...marks, ...merged, before: turn?.before, thread };
   }
 
   /** Stores the diffs, if anything has changed. */

@@ -4,7 +4,7 @@ import { type Folder, pathsIn } from "../git/folders.ts";
 import { partOf, runProgram } from "../git/store.ts";
 import type { Merged } from "../guest/git.ts";
 import type { UndoInput } from "../guest/undo.ts";
-import type { PortableRecord } from "./record.ts";
+import type { PortableRecord, Step } from "./record.ts";
 import { moveFiles, positionOf, type Recorded, recordFiles, someOf } from "./recording.ts";
 import type { TaskSandbox } from "./task-sandbox.ts";
 
@@ -13,10 +13,16 @@ function spanOf(
   { turn, edit }: UndoRequest["scope"],
   record: PortableRecord,
   { first, now }: Recorded,
-): [string, string] {
-  if (turn === undefined && edit === undefined) return [first, now.tree];
+): Pick<Step, "before" | "tree" | "merged"> {
+  if (turn === undefined && edit === undefined) return { before: first, tree: now.tree };
   const step = turn === undefined ? record.edits?.find(({ id }) => id === edit) : record.landmarks?.[turn];
-  if (step?.before) return [step.before, step.tree];
+  if (step && "kind" in step && step.kind === "merge")
+    throw new SlipwayError(
+      "wrong_state",
+      "What others pushed cannot be undone here: the next delivery would take their commits back.",
+      "Revert the files that you do not want.",
+    );
+  if (step?.before) return { ...step, before: step.before };
   throw new SlipwayError(
     "not_found",
     "The task's files never had that change: it was lost with its runner.",
@@ -30,7 +36,7 @@ export async function undo(sandbox: TaskSandbox, request: UndoRequest, signal: A
   const files = await recordFiles(sandbox);
   if (record.content.edits?.some((edit) => edit.id === id)) return;
   const { workspace } = files;
-  const [before, after] = spanOf(scope, record.content, files);
+  const { before, tree: after, merged } = spanOf(scope, record.content, files);
   const isRevert = scope.turn === undefined && scope.edit === undefined;
 
   const trees = new Map<Folder, string>();
@@ -43,6 +49,7 @@ export async function undo(sandbox: TaskSandbox, request: UndoRequest, signal: A
       now: position.now,
       paths: paths && pathsIn(folder, paths),
       base: isRevert ? position : undefined,
+      merged: merged && [merged.from[folder.index] ?? "", merged.to[folder.index] ?? ""],
     };
     await using plan = await runProgram<UndoInput, Merged>(workspace, folder, {
       name: "undo.ts",

@@ -21,9 +21,10 @@ const branchOf = (task) => `slipway/${task.id}`;
 const filesOn = (task, where = remote) => git(where.url, "ls-tree", "-r", "--name-only", branchOf(task)).split("\n");
 const start = (command, options) => DrivenTask.run(slipway, environment, [run(command)], options);
 
-test("a file that is left out stays off the branch, also through history, and still downloads", async () => {
+test("a file that is left out, or a line that was taken back, stays off the branch and its history", async () => {
   const task = await start(`for n in $(seq 0 255); do printf "\\\\$(printf %o $n)"; done > logo.png
-    head -c 8000000 /dev/urandom > out.bin; echo more >> a.txt; git add out.bin; git commit -qm Oops; sha256sum out.bin`);
+    head -c 8000000 /dev/urandom > out.bin; echo TOKEN >> a.txt; git add a.txt out.bin; git commit -qm Oops
+    sed -i s/TOKEN/more/ a.txt; sha256sum out.bin`);
   const { files } = await task.call("GET /changes");
   expect(files.map(({ path, binary, after }) => [path, binary && after.bytes])).toEqual([
     ["a.txt", false],
@@ -50,6 +51,7 @@ test("a file that is left out stays off the branch, also through history, and st
       .split("\n")
       .sort(),
   ).toEqual(["a.txt", "a.txt", "logo.png"]);
+  expect(git(remote.url, "log", "--patch", `main..${branchOf(task)}`)).not.toContain("TOKEN");
 });
 
 test("the agent's commits and what it left uncommitted are pushed under the name of the person who asked", async () => {
@@ -91,18 +93,21 @@ test("a colleague's commits are brought in before a follow-up, and a conflict is
   expect(git(remote.url, "rev-parse", `${branchOf(task)}^`)).toBe(theirs);
   expect(git(remote.url, "diff", "--name-only", theirs, branchOf(task))).toBe("two");
 
-  await task.play(run("sed -i '1s/.*/mine again/' a.txt"));
-  const rival = remote.commit({ "a.txt": lines.replace("line 1\n", "theirs\n") }, branchOf(task));
+  await task.play(run(String.raw`sed -i '1s/.*/mine again/' a.txt; printf '\0mine' > b.bin`));
+  const rival = remote.commit({ "a.txt": lines.replace("line 1\n", "theirs\n"), "b.bin": "\0theirs" }, branchOf(task));
   expect(await task.deliver()).toMatchObject({
-    conflicts: ["a.txt"],
+    conflicts: ["a.txt", "b.bin"],
     delivery: { status: "failed", problem: { code: "merge_conflict" } },
   });
   const { turn } = await task.call("POST /conflicts/resolve");
   expect((await task.ended(turn.number)).task.conflicts).toEqual([]);
-  expect((await task.deliver()).delivery.problem.message).toBe("Conflict markers are still in a.txt.");
+  expect((await task.deliver()).delivery.problem.message).toBe("A conflict is still open in a.txt, b.bin~this-task.");
+  const edit = (await task.call("GET")).edits.at(-1).id;
+  await expect(task.call("POST /undo", { body: { edit } })).rejects.toThrow("take their commits back");
   expect(git(remote.url, "rev-parse", branchOf(task))).toBe(rival);
 
-  await task.play(run("sed -i '1,5c both' a.txt"));
+  const resolved = await task.play(run("sed -i '1,5c both' a.txt; cat b.bin* | tr -d '\\0'; rm b.bin~this-task"));
+  expect(resolved.outputs).toEqual(["theirsmine"]);
   expect((await task.deliver()).delivery.status).toBe("delivered");
   expect(git(remote.url, "rev-parse", `${branchOf(task)}^`)).toBe(rival);
   expect(git(remote.url, "show", `${branchOf(task)}:a.txt`)).toMatch(/^both\nline 2\n/);
@@ -159,7 +164,9 @@ test("a task says that it is behind its base, would conflict, or touches the lin
     conflicts: ["a.txt"],
     hasMoved: false,
   });
-  await task.play(run("git fetch -q origin; git merge -q -X ours origin/main"));
+  const merging = await task.play(run("git fetch -q origin; git merge -q -X ours origin/main; touch stray"));
+  const undo = (paths) => task.call("POST /undo", { body: { turn: merging.turn.number, paths } });
+  await undo(["b.txt", "stray"]);
   expect((await task.deliver()).changes.preview.map(({ path }) => path)).toEqual(["a.txt"]);
   expect(git(moving.url, "merge-base", "main", branchOf(task))).toBe(tip);
 
@@ -178,6 +185,9 @@ test("each repository with changes gets the branch, and a submodule stays a poin
   const name = await slipway.publish([app, library, vendored], { setup: "git submodule update --init" });
   const task = await DrivenTask.run(slipway, name, [run("echo b | tee b.txt ../library/b.txt vendor/b.txt")]);
   expect((await task.deliver()).delivery.problem.message).toContain("inside the submodule vendor");
+  expect((await slipway.cli("task", "apply", task.id, "-C", library.clone())).stderr).toContain(
+    "app, library, vendored",
+  );
 
   const { delivery } = await task.deliver({ leaveOut: ["vendor/b.txt"] });
   expect(delivery.repositories.map((each) => each.name)).toEqual(["app", "library"]);
@@ -186,4 +196,22 @@ test("each repository with changes gets the branch, and a submodule stays a poin
     ["a.txt", "b.txt"],
   ]);
   expect(git(app.url, "rev-parse", `${branchOf(task)}:vendor`)).toBe(git(vendored.url, "rev-parse", "main"));
+});
+
+test("a delivery never takes back a submodule that the base or a colleague has moved or added", async () => {
+  const [app, vendored] = ["app", "vendored"].map((name) => new Remote({ "a.txt": "a\n" }, { name }));
+  pin(app, "vendor", vendored);
+  const task = await DrivenTask.run(slipway, await slipway.publish(app), [run("echo 1 > one")]);
+  const tip = vendored.commit({ "a.txt": "b\n" });
+  for (const name of ["vendor", "extra"]) pin(app, name, vendored);
+  const merged = await task.play(run("git fetch -q origin; git merge -q origin/main"));
+  expect(merged.task.changes.preview.map(({ path }) => path)).toEqual(["one"]);
+  await task.deliver();
+
+  const colleague = app.clone(branchOf(task));
+  git(colleague, "update-index", "--add", "--cacheinfo", `160000,${tip},theirs`);
+  git(colleague, "commit", "--message", "Add a submodule");
+  git(colleague, "push");
+  expect((await task.deliver()).delivery.status).toBe("delivered");
+  expect(git(app.url, "diff", "--name-only", "main", branchOf(task))).toBe("one\ntheirs");
 });

@@ -48,9 +48,13 @@ test("a false claim of success reads failed, unverified or stale, whatever the m
   expect((await slipway.runTask(unchecked, steps)).task.verdict).toBe("unverified");
 });
 
-test("a failed turn's changes are checked too", async () => {
-  const { turn } = await slipway.runTask(checked, [run("echo good still > value.txt"), httpError(400)]);
+test("a failed turn's changes are checked too, and running the checks again does not hide its failure", async () => {
+  const { id, turn } = await slipway.runTask(checked, [run("echo good still > value.txt"), httpError(400)]);
   expect(turn).toMatchObject({ status: "failed", changes: { files: 1 }, checks: [{ status: "passed" }] });
+  await slipway.output("task", "verify", id);
+  const task = new DrivenTask(slipway, id, null);
+  expect((await task.call("GET")).attention).toMatchObject({ kind: "failed", detail: turn.problem.message });
+  expect((await task.call("POST /continue")).turn.number).toBe(3);
 });
 
 test("a failed check's log goes back to the agent, as often as was allowed and no more", async () => {

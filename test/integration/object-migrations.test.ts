@@ -16,6 +16,10 @@ function upgraded(object: string, fill: (database: DatabaseSync) => void): Datab
 
 const task = { id: "t1", title: "Fix It", createdAt: 1798000000000, createdBy: { id: "p1" } };
 const owned = { shared: false, owner: task.createdBy, assignee: null };
+const undelivered = {
+  ...{ ownChecks: [], checkRetries: 0, attempts: [], tree: null, turn: { tree: null }, unpushed: [] },
+  ...{ review: null, reviewOf: null, delivery: null, conflicts: [], standing: null },
+};
 const unfiled = { project: null, group: null, rank: "m1798000000000" };
 
 test("a task from before projects and sharing is in none, works in its repository, and is private", () => {
@@ -30,7 +34,7 @@ test("a task from before projects and sharing is in none, works in its repositor
     calls: {},
     handovers: 0,
     turnBy: task.createdBy,
-    task: { ...task, ...unfiled, ...owned, directory: ".", terminals: [] },
+    task: { ...task, ...unfiled, ...owned, ...undelivered, directory: ".", terminals: [] },
   });
   expect(stateAfter({ build: { id: "b1" } })).toEqual({ build: { id: "b1" } });
 });
@@ -41,7 +45,14 @@ test("its row in the team's index can be listed and found", () => {
   );
   const { summary, ...row } = database.prepare("SELECT summary, place, rank, title, privateTo FROM task_index").get();
   expect(row).toEqual({ place: "none", rank: unfiled.rank, title: "fix it", privateTo: "p1" });
-  expect(JSON.parse(summary)).toEqual({ ...task, ...unfiled, ...owned, attention: null });
+  expect(JSON.parse(summary)).toEqual({
+    ...task,
+    ...unfiled,
+    ...owned,
+    attention: null,
+    verdict: "unverified",
+    pull: null,
+  });
 });
 
 test.each([

@@ -19,7 +19,7 @@ const remote = new Remote({
   "src/deep/b.txt": numbered(20),
   ".gitignore": "ignored.txt\n",
 });
-const environment = await slipway.publish(remote);
+const environment = await slipway.publish(remote, { setup: "echo kept > ignored.txt" });
 const original = git(remote.url, "rev-parse", "main^{tree}");
 
 const PRINT_TREE = "export GIT_INDEX_FILE=$(mktemp -u); git add -A; git write-tree";
@@ -84,6 +84,13 @@ test("a conflict, or a file that no checkpoint has, stops the whole undo and is 
   expect((await task.play(run("head -n 1 a.md; cat diary.md; ls new.txt 2>/dev/null"))).outputs).toEqual([
     "line 1\nprivate",
   ]);
+});
+
+test("a file that a turn only stopped ignoring is ignored again, and not deleted", async () => {
+  const task = await DrivenTask.run(slipway, environment, [run("echo dist > .gitignore")]);
+  expect((await undo(task, { turn: 1 })).changes.files).toBe(2);
+  const { outputs, task: head } = await task.play(run("cat ignored.txt"));
+  expect([outputs, head.tree]).toEqual([["kept"], original]);
 });
 
 test("a fork can undo the turns that it inherits, and its parent stays as it is", async () => {

@@ -90,6 +90,7 @@ test("one pull request follows a task from a draft, through a colleague's commit
   const merge = () => inApp(owner, "POST /pulls/1/merge", { Do: "squash", delete_branch_after_merge: true });
   await expect.poll(merge).toBe("");
   expect(await slipway.output("task", "delivery", task.id)).toMatch(/Delivery: delivered.*Pull request 1 \(merged\)/s);
+  expect((await task.deliver()).pull).toMatchObject({ number: 1, state: "merged" });
 });
 
 test("a Git LFS file is worked on as its content, and delivered as a pointer with its object", async () => {

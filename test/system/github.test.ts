@@ -110,6 +110,13 @@ test("a lost answer and a double tap make one pull request, and a rate limit or 
   expect((await task.deliver({ pullRequest: "ready" })).pull.state).toBe("open");
   expect(github.pulls).toMatchObject([{ draft: false, body: expect.stringMatching(/Checks are stale/) }]);
 
+  remote.commit({ "theirs.txt": "t\n" }, `slipway/${task.id}`);
+  await task.call("GET /pulls");
+  expect((await task.call("GET")).delivery.status).toBe("outdated");
+  await task.play(run("echo bad > value.txt; touch notes.txt"));
+  await task.deliver({ leaveOut: ["notes.txt"] });
+  expect(github.pulls[0].body).toContain("Checks failed");
+
   const plain = await DrivenTask.run(app.install, await app.install.publish(`${github.url}/acme/no-drafts.git`), [
     run("touch b"),
   ]);

@@ -45,9 +45,16 @@ function UndoButton({ task, scope }: { task: Task; scope: Scope }): ReactNode {
   );
 }
 
-type ChangedProps = { scene: Scene; scope: Scope; changes: Changes; title?: string; children?: ReactNode };
+type ChangedProps = {
+  scene: Scene;
+  scope: Scope;
+  changes: Changes;
+  title?: string;
+  isFinal?: boolean;
+  children?: ReactNode;
+};
 
-export function ChangedFiles({ scene, scope, changes, title, children }: ChangedProps): ReactNode {
+export function ChangedFiles({ scene, scope, changes, title, isFinal, children }: ChangedProps): ReactNode {
   const task = useStore(scene.journal.head);
   const unlisted = changes.files - changes.preview.length;
   const row = "flex min-h-control items-center gap-2 px-3 hover:bg-hover";
@@ -56,7 +63,7 @@ export function ChangedFiles({ scene, scope, changes, title, children }: Changed
     <>
       <DiffStat {...changes} />
       <span className="ml-auto flex">
-        {task && <UndoButton task={task} scope={scope} />}
+        {task && !isFinal && <UndoButton task={task} scope={scope} />}
         <Link href={hrefOf()} className={buttonClass("quiet")}>
           {t("View diff")}
         </Link>
@@ -109,7 +116,13 @@ export function EditCard({ scene, edit }: { scene: Scene; edit: Edit }): ReactNo
   return (
     edit.changes && (
       <div className="py-1">
-        <ChangedFiles scene={scene} scope={{ edit: edit.id }} changes={edit.changes} title={titleOf(edit)} />
+        <ChangedFiles
+          scene={scene}
+          scope={{ edit: edit.id }}
+          changes={edit.changes}
+          title={titleOf(edit)}
+          isFinal={edit.kind === "merge"}
+        />
       </div>
     )
   );

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { ResponseOf } from "../../protocol/api.ts";
 import type { ChangedFile } from "../../protocol/changes.ts";
 import type { Task } from "../../protocol/tasks.ts";
+import { asDelivered, verdictOf } from "../../protocol/verdict.ts";
 import { FileLabel } from "../changes/file-label.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
@@ -68,7 +69,7 @@ function DeliverForm({ task, onClose, files, destinations, goal: suggested }: Fo
   const [confirmsWorkflows, setConfirms] = useState(false);
   const wasAsked = task.delivery?.problem?.code === "confirmation_needed";
   const needsConfirmation = wasAsked || files.some(({ path, role }) => role === "workflow" && !leftOut.has(path));
-  const verdict = leftOut.size > 0 && task.verdict !== "unverified" ? "stale" : task.verdict;
+  const verdict = verdictOf(asDelivered(task.checks, leftOut.size));
   const isUnchanged = openPull !== undefined && kind === (openPull.state === "draft" ? "draft" : "ready");
 
   const deliver = useCommand(task.id, async (envelope) => {

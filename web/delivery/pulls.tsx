@@ -84,7 +84,9 @@ function PullNews({ task, pull }: { task: Task; pull: LivePull }): ReactNode {
   const failed = ci.filter(({ state }) => state === "failed").length;
   const isRunning = ci.some(({ state }) => state === "pending");
   const words = { count: ci.length, failed, commit: shortCommit(head) };
-  const settled = isRunning ? t("CI is running on {commit}", words) : t("CI passed on {commit}", words);
+  const hasPassed = ci.some(({ state }) => state === "passed");
+  const ended = hasPassed ? t("CI passed on {commit}", words) : t("CI has no result for {commit}", words);
+  const settled = isRunning ? t("CI is running on {commit}", words) : ended;
   return (
     <div className="pl-6">
       {ci.length > 0 && (
@@ -120,7 +122,7 @@ function PullNews({ task, pull }: { task: Task; pull: LivePull }): ReactNode {
 
 /** How the newest delivery went, and what the forge says of its pull requests. */
 export function Pulls({ task, delivery }: { task: Task; delivery: Delivery }): ReactNode {
-  const { status, problem, repositories } = delivery;
+  const { status, problem, repositories, leaveOut } = delivery;
   const enabled = task.pull !== null && status !== "pushing" && status !== "opening";
   const isOpen = repositories.some(({ pull }) => pull?.state === "open" || pull?.state === "draft");
   const live = useRead(
@@ -129,9 +131,7 @@ export function Pulls({ task, delivery }: { task: Task; delivery: Delivery }): R
     { enabled, anew: String(delivery.at), everyMs: isOpen ? POLL_MS : undefined, keepsPrevious: true },
   );
   const liveOf = (name: string): LivePull | undefined => live.data?.pulls.find(({ repository }) => repository === name);
-  const hasMoved =
-    !live.isPlaceholderData && repositories.some(({ name, commit }) => (liveOf(name)?.head ?? commit) !== commit);
-  const shown = STATUSES[status === "delivered" && hasMoved ? "outdated" : status];
+  const shown = STATUSES[status];
   const again = (
     <Button
       look="quiet"
@@ -150,6 +150,11 @@ export function Pulls({ task, delivery }: { task: Task; delivery: Delivery }): R
         <span className="font-mono text-xs text-soft">
           {[task.branch, ...repositories.map(({ commit }) => shortCommit(commit))].join(" · ")}
         </span>
+        {leaveOut.length > 0 && (
+          <p className="line-clamp-2 text-xs text-soft">
+            {t("Left out of the branch: {files}", { files: leaveOut.join(", ") })}
+          </p>
+        )}
       </Line>
       {problem && task.conflicts.length === 0 && (
         <div className="px-4 pb-2">

@@ -31,7 +31,11 @@ function place(menu: HTMLElement, anchor: Element): void {
 function useSteadyRows(items: MenuItem[]): MenuItem[] {
   const shown = useRef(items);
   const labelsOf = (rows: MenuItem[]): string => rows.map(({ label }) => label).join("\n");
-  if (labelsOf(items) === labelsOf(shown.current)) shown.current = items;
+  const renewed = (row: MenuItem): MenuItem => {
+    const [same = row, other] = items.filter(({ label }) => label === row.label);
+    return other ? row : same;
+  };
+  shown.current = labelsOf(items) === labelsOf(shown.current) ? items : shown.current.map(renewed);
   return shown.current;
 }
 

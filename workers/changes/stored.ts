@@ -1,10 +1,12 @@
-import { z } from "zod";
 import { ChangedFile, type Changes, type Scope } from "../../protocol/changes.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { readBlob } from "../tasks/blobs.ts";
 import { findEndedTurn, type TaskAddress, taskAt } from "../tasks/lookup.ts";
 
 // Changes are read from the edge's storage alone.
+
+/** What the earliest lists do not say of a file. */
+const UNRECORDED = { before: null, after: null, role: null, changesEndings: false, lines: [] };
 
 export async function findChanges(request: TaskAddress, { turn, edit }: Scope): Promise<Changes | null> {
   const task = taskAt(request);
@@ -22,8 +24,10 @@ export function readStored({ env, params }: TaskAddress, blob: string, range?: R
 }
 
 export async function listFiles(request: TaskAddress, changes: Changes | null): Promise<ChangedFile[]> {
-  if (!changes || changes.preview.length === changes.files) return changes?.preview ?? [];
-  return z.array(ChangedFile).parse(await (await readStored(request, changes.list)).json());
+  if (!changes) return [];
+  const isShort = changes.preview.length === changes.files;
+  const files = isShort ? changes.preview : await (await readStored(request, changes.list)).json<object[]>();
+  return files.map((file) => ChangedFile.parse({ ...UNRECORDED, ...file }));
 }
 
 export function findFile(files: ChangedFile[], path: string): ChangedFile {

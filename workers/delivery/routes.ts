@@ -91,7 +91,7 @@ export const deliveryHandlers = {
       const hosted = remotes.find((remote) => remote.name === name)?.hosted;
       if (!hosted || !pull) return [];
       const live = await readPull(request.env, hosted, pull.number, request.query.logs === "true");
-      await taskAt(request).notePull(name, Pull.parse(live));
+      await taskAt(request).notePull(name, Pull.parse(live), live.head);
       return [{ ...live, repository: name }];
     });
     return { pulls: (await Promise.all(pulls)).flat() };

@@ -2,6 +2,7 @@ import { Pull, Pushed, type PushRequest } from "../../protocol/delivery.ts";
 import { tipsOf } from "../../protocol/environments.ts";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { folderNames } from "../../protocol/repositories.ts";
+import { asDelivered } from "../../protocol/verdict.ts";
 import type { Bindings } from "../bindings.ts";
 import { listFiles, pathsOf } from "../changes/stored.ts";
 import type { ForgePull } from "../forges/forge.ts";
@@ -67,23 +68,29 @@ async function carryOut(shipper: Shipper, shipment: Shipment): Promise<void> {
   if (!delivery || !base) return;
   const description = describe({
     goal: delivery.goal,
-    // The checks ran with every file, so they say nothing of a branch that lacks some.
-    checks: checksOf(state, leftOut.length > 0 ? null : delivery.tree),
+    checks: asDelivered(checksOf(state, delivery.tree), unwanted.size),
     withRole: files.filter((file) => file.role && !isLeftOut(pathsOf(file))).map(({ path }) => path),
     by: delivery.by.name,
     link: shipment.link,
   });
-  for (const { name } of delivery.repositories) {
+  for (const { name, commit, pull: last } of delivery.repositories) {
     const index = folderNames(build.spec).indexOf(name);
     const hosted = hostOf(connections, urls[index] ?? "");
     const branches = { head: task.branch, base: tipsOf(base)[index]?.branch ?? "" };
     const pull =
-      hosted && (await openPull(env, hosted, { ...shipment, description, branches, defaultTitle: task.title }));
+      hosted &&
+      (await openPull(env, hosted, { ...shipment, description, branches, defaultTitle: task.title, commit, last }));
     if (pull) shipper.hear({ type: "pullSeen", repository: name, pull: Pull.parse(pull) });
   }
 }
 
-type Wish = Shipment & { description: string; defaultTitle: string; branches: { head: string; base: string } };
+type Wish = Shipment & {
+  description: string;
+  defaultTitle: string;
+  branches: { head: string; base: string };
+  commit: string;
+  last: Pull | null;
+};
 
 /** An open one is updated also when none is wanted, since its receipts would speak of an older commit. */
 async function openPull(env: Bindings, { forge, repository }: Hosted, wish: Wish): Promise<ForgePull | undefined> {
@@ -99,6 +106,9 @@ async function openPull(env: Bindings, { forge, repository }: Hosted, wish: Wish
     });
   }
   if (pullRequest === "none") return undefined;
+  // One that has been merged or closed is followed by another only for new commits.
+  const ended = wish.last && (await client.readPull(repository, wish.last.number));
+  if (ended?.head === wish.commit) return ended;
   const text = { title: title ?? wish.defaultTitle, body: description, isDraft: pullRequest === "draft" };
   return client.createPull(repository, text, branches).catch(async (error) => {
     // Perhaps only the answer was lost.

@@ -106,8 +106,14 @@ export function gitHub(url: string, token: string, isInstallation: boolean): For
     },
 
     async ci(repository, commit, withLogs) {
+      const unread: CiResult[] = [];
       const [runs, statuses] = await Promise.all([
-        api.list(`/repos/${repository}/commits/${commit}/check-runs?${PAGE}`, CheckRuns),
+        api.list(`/repos/${repository}/commits/${commit}/check-runs?${PAGE}`, CheckRuns).catch((error) => {
+          // A token may be allowed the statuses alone.
+          if (error.code !== "forge_refused") throw error;
+          unread.push({ name: "Check runs", state: "skipped", url: null, summary: error.message });
+          return [];
+        }),
         api.list(`/repos/${repository}/commits/${commit}/status?${PAGE}`, Statuses),
       ]);
       const logged = runs
@@ -125,7 +131,7 @@ export function gitHub(url: string, token: string, isInstallation: boolean): For
           summary: said.slice(-LOG_CHARACTERS),
         };
       });
-      return [...(await Promise.all(results)), ...statuses];
+      return [...(await Promise.all(results)), ...statuses, ...unread];
     },
 
     async comments(repository, number) {

@@ -74,15 +74,21 @@ export async function clientOf(env: Bindings, forge: ForgeRow, grant: Grant): Pr
 }
 
 /** What a runner needs to fetch these repositories, and their submodules on the same forges. */
-export async function fetchTokens(env: Bindings, team: string, urls: string[]): Promise<Record<string, string>> {
+export async function fetchTokens(
+  env: Bindings,
+  team: string,
+  urls: string[],
+  onLack: () => void,
+): Promise<Record<string, string>> {
   const connections = urls.some((url) => url.startsWith("http")) ? await readForges(env, team) : [];
   const used = new Set(urls.flatMap((url) => hostOf(connections, url)?.forge ?? []));
   const tokens = [...used].map(async (forge) => {
     const key = forge.app ? forge.reach.slice(0, -1) : new URL(forge.url).origin;
     // A forge that is away must not end work that has no need of it.
-    const token = await tokenOf(env, forge, "fetch").catch((error) =>
-      console.error(`No token for ${key}:`, error.message),
-    );
+    const token = await tokenOf(env, forge, "fetch").catch((error) => {
+      console.error(`No token for ${key}:`, error.message);
+      onLack();
+    });
     return token ? [[key, token]] : [];
   });
   return Object.fromEntries((await Promise.all(tokens)).flat());
@@ -96,7 +102,12 @@ export async function pushTokens(
 ): Promise<Record<string, string>> {
   const tokens = urls.map(async (url) => {
     const hosted = hostOf(connections, url);
-    return hosted ? [[url, await tokenOf(env, hosted.forge, { repository: hosted.repository })]] : [];
+    if (!hosted) return [];
+    const token = await tokenOf(env, hosted.forge, { repository: hosted.repository }).catch((error) => {
+      // An installation may lack a repository that the task only reads. If it has changes, its own push says so.
+      if (urls.length === 1 || error.code !== "forge_refused") throw error;
+    });
+    return token ? [[url, token]] : [];
   });
   return Object.fromEntries((await Promise.all(tokens)).flat());
 }

@@ -93,7 +93,7 @@ function saveThrough(state: TaskState, turn: number): Save {
 }
 
 function blobsOfChanges(changes: Changes | null): string[] {
-  return changes ? [changes.list, changes.contents].concat(changes.patch ?? []) : [];
+  return changes ? [changes.list, changes.contents, changes.patch].flatMap((blob) => blob ?? []) : [];
 }
 
 function blobsOf({ whole, body }: Entry): string[] {

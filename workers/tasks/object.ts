@@ -170,8 +170,8 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return goalOf(this.state, this.facts.entry);
   }
 
-  notePull(repository: string, pull: Pull): void {
-    this.#hear({ type: "pullSeen", repository, pull });
+  notePull(repository: string, pull: Pull, head: string): void {
+    this.#hear({ type: "pullSeen", repository, pull, head });
   }
 
   viewed(person: string): Record<string, string> {

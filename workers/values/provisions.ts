@@ -17,12 +17,13 @@ async function placeholderOf({ team, name }: ValueRow): Promise<string> {
   return `slipway_placeholder_${(await digest(`${team}/${name}`)).slice(0, 24)}`;
 }
 
-/** `person` is the one whose own values count, if anybody's do. */
+/** `person` is the one whose own values count, if anybody's do. `onLack` hears that a forge gave no token. */
 export async function provisionsFor(
   env: Bindings,
   kind: WorkKind,
   { team, environment, spec }: BuildOrder,
   person: string | null,
+  onLack: () => void = () => {},
 ): Promise<Provisions> {
   const shelves = [ofTeam(team), ofEnvironment(team, environment), ...(person ? [ofPerson(team, person)] : [])];
   const [rows, forgeTokens, row] = await Promise.all([
@@ -31,6 +32,7 @@ export async function provisionsFor(
       env,
       team,
       spec.repositories.map(({ url }) => url),
+      onLack,
     ),
     database(env)
       .select({ grantedHosts: environments.grantedHosts })

@@ -15,6 +15,9 @@ export const SILENCE_CHECK_MS = 60_000;
 
 export type AnyConnection = ViewerConnection & RunnerConnection & ChannelConnection;
 
+/** How long provisions that lack a forge's token are kept, so that not every order waits for a forge that is away. */
+const LACKING_MS = 2000;
+
 /** What tasks and builds have because they run in sandboxes: provisions for those, and people's channels into them. */
 export abstract class SandboxedObject<
   State,
@@ -39,7 +42,10 @@ export abstract class SandboxedObject<
         epoch: this.link.lease.epoch,
         period: Math.floor(Date.now() / TOKEN_PERIOD_MS),
       }),
-      ({ person }) => provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person),
+      ({ person }) =>
+        provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person, () =>
+          setTimeout(() => this.provisions.forget(), LACKING_MS),
+        ),
     );
 
   /** Resolves once the runner is connected and can serve this, or throws. */

@@ -194,4 +194,6 @@ export const evidence = {
   "Checks stale": "检查已过期",
   Unverified: "未经验证",
   "Nothing matches.": "没有匹配项。",
+  "CI has no result for {commit}": "{commit} 没有 CI 结果",
+  "Left out of the branch: {files}": "未包含在分支中：{files}",
 };

@@ -111,7 +111,7 @@ const rules: Rules = {
   },
 
   pushed: notePushed,
-  pullSeen: (draft, { repository, pull }) => notePull(draft, repository, pull),
+  pullSeen: notePull,
   deliveryEnded: endDelivery,
 
   deadline: meetDeadline,
@@ -247,9 +247,9 @@ function head(state: TaskState): Task {
     workingDirectory,
     checks,
     verdict: verdictOf(checks),
-    delivery: deliveryOf(task),
+    delivery: deliveryOf(state),
     pull: task.delivery?.repositories.find(({ pull }) => pull)?.pull ?? null,
-    attention: attentionOf(task, checks),
+    attention: attentionOf(state, checks),
     present: [],
     ...(build.preparation && { isPreparation: true }),
   };

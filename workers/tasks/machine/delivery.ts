@@ -1,4 +1,4 @@
-import type { Delivery, Pull } from "../../../protocol/delivery.ts";
+import type { Delivery } from "../../../protocol/delivery.ts";
 import { SlipwayError } from "../../../protocol/errors.ts";
 import { resolveConflictPrompt } from "../../../protocol/follow-ups.ts";
 import { limits } from "../../../protocol/limits.ts";
@@ -57,18 +57,26 @@ export function deliver(draft: Draft, command: TaskCommand & { type: "deliver" }
   };
 }
 
-export function notePushed({ task }: Draft, { tree, repositories }: DeliveryEvent & { type: "pushed" }): void {
+export function notePushed({ state, task }: Draft, { tree, repositories }: DeliveryEvent & { type: "pushed" }): void {
   if (!task.delivery) return;
   const known = new Map(task.delivery.repositories.map((each) => [each.name, each]));
   for (const each of repositories) known.set(each.name, { pull: null, ...known.get(each.name), ...each });
   task.delivery = { ...task.delivery, status: "opening", tree, repositories: [...known.values()] };
   task.standing &&= { ...task.standing, hasMoved: false };
+  state.movedPulls = undefined;
 }
 
-export function notePull({ task }: Draft, repository: string, pull: Pull): void {
+export function notePull(
+  { state, task }: Draft,
+  { repository, pull, head }: DeliveryEvent & { type: "pullSeen" },
+): void {
   const own = task.delivery?.repositories.find(({ name }) => name === repository);
   // An answer about an older pull request may come late.
-  if (own && (own.pull?.number ?? 0) <= pull.number) own.pull = pull;
+  if (!own || pull.number < (own.pull?.number ?? 0)) return;
+  own.pull = pull;
+  if (head === undefined) return;
+  const others = state.movedPulls?.filter((name) => name !== repository) ?? [];
+  state.movedPulls = head === own.commit ? others : [...others, repository].sort();
 }
 
 export function endDelivery({ state, task }: Draft, { problem }: DeliveryEvent & { type: "deliveryEnded" }): void {
@@ -77,10 +85,11 @@ export function endDelivery({ state, task }: Draft, { problem }: DeliveryEvent &
 }
 
 /** A branch that is deleted after its merge has not moved on. */
-export function deliveryOf({ delivery, tree, standing }: TaskState["task"]): Delivery | null {
+export function deliveryOf({ task: { delivery, tree, standing }, movedPulls = [] }: TaskState): Delivery | null {
   if (delivery?.status !== "delivered") return delivery;
   const isMerged = delivery.repositories.every(({ pull }) => pull?.state === "merged");
-  return delivery.tree !== tree || (standing?.hasMoved && !isMerged) ? { ...delivery, status: "outdated" } : delivery;
+  const hasMoved = standing?.hasMoved || movedPulls.length > 0;
+  return delivery.tree !== tree || (hasMoved && !isMerged) ? { ...delivery, status: "outdated" } : delivery;
 }
 
 export function resolveConflicts(draft: Draft, sender: Sender): void {

@@ -37,6 +37,10 @@ export type TaskState = {
   receipts?: { turn: number; checks: Check[] };
   /** How many turns in a row Slipway has started because checks failed. */
   retriesUsed?: number;
+  /** Why the work itself ended early, while only checks and reviews have followed it. */
+  unfinished?: Problem;
+  /** The repositories whose pull request was last seen at another commit than the delivered one. */
+  movedPulls?: string[];
   /** The turn that gets what others pushed with conflict markers. */
   resolvingTurn?: number;
   /** Who answers for the newest turn that changed files. */
@@ -103,7 +107,7 @@ export type Shipment = Omit<NewDelivery, "leaveOut" | "goal"> & {
 /** What a task hears of its delivery. */
 export type DeliveryEvent =
   | ({ type: "pushed" } & Omit<Pushed, "problem">)
-  | { type: "pullSeen"; repository: string; pull: Pull }
+  | { type: "pullSeen"; repository: string; pull: Pull; head?: string }
   | { type: "deliveryEnded"; problem: Problem | null };
 
 /** A change, with its move already worked out by the team. */

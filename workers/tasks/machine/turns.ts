@@ -67,14 +67,22 @@ export function requireIdle({ task }: Pick<Draft, "task">): void {
   );
 }
 
+/** Such a turn judges the work, and does not carry it on. */
+const isAside = (action: Opening["action"] | undefined): boolean => action === "check" || action === "review";
+
 export function startTurn(draft: Draft, { action, message }: Opening, by: Person = message.author): void {
   const { state, task, now } = draft;
   requireIdle(draft);
   if (task.archived) throw new SlipwayError("archived", "This task is archived.", "Restore it first.");
+  const last = openingOf(draft.entry(openingId(task.turn.number)));
+  // The turn that the limit ended may itself be a review.
+  if (isAside(action) && task.pause && last?.message.id !== message.id)
+    throw new SlipwayError("wrong_state", "The task is waiting to go on after a limit.", "Let it, or stop it first.");
+  if (!isAside(action)) state.unfinished = undefined;
+  else if (!isAside(last?.action)) state.unfinished = task.turn.problem ?? undefined;
   // Going on ahead of time after a limit is going on all the same.
   if (task.pause) resumeHeldGoal(draft);
   if (!state.delivered) state.undelivered.push(task.turn.number);
-  const last = openingOf(draft.entry(openingId(task.turn.number)));
   const hasCrashed = ["runner_lost", "runner_drained", "codex_ended"].includes(task.turn.problem?.code ?? "");
   if (hasCrashed && !state.delivered && last?.action === "prompt" && last.message.id !== message.id)
     state.unheard.push(task.turn.number);
@@ -116,7 +124,8 @@ export function stop(draft: Draft): void {
 export function goOn(draft: Draft, sender: Sender, by: Person = sender.author): void {
   const { state, task, now } = draft;
   requireIdle(draft);
-  if (task.turn.status === "completed") {
+  const hasCompleted = task.turn.status === "completed";
+  if (hasCompleted && !state.unfinished) {
     throw new SlipwayError(
       "wrong_state",
       `Turn ${task.turn.number} completed, so there is nothing to continue.`,
@@ -125,7 +134,7 @@ export function goOn(draft: Draft, sender: Sender, by: Person = sender.author): 
   }
   resumeHeldGoal(draft);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
-  const isRepeat = last && last.action !== "goal" && (last.action !== "prompt" || !state.delivered);
+  const isRepeat = !hasCompleted && last && last.action !== "goal" && (last.action !== "prompt" || !state.delivered);
   startTurn(
     draft,
     isRepeat

@@ -1,0 +1,1 @@
+UPDATE `task_index` SET `summary` = json_insert(`summary`, '$.verdict', 'unverified', '$.pull', null);
