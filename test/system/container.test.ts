@@ -120,7 +120,7 @@ test("the main job runs through the runner's container", async () => {
 
   expect(first.outputs).toEqual(["from the image\nby setup\ninstalled", "0\nlo", "137"]);
   expect(await slipway("task", "diff", task)).toMatch(/rename to lib\/a.txt.*\+more/s);
-  expect(JSON.parse(await slipway("task", "show", task, "--json")).turns[0].checks[0].status).toBe("passed");
+  expect(JSON.parse(await slipway("task", "show", task, "--json")).verdict).toBe("passed");
 }, 180_000);
 
 test("stopping the runner's container drains it, and lets a running turn end", async () => {

@@ -87,7 +87,7 @@ test.each(
 
     expect(first.outputs).toEqual(["installed", "CapEff:\t0000000000000000\nhidden"]);
     expect(await slipway("task", "diff", id)).toMatch(/rename to lib\/a.txt.*\+more/s);
-    expect(JSON.parse(await slipway("task", "show", id, "--json")).turns[0].checks[0].status).toBe("passed");
+    expect(JSON.parse(await slipway("task", "show", id, "--json")).verdict).toBe("passed");
     expect(fs.statSync(path.join(clone, "node_modules")).uid).toBe(uid);
   },
   480_000,

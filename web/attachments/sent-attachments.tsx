@@ -39,7 +39,7 @@ function Picture({ attachment, url }: { attachment: Attachment; url: string }): 
 export function SentAttachments({ task, attachments }: { task: string; attachments: Attachment[] }): ReactNode {
   const team = useTeam();
   return (
-    <div className="flex max-w-full flex-wrap items-start justify-end gap-1.5 empty:hidden">
+    <div className="flex max-w-full flex-wrap items-start justify-end gap-1.5">
       {attachments.map((attachment) => {
         const { id, name, image } = attachment;
         const url = client.url("GET /teams/:team/tasks/:task/attachments/:attachment", { team, task, attachment: id });

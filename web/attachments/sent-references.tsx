@@ -5,11 +5,10 @@ import { taskHref } from "../tasks/addresses.ts";
 import { CHIP } from "./chips.tsx";
 import { isDirectory, ReferenceLabel } from "./references.tsx";
 
-type SentProps = { task: string; references: Reference[] | undefined };
+type SentProps = { task: string; references: Reference[] };
 
 /** The files and skills that a sent message points to. */
 export function SentReferences({ task, references }: SentProps): ReactNode {
-  if (!references?.length) return null;
   return (
     <ul className="flex max-w-full flex-wrap justify-end gap-1.5">
       {references.map((reference) => (

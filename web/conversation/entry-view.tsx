@@ -12,9 +12,8 @@ import { Kept, useKept } from "../ui/kept.ts";
 import { ErrorNote } from "../ui/problem.tsx";
 import { byteSize } from "../ui/quantities.ts";
 import { CheckRow } from "./check-row.tsx";
-import { EditCard } from "./evidence.tsx";
 import { MessageItem } from "./items/message.tsx";
-import { EnvironmentNotice, ItemView, RequestRow } from "./later.tsx";
+import { EditCard, EnvironmentNotice, ItemView, RequestRow } from "./later.tsx";
 import { PromptBubble } from "./prompt-bubble.tsx";
 import { type Scene, useEntry } from "./scene.ts";
 

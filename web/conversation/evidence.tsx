@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Changes, Edit, Scope } from "../../protocol/changes.ts";
-import type { Finding } from "../../protocol/review.ts";
+import type { Changes, Scope } from "../../protocol/changes.ts";
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import { FileLabel } from "../changes/file-label.tsx";
 import { deferred } from "../frame/deferred.tsx";
@@ -12,11 +11,9 @@ import { unlessIdle, VERDICTS } from "../tasks/status.ts";
 import { useChangeRefusal } from "../together/rights.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { DiffStat, StatusText } from "../ui/status.tsx";
-import { LINE } from "./later.tsx";
 import type { Scene } from "./scene.ts";
 
 const UndoDialog = deferred(() => import("../changes/undo-dialog.tsx"), null);
-const FindingList = deferred(async () => ({ default: (await import("../review/findings.tsx")).FindingList }), LINE);
 
 type CardProps = { title: string; aside: ReactNode; children: ReactNode };
 
@@ -101,39 +98,6 @@ export function TurnChanges({ scene, end: { number, changes, checks } }: { scene
         )}
       </ChangedFiles>
     )
-  );
-}
-
-function titleOf({ kind, by, turn }: Edit): string {
-  const words = { name: by?.name ?? "", number: turn ?? 0 };
-  if (kind === "manual") return t("Changed outside a turn");
-  if (kind === "merge") return t("Pushed by others");
-  if (kind === "revert") return t("{name} reverted", words);
-  return turn ? t("{name} undid turn {number}", words) : t("{name} undid a change", words);
-}
-
-export function EditCard({ scene, edit }: { scene: Scene; edit: Edit }): ReactNode {
-  return (
-    edit.changes && (
-      <div className="py-1">
-        <ChangedFiles
-          scene={scene}
-          scope={{ edit: edit.id }}
-          changes={edit.changes}
-          title={titleOf(edit)}
-          isFinal={edit.kind === "merge"}
-        />
-      </div>
-    )
-  );
-}
-
-export function Findings({ scene, findings }: { scene: Scene; findings: Finding[] }): ReactNode {
-  const task = useStore(scene.journal.head);
-  return (
-    <EvidenceCard title={t("{count} finding|{count} findings", { count: findings.length })} aside={null}>
-      {task && <FindingList task={task} findings={findings} />}
-    </EvidenceCard>
   );
 }
 

@@ -16,6 +16,14 @@ export const EnvironmentNotice = deferred(() => import("./environment-notice.tsx
 export const PendingRequests = deferred(async () => ({ default: (await views()).PendingRequests }), null);
 export const Queue = deferred(async () => ({ default: (await views()).Queue }), null);
 
+const extras = () => import("./message-extras.ts");
+
+export const SentAttachments = deferred(async () => ({ default: (await extras()).SentAttachments }), LINE);
+export const SentReferences = deferred(async () => ({ default: (await extras()).SentReferences }), LINE);
+export const Question = deferred(async () => ({ default: (await extras()).Question }), LINE);
+export const EditCard = deferred(async () => ({ default: (await import("./rare-cards.tsx")).EditCard }), LINE);
+export const Findings = deferred(async () => ({ default: (await import("./rare-cards.tsx")).Findings }), LINE);
+
 /** A running turn can need any of them at any moment, perhaps when the connection is poor. */
 export function usePartsOfTurn(isRunning: boolean): void {
   useEffect(() => {

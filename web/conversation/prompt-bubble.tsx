@@ -1,13 +1,12 @@
 import { CornerDownRight, FoldVertical, Link2, ListChecks, ScanSearch, Target } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EntryBody } from "../../protocol/journal.ts";
-import { SentAttachments } from "../attachments/sent-attachments.tsx";
-import { SentReferences } from "../attachments/sent-references.tsx";
 import { t } from "../language/text.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { useKept } from "../ui/kept.ts";
 import { Ago } from "../ui/time.tsx";
+import { SentAttachments, SentReferences } from "./later.tsx";
 import { linkTo } from "./sharing.ts";
 
 /** As much of a long prompt as shows at first. */
@@ -56,8 +55,8 @@ export function PromptBubble({
           </Button>
         )}
       </div>
-      <SentAttachments task={task} attachments={attachments} />
-      <SentReferences task={task} references={references} />
+      {attachments.length > 0 && <SentAttachments task={task} attachments={attachments} />}
+      {references && references.length > 0 && <SentReferences task={task} references={references} />}
       <div className="-mt-1 -mr-2 flex items-center text-xs text-soft touch:-mr-3.5 [&_svg]:size-3.5">
         <p className="text-right wrap-anywhere">
           {mentions?.length

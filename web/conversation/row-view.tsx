@@ -1,7 +1,8 @@
 import { memo, type ReactNode, type RefCallback, useEffect, useRef, useState } from "react";
 import { CheckRow } from "./check-row.tsx";
 import { EntryView } from "./entry-view.tsx";
-import { Checks, Findings, TurnChanges } from "./evidence.tsx";
+import { Checks, TurnChanges } from "./evidence.tsx";
+import { Findings } from "./later.tsx";
 import type { Row } from "./rows.ts";
 import type { Scene } from "./scene.ts";
 import { Activity, FoldLine, Footer, TurnProblem } from "./turn-parts.tsx";

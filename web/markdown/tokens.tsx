@@ -1,14 +1,16 @@
 import { Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { Fragment, memo, type ReactNode } from "react";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import { CodeBlock } from "./code-block.tsx";
-import { MarkdownImage } from "./image.tsx";
 import { CodeSpan, MarkdownLink } from "./links.tsx";
 import { Maths } from "./maths.tsx";
 import type { MathsToken } from "./syntax.ts";
 
 // Tokens become React elements and never HTML, so nothing that a model writes can run or load.
+
+const MarkdownImage = deferred(async () => ({ default: (await import("./image.tsx")).MarkdownImage }), null);
 
 const OWN_TYPES =
   /^(blockquote|br|checkbox|code|codespan|def|del|em|escape|heading|hr|html|image|link|list|list_item|paragraph|space|strong|table|text)$/;

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { isItem } from "../../../protocol/items.ts";
 import { Markdown } from "../../markdown/markdown.tsx";
+import { Question } from "../later.tsx";
 import type { ItemProps } from "./item.tsx";
-import { Question } from "./questions.tsx";
 
 export function MessageItem({ task, item, state, text, cut }: ItemProps): ReactNode {
   const questions = isItem(item, "agentMessage") ? item.questions : undefined;

@@ -4,7 +4,6 @@ import { LINE } from "../later.tsx";
 import { CommandItem } from "./command.tsx";
 import { FileChangeItem } from "./file-change.tsx";
 import { GenericItem } from "./generic.tsx";
-import { ImageItem } from "./image.tsx";
 import type { ItemProps } from "./item.tsx";
 import { PlanItem } from "./plan.tsx";
 import { ReasoningItem } from "./reasoning.tsx";
@@ -22,8 +21,8 @@ const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["todoList", TodoListItem],
   ["mcpToolCall", rare("ToolCallItem")],
   ["dynamicToolCall", rare("ToolCallItem")],
-  ["imageView", ImageItem],
-  ["imageGeneration", ImageItem],
+  ["imageView", rare("ImageItem")],
+  ["imageGeneration", rare("ImageItem")],
   ["contextCompaction", rare("CompactionItem")],
   ["sleep", rare("SleepItem")],
   ["collabAgentToolCall", rare("SubAgentCallItem")],
