@@ -4,7 +4,7 @@ import http from "node:http";
 import { afterAll, expect, test } from "vitest";
 import { gate, run } from "../../runner/scripted/steps.ts";
 import { Remote } from "./git.ts";
-import { startGitServer } from "./git-server.ts";
+import { type GitServer, startGitServer } from "./git-server.ts";
 import { type Install, MODEL_KEY } from "./install.ts";
 import { descendantsOf, isAlive, type Program } from "./processes.ts";
 import { scratchFile } from "./scratch.ts";
@@ -27,6 +27,8 @@ export type Suite = Subject & {
   plain: string;
   /** `HOST:PORT` of a server that the runner may not reach. */
   closed: string;
+  /** A Git server that it may. */
+  forge: GitServer;
   /** Runs commands as one new task. */
   outputsOf(...commands: string[]): Promise<string[]>;
 };
@@ -185,11 +187,11 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
     await meanwhile.reached;
     const supervisor = node.program.pid;
     const runner = runnerProcess(supervisor);
+    await expect.poll(() => descendantsOf(runner.pid).some(({ command }) => command === "sleep 6543")).toBe(true);
     const processes = [runner, ...descendantsOf(runner.pid)];
     const cgroups = cgroupsOf(codexOf(supervisor, task.id).pid)
       .trees.map(({ own }) => own)
       .filter((directory) => directory.includes("/slipway-"));
-    expect(descendantsOf(runner.pid).some(({ command }) => command.endsWith("sleep 6543"))).toBe(true);
     expect([cgroups.length > 0, loopDevicesOf(task.id).length > 0]).toEqual([hasLimits, hasLimits]);
 
     // A supervisor that is stopped can neither clear up nor start another runner.
@@ -209,5 +211,5 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
     expect((await slipway.followUp(task.id, [run("cat kept.txt")])).outputs).toEqual(["kept"]);
   });
 
-  return { ...subject, plain, closed, outputsOf };
+  return { ...subject, plain, closed, forge, outputsOf };
 }

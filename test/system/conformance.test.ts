@@ -5,11 +5,12 @@ import { CONTAINER_IDS } from "../../runner/sandbox/description.ts";
 import { gate, run } from "../../runner/scripted/steps.ts";
 import { testConformance } from "../support/conformance.ts";
 import { startContainerInstall } from "../support/container.ts";
+import { git, Remote } from "../support/git.ts";
 import { RunnerNode } from "../support/runner.ts";
 import { DrivenTask } from "../support/task.ts";
 import { codexOf, processesOf } from "../support/traces.ts";
 
-const { slipway, node, plain, outputsOf } = await testConformance(async (args, env) => ({
+const { slipway, node, plain, forge, outputsOf } = await testConformance(async (args, env) => ({
   ...(await startContainerInstall(args, env)),
   hasLimits: true,
 }));
@@ -58,6 +59,22 @@ test("a task's changes to the system are its own, and plan mode can make none", 
   const steps = [run("git config my.key || tac a.txt"), run("touch /etc/new")];
   const { outputs } = await (await DrivenTask.start(slipway, plain, steps, { settings: { plan: true } })).ended();
   expect(outputs).toEqual(["a", expect.stringContaining("Read-only file system")]);
+});
+
+test("a container's work is undone, merged with a colleague's and pushed", async () => {
+  const remote = new Remote({ "a.txt": "a\n" });
+  const environment = await slipway.publish(forge.serve(remote));
+  const task = await DrivenTask.run(slipway, environment, [run("echo 1 > one; git add one; git commit -qm One")]);
+  await task.play(run("echo 2 > two; rm a.txt"));
+  await task.call("POST /undo", { body: { turn: 2 } });
+  await task.deliver();
+  const branch = `slipway/${task.id}`;
+  remote.commit({ theirs: "t\n" }, branch);
+  expect((await task.play(run("echo more | tee -a a.txt theirs >/dev/null; git status --short"))).outputs).toEqual([
+    "M a.txt\n M theirs",
+  ]);
+  expect((await task.deliver()).delivery).toMatchObject({ status: "delivered", problem: null });
+  expect(git(remote.url, "ls-tree", "--name-only", branch)).toBe("a.txt\none\ntheirs");
 });
 
 test("orphans are reaped", async () => {
