@@ -63,7 +63,7 @@ test("a newcomer gets from the printed link to a task, its diff and a follow-up"
     /Worked for .* 3 steps.*from-setup.*The greeting is done\..*1 file changed.*Checks.*Passed/s,
   );
   await expectText(page.getByRole("main"), git(remote.url, "rev-parse", "HEAD").slice(0, 7));
-  await expectText(page.getByRole("navigation", { name: "Tasks" }), /Greet Slipway.*greeter\+1 −1/);
+  await expectText(page.getByRole("navigation", { name: "Tasks" }), /Greet Slipway.*greeterChecks passed\+1 −1/);
 
   // The diff.
   await button(page, /^Changes/).click();
