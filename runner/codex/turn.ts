@@ -21,6 +21,8 @@ import { codexSettings } from "./turn-settings.ts";
 const INTERRUPT_MS = 2000;
 /** Codex starts an active goal's next turn at once. If it has not after this long, it is not going to. */
 const GOAL_STALL_MS = 10_000;
+/** A sub-agent's turn can be announced after its parent's has ended, but not this long after. */
+const SUB_AGENT_STARTS_MS = 5000;
 
 /** More than a queue holds. */
 const REMEMBERED_MESSAGES = 100;
@@ -58,6 +60,8 @@ export class CodexTurn {
   readonly #ended = Promise.withResolvers<Outcome>();
   /** Codex's running turns, by thread. */
   readonly #running = new Map<string, string>();
+  /** By sub-agent's thread: whether its turn has yet to be announced. */
+  readonly #awaited = new Map<string, boolean>();
   readonly #ownTurnIds = new Set<string>();
   /** What has been given to Codex under each message's id, until Codex confirms it. */
   readonly #unconfirmed = new Map<string, Message[]>();
@@ -95,6 +99,14 @@ export class CodexTurn {
         entries.report({ type: "delivered", turn: entries.turn, message: clientId });
       },
     ),
+    "item/completed": on({ item: z.object({ kind: z.literal("started"), agentThreadId: Name }) }, ({ item }) => {
+      if (this.#awaited.has(item.agentThreadId)) return;
+      this.#awaited.set(item.agentThreadId, true);
+      setTimeout(() => {
+        this.#awaited.set(item.agentThreadId, false);
+        this.#catchUp();
+      }, SUB_AGENT_STARTS_MS).unref();
+    }),
     "thread/goal/updated": (params) => {
       this.#goal.note(params);
       this.#catchUp();
@@ -161,6 +173,7 @@ export class CodexTurn {
   #started(threadId: string, turnId: string): void {
     if (this.#ownTurnIds.has(turnId)) return;
     this.#running.set(threadId, turnId);
+    this.#awaited.set(threadId, false);
     if (threadId !== this.#context.threadId) return;
     this.#ownTurnIds.add(turnId);
     this.#outcome = undefined;
@@ -225,7 +238,8 @@ export class CodexTurn {
       for (const message of this.review ? [] : this.#order.steers) await this.#steer(message);
       clearTimeout(this.#stall);
       const outcome = this.#outcome;
-      if (!outcome || (outcome.status === "completed" && this.#running.size > 0)) return;
+      const isBusy = this.#running.size > 0 || this.#awaited.values().some(Boolean);
+      if (!outcome || (outcome.status === "completed" && isBusy)) return;
       if (outcome.status === "completed" && this.#goal.isActive)
         this.#stall = setTimeout(() => this.#giveUpGoal(), GOAL_STALL_MS);
       else this.#end(outcome);
