@@ -182,7 +182,10 @@ export async function testConformance(start: StartSubject): Promise<Suite> {
 
   test.each(["the runner", "the command that supervises it"])("nothing is left after kill -9 of %s", async (victim) => {
     const meanwhile = gate();
-    const stubborn = run(`echo kept > kept.txt; setsid -f sh -c 'trap "" TERM HUP; exec sleep 6543' &>/dev/null`);
+    // Until it has detached, it would end with the command that starts it.
+    const stubborn = run(`echo kept > kept.txt
+      setsid -f sh -c 'trap "" TERM HUP; touch /tmp/detached; exec sleep 6543' &>/dev/null
+      until [ -e /tmp/detached ]; do sleep 0.05; done`);
     const task = await DrivenTask.start(slipway, plain, [stubborn, meanwhile]);
     await meanwhile.reached;
     const supervisor = node.program.pid;

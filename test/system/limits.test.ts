@@ -135,9 +135,10 @@ test("setup can install a package, and tasks have its files, users and owners", 
 });
 
 test("terminals and files work, on the agent's files and localhost and under its limits", async () => {
-  const listen = `require("net").createServer((socket) => socket.end("from the agent")).listen(4321)`;
+  const listen = `require("net").createServer((socket) => socket.end("from the agent")).listen(4321, () => fs.writeFileSync("/tmp/up", ""))`;
   const task = await DrivenTask.start(slipway, small, [
-    run(`echo agent > /etc/written; setsid -f /slipway/node/node -e '${listen}' &>/dev/null`),
+    run(`echo agent > /etc/written; setsid -f /slipway/node/node -e '${listen}' &>/dev/null
+      until [ -e /tmp/up ]; do sleep 0.02; done`),
     say("Done."),
   ]);
   await task.ended();
