@@ -57,8 +57,9 @@ serve(({ remote, ...position }: BringInInput): Merged => {
   const { pushed, head, mergeBase } = position;
   const base = isKnown(pushed) ? pushed : ask(["merge-base", remote, head || mergeBase]);
   const ours = committable(position).tree;
-  const merged = merge(treeOf(base ?? ""), ours, treeOf(remote));
+  const theirs = treeOf(remote);
+  const merged = merge(treeOf(base ?? ""), ours, theirs);
   const now = treeOf(position.now);
-  const tree = checkedOut(now, ours, withSpares(merged, ours, treeOf(remote)));
+  const tree = checkedOut(now, ours, withSpares(merged, ours, theirs));
   return { tree, conflicts: [...merged.conflicts, ...inTheWay(now, tree)].map(asUtf8) };
 });

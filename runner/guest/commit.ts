@@ -135,10 +135,9 @@ serve((input: CommitInput): Committed => {
     ({ after }) => after && git(["cat-file", "blob", after.id]).includes(`\n>>>>>>> ${SIDES.theirs}`),
   );
   const spare = changes.filter(({ path, after }) => after && path.endsWith(SPARE));
+  const touched = whole.stranded.length > 0 ? difference(treeOf(input.first), treeOf(input.now)) : [];
   const isChosen = (submodule: string): boolean =>
-    difference(treeOf(input.first), treeOf(input.now)).some(
-      ({ path }) => path.startsWith(`${submodule}/`) && !leaveOut.has(path),
-    );
+    touched.some(({ path }) => path.startsWith(`${submodule}/`) && !leaveOut.has(path));
   return {
     tip: tip === mergeBase && !remote ? "" : tip,
     paths: paths.map(asUtf8),

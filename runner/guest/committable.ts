@@ -85,10 +85,11 @@ function withGitlinks(tree: string, position: Position): Pick<Committable, "tree
     const inner = fields(git(["ls-tree", "-r", "-z", "--name-only", tree, "--", `${asUtf8(path)}/`]));
     return [...inner.map((file) => ({ path: file, after: null })), { path, after: id ? { mode: GITLINK, id } : null }];
   };
+  const [firstFiles, liveFiles] = [treeOf(first), treeOf(now)];
   const stranded: string[] = [];
   const changes = [...paths].flatMap((path) => {
     const inherited = (onBranch.get(path) === inCommon.get(path) ? onBase : onBranch).get(path);
-    if (objectAt(treeOf(first), path) === objectAt(treeOf(now), path)) return pinning(path, inherited);
+    if (objectAt(firstFiles, path) === objectAt(liveFiles, path)) return pinning(path, inherited);
     const files = objectAt(tree, path);
     const trusted = [inherited, onBranch.get(path), onBase.get(path)].flatMap((id) => id ?? []);
     if (!files || trusted.length === 0 || (ask(["cat-file", "-t", files]) !== "tree" && !staged.has(path))) return [];
