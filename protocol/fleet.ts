@@ -11,7 +11,7 @@ import { Count, Id, ProblemSchema } from "./values.ts";
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 6;
+export const PROTOCOL = 7;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
 export type BuildOrder = {
@@ -22,6 +22,8 @@ export type BuildOrder = {
   snapshot?: Snapshot;
   /** Codex is to work out the setup in this one. It is told the names of the setup secrets. */
   preparation?: { setupSecrets: string[] } | undefined;
+  /** Its task has code from a fork. The agent's instructions come from this branch of the repository itself. */
+  untrusted?: { base: string } | undefined;
 };
 
 export const WorkKind = z.enum(["task", "build"]);
@@ -30,12 +32,16 @@ export type WorkKind = z.infer<typeof WorkKind>;
 /** The runner that had a task last. Unless `isSaved`, it has files that the edge lacks. */
 export type Home = { runner: string; isSaved: boolean };
 
+/** A commit to start from, in place of a branch's tip. It is on that branch or, from a fork, under `ref`. */
+export type Pin = { commit: string; ref?: string };
+
 export type Work =
   | { kind: "build"; build: BuildOrder }
   | {
       kind: "task";
       build: BuildOrder;
       branch: string | null;
+      pin?: Pin;
       home?: Home;
       save?: Save;
       /** In a fork that has no save of its own: the turn of its parent's from which it goes on. */

@@ -38,6 +38,7 @@ export const NewTask = z.strictObject({
   settings: SettingsChange.default({}),
   goal: NewGoal.optional().describe("Codex goes on after the prompt until this is met."),
   branch: Branch.optional().describe("The branch to start from. The default is the remote's own."),
+  commit: Commit.optional().describe("A commit of that branch to start from, in place of its tip."),
   ownChecks: OwnChecks.optional(),
   checkRetries: CheckRetries.optional(),
   attempts: z
@@ -147,6 +148,7 @@ export const Task = TaskSummary.extend({
   build: Count.describe("The number of the build that the task started from."),
   isPreparation: z.boolean().optional().describe("In this one, Codex prepares the environment."),
   origin: z.object({ chat: Id, workflow: Count }).optional().describe("The workflow that started it."),
+  isUntrusted: z.boolean().optional().describe("It has code from a fork, and so neither secrets nor a network."),
   branch: z.string().describe("The task's own branch."),
   base: Base.nullable().describe("Null until the workspace exists."),
   repository: z.string().describe("Where the first repository is in the sandbox."),

@@ -1,6 +1,6 @@
 import { type Base, baseOf, NO_REPOSITORY, type Tip, tipsOf } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { BuildOrder } from "../../protocol/fleet.ts";
+import type { BuildOrder, Pin } from "../../protocol/fleet.ts";
 import { LOCK_FILE } from "../preparation/ecosystems.ts";
 import { expectJob, type Job } from "../sandbox/job.ts";
 import { tenantVariables } from "../sandbox/variables.ts";
@@ -18,23 +18,35 @@ const isSameTip = (a: Tip, b: Tip | undefined): boolean => a.branch === b?.branc
 export const isSameBase = (a: Base, b: Base): boolean =>
   tipsOf(a).every((tip, index) => isSameTip(tip, tipsOf(b)[index]));
 
-/** Asks each remote where a new task would start. `branch` is for the first. */
-export async function askTips(site: Site, build: BuildOrder, branch: string | null, tokens: Tokens): Promise<Base> {
+/** Asks each remote where a new task would start. `branch` and `pin` are for the first. */
+export async function askTips(
+  site: Site,
+  build: BuildOrder,
+  branch: string | null,
+  tokens: Tokens,
+  pin?: Pin,
+): Promise<Base> {
   const ask = async ({ index, url, branch: own }: Folder): Promise<Tip> => {
-    if (url) return site.mirrors(build.team).tip(url, (index === 0 && branch) || own, tokens);
-    if (branch === null) return NO_REPOSITORY;
-    const message = `This environment has no repository, and so no branch named "${branch}".`;
+    if (index === 0 && branch && pin?.ref) return { branch, commit: pin.commit };
+    if (url) {
+      const tip = await site.mirrors(build.team).tip(url, (index === 0 && branch) || own, tokens);
+      return index === 0 && pin ? { ...tip, commit: pin.commit } : tip;
+    }
+    if (branch === null && !pin) return NO_REPOSITORY;
+    const message = `This environment has no repository, and so no ${pin ? "commit to start from" : `branch named "${branch}"`}.`;
     throw new SlipwayError("branch_unknown", message, "Start the task without a branch.");
   };
   return baseOf(await Promise.all(foldersOf(build.spec).map(ask)));
 }
 
-/** Brings the mirrors up to tips that the workspace is not at. Those may have moved again. */
-export async function fetchTips(workspace: Workspace, wanted: Base, signal: AbortSignal): Promise<Base> {
+/** Brings the mirrors up to tips that the workspace is not at. Unless pinned, those may have moved again. */
+export async function fetchTips(workspace: Workspace, wanted: Base, signal: AbortSignal, pin?: Pin): Promise<Base> {
   const asking = { signal, tokens: workspace.supply.provisions.repositoryTokens };
   const fetching = tipsOf(wanted).map(async (tip, index) => {
     const url = workspace.folders[index]?.url;
-    return url && !isSameTip(tip, tipsOf(workspace.at)[index]) ? workspace.mirrors.fetchBranch(url, tip, asking) : tip;
+    if (!url || isSameTip(tip, tipsOf(workspace.at)[index])) return tip;
+    const { mirrors } = workspace;
+    return index === 0 && pin ? mirrors.fetchPin(url, tip.branch, pin, asking) : mirrors.fetchBranch(url, tip, asking);
   });
   return baseOf(await Promise.all(fetching));
 }

@@ -5,6 +5,7 @@ import { Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Tip } from "../../protocol/environments.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import type { Pin } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import { isLocalRepository } from "../../protocol/repositories.ts";
 import { sample } from "../../protocol/sample.ts";
@@ -110,6 +111,19 @@ export class Mirrors {
   /** The same, for a tip that the remote has just named, and that may have moved again. */
   fetchBranch(url: string, tip: Tip, asking: Asking): Promise<Tip> {
     return this.#inTurn(url, asking.signal, () => this.#fetch(url, tip, asking));
+  }
+
+  /** Fetches the branches, and a commit that has to be on this one or under the pin's ref. */
+  fetchPin(url: string, branch: string, { commit, ref }: Pin, asking: Asking): Promise<Tip> {
+    return this.#inTurn(url, asking.signal, async () => {
+      await this.create(url);
+      await this.#fetchRefs(url, ref ? [...REFSPECS, `+${ref}:${ref}`] : REFSPECS, asking);
+      await this.#inMirror(url, "merge-base", "--is-ancestor", commit, ref ?? `refs/heads/${branch}`).catch(() => {
+        const message = `The commit ${commit} is not on ${branch} in ${url}.`;
+        throw new SlipwayError("branch_unknown", message, "Name a commit that has been pushed there.");
+      });
+      return { branch, commit };
+    });
   }
 
   /** For a ref that is neither a branch nor a tag, such as a pull request's. */

@@ -1,5 +1,5 @@
 import type { Base } from "../../protocol/environments.ts";
-import type { BuildOrder } from "../../protocol/fleet.ts";
+import type { BuildOrder, Pin } from "../../protocol/fleet.ts";
 import { Agent } from "../codex/agent.ts";
 import { unlessAborted } from "../failures.ts";
 import { checkOut, fetchTips, isSameBase } from "../git/checkout.ts";
@@ -14,6 +14,7 @@ export type FirstStart = {
   build: BuildOrder;
   /** Where the remote says the task's branch is. */
   tip: Base;
+  pin: Pin | undefined;
   isDefaultBranch: boolean;
   model: string;
   supply: Supply;
@@ -29,6 +30,7 @@ export async function firstStart({
   standbys,
   build,
   tip,
+  pin,
   isDefaultBranch,
   model,
   supply,
@@ -40,9 +42,9 @@ export async function firstStart({
     const { workspace, agent } = started;
     workspace.supply = supply;
     const hasMoved = !isSameBase(started.base, tip);
-    const base = await fetchTips(workspace, tip, signal);
+    const base = await fetchTips(workspace, tip, signal, pin);
     const isPlain = await checkOut(workspace, base, signal);
-    if (isDefaultBranch && isPlain) standbys.follow(build, base);
+    if (isDefaultBranch && !pin && isPlain) standbys.follow(build, base);
     await unlessAborted(agent.ready, signal);
     const hasVariables = Object.keys(supply.provisions.variables).length > 0;
     if (hasMoved || hasVariables || agent.thread?.model !== model)

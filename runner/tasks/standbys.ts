@@ -56,7 +56,8 @@ export class Standbys {
    */
   async claim(build: BuildOrder, model: string): Promise<Ready | undefined> {
     const served = this.#served.get(build.environment);
-    if (served?.build.id !== build.id) return undefined;
+    // A standby has the environment's own network and services.
+    if (served?.build.id !== build.id || build.untrusted) return undefined;
     const slot = this.#slots.get(build.environment);
     this.#slots.delete(build.environment);
     Object.assign(served, { model, usedAt: Date.now() });

@@ -196,7 +196,7 @@ export class TaskSandbox {
     const asking =
       this.#earlyTip?.catch((error) => (hasTokens ? this.#askTip() : Promise.reject(error))) ?? this.#askTip();
     this.#earlyTip = undefined;
-    const { build, branch } = this.#assignment;
+    const { build, branch, pin } = this.#assignment;
     const tip = await unlessAborted(asking, signal);
     await this.endProcesses();
     await this.directory.clear();
@@ -205,6 +205,7 @@ export class TaskSandbox {
       standbys: this.#standbys,
       build,
       tip,
+      pin,
       isDefaultBranch: branch === null,
       model,
       supply: this.supply,
@@ -216,8 +217,8 @@ export class TaskSandbox {
   }
 
   #askTip(): Promise<Base> {
-    const { build, branch } = this.#assignment;
-    return askTips(this.#site, build, branch, this.supply.provisions.repositoryTokens);
+    const { build, branch, pin } = this.#assignment;
+    return askTips(this.#site, build, branch, this.supply.provisions.repositoryTokens, pin);
   }
 
   async #loadThread(agent: Agent, model: string, entries: TurnEntries, signal: AbortSignal): Promise<string> {

@@ -91,6 +91,7 @@ export const taskCommandHandlers = {
       location: { project, group, directory: body.directory ?? defaults?.directory ?? "." },
       ...originOf(build),
       requestedBranch: body.branch ?? null,
+      pin: body.commit ? { commit: body.commit } : undefined,
       goal: body.goal,
       ownChecks: body.ownChecks,
       checkRetries: body.checkRetries,

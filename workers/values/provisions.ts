@@ -1,6 +1,6 @@
 import { hasRole } from "../../protocol/access.ts";
 import type { BuildOrder, WorkKind } from "../../protocol/fleet.ts";
-import type { Provisions } from "../../protocol/vault.ts";
+import { NO_PROVISIONS, type Provisions } from "../../protocol/vault.ts";
 import { findMembership } from "../auth/standing.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { environments, isEnvironment } from "../environments/tables.ts";
@@ -21,7 +21,7 @@ async function placeholderOf({ team, name }: ValueRow): Promise<string> {
 export async function provisionsFor(
   env: Bindings,
   kind: WorkKind,
-  { team, environment, spec }: BuildOrder,
+  { team, environment, spec, untrusted }: BuildOrder,
   person: string | null,
   onLack: () => void = () => {},
 ): Promise<Provisions> {
@@ -52,7 +52,9 @@ export async function provisionsFor(
   );
   const grantedHosts = row?.grantedHosts ?? [];
   const resolved = resolve(await Promise.all(usable.map(open)), spec, kind === "build");
-  return { ...resolved, repositoryTokens: { ...forgeTokens, ...resolved.repositoryTokens }, grantedHosts };
+  // These stay with the runner, which has to fetch the fork's commits.
+  const repositoryTokens = { ...forgeTokens, ...resolved.repositoryTokens };
+  return untrusted ? { ...NO_PROVISIONS, repositoryTokens } : { ...resolved, repositoryTokens, grantedHosts };
 }
 
 /** Has all of a team's work that is on a runner look its provisions up again. */

@@ -15,7 +15,7 @@ import { messageEntry, newTurn, timeoutOf } from "./turns.ts";
 
 const TITLE_CHARACTERS = 80;
 
-type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch">;
+type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch" | "pin">;
 
 type Location = Pick<TaskState["task"], "project" | "group" | "directory">;
 
@@ -51,7 +51,7 @@ type Particulars = Location &
   >;
 
 function initialState(
-  { build, models, runner, requestedBranch }: Origin,
+  { build, models, runner, requestedBranch, pin }: Origin,
   particulars: Particulars,
   now: number,
 ): TaskState {
@@ -101,7 +101,17 @@ function initialState(
     calls: {},
     handovers: 0,
   };
-  return { task, followers: [task.owner.id], turnBy: task.owner, build, models, runner, requestedBranch, ...blank };
+  return {
+    task,
+    followers: [task.owner.id],
+    turnBy: task.owner,
+    build,
+    models,
+    runner,
+    requestedBranch,
+    pin,
+    ...blank,
+  };
 }
 
 export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {

@@ -259,6 +259,7 @@ function head(state: TaskState): Task {
     attention: attentionOf(state, checks),
     present: [],
     ...(build.preparation && { isPreparation: true }),
+    ...(build.untrusted && { isUntrusted: true }),
   };
 }
 
@@ -271,18 +272,30 @@ export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent | DeliveryE
     return task.status === "queued" ? "waiting" : "active";
   },
   deadline: ({ stopBy, timeoutAt, task }) => stopBy ?? (task.status === "idle" ? task.pause?.until : timeoutAt) ?? null,
-  work: ({ task, build, models, requestedBranch: branch, runner, isSaved = false, save, forkedAt, takesEdits }) => ({
+  work: ({
+    task,
+    build,
+    models,
+    requestedBranch: branch,
+    pin,
+    runner,
+    isSaved = false,
+    save,
+    forkedAt,
+    takesEdits,
+  }) => ({
     work: {
       kind: "task",
       build,
       branch,
+      pin,
       home: runner === null ? undefined : { runner, isSaved },
       save,
       forkedAt,
       takesEdits,
     },
     published:
-      task.turn.number === 1 && !task.base && models.length > 0 && !build.preparation
+      task.turn.number === 1 && !task.base && models.length > 0 && !build.preparation && !build.untrusted
         ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
         : undefined,
   }),

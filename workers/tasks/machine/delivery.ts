@@ -36,6 +36,8 @@ export function deliver(draft: Draft, command: TaskCommand & { type: "deliver" }
     throw new SlipwayError("wrong_state", `${task.delivery.by.name} is delivering this task.`, "Wait for that to end.");
   }
   requireChangeable(state);
+  if (state.build.untrusted)
+    throw new SlipwayError("forbidden", "A task with code from a fork is never pushed.", "Download the patch instead.");
   requireIdle(draft);
   if (state.build.spec.repositories.every(({ url }) => url === sample.repositoryUrl))
     throw new SlipwayError(

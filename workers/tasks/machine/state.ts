@@ -3,7 +3,7 @@ import type { Check } from "../../../protocol/checks.ts";
 import type { NewDelivery, Pull, Pushed } from "../../../protocol/delivery.ts";
 import type { DraftChange } from "../../../protocol/environment-spec.ts";
 import type { Problem } from "../../../protocol/errors.ts";
-import type { BuildOrder } from "../../../protocol/fleet.ts";
+import type { BuildOrder, Pin } from "../../../protocol/fleet.ts";
 import type { Call } from "../../../protocol/inbox.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
 import type { Save } from "../../../protocol/layers.ts";
@@ -27,6 +27,7 @@ export type TaskState = {
     | "workingDirectory"
     | "present"
     | "isPreparation"
+    | "isUntrusted"
     | "checks"
     | "verdict"
     | "pull"
@@ -76,6 +77,7 @@ export type TaskState = {
   takesEdits?: boolean;
   /** The branch that was asked for; null for the remote's default. */
   requestedBranch: string | null;
+  pin?: Pin | undefined;
   /** When the timeout of the newest turn is up. */
   timeoutAt?: number | undefined;
   hasTimedOut?: boolean;
