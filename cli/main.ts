@@ -17,6 +17,8 @@ import { addGroupCommands } from "./commands/group.ts";
 import { addHostCommands } from "./commands/host.ts";
 import { addInboxCommands } from "./commands/inbox.ts";
 import { addLimitCommands } from "./commands/limit.ts";
+import { addLinearCommands } from "./commands/linear.ts";
+import { addLinkCommands } from "./commands/link.ts";
 import { addLoginCommands } from "./commands/login.ts";
 import { addMemberCommands } from "./commands/member.ts";
 import { addModelCommands } from "./commands/model.ts";
@@ -53,6 +55,8 @@ const subjects = new Map([
   ["secret", addSecretCommands],
   ["var", addVariableCommands],
   ["forge", addForgeCommands],
+  ["linear", addLinearCommands],
+  ["link", addLinkCommands],
   ["webhook", addWebhookCommands],
   ["runner", addRunnerCommands],
   ["exec", addExecCommand],

@@ -28,7 +28,7 @@ export async function readSecrets(labels: string[], hint: string): Promise<strin
   const secrets = labels.length === 1 ? [input] : input.split(/\r?\n/);
   if (secrets.length === labels.length && !secrets.includes("")) return secrets;
   throw wrongUsage(
-    `Standard input must hold ${labels.length === 1 ? "the secret" : "one line for each --secret"}.`,
+    `Standard input must hold ${labels.length === 1 ? "the secret" : `one line for each of ${labels.length} secrets`}.`,
     hint,
   );
 }

@@ -8,6 +8,8 @@ import { environmentRoutes } from "./routes/environments.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { findingRoutes } from "./routes/finding.ts";
 import { forgeRoutes } from "./routes/forges.ts";
+import { linearRoutes } from "./routes/linear.ts";
+import { linkedAccountRoutes } from "./routes/linked-accounts.ts";
 import { monitoringRoutes } from "./routes/monitoring.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { pushRoutes } from "./routes/push.ts";
@@ -37,6 +39,8 @@ export const routes = {
   ...taskRoutes,
   ...chatRoutes,
   ...automationRoutes,
+  ...linearRoutes,
+  ...linkedAccountRoutes,
   ...evidenceRoutes,
   ...forgeRoutes,
   ...webhookRoutes,

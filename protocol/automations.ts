@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { dueTimes } from "./cron.ts";
-import { Pull } from "./delivery.ts";
+import { Link, Pull } from "./delivery.ts";
 import { EnvironmentName } from "./environments.ts";
 import { limits } from "./limits.ts";
 import { Permissions, TaskSettings } from "./settings.ts";
@@ -33,14 +33,46 @@ export const Trigger = z.discriminatedUnion("kind", [
     timeZone: z.string().trim().max(100).refine(isTimeZone, "must be a time zone, such as Europe/Berlin"),
   }),
   z.strictObject({ kind: z.literal("webhook") }),
+  z
+    .strictObject({
+      kind: z.literal("forge"),
+      reviewsOnOpening: z.boolean().default(false).describe("Members' pull requests are reviewed unasked."),
+      followUps: z
+        .int()
+        .min(0)
+        .max(limits.followUps)
+        .default(0)
+        .describe("For each pull request of Slipway's own: how often failed CI or a member's review starts a run."),
+    })
+    .describe("Mentions of @slipway in the environment's first repository."),
+  z
+    .strictObject({
+      kind: z.literal("linear"),
+      team: z
+        .string()
+        .trim()
+        .toUpperCase()
+        .regex(/^[A-Z0-9]{1,10}$/, "must be the key of a team in Linear, such as ENG")
+        .nullable()
+        .default(null)
+        .describe("The key of a team in Linear. Null is every team that has no automation of its own."),
+    })
+    .describe("Issues in which the team's Linear app is mentioned, or that are delegated to it."),
 ]);
 export type Trigger = z.infer<typeof Trigger>;
+
+/** People say what its runs are to do, and get answers where they asked. */
+export const isAsked = (kind: Trigger["kind"]): boolean => kind === "forge" || kind === "linear";
+
+export const hasSecret = (kind: Trigger["kind"]): boolean => kind === "webhook" || kind === "forge";
 
 export const AutomationSpec = z.strictObject({
   name: Title,
   trigger: Trigger,
   environment: EnvironmentName,
-  prompt: textWithoutNul(limits.automationPromptCharacters).trim().min(1, "is empty"),
+  prompt: textWithoutNul(limits.automationPromptCharacters)
+    .trim()
+    .describe("For a forge or Linear it may be empty, and goes before what people ask."),
   branch: Branch.nullable().describe("The branch to start from. Null is the remote's default."),
   sandbox: Permissions.shape.sandbox,
   model: TaskSettings.shape.model,
@@ -56,6 +88,7 @@ export type AutomationSpec = z.infer<typeof AutomationSpec>;
 const { shape } = AutomationSpec;
 
 export const NewAutomation = AutomationSpec.extend({
+  prompt: shape.prompt.default(""),
   branch: shape.branch.default(null),
   sandbox: shape.sandbox.default("danger-full-access"),
   model: shape.model.default(null),
@@ -69,10 +102,14 @@ export const AutomationChange = AutomationSpec.extend({ paused: z.boolean() }).p
 
 export const Run = z.object({
   id: Id,
-  cause: z.enum(["schedule", "webhook", "person"]),
+  cause: z.enum(["schedule", "webhook", "person", "review", "request", "followUp"]),
   status: z
-    .enum(["waiting", "running", "succeeded", "failed", "skipped", "cancelled"])
-    .describe("`skipped`: it was due while the one before had not ended."),
+    .enum(["waiting", "running", "succeeded", "failed", "skipped", "cancelled", "refused"])
+    .describe("`skipped`: it was due while the one before had not ended, or is about a commit that has been replaced."),
+  source: z
+    .object({ title: z.string(), url: Link, by: z.string().nullable() })
+    .nullable()
+    .describe("The issue or pull request, and whose account asked."),
   task: Id.nullable(),
   problem: ProblemSchema.nullable(),
   pull: Pull.nullable(),
@@ -87,9 +124,11 @@ export const Automation = AutomationSpec.extend({
   owner: Person.describe("Whose rights and budget its runs use: the last to resume it or to change what it does."),
   pause: z.object({ at: Time, problem: ProblemSchema.nullable().describe("Set if it paused itself.") }).nullable(),
   nextRuns: z.array(Time).describe("Of a schedule that is not paused."),
-  url: z.string().nullable().describe("Where a webhook's sender posts."),
+  url: z.string().nullable().describe("Where a webhook's sender posts, or a forge that is connected with a token."),
+  repository: z.string().nullable().describe("The one whose mentions it answers."),
   lastRun: Run.nullable().describe("The newest that has started."),
   waiting: Count,
+  waitsUntil: Time.nullable().describe("Set while the daily limit holds runs back."),
   createdAt: Time,
 });
 export type Automation = z.infer<typeof Automation>;

@@ -7,11 +7,12 @@ import type { Finding, ReviewTarget } from "./review.ts";
 
 const LOG_CHARACTERS = 8000;
 
-function endOf(log: string): string {
+export function endOf(log: string): string {
   return log.length > LOG_CHARACTERS ? `[The start is left out.]\n${log.slice(-LOG_CHARACTERS).toWellFormed()}` : log;
 }
 
-const paragraphs = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+export const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join("\n\n");
 
 /** `code` is the line as the person saw it, since its number may have changed. */
 export type LineComment = { path: string; side: "old" | "new"; line: number; code: string; text: string };
@@ -70,7 +71,7 @@ export function resolveConflictPrompt(files: string[]): string {
 export function reviewPrompt(target: ReviewTarget): string {
   switch (target.kind) {
     case "base":
-      return `Review the changes against ${target.branch}.`;
+      return paragraphs(`Review the changes against ${target.branch}.`, target.focus);
     case "uncommitted":
       return "Review the uncommitted changes.";
     case "commit":

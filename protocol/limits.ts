@@ -19,6 +19,13 @@ export const limits = {
   waitingRuns: 1000,
   keptRuns: 5000,
   failuresBeforePause: 3,
+  runsAtOnce: 5,
+  followUps: 10,
+  refusalsPerDay: 100,
+  quotedCharacters: 30_000,
+  answerCharacters: 30_000,
+  eventAgeMs: 7 * DAY,
+  linkCodeMs: 30 * MINUTE,
 
   setupCharacters: 100_000,
   environmentBytes: 1_000_000,

@@ -74,8 +74,9 @@ function closes({ marker }: Fence, content: string): boolean {
 /**
  * A message's own Markdown, with its HTML as text, its headings below the document's and its fences closed.
  * Every line of a fence gets the margin of the first, so that no reader can take it to end elsewhere.
+ * `rewrite` gets each line outside the fences.
  */
-export function contained(markdown: string): string {
+export function contained(markdown: string, rewrite = (line: string): string => line): string {
   const lines: string[] = [];
   let fence: Fence | undefined;
   for (const line of printable(markdown.replace(/\r\n?/g, "\n")).trimEnd().split("\n")) {
@@ -88,7 +89,7 @@ export function contained(markdown: string): string {
     }
     const [, holders = "", marker] = OPENER.exec(line) ?? [];
     if (!marker) {
-      lines.push(inert(line));
+      lines.push(rewrite(inert(line)));
       continue;
     }
     fence = { margin: holders.replace(/[^>\t]/g, " "), marker };

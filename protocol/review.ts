@@ -4,7 +4,11 @@ import { limits } from "./limits.ts";
 import { Branch, Count, textWithoutNul } from "./values.ts";
 
 export const ReviewTarget = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("base"), branch: Branch }),
+  z.strictObject({
+    kind: z.literal("base"),
+    branch: Branch,
+    focus: textWithoutNul(limits.promptCharacters).optional().describe("What else the reviewer is told."),
+  }),
   z.strictObject({ kind: z.literal("uncommitted") }),
   z.strictObject({
     kind: z.literal("commit"),

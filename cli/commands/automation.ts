@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Automation, AutomationSpec, Trigger } from "../../protocol/automations.ts";
+import { type Automation, type AutomationSpec, isAsked, type Trigger } from "../../protocol/automations.ts";
 import { limits } from "../../protocol/limits.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
 import { type Connection, connect } from "../connection.ts";
@@ -18,6 +18,10 @@ type SpecFlags = JsonFlag &
     schedule?: string;
     timeZone?: string;
     webhook?: boolean;
+    forge?: boolean;
+    reviewOnOpening?: boolean;
+    followUps?: number;
+    linear?: string | true;
     timeout?: number;
   };
 
@@ -30,8 +34,21 @@ async function find(name: string): Promise<Found> {
   return { edge, automation, at: { team: edge.team, automation: automation.id } };
 }
 
-function triggerOf({ schedule, timeZone, webhook }: SpecFlags, current?: Trigger): Trigger | undefined {
+function forgeTriggerOf({ forge, reviewOnOpening, followUps }: SpecFlags, current?: Trigger): Trigger {
+  const before = current?.kind === "forge" ? current : undefined;
+  if (!forge && !before) throw wrongUsage("--review-on-opening and --follow-ups belong to a forge.", "Add --forge.");
+  return {
+    kind: "forge",
+    reviewsOnOpening: reviewOnOpening ?? before?.reviewsOnOpening ?? false,
+    followUps: followUps ?? before?.followUps ?? 0,
+  };
+}
+
+function triggerOf(flags: SpecFlags, current?: Trigger): Trigger | undefined {
+  const { schedule, timeZone, webhook, linear, forge, reviewOnOpening, followUps } = flags;
+  if ((forge ?? reviewOnOpening ?? followUps) !== undefined) return forgeTriggerOf(flags, current);
   if (webhook) return { kind: "webhook" };
+  if (linear) return { kind: "linear", team: linear === true ? null : linear };
   if (!schedule && !timeZone) return undefined;
   const before = current?.kind === "schedule" ? current : undefined;
   const cron = schedule ?? before?.cron;
@@ -60,13 +77,17 @@ function show(automation: Automation & { secret?: string | null }, { json }: Jso
 async function add(name: string, argument: string | undefined, flags: SpecFlags): Promise<void> {
   const trigger = triggerOf(flags);
   const environment = flags.env ?? process.env.SLIPWAY_ENV;
-  if (!trigger) throw wrongUsage("No trigger is given.", 'Add --schedule "0 9 * * 1-5", or --webhook.');
+  if (!trigger)
+    throw wrongUsage("No trigger is given.", 'Add --schedule "0 9 * * 1-5", --webhook, --forge or --linear.');
   if (!environment) throw wrongUsage("No environment is named.", "Give --env NAME, or set SLIPWAY_ENV.");
-  const added = await withPrompt(argument, async (prompt) => {
+  const send = async (prompt?: string): Promise<Automation> => {
     const edge = await connect();
     const body = { ...partsOf(flags), name, trigger, environment, prompt };
     return edge.call("POST /teams/:team/automations", { team: edge.team, body });
-  });
+  };
+  const added = await (argument === undefined && isAsked(trigger.kind) ? send() : withPrompt(argument, send));
+  if (trigger.kind === "forge")
+    progress("Unless a GitHub App serves the repository, add a webhook there with this URL and secret.");
   show(added, flags);
 }
 
@@ -80,7 +101,7 @@ async function update(name: string, flags: SpecFlags & { prompt?: string; paused
   };
   const send = (prompt?: string): Promise<Automation> =>
     edge.call("PATCH /teams/:team/automations/:automation", { ...at, body: { ...body, prompt } });
-  const changed = await (flags.prompt === undefined ? send() : withPrompt(flags.prompt, send));
+  const changed = await (!flags.prompt ? send(flags.prompt) : withPrompt(flags.prompt, send));
   if (changed.owner.id !== automation.owner.id)
     progress(`It now runs under your name, not ${automation.owner.name}'s.`);
   if (changed.url && !automation.url) progress(`To get a secret to sign with: slipway automation secret ${changed.id}`);
@@ -132,11 +153,24 @@ async function remove(name: string, { yes }: { yes?: boolean }): Promise<void> {
 
 function withSpecFlags(command: Command): Command {
   const deliveries = ["nothing", "branch", "draft", "ready"];
+  const ofSchedule = ["schedule", "timeZone"];
+  const ofOthers = [...ofSchedule, "webhook", "linear"];
   return command
     .option("--env <name>", "the published environment", notEmpty)
     .option("--schedule <cron>", 'run at these times, such as "0 9 * * 1-5"', notEmpty)
     .option("--time-zone <zone>", "the schedule's; the default is this computer's", notEmpty)
-    .addOption(new Option("--webhook", "run for each signed request to its URL").conflicts(["schedule", "timeZone"]))
+    .addOption(new Option("--webhook", "run for each signed request to its URL").conflicts(ofSchedule))
+    .addOption(
+      new Option("--linear [key]", "answer in Linear, or in one of its teams").conflicts([...ofSchedule, "webhook"]),
+    )
+    .addOption(new Option("--forge", "answer @slipway in the environment's first repository").conflicts(ofOthers))
+    .addOption(new Option("--review-on-opening", "review members' pull requests unasked").conflicts(ofOthers))
+    .option("--no-review-on-opening", "review only when asked")
+    .addOption(
+      new Option("--follow-ups <n>", "for failed CI or a review, on each pull request of its own")
+        .argParser(wholeNumber(0, limits.followUps))
+        .conflicts(ofOthers),
+    )
     .option("--branch <branch>", "the branch to start from", notEmpty)
     .option("--no-branch", "start from the remote's default")
     .addOption(new Option("-s, --sandbox <mode>", "Codex's sandbox policy").choices(POLICIES.sandbox))
@@ -151,7 +185,9 @@ function withSpecFlags(command: Command): Command {
 }
 
 export function addAutomationCommands(program: Command): void {
-  const automations = program.command("automation").description("tasks that start on a schedule or a webhook");
+  const automations = program
+    .command("automation")
+    .description("tasks that start on a schedule, a webhook, or a request in a forge or Linear");
   const about = (name: string, description: string): Command =>
     automations.command(name).description(description).argument("<automation>", "its name or id", notEmpty);
   automations

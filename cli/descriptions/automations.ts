@@ -1,17 +1,27 @@
 import type { Automation, Run, Trigger } from "../../protocol/automations.ts";
-import { ago, duration, moment, table } from "../terminal.ts";
+import { ago, duration, moment, oneLine, table } from "../terminal.ts";
 
 const DELIVERIES = { nothing: "nothing", branch: "a branch", draft: "a draft pull request", ready: "a pull request" };
 
-const describeTrigger = (trigger: Trigger): string =>
-  trigger.kind === "schedule" ? `${trigger.cron} (${trigger.timeZone})` : "webhook";
+function describeTrigger(trigger: Trigger): string {
+  switch (trigger.kind) {
+    case "schedule":
+      return `${trigger.cron} (${trigger.timeZone})`;
+    case "webhook":
+      return "webhook";
+    case "forge":
+      return `forge${trigger.reviewsOnOpening ? ", reviews on opening" : ""}${trigger.followUps > 0 ? `, follow-ups: ${trigger.followUps}` : ""}`;
+    case "linear":
+      return trigger.team ? `Linear (${trigger.team})` : "Linear";
+  }
+}
 
 const describeLastRun = ({ lastRun }: Automation): string =>
   lastRun?.startedAt ? `${lastRun.status}, ${ago(lastRun.startedAt)}` : "none";
 
-function describeState({ pause, waiting }: Automation): string {
+function describeState({ pause, waiting, waitsUntil }: Automation): string {
   const state = pause ? `paused${pause.problem ? " after failures" : ""}` : "on";
-  return waiting > 0 ? `${state}, ${waiting} waiting` : state;
+  return waiting > 0 ? `${state}, ${waiting} waiting${waitsUntil ? ` until ${moment(waitsUntil)}` : ""}` : state;
 }
 
 export function automationTable(automations: Automation[]): string {
@@ -30,6 +40,7 @@ export function describeAutomation(automation: Automation): string {
     ["State", describeState(automation)],
     ["Cause", pause?.problem?.message],
     ["Trigger", describeTrigger(trigger)],
+    ["Repository", automation.repository],
     ["URL", url],
     ["Next runs", nextRuns.map(moment).join(", ")],
     ["Last run", describeLastRun(automation)],
@@ -39,13 +50,13 @@ export function describeAutomation(automation: Automation): string {
     ["Limits", `${duration(automation.timeoutSeconds * 1000)} a run, ${automation.runsPerDay} runs a day`],
     ["Delivers", DELIVERIES[automation.delivers]],
   ];
-  return `${table(rows.flatMap(([label, value]) => (label && value ? [[label, value]] : [])))}\n\n${automation.prompt}`;
+  return `${table(rows.flatMap(([label, value]) => (label && value ? [[label, value]] : [])))}\n\n${automation.prompt}`.trimEnd();
 }
 
 export function runTable(runs: Run[]): string {
-  const rows = runs.map(({ createdAt, cause, status, task, problem, pull }) => [
+  const rows = runs.map(({ createdAt, cause, source, status, task, problem, pull }) => [
     moment(createdAt),
-    cause,
+    source ? `${cause}${source.by ? ` by ${source.by}` : ""}: ${oneLine(source.title, 40)}` : cause,
     status,
     task ?? "",
     problem?.message ?? pull?.url ?? "",

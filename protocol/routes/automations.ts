@@ -4,6 +4,8 @@ import { limits } from "../limits.ts";
 import { Count, Id } from "../values.ts";
 import { Done, type RouteTable, Whole } from "./spec.ts";
 
+const Received = z.object({ ignored: z.string().nullable().describe("Why it starts nothing. Null if it is stored.") });
+
 export const automationRoutes = {
   "GET /teams/:team/automations": {
     summary: "The team's automations",
@@ -54,5 +56,23 @@ export const automationRoutes = {
     rate: "busy",
     permission: "public",
     response: z.object({ run: Id }),
+  },
+  "POST /forge-hooks/:team/:automation": {
+    summary: "Take an event from a repository's webhook on GitHub or Gitea, signed with the automation's secret",
+    rate: "busy",
+    permission: "public",
+    response: Received,
+  },
+  "POST /github-hooks/:app": {
+    summary: "Take an event from a GitHub App, signed with the App's secret",
+    rate: "busy",
+    permission: "public",
+    response: Received,
+  },
+  "POST /linear-hooks/:team": {
+    summary: "Take an event from the team's Linear app, signed with the app's secret",
+    rate: "busy",
+    permission: "public",
+    response: Received,
   },
 } as const satisfies RouteTable;

@@ -42,6 +42,8 @@ export async function maintain(workspace: Workspace, signal: AbortSignal, observ
     workspace.give("maintenance.sh", maintenance);
     const script: Command["script"] = ["setup.sh", workspace.repository, "maintenance"];
     await observe(workspace, { command: changed, script, seconds, kind: "maintenance" }, signal, observer);
+  } else if (workspace.build.untrusted) {
+    observer.warn(`${changed} changed in a fork, so nothing is installed for that.`);
   } else if (setup.trim()) {
     observer.warn(`${changed} changed after the environment was built, and it has no maintenance script to catch up.`);
   }

@@ -9,6 +9,7 @@ import { guest, type Sandbox } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { AppServer, codexFailed } from "./app-server.ts";
 import { briefingOf } from "./briefing.ts";
+import { distrustOf } from "./distrust.ts";
 import { appServerOn, initialise } from "./launch.ts";
 
 const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
@@ -78,19 +79,19 @@ export class Agent {
   /** A thread reads AGENTS.md once, so it must start after the workspace is at its commit. */
   async startThread(model: string): Promise<Thread> {
     if (this.#thread) await this.appServer.call("thread/unsubscribe", { threadId: this.#thread.id });
-    return this.#adopt(await this.appServer.call("thread/start", this.#settings(model)), model);
+    return this.#adopt(await this.appServer.call("thread/start", await this.#settings(model)), model);
   }
 
   /** Codex will not fork through a turn that a crash left open, but it will fork before the one that follows. */
   async forkThread(threadId: string, lastTurnId: string, model: string): Promise<Thread> {
     // Its turns can be listed only once this Codex has loaded it.
-    await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) });
+    await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...(await this.#settings(model)) });
     const beforeTurnId = await this.#turnAfter(threadId, lastTurnId);
     const fork = await this.appServer.call("thread/fork", {
       threadId,
       beforeTurnId,
       excludeTurns: true,
-      ...this.#settings(model),
+      ...(await this.#settings(model)),
     });
     await this.appServer.call("thread/unsubscribe", { threadId });
     return this.#adopt(fork, model);
@@ -102,7 +103,7 @@ export class Agent {
       await this.appServer.call("thread/goal/set", { threadId, status: "paused" });
     }
     return this.#adopt(
-      await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...this.#settings(model) }),
+      await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...(await this.#settings(model)) }),
       model,
     );
   }
@@ -128,7 +129,8 @@ export class Agent {
   }
 
   /** A thread starts with the default permissions; each turn then states its own. */
-  #settings(model: string): ThreadSettings {
+  async #settings(model: string): Promise<ThreadSettings> {
+    const distrust = await distrustOf(this.#workspace);
     const { world, supply, build } = this.#workspace;
     // A standby's process was started before its task's variables were known.
     const set = Object.fromEntries(
@@ -140,9 +142,11 @@ export class Agent {
       model,
       approvalPolicy: "never",
       sandbox: "danger-full-access",
-      developerInstructions: [briefingOf(build), instructions].filter(Boolean).join("\n\n") || undefined,
+      developerInstructions:
+        [briefingOf(build), distrust?.instructions, instructions].filter(Boolean).join("\n\n") || undefined,
       config: {
         ...config,
+        ...distrust?.config,
         shell_environment_policy: { ...policy, set: { ...set, ...policy?.set } },
       } as ThreadSettings["config"],
     };

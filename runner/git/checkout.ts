@@ -148,6 +148,8 @@ async function complete(
   submodules: string[],
   signal?: AbortSignal,
 ): Promise<string[]> {
+  // A fork chooses what its pointers name.
+  if (workspace.build.untrusted) return [];
   const job: Job = {
     script: ["complete.sh", folder.path, ...submodules],
     mounts: workspace.mounts,

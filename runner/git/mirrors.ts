@@ -126,6 +126,11 @@ export class Mirrors {
     });
   }
 
+  /** A file as a branch had it at the last fetch. Nothing if it has no such file. */
+  fileOn(url: string, branch: string, file: string): Promise<string | undefined> {
+    return this.#inMirror(url, "cat-file", "blob", `refs/heads/${branch}:${file}`).catch(() => undefined);
+  }
+
   /** For a ref that is neither a branch nor a tag, such as a pull request's. */
   async fetchRef(url: string, ref: string, asking: Asking): Promise<void> {
     await this.#inTurn(url, asking.signal, () => this.#fetchRefs(url, [`+${ref}:${ref}`], asking));

@@ -1,9 +1,12 @@
 # Prints the commit that a review compares with or looks at, and then each instruction file that is the nearest to some
 # changed file, as its path and its text, all ended by NUL. Status 3: no such revision. Status 4: nothing to review.
+# With a fifth argument, the instruction files are that remote branch's.
 set -uo pipefail
 cd "$1" || exit
-kind=$2 name=$3
+kind=$2 name=$3 trusted=${5:+refs/remotes/origin/$5}
 new_files() { git ls-files -z --others --exclude-standard; }
+has_file() { if [[ $trusted ]]; then git cat-file -e "$trusted:$1" 2>/dev/null; else [[ -f $1 ]]; fi; }
+read_file() { if [[ $trusted ]]; then git cat-file blob "$trusted:$1"; else cat -- "$1"; fi; }
 
 case $kind in
 commit)
@@ -25,13 +28,13 @@ printf '%s\0' "$revision"
 sed -z 's|^|./|; s|/[^/]*$||' /tmp/reviewed | sort -zu | while IFS= read -r -d '' folder; do
   for (( ; ; )); do
     for file in "$folder"/AGENTS{.override,}.md; do
-      [[ -f $file ]] && printf '%s\0' "${file#./}" && break 2
+      has_file "$file" && printf '%s\0' "${file#./}" && break 2
     done
     [[ $folder != . ]] || break
     folder=${folder%/*}
   done
 done | sort -zu | while IFS= read -r -d '' file; do
   printf '%s\0' "$file"
-  head -c "$4" -- "$file" | tr -d '\0'
+  read_file "$file" | head -c "$4" | tr -d '\0'
   printf '\0'
 done

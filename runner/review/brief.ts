@@ -1,4 +1,5 @@
 import { SlipwayError } from "../../protocol/errors.ts";
+import { paragraphs } from "../../protocol/follow-ups.ts";
 import { limits } from "../../protocol/limits.ts";
 import { fenced } from "../../protocol/markdown.ts";
 import type { ReviewTarget } from "../../protocol/review.ts";
@@ -33,9 +34,10 @@ export async function reviewBrief(
 ): Promise<string> {
   const named = target.kind === "base" ? target.branch : target.kind === "commit" ? target.commit : "";
   const name = target.kind === "base" && named === base.branch ? now.mergeBase || named : named;
+  const trusted = workspace.build.untrusted?.base ?? "";
   const { status, stdout } = await readRepository(
     workspace,
-    ["review.sh", target.kind, name, String(limits.reviewRuleCharacters)],
+    ["review.sh", target.kind, name, String(limits.reviewRuleCharacters), trusted],
     signal,
   );
   if (status === UNKNOWN_REVISION) {
@@ -55,10 +57,12 @@ export async function reviewBrief(
     const text = files[index + 1];
     if (index % 2 === 1 || text === undefined) return [];
     room -= text.length;
-    return room >= 0 ? `${file}:\n${fenced(text)}` : `${file}: read it yourself.`;
+    return room >= 0
+      ? `${file}:\n${fenced(text)}`
+      : `${file}: read it yourself${trusted ? `, as origin/${trusted} has it` : ""}.`;
   });
   const guidance =
     rules.length > 0 ? ["Follow the review rules of the instruction file nearest to each changed file.", ...rules] : [];
   const form = `The repository is ${workspace.repository}. Begin each finding's title with its priority, from [P0] to [P3].`;
-  return [subjectOf(target, revision), form, ...guidance].join("\n\n");
+  return paragraphs(subjectOf(target, revision), form, ...guidance, target.kind === "base" && target.focus);
 }

@@ -32,7 +32,7 @@ export const PERMISSIONS_UNDER: [RegExp, string[]][] = [
   [/^\/teams\/:team\b/, TEAM_PERMISSIONS],
   [/^\/operator\/metrics$/, ["observe"]],
   [/^\/operator\//, ["operator"]],
-  [/^\/hooks\//, ["public"]],
+  [/^\/(\w+-)?hooks\//, ["public"]],
   [/^\/runner(\/|$)/, ["runner"]],
   [/^\/installation\b/, ["installer"]],
   [/^[^:]*$|^\/(account|sign-in)\/(?!.*:(team|task|environment|build)\b)/, ["public", "signedIn", "account"]],
@@ -55,6 +55,9 @@ export const PUBLIC = [
   "POST /logins/token",
   "POST /runners",
   "POST /hooks/:team/:automation",
+  "POST /forge-hooks/:team/:automation",
+  "POST /github-hooks/:app",
+  "POST /linear-hooks/:team",
 ];
 
 /** All that a viewer or a token for reading can change. */
@@ -91,4 +94,4 @@ export const GUARDED_READS = {
 
 /** All that a member can change lies under these. */
 export const MEMBERS_WORK =
-  /^\/teams\/:team\/(tasks|chats|automations|uploads|projects|groups|personal-connections|personal-values)\b/;
+  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values)\b/;

@@ -35,6 +35,8 @@ SQLITE_JOURNAL_MODE = WAL
 INSTALL_LOCK = true
 [api]
 MAX_RESPONSE_ITEMS = 2
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
 [log]

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { CirclePause, CirclePlay, KeyRound, ListX, Pencil, Play, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Automation } from "../../protocol/automations.ts";
+import { type Automation, hasSecret, isAsked } from "../../protocol/automations.ts";
 import { t } from "../language/text.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
 import { client } from "../sync/client.ts";
@@ -124,7 +124,7 @@ export function ActionBar({ children, ...props }: Props & { children: ReactNode 
       refusal: refusal ?? (waiting === 0 ? t("No run is waiting.") : undefined),
       act: () => ask("cancel"),
     },
-    trigger.kind === "webhook" && { label: t("Replace the secret"), icon: KeyRound, refusal, act: () => ask("secret") },
+    hasSecret(trigger.kind) && { label: t("Replace the secret"), icon: KeyRound, refusal, act: () => ask("secret") },
     { label: t("Delete"), icon: Trash2, refusal, divided: true, act: () => ask("delete") },
   ];
 
@@ -132,14 +132,16 @@ export function ActionBar({ children, ...props }: Props & { children: ReactNode 
     <>
       <div className="-mr-2 flex items-center gap-1">
         {children}
-        <Button
-          icon={Play}
-          busy={isRunOrdered}
-          refusal={refusal ?? (lastRun?.status === "running" ? t("A run is under way.") : undefined)}
-          onClick={() => order.mutate("run")}
-        >
-          {t("Run now")}
-        </Button>
+        {!isAsked(trigger.kind) && (
+          <Button
+            icon={Play}
+            busy={isRunOrdered}
+            refusal={refusal ?? (lastRun?.status === "running" ? t("A run is under way.") : undefined)}
+            onClick={() => order.mutate("run")}
+          >
+            {t("Run now")}
+          </Button>
+        )}
         <Menu
           label={t("More for {name}", { name })}
           items={items.filter((item) => item !== false)}

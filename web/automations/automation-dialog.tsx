@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { ResponseOf } from "../../protocol/api.ts";
-import type { Automation } from "../../protocol/automations.ts";
+import { type Automation, hasSecret, isAsked } from "../../protocol/automations.ts";
 import { t } from "../language/text.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
 import { client } from "../sync/client.ts";
@@ -34,7 +34,7 @@ export function AutomationDialog({ automation, environments, onClose }: Props): 
   });
   const [form, setForm] = useState(opened);
   const edit = (change: Partial<Form>): void => setForm({ ...form, ...change });
-  const needsSecret = form.kind === "webhook" && opened.kind !== "webhook";
+  const needsSecret = hasSecret(form.kind) && form.kind !== opened.kind;
   const names = environments.map(({ name }) => name);
   const models = environments.find(({ name }) => name === form.environment)?.models ?? [];
 
@@ -70,14 +70,15 @@ export function AutomationDialog({ automation, environments, onClose }: Props): 
         value={form.environment}
         onValue={(environment) => edit({ environment })}
       />
+      <TriggerFields form={form} edit={edit} />
       <Field
-        required
+        required={!isAsked(form.kind)}
         multiline="prose"
         label={t("Prompt")}
+        hint={isAsked(form.kind) ? t("Optional. It goes before what people ask.") : undefined}
         value={form.prompt}
         onValue={(prompt) => edit({ prompt })}
       />
-      <TriggerFields form={form} edit={edit} />
       <ChoiceField
         label={t("What it delivers")}
         hint={t("Only if a run changes files and no check fails. The changes stay in its task either way.")}

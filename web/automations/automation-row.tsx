@@ -14,9 +14,10 @@ import { Runs } from "./runs.tsx";
 import { Copyable } from "./webhook.tsx";
 import { describeTrigger, RUN_STATUSES } from "./wording.ts";
 
-function nextRun({ pause, nextRuns: [next], trigger }: Automation): ReactNode {
+function nextRun({ pause, nextRuns: [next], trigger, waitsUntil }: Automation): ReactNode {
   if (pause) return <StatusText tone="paused" label={t("Paused")} />;
-  if (trigger.kind === "webhook") return t("At the next event");
+  if (waitsUntil) return t("{time}, for the daily limit", { time: dateAndTime(waitsUntil) });
+  if (trigger.kind !== "schedule") return t("At the next event");
   return next === undefined ? t("Never") : dateAndTime(next);
 }
 
@@ -44,7 +45,7 @@ function Facts({ automation }: { automation: Automation }): ReactNode {
 type RowProps = { automation: Automation; environments: Published[] };
 
 export function AutomationRow({ automation, environments }: RowProps): ReactNode {
-  const { name, trigger, prompt, pause, waiting, url } = automation;
+  const { name, prompt, pause, waiting, url } = automation;
   return (
     <li ref={handFocusBack} aria-label={name} className="flex flex-col gap-3 px-4 pt-3 pb-2">
       <ActionBar automation={automation} environments={environments}>
@@ -53,7 +54,7 @@ export function AutomationRow({ automation, environments }: RowProps): ReactNode
             <h3 className="font-medium">{name}</h3>
             {waiting > 0 && <Badge>{t("{count} run waits|{count} runs wait", { count: waiting })}</Badge>}
           </div>
-          <p className="text-xs text-soft">{describeTrigger(trigger)}</p>
+          <p className="text-xs text-soft">{describeTrigger(automation)}</p>
         </div>
       </ActionBar>
       {pause?.problem && (
@@ -69,9 +70,11 @@ export function AutomationRow({ automation, environments }: RowProps): ReactNode
       <Facts automation={automation} />
       {url && <Copyable label={t("Webhook URL")} value={url} />}
       <div>
-        <Disclosure summary={t("Prompt")}>
-          <p className="mb-1 rounded-lg bg-sunken p-2.5 whitespace-pre-wrap wrap-anywhere">{prompt}</p>
-        </Disclosure>
+        {prompt && (
+          <Disclosure summary={t("Prompt")}>
+            <p className="mb-1 rounded-lg bg-sunken p-2.5 whitespace-pre-wrap wrap-anywhere">{prompt}</p>
+          </Disclosure>
+        )}
         <Disclosure summary={t("History")}>
           <Runs automation={automation} />
         </Disclosure>

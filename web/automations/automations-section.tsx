@@ -40,7 +40,9 @@ export default function AutomationsSection(): ReactNode {
   return (
     <Section
       title={t("Automations")}
-      description={t("A prompt that runs on a schedule or when a webhook is called, each time in a new shared task.")}
+      description={t(
+        "Shared tasks that start on a schedule, for a webhook, or when somebody asks in a forge or in Linear.",
+      )}
     >
       <ErrorNote error={list.error} retry={list.refetch} />
       <Rows

@@ -1,4 +1,4 @@
-import type { AutomationSpec } from "../../protocol/automations.ts";
+import type { AutomationSpec, Trigger } from "../../protocol/automations.ts";
 import { limits } from "../../protocol/limits.ts";
 import { t } from "../language/text.ts";
 import { wholeNumber } from "../settings/whole-number.ts";
@@ -8,6 +8,9 @@ export type Form = Omit<AutomationSpec, "trigger" | "branch" | "timeoutSeconds" 
   kind: AutomationSpec["trigger"]["kind"];
   schedule: Schedule;
   timeZone: string;
+  reviewsOnOpening: boolean;
+  followUps: string;
+  linearTeam: string;
   branch: string;
   minutes: string;
   runsPerDay: string;
@@ -15,7 +18,11 @@ export type Form = Omit<AutomationSpec, "trigger" | "branch" | "timeoutSeconds" 
 
 export type FormProps = { form: Form; edit(change: Partial<Form>): void };
 
-export const LABELS = { minutes: t("Time limit in minutes"), runsPerDay: t("Most runs a day") };
+export const LABELS = {
+  minutes: t("Time limit in minutes"),
+  runsPerDay: t("Most runs a day"),
+  followUps: t("Follow-ups on each of its own pull requests"),
+};
 
 const MORNINGS = {
   kind: "schedule",
@@ -44,16 +51,33 @@ export function formOf(spec: AutomationSpec): Form {
     ...{ name, environment, prompt, sandbox, model, effort, delivers, timeZone },
     kind: trigger.kind,
     schedule: scheduleOf(cron),
+    reviewsOnOpening: trigger.kind === "forge" && trigger.reviewsOnOpening,
+    followUps: String(trigger.kind === "forge" ? trigger.followUps : 0),
+    linearTeam: (trigger.kind === "linear" && trigger.team) || "",
     branch: spec.branch ?? "",
     minutes: String(Math.ceil(spec.timeoutSeconds / 60)),
     runsPerDay: String(spec.runsPerDay),
   };
 }
 
-export function specOf({ kind, schedule, timeZone, branch, minutes, runsPerDay, ...rest }: Form): AutomationSpec {
+function triggerOf({ kind, schedule, timeZone, reviewsOnOpening, followUps, linearTeam }: Form): Trigger {
+  switch (kind) {
+    case "schedule":
+      return { kind, cron: cronOf(schedule), timeZone };
+    case "webhook":
+      return { kind };
+    case "forge":
+      return { kind, reviewsOnOpening, followUps: wholeNumber(followUps, LABELS.followUps, 0, limits.followUps) };
+    case "linear":
+      return { kind, team: linearTeam.trim() || null };
+  }
+}
+
+export function specOf(form: Form): AutomationSpec {
+  const { name, environment, prompt, sandbox, model, effort, delivers, branch, minutes, runsPerDay } = form;
   return {
-    ...rest,
-    trigger: kind === "webhook" ? { kind } : { kind, cron: cronOf(schedule), timeZone },
+    ...{ name, environment, prompt, sandbox, model, effort, delivers },
+    trigger: triggerOf(form),
     branch: branch.trim() || null,
     timeoutSeconds: 60 * wholeNumber(minutes, LABELS.minutes, 1, limits.timeoutSeconds / 60),
     runsPerDay: wholeNumber(runsPerDay, LABELS.runsPerDay, 1, limits.runsPerDay),

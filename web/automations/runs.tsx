@@ -21,15 +21,19 @@ const CAUSES: Record<Run["cause"], string> = {
   schedule: t("On a schedule"),
   webhook: t("By a webhook"),
   person: t("By hand"),
+  review: t("Review @run"),
+  request: t("Request @run"),
+  followUp: t("Follow-up @run"),
 };
 
 function RunRow({
-  run: { cause, status, task, problem, pull, createdAt, startedAt, endedAt },
+  run: { cause, status, source, task, problem, pull, createdAt, startedAt, endedAt },
 }: {
   run: Run;
 }): ReactNode {
   const facts = [
     CAUSES[cause],
+    source?.by,
     dateAndTime(startedAt ?? createdAt),
     startedAt && endedAt && duration(endedAt - startedAt),
   ];
@@ -47,7 +51,12 @@ function RunRow({
           </Link>
         )}
       </div>
-      {status === "skipped" && <p className="text-xs text-soft">{t("The run before it had not ended.")}</p>}
+      {source && (
+        <p>
+          <Outward href={source.url}>{source.title}</Outward>
+        </p>
+      )}
+      {status === "skipped" && !problem && <p className="text-xs text-soft">{t("The run before it had not ended.")}</p>}
       {problem && (
         <p className="text-xs whitespace-pre-wrap">
           {problem.message} <span className="text-soft">{problem.hint}</span>

@@ -1,11 +1,15 @@
 import { type ReactNode, useId } from "react";
+import { isAsked } from "../../protocol/automations.ts";
 import { dueTimes } from "../../protocol/cron.ts";
 import { locale } from "../language/language.ts";
 import { t } from "../language/text.ts";
+import { useIsAdmin } from "../together/rights.ts";
+import { Caution } from "../ui/caution.tsx";
 import { ChoiceField } from "../ui/choice-field.tsx";
+import { Choice } from "../ui/choice-list.tsx";
 import { Field } from "../ui/field.tsx";
 import { Segments } from "../ui/segments.tsx";
-import type { FormProps } from "./form.ts";
+import { type Form, type FormProps, LABELS } from "./form.ts";
 import { cronOf, type Schedule } from "./schedule.ts";
 import { weekdayName } from "./wording.ts";
 
@@ -127,7 +131,60 @@ function ScheduleFields({ form: { schedule, timeZone }, edit }: FormProps): Reac
   );
 }
 
+function WebhookFields(): ReactNode {
+  return <p className="text-soft">{t("Each signed request to its URL starts a run. Codex gets the body as data.")}</p>;
+}
+
+function ForgeFields({ form, edit }: FormProps): ReactNode {
+  return (
+    <>
+      <p className="text-soft">
+        {t("Linked members write “@slipway review”, or any other request, in the environment's first repository.")}
+      </p>
+      <Choice
+        label={t("Review pull requests when they open")}
+        hint={t("Those of linked members. A draft is reviewed once it is ready.")}
+        checked={form.reviewsOnOpening}
+        onChange={(reviewsOnOpening) => edit({ reviewsOnOpening })}
+      />
+      <Field
+        label={LABELS.followUps}
+        hint={t("How often failed CI, or a member's review, may start a run without a mention.")}
+        inputMode="numeric"
+        value={form.followUps}
+        onValue={(followUps) => edit({ followUps })}
+      />
+    </>
+  );
+}
+
+function LinearFields({ form, edit }: FormProps): ReactNode {
+  return (
+    <>
+      <p className="text-soft">
+        {t("Linked members delegate an issue to the team's Linear app, or mention it in one.")}
+      </p>
+      <Field
+        label={t("Key of a team in Linear")}
+        placeholder="ENG"
+        hint={t("Without one it answers for every team that has no automation of its own.")}
+        value={form.linearTeam}
+        onValue={(linearTeam) => edit({ linearTeam })}
+      />
+    </>
+  );
+}
+
+const FIELDS: Record<Form["kind"], (props: FormProps) => ReactNode> = {
+  schedule: ScheduleFields,
+  webhook: WebhookFields,
+  forge: ForgeFields,
+  linear: LinearFields,
+};
+
 export function TriggerFields({ form, edit }: FormProps): ReactNode {
+  const Fields = FIELDS[form.kind];
+  const mayChoose = useIsAdmin() || !isAsked(form.kind);
   return (
     <>
       <Segments
@@ -135,14 +192,16 @@ export function TriggerFields({ form, edit }: FormProps): ReactNode {
         options={[
           ["schedule", t("On a schedule")],
           ["webhook", t("By a webhook")],
+          ["forge", t("In a forge")],
+          ["linear", t("In Linear")],
         ]}
         value={form.kind}
         onValue={(kind) => edit({ kind })}
       />
-      {form.kind === "schedule" ? (
-        <ScheduleFields form={form} edit={edit} />
+      {mayChoose ? (
+        <Fields form={form} edit={edit} />
       ) : (
-        <p className="text-soft">{t("Each signed request to its URL starts a run. Codex gets the body as data.")}</p>
+        <Caution>{t("Only an admin can choose this trigger.")}</Caution>
       )}
     </>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Automation } from "../../protocol/automations.ts";
 import { t } from "../language/text.ts";
 import { CopyField } from "../ui/copy-field.tsx";
 
@@ -11,14 +12,26 @@ export function Copyable({ label, value }: { label: string; value: string }): Re
   );
 }
 
+type SecretProps = Pick<Automation, "url" | "trigger"> & { secret: string | null };
+
 /** What a webhook's sender needs. */
-export function WebhookSecret({ url, secret }: { url: string | null; secret: string | null }): ReactNode {
+export function WebhookSecret({ url, secret, trigger }: SecretProps): ReactNode {
+  const isForge = trigger.kind === "forge";
   return (
     <>
+      {isForge && (
+        <p>
+          {t(
+            "A GitHub App needs nothing more. If the forge is connected with a token, add a webhook to the repository, for comments, pull requests, reviews, check runs and statuses:",
+          )}
+        </p>
+      )}
       {url && <Copyable label={t("Webhook URL")} value={url} />}
       {secret && <Copyable label={t("Signing secret")} value={secret} />}
       <p className="text-soft">
-        {t("Copy the secret now: it is shown only this once. Sign each request as Standard Webhooks describes.")}
+        {isForge
+          ? t("Copy the secret now: it is shown only this once.")
+          : t("Copy the secret now: it is shown only this once. Sign each request as Standard Webhooks describes.")}
       </p>
     </>
   );

@@ -1,4 +1,5 @@
-import type { Run, Trigger } from "../../protocol/automations.ts";
+import type { Automation, Run, Trigger } from "../../protocol/automations.ts";
+import { bareUrl } from "../../protocol/repositories.ts";
 import { language } from "../language/language.ts";
 import { t } from "../language/text.ts";
 import type { Status } from "../ui/status.tsx";
@@ -11,6 +12,7 @@ export const RUN_STATUSES: Record<Run["status"], Status> = {
   failed: { tone: "bad", label: t("Failed") },
   skipped: { tone: "stopped", label: t("Skipped") },
   cancelled: { tone: "stopped", label: t("Cancelled") },
+  refused: { tone: "stopped", label: t("Refused @run") },
 };
 
 const WEEKDAY = new Intl.DateTimeFormat(language, { weekday: "long", timeZone: "UTC" });
@@ -18,8 +20,26 @@ const WEEKDAY = new Intl.DateTimeFormat(language, { weekday: "long", timeZone: "
 /** 1 January 2023 was a Sunday, which cron counts as 0. */
 export const weekdayName = (weekday: string): string => WEEKDAY.format(Date.UTC(2023, 0, 1 + Number(weekday)));
 
-export function describeTrigger(trigger: Trigger): string {
-  if (trigger.kind === "webhook") return t("When its webhook is called");
+export function describeTrigger({ trigger, repository }: Automation): string {
+  switch (trigger.kind) {
+    case "schedule":
+      return describeSchedule(trigger);
+    case "webhook":
+      return t("When its webhook is called");
+    case "forge":
+      return [
+        t("When it is mentioned in {repository}", { repository: bareUrl(repository ?? "").replace(/^.*?\/\//, "") }),
+        ...(trigger.reviewsOnOpening ? [t("reviews new pull requests")] : []),
+        ...(trigger.followUps > 0 ? [t("follows up once|follows up {count} times", { count: trigger.followUps })] : []),
+      ].join(" · ");
+    case "linear":
+      return trigger.team
+        ? t("When it is asked in Linear's team {key}", { key: trigger.team })
+        : t("When it is asked in Linear");
+  }
+}
+
+function describeSchedule(trigger: Trigger & { kind: "schedule" }): string {
   const { repeat, minute, time, weekday, cron } = scheduleOf(trigger.cron);
   const zone = trigger.timeZone;
   switch (repeat) {

@@ -13,8 +13,8 @@ import { Segments } from "../ui/segments.tsx";
 const GITHUB = "https://github.com";
 
 const TOKEN_HINTS: Record<ForgeKind, string> = {
-  github: t("It needs to write contents and pull requests, and to read checks, statuses and actions."),
-  gitea: t("It needs the scopes write:repository, read:issue and read:user."),
+  github: t("It needs to write contents, issues and pull requests, and to read checks, statuses and actions."),
+  gitea: t("It needs the scopes write:repository, write:issue and read:user."),
 };
 
 type Closing = { onClose(): void };

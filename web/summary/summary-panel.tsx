@@ -80,6 +80,11 @@ function Facts({ task }: { task: Task }): ReactNode {
           {t("Started by the automation {name}", { name: task.automation.name })}
         </Source>
       )}
+      {task.isUntrusted && (
+        <p className="text-xs text-soft">
+          {t("Its code is from a fork, so it has no secrets and no network, and is never pushed.")}
+        </p>
+      )}
       {task.forkedFrom && <ForkedFrom {...task.forkedFrom} />}
     </Part>
   );

@@ -1,14 +1,32 @@
-import { and, count, desc, eq, getTableColumns, gt, gte, inArray, isNotNull, lte, type SQL } from "drizzle-orm";
+import {
+  and,
+  count,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  gte,
+  inArray,
+  isNotNull,
+  isNull,
+  lte,
+  notInArray,
+  type SQL,
+  sql,
+} from "drizzle-orm";
 import { Run } from "../../protocol/automations.ts";
+import type { Problem } from "../../protocol/errors.ts";
 import { DAY, limits } from "../../protocol/limits.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
+import type { Thread } from "./asks.ts";
 import { type RunRow, runs } from "./object-tables.ts";
 
 export type Ending = Pick<Run, "status"> & Partial<Pick<Run, "problem" | "pull" | "task">>;
 
 const isWaiting = eq(runs.status, "waiting");
+const isRunning = eq(runs.status, "running");
 
-/** One automation's runs: those that wait, the one under way, and the newest of those that have ended. */
+/** One automation's runs: those that wait, those under way, and the newest of those that have ended. */
 export class History {
   readonly #db: ObjectDatabase;
 
@@ -18,7 +36,7 @@ export class History {
 
   list(limit: number): Run[] {
     // A thousand waiting events would not fit into memory.
-    const { event: _, ...columns } = getTableColumns(runs);
+    const { event: _, ask: __, ...columns } = getTableColumns(runs);
     return this.#db
       .select(columns)
       .from(runs)
@@ -36,16 +54,38 @@ export class History {
     return this.#count(isWaiting);
   }
 
-  get running(): RunRow | undefined {
-    return this.#first(eq(runs.status, "running"));
+  get running(): RunRow[] {
+    return this.#db.select().from(runs).where(isRunning).orderBy(runs.position).all();
   }
 
   get lastStarted(): RunRow | undefined {
     return this.#db.select().from(runs).where(isNotNull(runs.startedAt)).orderBy(desc(runs.startedAt)).limit(1).get();
   }
 
+  /** The oldest that waits, and that nothing under way is in the way of. */
   get next(): RunRow | undefined {
-    return this.#first(isWaiting);
+    if (this.#count(isRunning) >= limits.runsAtOnce) return undefined;
+    const busy = this.#db.select({ subject: runs.subject }).from(runs).where(isRunning);
+    return this.#first(and(isWaiting, notInArray(runs.subject, busy)));
+  }
+
+  /** Of the last day: those that were turned away, or could not be read. */
+  get refusals(): number {
+    const neverRan = and(inArray(runs.status, ["refused", "failed"]), isNull(runs.startedAt));
+    return this.#count(and(neverRan, gt(runs.createdAt, Date.now() - DAY)));
+  }
+
+  followUpsOf(subject: string): number {
+    const counts = notInArray(runs.status, ["refused", "skipped"]);
+    return this.#count(and(eq(runs.subject, subject), eq(runs.cause, "followUp"), counts));
+  }
+
+  lastTaskOf(subject: string): string | undefined {
+    const hasTask = and(eq(runs.subject, subject), isNotNull(runs.task));
+    return (
+      this.#db.select({ task: runs.task }).from(runs).where(hasTask).orderBy(desc(runs.position)).get()?.task ??
+      undefined
+    );
   }
 
   add(run: Pick<RunRow, "id" | "cause" | "status"> & Partial<RunRow>): RunRow {
@@ -60,18 +100,29 @@ export class History {
     return row;
   }
 
-  start(id: string, task: string): void {
-    this.#db.update(runs).set({ status: "running", task, startedAt: Date.now() }).where(eq(runs.id, id)).run();
+  note(id: string, change: Partial<RunRow>): void {
+    this.#db.update(runs).set(change).where(eq(runs.id, id)).run();
   }
 
   end(id: string, ending: Ending): void {
     this.#end(eq(runs.id, id), ending);
   }
 
-  cancelWaiting(): number {
-    const { waiting } = this;
-    this.#end(isWaiting, { status: "cancelled" });
-    return waiting;
+  /** A run whose result has not reached anybody has failed. */
+  noteUnanswered(id: string, problem: Problem): void {
+    const hasSucceeded = and(eq(runs.id, id), eq(runs.status, "succeeded"));
+    this.#db.update(runs).set({ status: "failed", problem }).where(hasSucceeded).run();
+  }
+
+  /** Gives, for each, where somebody waits for its answer. */
+  cancelWaiting(subject?: string): (Thread | null)[] {
+    const which = and(isWaiting, subject === undefined ? undefined : eq(runs.subject, subject));
+    const thread = sql`iif(${runs.ask} ->> '$.isSpoken', ${runs.ask} -> '$.thread', 'null')`.mapWith(
+      (text: string): Thread | null => JSON.parse(text),
+    );
+    const cancelled = this.#db.select({ thread }).from(runs).where(which).all();
+    this.#end(which, { status: "cancelled" });
+    return cancelled.map((run) => run.thread);
   }
 
   /** From when another may start, if at most `most` may in any 24 hours. */
@@ -103,19 +154,19 @@ export class History {
       : undefined;
   }
 
-  #end(which: SQL, ending: Ending): void {
+  #end(which: SQL | undefined, ending: Ending): void {
     this.#db
       .update(runs)
-      .set({ ...ending, event: null, endedAt: Date.now() })
+      .set({ ...ending, event: null, ask: null, endedAt: Date.now() })
       .where(which)
       .run();
   }
 
-  #first(which: SQL): RunRow | undefined {
+  #first(which: SQL | undefined): RunRow | undefined {
     return this.#db.select().from(runs).where(which).orderBy(runs.position).limit(1).get();
   }
 
-  #count(which: SQL): number {
+  #count(which: SQL | undefined): number {
     return this.#db.select({ total: count() }).from(runs).where(which).get()?.total ?? 0;
   }
 }

@@ -1,22 +1,19 @@
 import { hasRole } from "../../protocol/access.ts";
-import { type Automation, AutomationSpec } from "../../protocol/automations.ts";
+import { type Automation, AutomationSpec, hasSecret, isAsked } from "../../protocol/automations.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
-import { defaultSettings } from "../../protocol/presets.ts";
 import { audit } from "../audit/log.ts";
-import { type Member, requireOpen } from "../auth/access.ts";
+import type { Member } from "../auth/access.ts";
 import { browserOrigin, publicOrigin } from "../auth/origins.ts";
 import { type Bindings, database, type Http } from "../bindings.ts";
-import { publishedBuild } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { automationObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { retrying } from "../objects/transient.ts";
-import { changeSettings } from "../tasks/machine/settings.ts";
 import { seal } from "../vault/vault.ts";
 import { newSecret } from "../webhooks/signing.ts";
-import { settingsOf } from "./pursuit.ts";
+import { requireRunnable } from "./runnable.ts";
 import { deleteAutomation, describeAutomation, findAutomation, isAutomation, readAutomations } from "./store.ts";
 import { type AutomationRow, automations } from "./tables.ts";
 
@@ -46,13 +43,6 @@ async function requireOwn(visit: Visit): Promise<AutomationRow> {
   );
 }
 
-/** What would fail every run is refused now. */
-async function requireRunnable({ env, caller, params }: TeamVisit, spec: AutomationSpec): Promise<void> {
-  requireOpen(caller, spec.environment);
-  const { models } = await publishedBuild(env, params.team, spec.environment);
-  changeSettings(defaultSettings, settingsOf(spec), models);
-}
-
 async function announce({ env, http }: TeamVisit, row: AutomationRow): Promise<Automation> {
   await retrying(() => automationObject(env, row.team, row.id).nudge());
   return describeAutomation(env, row, publicOrigin(http));
@@ -71,8 +61,9 @@ export const automationHandlers = {
 
   async "POST /teams/:team/automations"(request) {
     const { env, http, caller, params, body: spec } = request;
-    await requireRunnable(request, spec);
-    if ((await readAutomations(env, params.team)).length >= limits.automations)
+    const others = await readAutomations(env, params.team);
+    const repository = await requireRunnable(request, spec, others);
+    if (others.length >= limits.automations)
       throw new SlipwayError("too_large", `A team can have ${limits.automations} automations.`, "Delete one first.");
     const secret = newSecret();
     const row: AutomationRow = {
@@ -83,12 +74,13 @@ export const automationHandlers = {
       pause: null,
       origin: browserOrigin(http),
       sealedSecret: await seal(env, params.team, secret),
+      repository,
       changedAt: Date.now(),
       createdAt: Date.now(),
     };
     await database(env).insert(automations).values(row);
     await audit(request, "automationAdded", spec.name);
-    return { ...(await announce(request, row)), secret: spec.trigger.kind === "webhook" ? secret : null };
+    return { ...(await announce(request, row)), secret: hasSecret(spec.trigger.kind) ? secret : null };
   },
 
   async "PATCH /teams/:team/automations/:automation"(request) {
@@ -104,9 +96,11 @@ export const automationHandlers = {
     if (words.length === 0) return announce(request, row);
     // Nobody sets work going under another's name.
     const isTakenOver = isResumed || changed.some((part) => part !== "name");
-    if (isTakenOver) await requireRunnable(request, spec);
+    const others = (await readAutomations(request.env, row.team)).filter(({ id }) => id !== row.id);
+    const repository = isTakenOver ? await requireRunnable(request, spec, others) : row.repository;
     const automation = await update(request, row, {
       ...(changed.length > 0 && { spec }),
+      ...(isTakenOver && { repository }),
       ...(isTakenOver && { owner: request.caller.person, origin: browserOrigin(request.http), changedAt: Date.now() }),
       ...(isResumed && { pause: null }),
       ...(isPaused && { pause: { at: Date.now(), problem: null } }),
@@ -136,7 +130,9 @@ export const automationHandlers = {
   },
 
   async "POST /teams/:team/automations/:automation/runs"(request) {
-    const { team, id } = await requireOwn(request);
+    const { team, id, spec } = await requireOwn(request);
+    if (isAsked(spec.trigger.kind))
+      throw new SlipwayError("wrong_state", "This automation runs when somebody asks it to.", "Mention Slipway there.");
     return unwrap(await automationObject(request.env, team, id).runNow());
   },
 

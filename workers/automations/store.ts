@@ -1,9 +1,11 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
-import type { Automation } from "../../protocol/automations.ts";
+import { type Automation, hasSecret } from "../../protocol/automations.ts";
 import { dueTimes } from "../../protocol/cron.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { automationObject } from "../objects/names.ts";
+import { type Outcome, unwrap } from "../objects/outcome.ts";
 import { retrying } from "../objects/transient.ts";
+import type { Signal } from "./asks.ts";
 import { type AutomationRow, automations } from "./tables.ts";
 
 const NEXT_RUNS = 3;
@@ -36,17 +38,30 @@ export async function pauseAutomation(env: Bindings, row: AutomationRow, pause: 
 }
 
 export async function describeAutomation(env: Bindings, row: AutomationRow, origin: string): Promise<Automation> {
-  const { id, team, spec, owner, pause, createdAt } = row;
+  const { id, team, spec, owner, pause, repository, createdAt } = row;
   const { trigger } = spec;
   const isScheduled = trigger.kind === "schedule" && !pause;
   return {
     ...spec,
-    ...(await automationObject(env, team, id).standing()),
+    ...(await automationObject(env, team, id).standing(spec.runsPerDay)),
     id,
     owner,
     pause,
     nextRuns: isScheduled ? dueTimes(trigger.cron, Date.now(), NEXT_RUNS, trigger.timeZone) : [],
-    url: trigger.kind === "webhook" ? `${origin}/api/v1/hooks/${team}/${id}` : null,
+    url: hasSecret(trigger.kind)
+      ? `${origin}/api/v1/${trigger.kind === "forge" ? "forge-" : ""}hooks/${team}/${id}`
+      : null,
+    repository,
     createdAt,
   };
+}
+
+/** Resolves once the signal is stored. */
+export async function handOver(
+  env: Bindings,
+  { team, id }: AutomationRow,
+  lane: string,
+  signal: Signal,
+): Promise<void> {
+  unwrap(await retrying<Outcome<void>>(() => automationObject(env, team, id).receive(lane, signal)));
 }

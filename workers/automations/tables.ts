@@ -14,6 +14,8 @@ export const automations = sqliteTable(
     /** Where its owner reached the web app, for the link in a pull request. */
     origin: text().notNull(),
     sealedSecret: text().notNull(),
+    /** With a forge as its trigger: the address of the repository, as the environment had it at the last change. */
+    repository: text(),
     /** Failures count from here: the last time that a person changed it. */
     changedAt: integer().notNull(),
     createdAt: integer().notNull(),

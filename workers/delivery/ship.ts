@@ -104,7 +104,8 @@ async function openPull(env: Bindings, { forge, repository }: Hosted, wish: Wish
   const client = await clientOf(env, forge, { repository });
   const open = await client.findPull(repository, branches.head);
   if (open) {
-    const isDraft = pullRequest === "draft" || (pullRequest !== "ready" && open.state === "draft");
+    const isChosen = !wish.keepsState && (pullRequest === "draft" || pullRequest === "ready");
+    const isDraft = (isChosen ? pullRequest : open.state) === "draft";
     return client.updatePull(repository, open, {
       title: title ?? open.title,
       body: withDescription(open.body, description),

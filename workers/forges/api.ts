@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { jsonBytes, limits } from "../../protocol/limits.ts";
+import { RateLimited } from "../http/rate-limited.ts";
 import { bounded } from "../models/edge-calls.ts";
 
 const REDIRECTS = 3;
@@ -95,10 +96,8 @@ export class ForgeApi {
     const reset =
       headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000;
     const seconds = Number(headers.get("retry-after")) || reset;
-    if (status === 429 || (status === 403 && (seconds !== false || /rate limit/i.test(said)))) {
-      const wait = `Try again in ${Math.max(1, Math.ceil((seconds || 0) / 60))} min.`;
-      return new SlipwayError("too_many_requests", `The rate limit of ${this.#host} is used up.`, wait);
-    }
+    if (status === 429 || (status === 403 && (seconds !== false || /rate limit/i.test(said))))
+      return new RateLimited(this.#host, seconds ? seconds * 1000 : undefined);
     if (status >= 500) return this.#unreachable(said);
     const hints: Record<number, string> = {
       401: "An admin has to connect the forge again, with a token that is valid.",

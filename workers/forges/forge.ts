@@ -1,9 +1,29 @@
 import { z } from "zod";
 import { type CiResult, Link, type Pull, type PullComment } from "../../protocol/delivery.ts";
 import type { ForgeRepository } from "../../protocol/forges.ts";
+import type { ForgeApi } from "./api.ts";
 
 /** `handle` is whatever the forge needs to change it, besides its number. */
-export type ForgePull = Pull & { title: string; body: string; head: string; handle: string };
+export type ForgePull = Pull & {
+  title: string;
+  body: string;
+  head: string;
+  handle: string;
+  author: ForgeUser | undefined;
+  branches: { head: string; base: string };
+  isFromFork: boolean;
+};
+
+export type ForgeUser = z.infer<typeof User>;
+export type ForgeIssue = z.infer<typeof IssueAnswer>;
+
+/** A comment below an issue or a pull request, or a review's own text. */
+export type Remark = z.infer<typeof RemarkAnswer>;
+
+export type NewReview = { commit: string; body: string; comments: { path: string; line: number; body: string }[] };
+
+/** Lines of a file that a pull request's diff shows. */
+export type Hunk = { path: string; first: number; last: number };
 
 export type PullText = { title: string; body: string; isDraft: boolean };
 
@@ -19,11 +39,27 @@ export type ForgeClient = {
   updatePull(repository: string, pull: ForgePull, text: PullText): Promise<ForgePull>;
   ci(repository: string, commit: string, withLogs: boolean): Promise<CiResult[]>;
   comments(repository: string, number: number): Promise<PullComment[]>;
+  /** The open one whose head this is. */
+  pullAt(repository: string, commit: string): Promise<ForgePull | undefined>;
+  hunks(repository: string, number: number): Promise<Hunk[]>;
+  /** A pull request is an issue too. */
+  readIssue(repository: string, number: number): Promise<ForgeIssue>;
+  readComment(repository: string, id: number): Promise<Remark>;
+  discussion(repository: string, number: number): Promise<Remark[]>;
+  postComment(repository: string, number: number, body: string): Promise<unknown>;
+  reviews(repository: string, number: number): Promise<Remark[]>;
+  reviewComments(repository: string, number: number, review: number): Promise<PullComment[]>;
+  /** It neither approves nor asks for changes. */
+  postReview(repository: string, number: number, review: NewReview): Promise<unknown>;
 };
 
 // The shapes that Gitea has taken over from GitHub.
 
 export const Account = z.object({ login: z.string() });
+
+export const User = z
+  .object({ id: z.number(), login: z.string(), type: z.string().optional() })
+  .transform(({ id, login, type }) => ({ id: String(id), login, isBot: type === "Bot" || id < 0 }));
 
 export const Repository = z
   .object({ full_name: z.string(), clone_url: z.string(), private: z.boolean() })
@@ -38,6 +74,9 @@ export const Text = z
 
 export const OptionalLink = Link.nullable().catch(null);
 
+/** A fork that has been deleted is null. */
+const Side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() });
+
 export const PullAnswer = z.object({
   number: z.number(),
   html_url: Link,
@@ -45,14 +84,31 @@ export const PullAnswer = z.object({
   merged_at: z.string().nullish(),
   title: z.string(),
   body: Text,
-  head: z.object({ ref: z.string(), sha: z.string() }),
+  user: User.nullish(),
+  head: Side,
+  base: Side,
 });
 
 export function pullOf(answer: z.infer<typeof PullAnswer>, isDraft: boolean, handle = ""): ForgePull {
-  const { number, html_url: url, title, body, head } = answer;
+  const { number, html_url: url, title, body, user, head, base } = answer;
   const [open, ended] = [isDraft ? "draft" : "open", answer.merged_at ? "merged" : "closed"] as const;
-  return { number, url, state: answer.state === "open" ? open : ended, title, body, head: head.sha, handle };
+  return {
+    number,
+    url,
+    state: answer.state === "open" ? open : ended,
+    title,
+    body,
+    head: head.sha,
+    handle,
+    author: user ?? undefined,
+    branches: { head: head.ref, base: base.ref },
+    isFromFork: !head.repo || head.repo.id !== base.repo?.id,
+  };
 }
+
+export const IssueAnswer = z
+  .object({ title: z.string(), body: Text, html_url: Link, pull_request: z.object({}).nullish() })
+  .transform(({ title, body, html_url: url, pull_request }) => ({ title, body, url, isPull: Boolean(pull_request) }));
 
 export const CommentAnswer = z.object({
   user: Account.nullish(),
@@ -63,6 +119,18 @@ export const CommentAnswer = z.object({
   path: z.string().nullish(),
   state: z.string().nullish(),
 });
+
+const timeOf = (answer: z.infer<typeof CommentAnswer>): number =>
+  Date.parse(answer.submitted_at ?? answer.created_at ?? "") || 0;
+
+export const RemarkAnswer = CommentAnswer.extend({ id: z.number(), user: User.nullish() }).transform((answer) => ({
+  id: answer.id,
+  author: answer.user ?? undefined,
+  body: answer.body,
+  url: answer.html_url,
+  at: timeOf(answer),
+  state: answer.state ?? null,
+}));
 
 const VERDICTS: Record<string, PullComment["verdict"]> = {
   APPROVED: "approved",
@@ -75,8 +143,7 @@ export function commentOf(answer: z.infer<typeof CommentAnswer>, line: number | 
   const { user, body, html_url: url, path = null, state } = answer;
   const verdict = VERDICTS[state ?? ""] ?? null;
   if (state === "PENDING" || (!body && !verdict)) return [];
-  const at = Date.parse(answer.submitted_at ?? answer.created_at ?? "") || 0;
-  return [{ author: user?.login ?? "", body, url, at, path, line, verdict }];
+  return [{ author: user?.login ?? "", body, url, at: timeOf(answer), path, line, verdict }];
 }
 
 const CI_STATES: Record<string, CiResult["state"]> = {
@@ -93,4 +160,23 @@ export const StatusAnswer = z.object({ context: z.string(), description: Text, t
 
 export function statusOf({ context, description, target_url }: z.infer<typeof StatusAnswer>, state: string): CiResult {
   return { name: context, state: ciStateOf(state), url: target_url, summary: description };
+}
+
+type CommonCalls = Pick<ForgeClient, "account" | "readIssue" | "readComment" | "postComment">;
+
+export const commonCalls = (api: ForgeApi): CommonCalls => ({
+  account: async () => (await api.call("/user", Account)).login,
+  readIssue: (repository, number) => api.call(`/repos/${repository}/issues/${number}`, IssueAnswer),
+  readComment: (repository, id) => api.call(`/repos/${repository}/issues/comments/${id}`, RemarkAnswer),
+  postComment: (repository, number, body) =>
+    api.call(`/repos/${repository}/issues/${number}/comments`, z.object({}), { method: "POST", body: { body } }),
+});
+
+/** Those in one file's part of a unified diff. */
+export function hunksOf(path: string, patch: string): Hunk[] {
+  return [...patch.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)].map(([, first, count = "1"]) => ({
+    path,
+    first: Number(first),
+    last: Number(first) + Number(count) - 1,
+  }));
 }

@@ -1,15 +1,21 @@
+import { parsePatch } from "diff";
 import { z } from "zod";
+import { limits } from "../../protocol/limits.ts";
+import { bounded } from "../models/edge-calls.ts";
 import { ForgeApi } from "./api.ts";
 import {
   Account,
   BranchNames,
   CommentAnswer,
   commentOf,
+  commonCalls,
   type ForgeClient,
   type ForgePull,
+  hunksOf,
   PullAnswer,
   type PullText,
   pullOf,
+  RemarkAnswer,
   Repository,
   StatusAnswer,
   statusOf,
@@ -18,10 +24,12 @@ import {
 const PAGE = "limit=50";
 
 /** Gitea has no drafts but by their titles. */
-const DRAFT = /^(WIP:|\[WIP\]) */i;
+export const DRAFT = /^(WIP:|\[WIP\]) */i;
 
-const Side = z.object({ repo_id: z.number() });
-const GiteaPull = PullAnswer.extend({ head: PullAnswer.shape.head.extend(Side.shape), base: Side });
+const GiteaPull = PullAnswer.transform((answer) =>
+  pullOf({ ...answer, title: answer.title.replace(DRAFT, "") }, DRAFT.test(answer.title)),
+);
+const Remarks = z.array(RemarkAnswer);
 
 const Statuses = z
   .object({ statuses: z.array(StatusAnswer.extend({ status: z.string() })).nullish() })
@@ -31,16 +39,15 @@ const Comments = z
   .array(CommentAnswer.extend({ position: z.number().optional(), resolver: Account.nullish() }))
   .transform((all) => all.flatMap((comment) => (comment.resolver ? [] : commentOf(comment, comment.position || null))));
 
-const read = (answer: z.infer<typeof GiteaPull>): ForgePull =>
-  pullOf({ ...answer, title: answer.title.replace(DRAFT, "") }, DRAFT.test(answer.title));
-
 const written = ({ title, body, isDraft }: PullText): object => ({ title: isDraft ? `WIP: ${title}` : title, body });
 
 export function gitea(url: string, token: string): ForgeClient {
   // Some of its lists have no link to the next page, and a server may make pages shorter than was asked.
   const api = new ForgeApi(`${url}/api/v1`, { authorization: `token ${token}` }, (_, page) => page.length > 0);
+  const openPulls = (repository: string): Promise<ForgePull[]> =>
+    api.list(`/repos/${repository}/pulls?state=open&${PAGE}`, z.array(GiteaPull));
   return {
-    account: async () => (await api.call("/user", Account)).login,
+    ...commonCalls(api),
     repositories: () => api.list(`/user/repos?${PAGE}`, z.array(Repository)),
     branches: (repository) =>
       api.list(
@@ -48,21 +55,13 @@ export function gitea(url: string, token: string): ForgeClient {
         BranchNames.nullable().transform((names) => names ?? []),
       ),
 
-    async findPull(repository, branch) {
-      const open = await api.list(`/repos/${repository}/pulls?state=open&${PAGE}`, z.array(GiteaPull));
-      const found = open.find(({ head, base }) => head.ref === branch && head.repo_id === base.repo_id);
-      return found && read(found);
-    },
-    readPull: async (repository, number) => read(await api.call(`/repos/${repository}/pulls/${number}`, GiteaPull)),
-    createPull: async (repository, text, branches) =>
-      read(
-        await api.call(`/repos/${repository}/pulls`, GiteaPull, {
-          method: "POST",
-          body: { ...written(text), ...branches },
-        }),
-      ),
-    updatePull: async (repository, { number }, text) =>
-      read(await api.call(`/repos/${repository}/pulls/${number}`, GiteaPull, { method: "PATCH", body: written(text) })),
+    findPull: async (repository, branch) =>
+      (await openPulls(repository)).find(({ branches, isFromFork }) => branches.head === branch && !isFromFork),
+    readPull: (repository, number) => api.call(`/repos/${repository}/pulls/${number}`, GiteaPull),
+    createPull: (repository, text, branches) =>
+      api.call(`/repos/${repository}/pulls`, GiteaPull, { method: "POST", body: { ...written(text), ...branches } }),
+    updatePull: (repository, { number }, text) =>
+      api.call(`/repos/${repository}/pulls/${number}`, GiteaPull, { method: "PATCH", body: written(text) }),
 
     ci: (repository, commit) => api.list(`/repos/${repository}/commits/${commit}/status?${PAGE}`, Statuses),
 
@@ -77,5 +76,29 @@ export function gitea(url: string, token: string): ForgeClient {
       );
       return [...reviews.flatMap((review) => commentOf(review)), ...others.flat()];
     },
+
+    pullAt: async (repository, commit) => (await openPulls(repository)).find(({ head }) => head === commit),
+    async hunks(repository, number) {
+      const response = await api.send(`/repos/${repository}/pulls/${number}.diff`);
+      const files = (await bounded(response, limits.forgeAnswerBytes).text()).split(/^(?=diff --git )/m);
+      return files.flatMap((file) => {
+        const [header] = parsePatch(file.split(/^@@/m, 1).join());
+        return hunksOf(header?.newFileName?.replace(/^b\//, "") ?? "", file);
+      });
+    },
+    discussion: (repository, number) => api.call(`/repos/${repository}/issues/${number}/comments`, Remarks),
+    reviews: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/reviews?${PAGE}`, Remarks),
+    reviewComments: (repository, number, review) =>
+      api.call(`/repos/${repository}/pulls/${number}/reviews/${review}/comments`, Comments),
+    postReview: (repository, number, { commit, body, comments }) =>
+      api.call(`/repos/${repository}/pulls/${number}/reviews`, z.object({}), {
+        method: "POST",
+        body: {
+          event: "COMMENT",
+          commit_id: commit,
+          body,
+          comments: comments.map(({ line, ...comment }) => ({ ...comment, new_position: line })),
+        },
+      }),
   };
 }

@@ -5,6 +5,7 @@ import { Link } from "../../protocol/delivery.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { GitHubApp, NewGitHubApp } from "../../protocol/forges.ts";
 import { newId, randomHex } from "../../protocol/ids.ts";
+import { isLoopback } from "../../protocol/start-command.ts";
 import { audit } from "../audit/log.ts";
 import { requireOperator } from "../auth/access.ts";
 import { browserOrigin } from "../auth/origins.ts";
@@ -28,6 +29,7 @@ const NAME_CHARACTERS = 34;
 const PERMISSIONS = {
   contents: "write",
   pull_requests: "write",
+  issues: "write",
   workflows: "write",
   actions: "read",
   checks: "read",
@@ -36,7 +38,10 @@ const PERMISSIONS = {
   members: "read",
 };
 
-type Registration = z.infer<typeof NewGitHubApp> & { origin: string };
+const EVENTS = ["issue_comment", "pull_request", "pull_request_review", "check_run", "status"];
+
+/** The App's id is chosen first, since the address for its events has it. */
+type Registration = z.infer<typeof NewGitHubApp> & { id: string; origin: string };
 type Purpose = { registration: Registration } | { app: string; account: Claim["account"] };
 
 /** A person's trip to GitHub. Only they can finish it, and only for the team that they began it in. */
@@ -79,11 +84,10 @@ async function findErrand({ env, params, caller }: Visit, state: string): Promis
   );
 }
 
-async function register(visit: Visit, { url, forAllTeams }: Registration, code: string): Promise<GitHubAppRow> {
+async function register(visit: Visit, { id, url, forAllTeams }: Registration, code: string): Promise<GitHubAppRow> {
   const { env, params, caller } = visit;
   if (forAllTeams) requireOperator(caller);
   const answer = await gitHubApi(url).call(`/app-manifests/${code}/conversions`, Registered, { method: "POST" });
-  const id = newId();
   const sealedSecrets = await seal(env, id, JSON.stringify(AppSecrets.parse(answer)));
   const row = {
     id,
@@ -104,7 +108,7 @@ export const gitHubAppHandlers = {
     const { http, params, caller, body } = request;
     if (body.forAllTeams) requireOperator(caller);
     const origin = browserOrigin(http);
-    const state = await begin(request, { registration: { ...body, origin } });
+    const state = await begin(request, { registration: { ...body, id: newId(), origin } });
     return { url: `${origin}/api/v1/teams/${params.team}/github-app-form?state=${state}` };
   },
 
@@ -114,7 +118,9 @@ export const gitHubAppHandlers = {
     const errand = await findErrand(request, query.state);
     if (!("registration" in errand))
       throw new SlipwayError("not_found", "This set-up registers no App.", "Begin it again.");
-    const { url, organisation, forAllTeams, origin } = errand.registration;
+    const { id, url, organisation, forAllTeams, origin } = errand.registration;
+    // GitHub refuses a manifest with an address that it could never reach.
+    const takesEvents = !isLoopback(origin) || isLoopback(url);
     const back = `${origin}/settings/forges`;
     const manifest = {
       name: `Slipway ${forAllTeams ? new URL(origin).hostname : (await readTeam(env, params.team)).name}`.slice(
@@ -127,6 +133,7 @@ export const gitHubAppHandlers = {
       request_oauth_on_install: true,
       public: forAllTeams,
       default_permissions: PERMISSIONS,
+      ...(takesEvents && { hook_attributes: { url: `${origin}/api/v1/github-hooks/${id}` }, default_events: EVENTS }),
     };
     const action = `${url}${organisation ? `/organizations/${organisation}` : ""}/settings/apps/new?state=${query.state}`;
     const nonce = randomHex(32);

@@ -8,10 +8,13 @@ import {
   CommentAnswer,
   ciStateOf,
   commentOf,
+  commonCalls,
   type ForgeClient,
+  hunksOf,
   OptionalLink,
   PullAnswer,
   pullOf,
+  RemarkAnswer,
   Repository,
   StatusAnswer,
   statusOf,
@@ -38,9 +41,12 @@ const CheckRuns = z.object({ check_runs: z.array(CheckRun) }).transform((page) =
 const Statuses = z
   .object({ statuses: z.array(StatusAnswer.extend({ state: z.string() })) })
   .transform(({ statuses }) => statuses.map((status) => statusOf(status, status.state)));
-const Comments = z
-  .array(CommentAnswer.extend({ line: z.number().nullish() }))
-  .transform((page) => page.flatMap((comment) => commentOf(comment, comment.line)));
+const LineComment = CommentAnswer.extend({ line: z.number().nullish() });
+const Comments = z.array(LineComment).transform((page) => page.flatMap((comment) => commentOf(comment, comment.line)));
+const Hunks = z
+  .array(z.object({ filename: z.string(), patch: Text }))
+  .transform((files) => files.flatMap(({ filename, patch }) => hunksOf(filename, patch)));
+const Remarks = z.array(RemarkAnswer);
 const Installed = z.object({ repositories: z.array(Repository) }).transform((page) => page.repositories);
 const Mutation = z.object({ errors: z.array(z.object({ message: z.string() })).optional() });
 
@@ -70,7 +76,7 @@ async function endOfLog(api: ForgeApi, repository: string, job: number): Promise
 export function gitHub(url: string, token: string, isInstallation: boolean): ForgeClient {
   const api = gitHubApi(url, token);
   return {
-    account: async () => (await api.call("/user", Account)).login,
+    ...commonCalls(api),
     repositories: () =>
       isInstallation
         ? api.list(`/installation/repositories?${PAGE}`, Installed)
@@ -140,5 +146,31 @@ export function gitHub(url: string, token: string, isInstallation: boolean): For
         await Promise.all(paths.map((path) => api.list(`/repos/${repository}/${path}?${PAGE}`, Comments)))
       ).flat();
     },
+
+    async pullAt(repository, commit) {
+      const pulls = await api.list(`/repos/${repository}/commits/${commit}/pulls?${PAGE}`, z.array(GitHubPull));
+      return pulls.find(({ head, state }) => head === commit && (state === "open" || state === "draft"));
+    },
+    hunks: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/files?${PAGE}`, Hunks),
+    discussion: (repository, number) => api.list(`/repos/${repository}/issues/${number}/comments?${PAGE}`, Remarks),
+    reviews: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/reviews?${PAGE}`, Remarks),
+    async reviewComments(repository, number, review) {
+      // The list of one review's comments has no line numbers.
+      const OfReview = z
+        .array(LineComment.extend({ pull_request_review_id: z.number().nullable() }))
+        .transform((page) => page.filter((comment) => comment.pull_request_review_id === review));
+      const own = await api.list(`/repos/${repository}/pulls/${number}/comments?${PAGE}`, OfReview);
+      return own.flatMap((comment) => commentOf(comment, comment.line));
+    },
+    postReview: (repository, number, { commit, body, comments }) =>
+      api.call(`/repos/${repository}/pulls/${number}/reviews`, z.object({}), {
+        method: "POST",
+        body: {
+          event: "COMMENT",
+          commit_id: commit,
+          body,
+          comments: comments.map((comment) => ({ ...comment, side: "RIGHT" })),
+        },
+      }),
   };
 }

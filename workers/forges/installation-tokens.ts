@@ -10,7 +10,12 @@ import { type ForgeRow, type GitHubAppRow, gitHubApps } from "./tables.ts";
 /** A token lasts an hour. One is handed out for this long, and a runner gets a new one after as long again. */
 export const TOKEN_PERIOD_MS = 20 * 60_000;
 
-export const AppSecrets = z.object({ pem: z.string(), client_secret: z.string() });
+export const AppSecrets = z.object({
+  pem: z.string(),
+  client_secret: z.string(),
+  /** An App that GitHub cannot send events to has none. */
+  webhook_secret: z.string().nullish(),
+});
 
 /** `fetch` can only read code. With a repository, a token has all of the App's permissions there and none elsewhere. */
 export type Grant = "fetch" | { repository: string };

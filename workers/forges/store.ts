@@ -29,6 +29,9 @@ export type Hosted = { forge: ForgeRow; repository: string };
 export const readForges = (env: Bindings, team: string): Promise<ForgeRow[]> =>
   database(env).select().from(forges).where(eq(forges.team, team)).orderBy(forges.reach);
 
+/** A forge's address, spelled in one way. */
+export const siteOf = (url: string): string => new URL(url).href.replace(/\/$/, "");
+
 export function describeForge({ id, kind, url, account, app, createdBy, createdAt }: ForgeRow): Forge {
   return { id, kind, url, account, app, createdBy, createdAt };
 }
@@ -44,7 +47,7 @@ export async function connectForge(visit: Visit, connecting: Connecting): Promis
     caller,
   } = visit;
   const { url, account, app } = connecting;
-  const reach = `${new URL(url).href.replace(/\/$/, "")}/${app ? `${account}/` : ""}`.toLowerCase();
+  const reach = `${siteOf(url)}/${app ? `${account}/` : ""}`.toLowerCase();
   if ((await readForges(env, team)).filter((other) => other.reach !== reach).length >= limits.forges)
     throw new SlipwayError("too_large", `A team can have ${limits.forges} forge connections.`, "Disconnect one first.");
   const blank = { sealedToken: null, app: null, installation: null };
@@ -62,7 +65,7 @@ export async function connectForge(visit: Visit, connecting: Connecting): Promis
 export function hostOf(connections: ForgeRow[], url: string): Hosted | undefined {
   const address = bareUrl(URL.parse(url)?.href ?? "");
   const forge = connections.findLast(({ reach }) => address.toLowerCase().startsWith(reach));
-  const repository = forge && address.slice(new URL(forge.url).href.replace(/\/?$/, "/").length);
+  const repository = forge && address.slice(`${siteOf(forge.url)}/`.length);
   return forge && repository && /^[\w.-]+\/[\w.-]+$/.test(repository) ? { forge, repository } : undefined;
 }
 

@@ -11,7 +11,7 @@ export const gitHubApps = sqliteTable("github_apps", {
   name: text().notNull(),
   page: text().notNull(),
   clientId: text().notNull(),
-  /** Its private key and its client secret, sealed for its own id. */
+  /** Its private key and its secrets, sealed for its own id. */
   sealedSecrets: text().notNull(),
 });
 

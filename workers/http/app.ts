@@ -19,10 +19,14 @@ import { environmentHandlers } from "../environments/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { runnerHandlers } from "../fleet/runner-routes.ts";
+import { forgeHookHandlers } from "../forge-events/hook.ts";
 import { forgeHandlers } from "../forges/routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
 import { judgingHandlers } from "../judging/routes.ts";
 import { ledgerHandlers } from "../ledger/routes.ts";
+import { linearHookHandlers } from "../linear/hook.ts";
+import { linearHandlers } from "../linear/routes.ts";
+import { linkedAccountHandlers } from "../linked-accounts/routes.ts";
 import { invitationHandlers } from "../members/invitations.ts";
 import { memberHandlers } from "../members/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
@@ -72,6 +76,10 @@ const handlers: Handlers = {
   ...chatHandlers,
   ...automationHandlers,
   ...hookHandlers,
+  ...forgeHookHandlers,
+  ...linearHookHandlers,
+  ...linearHandlers,
+  ...linkedAccountHandlers,
   ...coordinatorHandlers,
   ...attachmentHandlers,
   ...forkHandlers,

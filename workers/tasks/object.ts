@@ -40,7 +40,7 @@ import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
 import type { DeliveryEvent, TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
-import { newsOf, type Progress, progressOf } from "./progress.ts";
+import { newsOf, type Progress, progressOf, type Stint, stintOf } from "./progress.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
 import { wake } from "./waking.ts";
@@ -154,6 +154,11 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   progress(): Progress | "deleted" | undefined {
     if (this.isErased || (this.exists && this.state.task.deleted)) return "deleted";
     return this.exists ? progressOf(this.head(), this.journal) : undefined;
+  }
+
+  /** Nothing if it has been deleted. */
+  stint(firstTurn: number): Stint | undefined {
+    return this.isErased || this.state.task.deleted ? undefined : stintOf(this.head(), this.journal, firstTurn);
   }
 
   stream(request: ChannelRequest): Promise<Outcome<ReadableStream<Uint8Array>>> {
@@ -297,6 +302,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   protected override put(entry: NewEntry): void {
     super.put(entry);
     if (entry.body.kind === "check" && this.state.task.origin) this.agenda.schedule("report");
+    if (this.state.watcher && isFinishedMessage(entry)) this.agenda.ensure("report", LATER_MS);
     if (this.#isSearchDue || !isFinishedMessage(entry)) return;
     this.#isSearchDue = true;
     this.agenda.schedule("search", LATER_MS);
@@ -351,7 +357,8 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
 
   async #report(): Promise<void> {
     const { origin, automation } = this.state.task;
-    if (automation) await automationObject(this.env, this.team, automation.id).nudge();
+    for (const id of new Set([automation?.id, this.state.watcher]))
+      if (id) await automationObject(this.env, this.team, id).nudge();
     if (origin) await chatObject(this.env, this.team, origin.chat).taskChanged(origin.workflow);
   }
 

@@ -1,5 +1,6 @@
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import { SLIPWAY } from "../../protocol/values.ts";
+import { isFinishedMessage } from "../search/passages.ts";
 import type { Journal } from "../work/journal.ts";
 import { endedTurn } from "./history.ts";
 import { openingId, type TaskState } from "./machine/state.ts";
@@ -12,30 +13,52 @@ export type Progress = {
   isPrompted: boolean;
   /** Codex's part of it is over, and its checks have begun. */
   isChecking: boolean;
-  /** Once a person has opened a turn in an automation's task: the last turn before that. */
-  overtaken: Turn | undefined;
 };
 
-function overtakenTurn({ automation, turn }: Task, journal: Journal): Turn | undefined {
-  for (let number = 2; automation && number <= turn.number; number++) {
+/** A run's part of a task: the turn that it opened, and those that Slipway added to that. */
+export type Stint = {
+  task: Task;
+  /** Once somebody has opened a turn of their own: the last turn before that. */
+  overtaken: Turn | undefined;
+  hasChangedFiles: boolean;
+  /** The last thing that Codex has said. */
+  said: { id: string; text: string } | undefined;
+};
+
+export function stintOf(task: Task, journal: Journal, first: number): Stint {
+  const isAdded = (number: number): boolean => {
     const body = journal.find(openingId(number))?.body;
-    if (body?.kind === "message" && body.author.id !== SLIPWAY.id) return endedTurn(journal, number - 1);
-  }
-  return undefined;
+    return body?.kind === "message" && body.author.id === SLIPWAY.id;
+  };
+  let last = first;
+  while (isAdded(last + 1)) last += 1;
+  const turns = Array.from({ length: last - first + 1 }, (_, index) => endedTurn(journal, first + index));
+  const message = journal.newestItem("agentMessage", last);
+  return {
+    task,
+    overtaken: last < task.turn.number ? turns.at(-1) : undefined,
+    hasChangedFiles: turns.some((turn) => turn?.changes),
+    said:
+      message && message.turn >= first && isFinishedMessage(message)
+        ? { id: message.id, text: message.text }
+        : undefined,
+  };
 }
 
 export function progressOf(task: Task, journal: Journal): Progress {
   const opening = openingId(task.turn.number);
   const body = journal.find(opening)?.body;
   const isPrompted = body?.kind !== "message" || body.action === "prompt" || body.action === "goal";
-  return { task, isPrompted, isChecking: journal.hasSince(opening, "check"), overtaken: overtakenTurn(task, journal) };
+  return { task, isPrompted, isChecking: journal.hasSince(opening, "check") };
 }
 
 /** That one is told to look whenever this changes. */
-export function newsOf({ task }: TaskState): unknown {
+export function newsOf({ task, watcher }: TaskState): unknown {
   const { origin, automation, delivery, status, turn, requests, waitingFor, pause, tree, shared, owner, deleted } =
     task;
-  if (automation) return [status === "idle", turn.number, pause, delivery?.status, deleted];
   const asked = requests.map(({ id }) => id);
-  return origin && [status === "idle", turn.number, asked, waitingFor, pause, tree, shared, owner.id, deleted];
+  return [
+    (automation || watcher) && [status === "idle", turn.number, pause, delivery?.status, deleted],
+    origin && [status === "idle", turn.number, asked, waitingFor, pause, tree, shared, owner.id, deleted],
+  ];
 }

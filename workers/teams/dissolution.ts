@@ -6,6 +6,7 @@ import { builds } from "../builds/tables.ts";
 import { environments } from "../environments/tables.ts";
 import { enrolmentTokens, runners } from "../fleet/tables.ts";
 import { forges, gitHubApps } from "../forges/tables.ts";
+import { linearConnections } from "../linear/tables.ts";
 import { invitations } from "../members/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { buildObject, ledgerObject, listedObject, poolObject } from "../objects/names.ts";
@@ -27,6 +28,7 @@ export async function shutOut(env: Bindings, team: string): Promise<void> {
     db.delete(modelConnections).where(eq(modelConnections.team, team)),
     db.delete(forges).where(eq(forges.team, team)),
     db.delete(gitHubApps).where(eq(gitHubApps.team, team)),
+    db.delete(linearConnections).where(eq(linearConnections.team, team)),
     db.delete(storedValues).where(eq(storedValues.team, team)),
     db.delete(webhooks).where(eq(webhooks.team, team)),
     db.update(environments).set({ publishedBuild: null, nextRebuildAt: null }).where(eq(environments.team, team)),

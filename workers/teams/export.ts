@@ -11,6 +11,8 @@ import { environments } from "../environments/tables.ts";
 import { describeForge, readForges } from "../forges/store.ts";
 import { streamOf } from "../http/downloads.ts";
 import { ALL_TIME, usageCsv } from "../ledger/reports.ts";
+import { describeLinear, findLinearConnection } from "../linear/store.ts";
+import { readLinkedAccounts } from "../linked-accounts/store.ts";
 import { listMembers } from "../members/routes.ts";
 import { describeConnection } from "../models/connections.ts";
 import { modelConnections } from "../models/tables.ts";
@@ -56,6 +58,7 @@ async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
   const db = database(env);
   const { lender: _, ...settings } = await readTeam(env, team);
   const connections = await db.select().from(modelConnections).where(eq(modelConnections.team, team));
+  const linear = await findLinearConnection(env, team);
   yield json("team.json", {
     format: FORMAT,
     exportedAt: Date.now(),
@@ -65,6 +68,8 @@ async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
     environments: await db.select().from(environments).where(eq(environments.team, team)),
     values: await listTeamsValues(env, team),
     forges: (await readForges(env, team)).map(describeForge),
+    linear: linear ? describeLinear(linear) : null,
+    linkedAccounts: await readLinkedAccounts(env, team),
     // The rest of a receiver's URL is often a secret.
     webhooks: (await readWebhooks(env, team)).map((row) => ({ ...describeWebhook(row), url: new URL(row.url).origin })),
     ...(await teamObject(env, team).outline()),

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { automations } from "../automations/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { forges, gitHubApps } from "../forges/tables.ts";
+import { linearConnections } from "../linear/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { pushKeys } from "../push/tables.ts";
 import { providers } from "../sign-in/tables.ts";
@@ -14,6 +15,9 @@ const SEALED = [
   automations.sealedSecret,
   forges.sealedToken,
   gitHubApps.sealedSecrets,
+  linearConnections.sealedClientSecret,
+  linearConnections.sealedToken,
+  linearConnections.sealedWebhookSecret,
   modelConnections.sealedKey,
   modelConnections.sealedRefreshToken,
   providers.sealedSecret,

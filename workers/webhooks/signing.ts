@@ -2,6 +2,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import type { Bindings } from "../bindings.ts";
 import { digest } from "../ids.ts";
 import { unseal } from "../vault/vault.ts";
+import { hmac } from "./hmac.ts";
 import { describeWebhook } from "./store.ts";
 import type { WebhookRow } from "./tables.ts";
 
@@ -14,10 +15,7 @@ const TOLERANCE_SECONDS = 300;
 export const newSecret = (): string => PREFIX + crypto.getRandomValues(new Uint8Array(SECRET_BYTES)).toBase64();
 
 async function sign(secret: string, content: string): Promise<string> {
-  const bytes = Uint8Array.fromBase64(secret.slice(PREFIX.length));
-  const key = await crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-  const signature = await crypto.subtle.sign("HMAC", key, new TextEncoder().encode(content));
-  return `v1,${new Uint8Array(signature).toBase64()}`;
+  return `v1,${(await hmac(Uint8Array.fromBase64(secret.slice(PREFIX.length)), content)).toBase64()}`;
 }
 
 export async function signedHeaders(

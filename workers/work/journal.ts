@@ -113,8 +113,8 @@ export class Journal {
     return this.#newest(and(gte(entries.position, position), isUnfinished)).reverse();
   }
 
-  newestItem(type: string): Entry | undefined {
-    return this.#newest(sql`${entries.body} ->> '$.item.type' = ${type}`, 1)[0];
+  newestItem(type: string, lastTurn = Number.MAX_SAFE_INTEGER): Entry | undefined {
+    return this.#newest(and(sql`${entries.body} ->> '$.item.type' = ${type}`, lte(entries.turn, lastTurn)), 1)[0];
   }
 
   /** Whether an entry of this kind follows the one with `id`. */

@@ -1,8 +1,8 @@
 export const automations = {
   // The list
   Automations: "自动化",
-  "A prompt that runs on a schedule or when a webhook is called, each time in a new shared task.":
-    "按计划或在 Webhook 被调用时运行提示词，每次都在新的共享任务中进行。",
+  "Shared tasks that start on a schedule, for a webhook, or when somebody asks in a forge or in Linear.":
+    "按计划、由 Webhook 触发，或有人在代码托管平台或 Linear 中提出请求时启动的共享任务。",
   "None yet. One could update dependencies weekly, or look into each alert.":
     "还没有自动化。它可以每周更新依赖，或排查每一条告警。",
   "Add an automation": "添加自动化",
@@ -11,6 +11,7 @@ export const automations = {
   "Next run": "下次运行",
   "Last run": "上次运行",
   "At the next event": "收到下一个事件时",
+  "{time}, for the daily limit": "{time}（受每日上限限制）",
   "{count} run waits|{count} runs wait": "{count} 次运行在等待",
   "It paused itself after {count} failed runs in a row. Resume it once the cause is fixed:":
     "连续 {count} 次运行失败，已自动暂停。请排除以下原因后再继续：",

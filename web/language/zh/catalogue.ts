@@ -1,4 +1,5 @@
 import { accounting } from "./accounting.ts";
+import { asking } from "./asking.ts";
 import { automations } from "./automations.ts";
 import { chats } from "./chats.ts";
 import { composer } from "./composer.ts";
@@ -38,6 +39,7 @@ export const chinese = {
   ...environments,
   ...chats,
   ...automations,
+  ...asking,
   ...status,
   ...webhooks,
 };

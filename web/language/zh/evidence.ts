@@ -118,10 +118,10 @@ export const evidence = {
   "Attempt {number} of {count}": "第 {number} 次尝试，共 {count} 次",
   "Open the reviewed task": "打开被审查的任务",
   "This task is a review, which changes nothing.": "此任务是一次审查，不会更改任何内容。",
-  "It needs to write contents and pull requests, and to read checks, statuses and actions.":
-    "它需要内容和拉取请求的写权限，以及检查、状态和 Actions 的读权限。",
-  "It needs the scopes write:repository, read:issue and read:user.":
-    "它需要 write:repository、read:issue 和 read:user 权限。",
+  "It needs to write contents, issues and pull requests, and to read checks, statuses and actions.":
+    "它需要内容、议题和拉取请求的写权限，以及检查、状态和 Actions 的读权限。",
+  "It needs the scopes write:repository, write:issue and read:user.":
+    "它需要 write:repository、write:issue 和 read:user 权限。",
   "Connect with a token": "用令牌连接",
   Connect: "连接",
   Forge: "代码托管平台",

@@ -32,6 +32,8 @@ export const problems: Record<ErrorCode, string> = {
   push_refused: "远程仓库拒绝了推送",
   forge_refused: "代码托管平台拒绝了请求",
   forge_unreachable: "无法连接代码托管平台",
+  linear_refused: "Linear 拒绝了请求",
+  linear_unreachable: "无法连接 Linear",
   too_large: "内容超出大小限制",
   branch_unknown: "找不到该分支",
   secret_leaked: "安装密钥留在了磁盘上",

@@ -29,6 +29,7 @@ export type TaskSeed = Origin & {
   location: Location;
   shared?: boolean;
   isLimited?: boolean;
+  watcher?: string | undefined;
   action?: Delegation["action"];
 } & Partial<Pick<TaskState["task"], "title" | "origin" | "automation" | "ownChecks" | "checkRetries" | "attempts">>;
 
@@ -140,6 +141,7 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
     ...initialState(seed, particulars, facts.now),
     isLimited,
     awaitsAdmission: isLimited,
+    watcher: seed.watcher,
     timeoutAt: timeoutOf(message, facts.now),
   };
   const entries = [messageEntry(openingId(1), 1, seed.action ?? (message.review ? "review" : "prompt"), message)];

@@ -8,6 +8,7 @@ import { verdictOf } from "../../../protocol/verdict.ts";
 import { unknownTask } from "../../auth/refusals.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
 import { attentionOf } from "./attention.ts";
+import { automate } from "./automation.ts";
 import { deliver, deliveryOf, endDelivery, notePull, notePushed, resolveConflicts } from "./delivery.ts";
 import { checksOf, commandsOf, noteEdit, noteFiles } from "./evidence.ts";
 import { changeGoal, clearGoal, noteProgress, refuseGoalInPlanMode, setGoal } from "./goals.ts";
@@ -48,6 +49,7 @@ const rules: Rules = {
     startTurn(draft, { action, message: { ...messageFrom(draft, sender, prompt), attachments } });
     follow(draft, sender.author);
   },
+  automate,
   editQueued: (draft, { author, message, prompt, position }) => editQueued(draft, author, message, prompt, position),
   deleteQueued: (draft, { message }) => take(draft, message),
   sendQueued: (draft, { message }) => sendQueued(draft, message),

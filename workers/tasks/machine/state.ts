@@ -78,6 +78,8 @@ export type TaskState = {
   /** The branch that was asked for; null for the remote's default. */
   requestedBranch: string | null;
   pin?: Pin | undefined;
+  /** The automation that answers people elsewhere with what this task does. */
+  watcher?: string | undefined;
   /** When the timeout of the newest turn is up. */
   timeoutAt?: number | undefined;
   hasTimedOut?: boolean;
@@ -107,6 +109,8 @@ export type Shipment = Omit<NewDelivery, "leaveOut" | "goal"> & {
   address: string | null;
   id: string;
   link: string;
+  /** A pull request that is open stays a draft, or ready, as people have left it. */
+  keepsState?: boolean;
 };
 
 /** What a task hears of its delivery. */
@@ -136,6 +140,16 @@ export type Sender = Pick<Message, "author" | "id" | "options"> & { address?: st
 export type Delegation = Pick<Message, "prompt" | "attachments"> &
   Pick<Task, "ownChecks"> & { action: "prompt" | "open"; settings: SettingsChange };
 
+export type AutomatedTurn = {
+  prompt: string;
+  automation: string;
+  /** Where the automation works, and with which rights at most. */
+  bounds: { environment: string; sandbox: Task["settings"]["permissions"]["sandbox"] };
+  willPush: boolean;
+  /** The commit that has to be the last one pushed. */
+  onlyAt: string | undefined;
+};
+
 export type TaskCommand = Sender &
   (
     | ({ type: "message"; mode: "queue" | "steer" } & Pick<
@@ -143,6 +157,7 @@ export type TaskCommand = Sender &
         "prompt" | "attachments" | "references" | "mentions"
       >)
     | ({ type: "delegate" } & Delegation)
+    | ({ type: "automate" } & AutomatedTurn)
     | { type: "editQueued"; message: string; prompt?: string; position?: number }
     | { type: "deleteQueued"; message: string }
     | { type: "sendQueued"; message: string }
@@ -154,7 +169,7 @@ export type TaskCommand = Sender &
     | { type: "check"; asPartOfLast?: boolean }
     | { type: "review"; target: ReviewTarget }
     | { type: "resolveConflicts" }
-    | ({ type: "deliver"; link: string } & NewDelivery)
+    | ({ type: "deliver" } & Pick<Shipment, "link" | "keepsState"> & NewDelivery)
     | ({ type: "setGoal" } & NewGoal)
     | ({ type: "changeGoal" } & GoalChange)
     | { type: "clearGoal" }
