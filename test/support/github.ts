@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
 import type http from "node:http";
 import { text } from "node:stream/consumers";
 import { jwtVerify } from "jose";
@@ -8,7 +8,7 @@ import { readDescriptions } from "./github-description.ts";
 
 /** Fewer than any client asks for, so that every list has pages. */
 const PAGE = 2;
-const CLIENT = { id: "Iv1.client", secret: "client-secret" };
+const CLIENT = { id: "Iv1.client", secret: "client-secret", webhookSecret: "webhook-secret" };
 
 class Refusal extends Error {
   readonly status: number;
@@ -30,6 +30,8 @@ export class GitHub extends GitServer {
   /** Where a request or an answer departed from a description. */
   readonly faults: string[] = [];
   readonly pulls = [];
+  readonly issues = [];
+  readonly calls: { route: string; at: number }[] = [];
   readonly news = { runs: [], statuses: [], reviews: [], lineComments: [], comments: [], log: "" };
   /** `admins` own the account, and `members` can only see the installation. */
   readonly installations: { id: number; account: string; admins: string[]; members: string[] }[] = [];
@@ -37,7 +39,7 @@ export class GitHub extends GitServer {
   visitor = { login: "", installation: 0 };
   manifest;
   /** By route: what happens to its next request. */
-  readonly mishaps = new Map<string, "dropAnswer" | "rateLimit">();
+  readonly mishaps = new Map<string, "dropAnswer" | "rateLimit" | "slowDown" | "refuse">();
   readonly #descriptions = readDescriptions();
   readonly #keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
   readonly #grants = new Map<string, Grant>();
@@ -58,6 +60,30 @@ export class GitHub extends GitServer {
     const token = `ghs_${randomUUID()}`;
     this.#grants.set(token, grant);
     return token;
+  }
+
+  /** Sends an event, by default as its App's webhook does. */
+  async send(
+    event: object,
+    { url = this.manifest.hook_attributes.url, secret = CLIENT.webhookSecret, asForm = false } = {},
+  ) {
+    const body = asForm ? String(new URLSearchParams({ payload: JSON.stringify(event) })) : JSON.stringify(event);
+    const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+    const headers = { "x-github-delivery": randomUUID(), "x-hub-signature-256": signature };
+    const response = await fetch(url, { method: "POST", headers, body });
+    return { status: response.status, ...(await response.json()) };
+  }
+
+  /** Adds to one of the lists of `news`, on an issue or a pull request. */
+  write(list: "comments" | "reviews" | "lineComments", number: number, fields: object) {
+    const id = Object.values(this.news).flat().length + 1;
+    const time = { [list === "reviews" ? "submitted_at" : "created_at"]: new Date().toISOString() };
+    this.news[list].push({ id, html_url: `${this.url}/issues/${number}#${id}`, ...time, ...fields });
+    return this.news[list].at(-1);
+  }
+
+  on(list: "comments" | "reviews" | "lineComments", number: number | string) {
+    return this.news[list].filter(({ id, html_url }) => !id || html_url.includes(`/${number}#`));
   }
 
   #reaches({ owner, repositories }: Grant, name: string): boolean {
@@ -128,6 +154,7 @@ export class GitHub extends GitServer {
       json(status, this.#descriptions.map((each) => each.answer(route, status, value)).at(-1), headers);
 
     const mishap = this.mishaps.get(route);
+    this.calls.push({ route, at: Date.now() });
     this.mishaps.delete(route);
     const headers = {};
     const page = (items) => {
@@ -138,6 +165,9 @@ export class GitHub extends GitServer {
     try {
       const reset = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.round(Date.now() / 1000) + 590) };
       if (mishap === "rateLimit") throw new Refusal(403, "API rate limit exceeded", reset);
+      if (mishap === "slowDown")
+        throw new Refusal(403, "You have exceeded a secondary rate limit", { "retry-after": "2" });
+      if (mishap === "refuse") throw new Refusal(403, "Resource not accessible by integration");
       const bearer = request.headers.authorization?.replace("Bearer ", "");
       const grant = this.#grants.get(bearer);
       const { owner, repo, ...params } = asked.match(pattern(route)).groups ?? {};
@@ -155,9 +185,8 @@ export class GitHub extends GitServer {
         query,
         page,
       });
-      return mishap === "dropAnswer"
-        ? response.destroy()
-        : reply(request.method === "POST" ? 201 : 200, value, headers);
+      const status = request.method === "POST" && !route.endsWith("/reviews") ? 201 : 200;
+      return mishap === "dropAnswer" ? response.destroy() : reply(status, value, headers);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return reply(error.status, { message: error.message }, error.headers);
@@ -172,8 +201,8 @@ export class GitHub extends GitServer {
   #pull({ name, head, base, ...pull }) {
     return {
       ...pull,
-      head: { ref: head, sha: git(this.#repositories.get(name).url, "rev-parse", head) },
-      base: { ref: base },
+      head: { ref: head, sha: git(this.#repositories.get(name).url, "rev-parse", head), repo: { id: 1 } },
+      base: { ref: base, repo: { id: 1 } },
     };
   }
 
@@ -187,6 +216,7 @@ export class GitHub extends GitServer {
         client_id: CLIENT.id,
         client_secret: CLIENT.secret,
         pem,
+        webhook_secret: this.manifest.hook_attributes ? CLIENT.webhookSecret : null,
       };
     },
     "POST /app/installations/{installation_id}/access_tokens": async ({ installation_id, bearer, body }) => {
@@ -237,8 +267,39 @@ export class GitHub extends GitServer {
     "GET /repos/{owner}/{repo}/commits/{ref}/check-runs": ({ page }) => ({ check_runs: page(this.news.runs) }),
     "GET /repos/{owner}/{repo}/commits/{ref}/status": ({ page }) => ({ statuses: page(this.news.statuses) }),
     "GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs": () => undefined,
-    "GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews": ({ page }) => page(this.news.reviews),
-    "GET /repos/{owner}/{repo}/pulls/{pull_number}/comments": ({ page }) => page(this.news.lineComments),
-    "GET /repos/{owner}/{repo}/issues/{issue_number}/comments": ({ page }) => page(this.news.comments),
+    "GET /repos/{owner}/{repo}/commits/{commit_sha}/pulls": ({ commit_sha, page }) =>
+      page(this.pulls.map((pull) => this.#pull(pull)).filter(({ head }) => head.sha === commit_sha)),
+    "GET /repos/{owner}/{repo}/pulls/{pull_number}/files": ({ name, pull_number, page }) => {
+      const { head, base } = this.pulls[pull_number - 1];
+      const diff = (...args) => git(this.#repositories.get(name).url, "diff", `${base}...${head}`, ...args);
+      return page(diff("--name-only").split("\n")).map((filename) => ({
+        filename,
+        patch: diff("--", filename).replace(/^.*?(?=@@)/s, ""),
+      }));
+    },
+    "GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews": ({ pull_number, page }) =>
+      page(this.on("reviews", pull_number)),
+    "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews": ({
+      pull_number,
+      body: { body, commit_id, comments },
+    }) => {
+      const review = this.write("reviews", pull_number, { body, commit_id, state: "COMMENTED" });
+      for (const comment of comments)
+        this.write("lineComments", pull_number, { ...comment, pull_request_review_id: review.id });
+      return review;
+    },
+    "GET /repos/{owner}/{repo}/pulls/{pull_number}/comments": ({ pull_number, page }) =>
+      page(this.on("lineComments", pull_number)),
+    "GET /repos/{owner}/{repo}/issues/comments/{comment_id}": ({ comment_id }) =>
+      this.news.comments.find(({ id }) => id === Number(comment_id)),
+    "GET /repos/{owner}/{repo}/issues/{issue_number}": ({ issue_number }) => {
+      const pull = this.pulls[issue_number - 1];
+      if (pull) return { title: pull.title, body: pull.body, html_url: pull.html_url, pull_request: {} };
+      return this.issues.find(({ number }) => number === Number(issue_number));
+    },
+    "GET /repos/{owner}/{repo}/issues/{issue_number}/comments": ({ issue_number, page }) =>
+      page(this.on("comments", issue_number)),
+    "POST /repos/{owner}/{repo}/issues/{issue_number}/comments": ({ issue_number, body }) =>
+      this.write("comments", issue_number, body),
   };
 }

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { limits } from "../../protocol/limits.ts";
 import { gate, hang, httpError, run, type Step, say } from "../../runner/scripted/steps.ts";
+import { addAutomation } from "../support/automations.ts";
 import { postEvent } from "../support/events.ts";
 import { git, Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
@@ -16,18 +17,9 @@ const environment = await install.publish(remote, { checks: ["test ! -e broken"]
 async function automate(steps: Step[], spec = {}, by = admin) {
   const script = install.model.script(steps);
   const body = { name: script.prompt, environment, prompt: script.prompt, trigger: { kind: "webhook" }, ...spec };
-  const { id, url, secret } = await by.call("POST /teams/:team/automations", { body });
-  const about = (route: string, input = {}, caller = admin) =>
-    caller.call(route.replace(/ |$/, " /teams/:team/automations/:automation"), { automation: id, ...input });
-  const runs = async () => (await about("GET /runs", { query: { limit: 1000 } })).runs.toReversed();
-  const read = async () =>
-    (await admin.call("GET /teams/:team/automations")).automations.find((each) => each.id === id);
-  const post = (event: string, signing = {}) => postEvent(url, event, { key: secret, ...signing });
-  async function reaches(...statuses: string[]) {
-    await expect.poll(async () => (await runs()).map(({ status }) => status), { timeout: 80_000 }).toEqual(statuses);
-    return runs();
-  }
-  return { id, url, script, about, runs, read, post, reaches };
+  const added = await addAutomation(by, body, admin);
+  const post = (event: string, signing = {}) => postEvent(added.url, event, { key: added.secret, ...signing });
+  return { ...added, script, post };
 }
 
 // The other tests run while these wait for their minute.

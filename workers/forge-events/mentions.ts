@@ -33,5 +33,5 @@ export function focusIn(request: string): string | undefined {
 /** A model's Markdown that notifies nobody. A joiner, which has no width, follows each @ outside code. */
 export const withoutMentions = (markdown: string): string =>
   contained(markdown, (line) =>
-    line.replace(/(\\.|(`+).*?\2|https?:\S+)|(?<!\w)@(?=\w)/g, (_, kept?: string) => kept ?? "@\u2060"),
+    line.replace(/(\\`|(`+).*?\2|https?:\S+)|(?<!\w)@(?=\w)/g, (_, kept?: string) => kept ?? "@\u2060"),
   );

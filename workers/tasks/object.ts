@@ -302,7 +302,8 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   protected override put(entry: NewEntry): void {
     super.put(entry);
     if (entry.body.kind === "check" && this.state.task.origin) this.agenda.schedule("report");
-    if (this.state.watcher && isFinishedMessage(entry)) this.agenda.ensure("report", LATER_MS);
+    if (entry.body.kind === "item" && isFinishedMessage(entry) && this.state.watcher)
+      this.agenda.ensure("report", LATER_MS);
     if (this.#isSearchDue || !isFinishedMessage(entry)) return;
     this.#isSearchDue = true;
     this.agenda.schedule("search", LATER_MS);
