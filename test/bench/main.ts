@@ -11,6 +11,7 @@ import { followUp } from "./benchmarks/follow-up.ts";
 import { installed, proxy } from "./benchmarks/installed.ts";
 import { interfaces } from "./benchmarks/interfaces.ts";
 import { journal } from "./benchmarks/journal.ts";
+import { mentions } from "./benchmarks/mentions.ts";
 import { move } from "./benchmarks/move.ts";
 import { runc } from "./benchmarks/runc.ts";
 import { scripts } from "./benchmarks/scripts.ts";
@@ -31,6 +32,7 @@ const benchmarks: Record<string, Benchmark> = {
   "follow-up": followUp,
   chat,
   scripts,
+  mentions,
   installed,
   proxy,
   fanout,

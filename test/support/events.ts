@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 
 type Signing = { key: string; delivery?: string; at?: Date };
@@ -14,5 +15,12 @@ export async function postEvent(
     "webhook-signature": new Webhook(key).sign(delivery, at, event),
   };
   const response = await fetch(url, { method: "POST", headers, body: event });
+  return { status: response.status, ...(await response.json()) };
+}
+
+/** Signed as GitHub and Gitea sign. */
+export async function postAsForge(url: string, secret: string, body: string) {
+  const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}` };
+  const response = await fetch(url, { method: "POST", headers, body });
   return { status: response.status, ...(await response.json()) };
 }

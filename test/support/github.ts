@@ -1,7 +1,8 @@
-import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
+import { generateKeyPairSync, randomUUID } from "node:crypto";
 import type http from "node:http";
 import { text } from "node:stream/consumers";
 import { jwtVerify } from "jose";
+import { postAsForge } from "./events.ts";
 import { git, type Remote } from "./git.ts";
 import { GitServer } from "./git-server.ts";
 import { readDescriptions } from "./github-description.ts";
@@ -63,15 +64,9 @@ export class GitHub extends GitServer {
   }
 
   /** Sends an event, by default as its App's webhook does. */
-  async send(
-    event: object,
-    { url = this.manifest.hook_attributes.url, secret = CLIENT.webhookSecret, asForm = false } = {},
-  ) {
-    const body = asForm ? String(new URLSearchParams({ payload: JSON.stringify(event) })) : JSON.stringify(event);
-    const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
-    const headers = { "x-github-delivery": randomUUID(), "x-hub-signature-256": signature };
-    const response = await fetch(url, { method: "POST", headers, body });
-    return { status: response.status, ...(await response.json()) };
+  send(event: object, { url = this.manifest.hook_attributes.url, secret = CLIENT.webhookSecret, asForm = false } = {}) {
+    const json = JSON.stringify(event);
+    return postAsForge(url, secret, asForm ? String(new URLSearchParams({ payload: json })) : json);
   }
 
   /** Adds to one of the lists of `news`, on an issue or a pull request. */

@@ -43,6 +43,10 @@ export class Linear {
     this.#server.close().closeAllConnections();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   addIssue(title: string, description: string | null = null, key = "ENG") {
     const identifier = `${key}-${this.#issues.size + 1}`;
     const issue = {

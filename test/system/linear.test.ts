@@ -21,7 +21,7 @@ const environment = await install.publish(github.add("acme/app", new Remote({ "a
 const MEMBER = { id: "member", name: "A member", email: "member@example.test" };
 const GUEST = { id: "guest", name: "A guest", email: "guest@example.test" };
 const spec = { name: "Linear", environment, trigger: { kind: "linear", team: "eng" }, delivers: "ready" };
-let automation;
+let automation: Awaited<ReturnType<typeof addAutomation>>;
 
 const ends = (session, type, body) =>
   expect.poll(session.last).toMatchObject({ type, body: expect.stringMatching(body) });
