@@ -22,6 +22,7 @@ export const limits = {
   runsAtOnce: 5,
   followUps: 10,
   refusalsPerDay: 100,
+  refusalsPerAccount: 10,
   quotedCharacters: 30_000,
   answerCharacters: 30_000,
   eventAgeMs: 7 * DAY,

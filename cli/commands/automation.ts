@@ -87,7 +87,7 @@ async function add(name: string, argument: string | undefined, flags: SpecFlags)
   };
   const added = await (argument === undefined && isAsked(trigger.kind) ? send() : withPrompt(argument, send));
   if (trigger.kind === "forge")
-    progress("Unless a GitHub App serves the repository, add a webhook there with this URL and secret.");
+    progress("Unless a GitHub App sends its events, give the repository a webhook with this URL and secret.");
   show(added, flags);
 }
 

@@ -18,6 +18,8 @@ ALTER TABLE `runs` ADD `source` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `subject` text DEFAULT '' NOT NULL;--> statement-breakpoint
 ALTER TABLE `runs` ADD `resumes` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `runs` ADD `turn` integer;--> statement-breakpoint
+ALTER TABLE `runs` ADD `ownTree` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `reported` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `isStopped` integer DEFAULT false NOT NULL;--> statement-breakpoint
-CREATE INDEX `runs_by_subject` ON `runs` (`subject`);
+CREATE INDEX `runs_by_subject` ON `runs` (`subject`);--> statement-breakpoint
+CREATE INDEX `runs_by_task` ON `runs` (`task`);

@@ -126,9 +126,11 @@ export class Mirrors {
     });
   }
 
-  /** A file as a branch had it at the last fetch. Nothing if it has no such file. */
-  fileOn(url: string, branch: string, file: string): Promise<string | undefined> {
-    return this.#inMirror(url, "cat-file", "blob", `refs/heads/${branch}:${file}`).catch(() => undefined);
+  /** A file as a branch had it at the last fetch, through any link. Nothing if it has no such file. */
+  async fileOn(url: string, branch: string, file: string): Promise<string | undefined> {
+    const args = ["--git-dir", this.directory(url), "cat-file", "--batch", "--follow-symlinks"];
+    const found = await this.#git({ args, input: Readable.from(`refs/heads/${branch}:${file}\n`) });
+    return /^\w+ blob \d+\n(.*)\n$/s.exec(found)?.[1];
   }
 
   /** For a ref that is neither a branch nor a tag, such as a pull request's. */

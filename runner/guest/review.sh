@@ -5,8 +5,9 @@ set -uo pipefail
 cd "$1" || exit
 kind=$2 name=$3 trusted=${5:+refs/remotes/origin/$5}
 new_files() { git ls-files -z --others --exclude-standard; }
-has_file() { if [[ $trusted ]]; then git cat-file -e "$trusted:$1" 2>/dev/null; else [[ -f $1 ]]; fi; }
-read_file() { if [[ $trusted ]]; then git cat-file blob "$trusted:$1"; else cat -- "$1"; fi; }
+trusted_blob() { git cat-file --batch-check='%(objecttype) %(objectname)' --follow-symlinks <<<"$trusted:${1#./}" | sed -n '1s/^blob //p'; }
+has_file() { if [[ $trusted ]]; then [[ $(trusted_blob "$1") ]]; else [[ -f $1 ]]; fi; }
+read_file() { if [[ $trusted ]]; then git cat-file blob "$(trusted_blob "$1")"; else cat -- "$1"; fi; }
 
 case $kind in
 commit)

@@ -17,6 +17,8 @@ export type Gitea = AsyncDisposable & {
   addUser(name: string, scopes: string): string;
   /** Calls its API with a token, as `call(token, "POST /user/repos", body)`. */
   call(token: string, route: string, body?: object): Promise<unknown>;
+  /** Signs in and sends a form of its pages, for what its API cannot do. */
+  submit(user: string, path: string, form: Record<string, string>): Promise<void>;
 };
 
 const settings = (home: string, port: number): string => `
@@ -92,6 +94,24 @@ export async function startGitea(): Promise<Gitea> {
       const text = await response.text();
       if (!response.ok) throw new Error(`${route}: ${response.status} ${text}`);
       return text && JSON.parse(text);
+    },
+    async submit(user, path, form) {
+      const cookies = new Map<string, string>();
+      async function visit(address: string, fields?: Record<string, string>): Promise<void> {
+        const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
+        const body = fields && new URLSearchParams({ ...fields, _csrf: cookies.get("_csrf") ?? "" });
+        const response = await fetch(url + address, {
+          method: body ? "POST" : "GET",
+          headers,
+          body,
+          redirect: "manual",
+        });
+        if (response.status >= 400) throw new Error(`${address}: ${response.status}`);
+        for (const cookie of response.headers.getSetCookie()) cookies.set(...cookie.split(/[=;]/, 2));
+      }
+      await visit("/user/login", { user_name: user, password: PASSWORD });
+      await visit("/");
+      await visit(path, form);
     },
     async [Symbol.asyncDispose]() {
       server.child.kill("SIGKILL");

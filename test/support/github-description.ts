@@ -7,6 +7,9 @@ const BLANKS = { string: "", integer: 0, number: 0, boolean: false, array: [] };
 /** GitHub's published description of its REST API, for one of its products. */
 export class Description {
   readonly #document;
+  /** Resolving and compiling a schema takes far longer than using it. */
+  readonly #resolutions = new Map();
+  readonly #parsers = new Map();
 
   constructor(file: string) {
     this.#document = JSON.parse(fs.readFileSync(file, "utf8"));
@@ -47,8 +50,13 @@ export class Description {
   }
 
   #resolved(node) {
-    if (Array.isArray(node)) return node.map((each) => this.#resolved(each));
     if (typeof node !== "object" || node === null) return node;
+    if (!this.#resolutions.has(node)) this.#resolutions.set(node, this.#resolve(node));
+    return this.#resolutions.get(node);
+  }
+
+  #resolve(node) {
+    if (Array.isArray(node)) return node.map((each) => this.#resolved(each));
     if (node.$ref)
       return this.#resolved(
         node.$ref
@@ -65,7 +73,9 @@ export class Description {
   }
 
   #parse(schema, value): void {
-    z.fromJSONSchema(schema, { defaultTarget: "openapi-3.0" }).parse(value);
+    if (!this.#parsers.has(schema))
+      this.#parsers.set(schema, z.fromJSONSchema(schema, { defaultTarget: "openapi-3.0" }));
+    this.#parsers.get(schema).parse(value);
   }
 
   #completed(schema, value) {

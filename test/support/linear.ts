@@ -18,6 +18,7 @@ export class Linear {
   /** What happens to its next requests. */
   readonly mishaps: ("dropAnswer" | "rateLimit" | "outage")[] = [];
   readonly tokens = new Set<string>();
+  readonly comments = new Map<string, { body: string; user: { id: string } }>();
   hookUrl = "";
   host = "";
   readonly #issues = new Map();
@@ -142,6 +143,7 @@ export class Linear {
         },
       },
     }),
+    comment: ({ id }) => this.comments.get(id),
     issueUpdate: ({ id, input }) => Object.assign(this.#issues.get(id), { state: input.stateId }) && { success: true },
     agentActivity: ({ id }) => this.#activities.has(id) && { id },
     agentActivityCreate: ({ input: { id, agentSessionId, content, ephemeral } }) => {

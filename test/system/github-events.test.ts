@@ -1,7 +1,8 @@
+import fs from "node:fs";
 import examples from "@octokit/webhooks-examples" with { type: "json" };
 import { afterAll, afterEach, expect, test } from "vitest";
-import { run, type Step, say } from "../../runner/scripted/steps.ts";
-import { hintOf } from "../../workers/forge-events/hints.ts";
+import { gate, run, type Step, say } from "../../runner/scripted/steps.ts";
+import { hintsOf } from "../../workers/forge-events/hints.ts";
 import { addAutomation } from "../support/automations.ts";
 import { git, Remote } from "../support/git.ts";
 import { GitHub } from "../support/github.ts";
@@ -77,7 +78,7 @@ const answered = (number, text) => expect.poll(() => answers(number).at(-1)).toM
 
 test("of all GitHub's published examples, only openings, reviews and failed CI are looked into", () => {
   const taken = examples.flatMap(({ name, examples: all }) =>
-    all.flatMap((event) => (hintOf(event) ? `${name}.${event.action} ${hintOf(event).type}` : [])),
+    all.flatMap((event) => hintsOf(event).map(({ type }) => `${name}.${event.action} ${type}`)),
   );
   expect([...new Set(taken)]).toEqual([
     "check_run.completed ciFailed",
@@ -86,7 +87,9 @@ test("of all GitHub's published examples, only openings, reviews and failed CI a
     "pull_request_review.submitted review",
   ]);
   const subscribed = taken.map((each) => each.split(".")[0]);
-  expect(github.manifest.default_events).toEqual(expect.arrayContaining([...subscribed, "issue_comment", "status"]));
+  expect(github.manifest.default_events).toEqual(
+    expect.arrayContaining([...subscribed, "issues", "issue_comment", "status"]),
+  );
 });
 
 test("an event that is unsigned, or about another installation or repository, is not looked into", async () => {
@@ -169,6 +172,45 @@ test("a failed check run and a review of its own pull request are followed up, a
   await answered(1, /Mended/);
   expect(await adds("succeeded", "succeeded")).toMatchObject([{ cause: "followUp" }, { cause: "followUp" }]);
   expect(git(remote.url, "ls-tree", "--name-only", pull.head)).toMatch(/one.*three.*two/s);
+});
+
+test("a push that fails is not called delivered, and the next request makes up for it", async () => {
+  const hook = `${remote.url}/hooks/pre-receive`;
+  fs.writeFileSync(hook, "#!/bin/sh\necho 'An internal rule.' >&2; exit 1", { mode: 0o755 });
+  await ask(1, [run("touch four.txt"), say("Added four.")]);
+  await answered(1, /Added four.*could not finish this \(push refused\).*were not pushed/s);
+  expect((await adds("failed"))[0].problem.message).toContain("An internal rule.");
+
+  fs.rmSync(hook);
+  await ask(1, [say("Again.")], "try again ");
+  await answered(1, /Again.*pull request #1/s);
+  await adds("succeeded");
+  expect(git(remote.url, "ls-tree", "--name-only", github.pulls[0].head)).toContain("four.txt");
+});
+
+test("requests on an issue and on its pull request take turns in their one task, and each is delivered", async () => {
+  const held = gate();
+  await ask(ISSUE, [held, say("First.")]);
+  await held.reached;
+  await ask(ISSUE, [run("touch five.txt")]);
+  await expect.poll(async () => (await automation.read()).waiting).toBe(1);
+  await ask(1, [run("touch six.txt")]);
+  await expect.poll(async () => (await automation.runs()).at(-1).status).toBe("running");
+  held.release();
+  const delivered = { pull: { number: 1 } };
+  expect(await adds("succeeded", "succeeded", "succeeded")).toMatchObject([{ pull: null }, delivered, delivered]);
+});
+
+test("a task that is made private says and pushes no more", async () => {
+  const held = gate();
+  await ask(ISSUE, [held, run("touch private.txt"), say("Private words.")]);
+  await held.reached;
+  const { task } = (await automation.runs()).at(-1);
+  await admin.call("PUT /teams/:team/tasks/:task/sharing", { task, body: { shared: false } });
+  held.release();
+  await answered(ISSUE, /made private/);
+  await adds("cancelled");
+  expect(answers(ISSUE).join()).not.toContain("Private words");
 });
 
 function open(branch: string, body: string) {

@@ -91,6 +91,17 @@ test("a delegated issue is started, shows progress and gets its pull request, an
   expect(next.outputs).toEqual(["b"]);
 });
 
+test("a mention within a thread is not taken for a delegation, and one for a review pushes nothing", async () => {
+  const script = install.model.script([run("touch d"), say("Looked.")]);
+  const issue = linear.addIssue("A thread");
+  linear.comments.set("reply", { body: `@slipway please review ${script.prompt}`, user: MEMBER });
+  const session = linear.begin(issue, MEMBER);
+  await linear.send({ ...session.event, agentSession: { ...session.event.agentSession, sourceCommentId: "reply" } });
+  await ends(session, "response", /Looked.*were not pushed/s);
+  await automation.adds("succeeded");
+  expect(issue.state).toBe("todo");
+});
+
 test("Stop ends the task and what waits behind it, delivers nothing, and is not obeyed twice", async () => {
   const held = gate();
   const issue = linear.addIssue("A question");

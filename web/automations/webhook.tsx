@@ -22,7 +22,7 @@ export function WebhookSecret({ url, secret, trigger }: SecretProps): ReactNode 
       {isForge && (
         <p>
           {t(
-            "A GitHub App needs nothing more. If the forge is connected with a token, add a webhook to the repository, for comments, pull requests, reviews, check runs and statuses:",
+            "A GitHub App that was registered at a public address sends its events by itself. Otherwise add a webhook to the repository, for issues, comments, pull requests, reviews, check runs and statuses:",
           )}
         </p>
       )}

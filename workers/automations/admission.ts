@@ -19,6 +19,10 @@ const refusals = {
   paused: { code: "wrong_state", message: "Slipway is paused here.", hint: "Ask again once an admin has resumed it." },
 } satisfies Record<string, Problem>;
 
+/** The forge, or Linear, may answer another time. */
+export const isPassing = ({ code }: SlipwayError): boolean =>
+  code.endsWith("_unreachable") || code === "too_many_requests";
+
 export async function admit({ env, automation }: Desk, heard: Heard & { type: "ask" }): Promise<Ask | Problem> {
   const { team, owner, spec, pause } = automation;
   const { from, thread, isSpoken } = heard;
@@ -30,7 +34,7 @@ export async function admit({ env, automation }: Desk, heard: Heard & { type: "a
   try {
     return { ...(await heard.plan()), thread, isSpoken, asker: member.person };
   } catch (error) {
-    if (error instanceof SlipwayError && error.code === "wrong_state") return problemOf(error);
+    if (error instanceof SlipwayError && !isPassing(error)) return problemOf(error);
     throw error;
   }
 }

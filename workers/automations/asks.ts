@@ -50,7 +50,7 @@ export type Heard = { key: string; thread: Thread } & (
       from: Outsider | null;
       isSpoken: boolean;
       source: NonNullable<Run["source"]>;
-      /** Called only for somebody who has the right. It throws `wrong_state` to refuse. */
+      /** Called only for somebody who has the right. What it throws is a refusal, unless that may pass. */
       plan(): Promise<Plan>;
     }
   | { type: "link"; from: Outsider; code: string }
@@ -71,7 +71,7 @@ export type Reply =
       /** Null unless it has changed files. */
       changes: { verdict: Verdict; pull: Pull | null; branch: string | null } | null;
     }
-  | { type: "reviewed"; link: string; commit: string; findings: Finding[]; isUntrusted: boolean };
+  | { type: "reviewed"; link: string; commit: string; summary: string; findings: Finding[]; isUntrusted: boolean };
 
 /** `id` is a UUID, by which a second try finds what the first has sent. */
 export type Letter<To extends Thread = Thread> = { id: string; thread: To; reply: Reply };

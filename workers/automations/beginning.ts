@@ -111,6 +111,7 @@ export async function resumeTask(desk: Desk, run: RunRow, id: string): Promise<n
     automation: automation.id,
     bounds: { environment: spec.environment, sandbox: spec.sandbox },
     willPush: mayPush(spec, run),
+    ownTree: run.ownTree,
     onlyAt: run.ask?.onlyAt,
   } as const;
   return unwrap(await taskObject(env, team, id).command(command, { key: run.id, fingerprint: "" })).turn ?? 1;

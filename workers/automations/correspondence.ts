@@ -6,12 +6,13 @@ import { idFor } from "../ids.ts";
 import { finishLinking } from "../linked-accounts/store.ts";
 import type { Reporter } from "../monitor/log.ts";
 import { problemShown } from "../objects/transient.ts";
-import { admit } from "./admission.ts";
+import { admit, isPassing } from "./admission.ts";
 import type { Ask, Desk, Heard } from "./asks.ts";
 import type { Chores } from "./chores.ts";
 import type { History } from "./history.ts";
 import type { ChoreRow } from "./object-tables.ts";
 import { read, send } from "./sources.ts";
+import { inPublic } from "./wording.ts";
 
 // Turns signals into runs, and sends what there is to say of those.
 
@@ -34,13 +35,12 @@ const wrongCode: Problem = {
   hint: "Get a new one in Slipway under Settings, Linked accounts.",
 };
 
-/** Strangers can ask without end, so only so many are answered. */
-function refuse({ history, chores }: Office, id: string, heard: Heard, problem: Problem): void {
-  if (problem.code === "forbidden" && history.refusals >= limits.refusalsPerDay) return;
-  if (!chores.hear(id)) return;
+function refuse({ history, chores }: Office, id: string, heard: Heard, problem: Problem, said = problem): void {
   const { cause, source } = heard.type === "ask" ? heard : { cause: "request" as const, source: null };
+  if (problem.code === "forbidden" && !history.mayRefuse(source?.by ?? null)) return;
+  if (!chores.hear(id)) return;
   history.add({ id: newId(), cause, source, problem, status: "refused", endedAt: Date.now() });
-  chores.addReply(heard.thread, { type: "notice", message: `${problem.message} ${problem.hint}`, isError: true });
+  chores.addReply(heard.thread, { type: "notice", message: `${said.message} ${said.hint}`, isError: true });
 }
 
 function enqueue(office: Office, id: string, heard: HeardAsk, ask: Ask): void {
@@ -85,7 +85,7 @@ async function answer(office: Office, heard: Heard): Promise<void> {
     case "ask": {
       const ask = await admit(office, heard);
       if (!("code" in ask)) enqueue(office, id, heard, ask);
-      else if (heard.isSpoken) refuse(office, id, heard, ask);
+      else if (heard.isSpoken) refuse(office, id, heard, ask, ask.code === "forbidden" ? ask : inPublic(ask));
     }
   }
 }
@@ -94,7 +94,7 @@ function giveUp({ history }: Office, { content }: ChoreRow, problem: Problem): v
   if ("letter" in content) {
     const message = `The answer could not be posted. ${problem.message}`;
     if (content.run) history.noteUnanswered(content.run, { ...problem, message });
-  } else if (history.refusals < limits.refusalsPerDay) {
+  } else if (history.mayRefuse(null)) {
     const message = `An event could not be read. ${problem.message}`;
     history.add({
       id: newId(),
@@ -116,7 +116,7 @@ export async function doChore(office: Office, chore: ChoreRow): Promise<number |
     if (error instanceof RateLimited) return error.until;
     const isKnown = error instanceof SlipwayError;
     if (!isKnown) office.reportError("An automation could not read an event, or answer one.", error);
-    if (tries < TRIES && (!isKnown || error.code.endsWith("_unreachable")))
+    if (tries < TRIES && (!isKnown || isPassing(error)))
       return void office.chores.putOff(chore, Date.now() + Math.min(500 * 2 ** tries, LONGEST_PAUSE_MS));
     giveUp(office, chore, problemShown(error, "The edge met an unexpected error."));
   }

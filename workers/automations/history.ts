@@ -69,15 +69,24 @@ export class History {
     return this.#first(and(isWaiting, notInArray(runs.subject, busy)));
   }
 
-  /** Of the last day: those that were turned away, or could not be read. */
-  get refusals(): number {
+  /** Strangers can ask without end, so only so many of a day's are turned away with a word, and fewer of each. */
+  mayRefuse(by: string | null): boolean {
     const neverRan = and(inArray(runs.status, ["refused", "failed"]), isNull(runs.startedAt));
-    return this.#count(and(neverRan, gt(runs.createdAt, Date.now() - DAY)));
+    const today = and(neverRan, gt(runs.createdAt, Date.now() - DAY));
+    const theirs = and(today, sql`${runs.source} ->> '$.by' is ${by}`);
+    return this.#count(today) < limits.refusalsPerDay && this.#count(theirs) < limits.refusalsPerAccount;
   }
 
   followUpsOf(subject: string): number {
     const counts = notInArray(runs.status, ["refused", "skipped"]);
     return this.#count(and(eq(runs.subject, subject), eq(runs.cause, "followUp"), counts));
+  }
+
+  ownTreeOf(task: string): string | null {
+    const hasTree = and(eq(runs.task, task), isNotNull(runs.ownTree));
+    return (
+      this.#db.select({ tree: runs.ownTree }).from(runs).where(hasTree).orderBy(desc(runs.endedAt)).get()?.tree ?? null
+    );
   }
 
   lastTaskOf(subject: string): string | undefined {

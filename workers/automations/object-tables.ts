@@ -23,6 +23,8 @@ export const runs = sqliteTable(
     resumes: integer({ mode: "boolean" }).notNull().default(false),
     /** Its first turn in that task, once it has begun. */
     turn: integer(),
+    /** The checkpoint that it has left, if it had the right to push. */
+    ownTree: text(),
     /** Names the progress that was last reported. */
     reported: text(),
     isStopped: integer({ mode: "boolean" }).notNull().default(false),
@@ -36,6 +38,7 @@ export const runs = sqliteTable(
     index("runs_by_status").on(table.status, table.position),
     index("runs_by_start").on(table.startedAt),
     index("runs_by_subject").on(table.subject),
+    index("runs_by_task").on(table.task),
   ],
 );
 

@@ -126,10 +126,9 @@ export class AutomationObject extends StoredObject {
   async #advance(desk: Desk): Promise<void> {
     const { automation } = desk;
     const dueAt = this.#keepSchedule(automation);
-    // Of two runs in one task, the later waits.
-    const pursued = this.#history.running.filter(
-      (run, index, all) => all.findIndex(({ task }) => task === run.task) === index,
-    );
+    // Of two runs in one task, one that has begun goes first, and else the older.
+    const inOrder = this.#history.running.toSorted((a, b) => Number(a.turn === null) - Number(b.turn === null));
+    const pursued = inOrder.filter((run) => inOrder.find(({ task }) => task === run.task) === run);
     const steps = await together(pursued.map((run) => this.#pursue(desk, run)));
     if (steps.some(({ ending, note }) => ending || note?.task)) return this.#agenda.resume("advance");
     const mayStart = !automation.pause && !(await this.#pauseIfFailing(automation));
@@ -142,7 +141,7 @@ export class AutomationObject extends StoredObject {
   }
 
   async #pursue(desk: Desk, run: RunRow): Promise<Step> {
-    const step = await pursue(desk, run);
+    const step = await pursue(desk, { ...run, ownTree: run.resumes ? this.#history.ownTreeOf(run.task ?? "") : null });
     if (step.note) this.#history.note(run.id, step.note);
     if (step.ending) this.#history.end(run.id, step.ending);
     if (step.reply && run.ask) {

@@ -20,11 +20,13 @@ export function shortened(text: string, most: number): string {
 
 export function promptOf({ prompt }: AutomationSpec, { cause, event, ask, source }: RunRow): string {
   if (!ask) return event?.trim() ? paragraphs(prompt, EVENT_IS_DATA, fenced(event)) : prompt;
+  // Codex loads the skill that `$name` names even out of a quotation, and a fork brings skills of its own.
+  const context = ask.head?.isFromFork ? ask.context.replaceAll("$", "$\u2060") : ask.context;
   return paragraphs(
     prompt,
     ask.request,
     cause !== "review" && `This comes from ${source?.url}. ${HOW_IT_ENDS}`,
     CONTEXT_IS_DATA,
-    fenced(shortened(ask.context, limits.quotedCharacters)),
+    fenced(shortened(context, limits.quotedCharacters)),
   );
 }

@@ -1,4 +1,4 @@
-import { problemOf, SlipwayError } from "../../protocol/errors.ts";
+import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { paragraphs } from "../../protocol/follow-ups.ts";
 import { newId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -6,6 +6,7 @@ import { stopped } from "../../protocol/problems.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
+import { hasUnpushed } from "../tasks/machine/automation.ts";
 import type { Stint } from "../tasks/progress.ts";
 import type { Desk, Reply } from "./asks.ts";
 import { authorOf, createTask, linkTo, mayPush, resumeTask, sentBy } from "./beginning.ts";
@@ -17,6 +18,14 @@ import { shortened } from "./prompts.ts";
 
 /** Linear takes a session for abandoned after half an hour without a word. */
 const SIGN_OF_LIFE_MS = 15 * 60_000;
+
+const SUMMARY_CHARACTERS = 5000;
+
+const madePrivate: Problem = {
+  code: "wrong_state",
+  message: "The task has been made private.",
+  hint: "Its owner goes on with it.",
+};
 
 /** What is to be stored and said. Nothing while the task is at work, which reports back when that changes. */
 export type Step = { note?: Partial<RunRow>; ending?: Ending; reply?: Reply | undefined };
@@ -48,16 +57,24 @@ async function begin(desk: Desk, run: RunRow, task: string): Promise<Step> {
 async function deliver(desk: Desk, run: RunRow, task: Task): Promise<void> {
   const { env, automation } = desk;
   const { team, spec } = automation;
-  // Text from outside stays out of the pull request.
+  // Of the text from outside only the title gets into the pull request, with nothing in it that a forge would act on.
+  const title = run.ask
+    ? task.title
+        .replace(/[#@]|:\/\//g, "")
+        .replace(/\[(.*?)\]/g, "($1)")
+        .trim() || spec.name
+    : undefined;
   const goal = run.ask ? paragraphs(run.ask.request, run.source?.url) : spec.prompt;
   const command = {
     type: "deliver",
     ...(await sentBy(desk, await authorOf(desk, run))),
     link: linkTo(automation, task.id),
+    title: task.delivery ? undefined : title,
+    message: title,
     goal: task.delivery ? undefined : goal.slice(0, limits.descriptionCharacters).toWellFormed(),
     pullRequest: spec.delivers === "draft" || spec.delivers === "ready" ? spec.delivers : "none",
     keepsState: true,
-    tree: task.tree ?? undefined,
+    tree: task.turn.tree ?? undefined,
     confirmsWorkflows: false,
   } as const;
   unwrap(await taskObject(env, team, task.id).command(command, { key: `${run.id}:deliver`, fingerprint: "" }));
@@ -70,22 +87,27 @@ function endingOf({ turn, checks, delivery }: Pick<Task, "turn" | "checks" | "de
     const message = `A check failed: ${failed.command.slice(0, 200).toWellFormed()}`;
     return { status: "failed", problem: { code: "check_failed", message, hint: "Read its log in the task." } };
   }
-  const pull = delivery?.repositories.find((repository) => repository.pull)?.pull;
-  return { status: delivery?.problem ? "failed" : "succeeded", problem: delivery?.problem, pull };
+  if (delivery?.problem) return { status: "failed", problem: delivery.problem };
+  return { status: "succeeded", pull: delivery?.repositories.find(({ pull }) => pull)?.pull };
 }
 
-function end({ automation }: Desk, run: RunRow, stint: Stint, ending: Ending, isPushed = false): Step {
+function replyOf({ automation }: Desk, run: RunRow, stint: Stint, ending: Ending, isPushed: boolean): Reply {
   const { task, said, hasChangedFiles } = stint;
   const link = linkTo(automation, task.id);
   const { problem = null, pull = null } = ending;
   const commit = run.ask?.head?.pin.commit;
   if (run.cause === "review" && commit && !problem) {
-    const findings = task.review?.findings ?? [];
-    return { ending, reply: { type: "reviewed", link, commit, findings, isUntrusted: Boolean(task.isUntrusted) } };
+    const [summary, findings] = [shortened(said?.text ?? "", SUMMARY_CHARACTERS), task.review?.findings ?? []];
+    return { type: "reviewed", link, commit, summary, findings, isUntrusted: Boolean(task.isUntrusted) };
   }
   const answer = shortened(said?.text ?? "", limits.answerCharacters);
-  const changes = hasChangedFiles ? { verdict: task.verdict, pull, branch: isPushed ? task.branch : null } : null;
-  return { ending, reply: { type: "ended", link, answer, problem, changes } };
+  const changes = { verdict: task.verdict, pull, branch: isPushed ? task.branch : null };
+  return { type: "ended", link, answer, problem, changes: hasChangedFiles || isPushed ? changes : null };
+}
+
+function end(desk: Desk, run: RunRow, stint: Stint, ending: Ending, isPushed = false): Step {
+  const ownTree = mayPush(desk.automation.spec, run) ? (stint.overtaken ?? stint.task.turn).tree : null;
+  return { ending, note: { ownTree }, reply: replyOf(desk, run, stint, ending, isPushed) };
 }
 
 function progressOf({ startedAt, reported, ask }: RunRow, { said }: Stint): Step {
@@ -104,6 +126,7 @@ export async function pursue(desk: Desk, run: RunRow): Promise<Step> {
   const stint = await object.stint(run.turn);
   if (!stint) return endWithout(run, { status: "cancelled" });
   const { task, overtaken, hasChangedFiles } = stint;
+  if (run.ask && !task.shared) return endWithout(run, { status: "cancelled", problem: madePrivate });
   // The task is a person's now, and so is delivering it.
   if (overtaken) return end(desk, run, stint, endingOf({ turn: overtaken, checks: overtaken.checks, delivery: null }));
 
@@ -111,16 +134,18 @@ export async function pursue(desk: Desk, run: RunRow): Promise<Step> {
   const delivery = task.delivery && task.delivery.at >= (task.turn.endedAt ?? Infinity) ? task.delivery : null;
   if (run.isStopped && !delivery) {
     const command = { type: "stop", ...(await sentBy(desk, task.owner)) } as const;
-    unwrap(await object.command(command, { key: `${run.id}:stop`, fingerprint: "" }));
-    return end(desk, run, stint, { status: "cancelled", problem: stopped });
+    const { status } = unwrap(await object.command(command, { key: `${run.id}:stop`, fingerprint: "" })).task;
+    return status === "idle" ? end(desk, run, stint, { status: "cancelled", problem: stopped }) : {};
   }
   if (task.status !== "idle" || task.pause) return progressOf(run, stint);
   if (delivery?.status === "pushing" || delivery?.status === "opening") return {};
 
   const ending = endingOf({ turn: task.turn, checks: hasChangedFiles ? task.checks : [], delivery });
-  const hasWork = hasChangedFiles && (task.changes !== null || task.delivery !== null);
+  // An earlier run's work that could not be delivered gets another try.
+  const hasWork =
+    ((hasChangedFiles && hasUnpushed(task)) || task.delivery?.status === "failed") && task.verdict !== "failed";
   if (ending.status !== "succeeded" || delivery || !hasWork || !mayPush(automation.spec, run))
-    return end(desk, run, stint, ending, delivery?.tree === task.tree);
+    return end(desk, run, stint, ending, delivery !== null && delivery.tree === task.tree);
   try {
     await deliver(desk, run, task);
     return {};

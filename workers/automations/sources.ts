@@ -14,12 +14,12 @@ const SHOWN: Record<Thread["kind"], (reply: Reply) => boolean> = {
 
 export const isShown = ({ kind }: Thread, reply: Reply): boolean => SHOWN[kind](reply);
 
-export async function read(desk: Desk, signal: Signal): Promise<Heard[]> {
+export function read(desk: Desk, signal: Signal): Promise<Heard[]> {
   switch (signal.kind) {
     case "forge":
       return readHint(desk, signal.hint);
     case "linear":
-      return heardIn(signal.event);
+      return heardIn(desk, signal.event);
   }
 }
 

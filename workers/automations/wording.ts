@@ -1,4 +1,5 @@
 import type { Verdict } from "../../protocol/checks.ts";
+import type { ErrorCode, Problem } from "../../protocol/errors.ts";
 import { paragraphs } from "../../protocol/follow-ups.ts";
 import { code, plain } from "../../protocol/markdown.ts";
 import type { Reply } from "./asks.ts";
@@ -11,6 +12,23 @@ const VERDICTS: Record<Verdict, string> = {
   stale: "The checks ran on other files than these.",
   unverified: "No check has judged these changes.",
 };
+
+/** Others can name members, environments, hosts and budgets. */
+const HARMLESS: ErrorCode[] = [
+  "wrong_state",
+  "turn_running",
+  "stopped",
+  "timed_out",
+  "check_failed",
+  "confirmation_needed",
+];
+
+/** A problem as anybody may read it. */
+export function inPublic(problem: Problem): Problem {
+  if (HARMLESS.includes(problem.code)) return problem;
+  const message = `Slipway could not finish this (${problem.code.replaceAll("_", " ")}).`;
+  return { ...problem, message, hint: "Members find the cause in the automation's history." };
+}
 
 function fateOf({ pull, branch }: NonNullable<(Reply & { type: "ended" })["changes"]>): string {
   if (pull) return `The changes are in [pull request #${pull.number}](${pull.url}).`;

@@ -2,13 +2,14 @@ import { z } from "zod";
 import { Commit } from "../../protocol/values.ts";
 import { User } from "../forges/forge.ts";
 import { DRAFT } from "../forges/gitea.ts";
-import { requestIn } from "./mentions.ts";
+import { isAddressed } from "./mentions.ts";
 
 /** Where to look. Who said what is read from the forge itself, so a webhook's secret lets nobody speak for another. */
 export type ForgeHint =
   | { type: "comment"; number: number; comment: number }
   /** Gitea does not say which review it is. */
   | { type: "review"; number: number; review: number | undefined; sender: string; at: number }
+  | { type: "described"; number: number }
   | { type: "opened"; number: number }
   | { type: "ciFailed"; commit: string };
 
@@ -24,7 +25,7 @@ const Hint: z.ZodType<ForgeHint | undefined> = z.union([
   z
     .object({ action: z.literal("created"), issue: Numbered, comment: z.object({ id: z.int(), body: z.string() }) })
     .transform(({ issue: { number }, comment }): ForgeHint | undefined =>
-      requestIn(comment.body) === undefined ? undefined : { type: "comment", number, comment: comment.id },
+      isAddressed(comment.body) ? { type: "comment", number, comment: comment.id } : undefined,
     ),
   z
     .object({
@@ -57,4 +58,15 @@ const Hint: z.ZodType<ForgeHint | undefined> = z.union([
     .transform(({ sha }): ForgeHint => ({ type: "ciFailed", commit: sha })),
 ]);
 
-export const hintOf = (event: unknown): ForgeHint | undefined => Hint.safeParse(event).data;
+const Described = z.object({ number: z.int(), body: z.string().refine(isAddressed) });
+
+/** A new pull request can both ask for something and be due for a review. */
+const Description = z
+  .union([
+    z.object({ action: z.literal("opened"), issue: Described }).transform(({ issue }) => issue),
+    z.object({ action: z.literal("opened"), pull_request: Described }).transform(({ pull_request }) => pull_request),
+  ])
+  .transform(({ number }): ForgeHint => ({ type: "described", number }));
+
+export const hintsOf = (event: unknown): ForgeHint[] =>
+  [Description, Hint].flatMap((schema) => schema.safeParse(event).data ?? []);

@@ -11,7 +11,7 @@ import { parseJson, readText } from "../http/input.ts";
 import { together } from "../objects/transient.ts";
 import { unseal } from "../vault/vault.ts";
 import { requireSignature } from "../webhooks/hmac.ts";
-import { Envelope, type ForgeHint, hintOf } from "./hints.ts";
+import { Envelope, type ForgeHint, hintsOf } from "./hints.ts";
 
 const NOTHING_ASKED = "It asks nothing of Slipway.";
 
@@ -30,14 +30,18 @@ function answersIn({ repository }: AutomationRow, connections: ForgeRow[], name:
   return hostOf(connections, repository ?? "")?.repository.toLowerCase() === name.toLowerCase();
 }
 
-/** Gives why not, if the automation has no use for it. */
-async function offer(env: Bindings, automation: AutomationRow, hint: ForgeHint): Promise<string | null> {
-  const { trigger } = automation.spec;
+function whyUnwanted({ spec: { trigger } }: AutomationRow, { type }: ForgeHint): string | null {
   if (trigger.kind !== "forge") return NOTHING_ASKED;
-  if (hint.type === "opened" && !trigger.reviewsOnOpening) return "The automation reviews only when it is asked to.";
-  if (hint.type === "ciFailed" && trigger.followUps === 0) return "The automation makes no follow-ups.";
-  await handOver(env, automation, "number" in hint ? `#${hint.number}` : hint.commit, { kind: "forge", hint });
-  return null;
+  if (type === "opened" && !trigger.reviewsOnOpening) return "The automation reviews only when it is asked to.";
+  return type === "ciFailed" && trigger.followUps === 0 ? "The automation makes no follow-ups." : null;
+}
+
+/** Gives why not, if the automation has no use for any. */
+async function offer(env: Bindings, automation: AutomationRow, hints: ForgeHint[]): Promise<string | null> {
+  const reasons = hints.map((hint) => whyUnwanted(automation, hint));
+  for (const hint of hints.filter((_, index) => reasons[index] === null))
+    await handOver(env, automation, "number" in hint ? `#${hint.number}` : hint.commit, { kind: "forge", hint });
+  return reasons.includes(null) ? null : reasons.join(" ");
 }
 
 export const forgeHookHandlers = {
@@ -45,12 +49,12 @@ export const forgeHookHandlers = {
     const [automation, connections] = await Promise.all([findAutomation(env, team, id), readForges(env, team)]);
     if (automation?.spec.trigger.kind !== "forge") throw unknownAddress();
     const event = await signedEvent(http, await unseal(env, team, automation.sealedSecret));
-    const [hint, name] = [hintOf(event), Envelope.safeParse(event).data?.repository.full_name];
-    if (!hint || !name) return { ignored: NOTHING_ASKED };
+    const [hints, name] = [hintsOf(event), Envelope.safeParse(event).data?.repository.full_name];
+    if (hints.length === 0 || !name) return { ignored: NOTHING_ASKED };
     // An organisation's webhook sends the events of all its repositories.
     if (!answersIn(automation, connections, name))
       return { ignored: `The automation does not answer in ${name}, or the team's connection to it is gone.` };
-    return { ignored: await offer(env, automation, hint) };
+    return { ignored: await offer(env, automation, hints) };
   },
 
   async "POST /github-hooks/:app"({ env, http, params }) {
@@ -59,13 +63,13 @@ export const forgeHookHandlers = {
     const secret = app && (await secretsOf(env, app)).webhook_secret;
     if (!secret) throw unknownAddress();
     const event = await signedEvent(http, secret);
-    const [hint, { repository, installation } = {}] = [hintOf(event), Envelope.safeParse(event).data];
-    if (!hint || !repository || !installation) return { ignored: NOTHING_ASKED };
+    const [hints, { repository, installation } = {}] = [hintsOf(event), Envelope.safeParse(event).data];
+    if (hints.length === 0 || !repository || !installation) return { ignored: NOTHING_ASKED };
     const isInstallation = and(eq(forges.app, params.app), eq(forges.installation, installation.id));
     const offers = (await db.select().from(forges).where(isInstallation)).map(async (connection) => {
       const all = await readAutomations(env, connection.team);
       const automation = all.find((each) => answersIn(each, [connection], repository.full_name));
-      return automation && offer(env, automation, hint);
+      return automation && offer(env, automation, hints);
     });
     const outcomes = (await together(offers)).filter((outcome) => outcome !== undefined);
     return { ignored: outcomes.includes(null) ? null : (outcomes[0] ?? "No automation answers in this repository.") };

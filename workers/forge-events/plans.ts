@@ -8,7 +8,8 @@ import { publishedBuild } from "../environments/store.ts";
 import type { ForgeIssue, ForgePull } from "../forges/forge.ts";
 import { taskObject } from "../objects/names.ts";
 import { taskExists } from "../tasks/lookup.ts";
-import { isOwn } from "./mentions.ts";
+import { isWithin } from "../tasks/machine/automation.ts";
+import { isOwn, withoutMark } from "./mentions.ts";
 import type { Place } from "./place.ts";
 
 // What work on an issue or a pull request consists of.
@@ -28,7 +29,7 @@ export async function taskBehind(
   const id = taskNamedBy(pull);
   if (!id || spec.delivers === "nothing" || !(await taskExists(env, team, id))) return undefined;
   const { task } = await taskObject(env, team, id).read();
-  return task.shared && task.environment === spec.environment && task.delivery ? id : undefined;
+  return isWithin(task, spec) && task.delivery ? id : undefined;
 }
 
 /** A number means nothing in another repository. */
@@ -59,33 +60,44 @@ function headOf({ number, state, head: commit, branches, isFromFork }: ForgePull
 const describe = (number: number, { title, body }: Pick<ForgeIssue, "title" | "body">): string =>
   paragraphs(`#${number}: ${title}`, shortened(body, DESCRIPTION_CHARACTERS));
 
-/** As many of the newest comments as there is room for. Slipway's own answers are in its task. */
-async function discussionOf({ client, name }: Scene, number: number, room: number): Promise<string> {
-  const kept: string[] = [];
-  let left = room;
-  for (const { author, body } of (await client.discussion(name, number)).toReversed()) {
-    if (isOwn(body)) continue;
-    const comment = `Comment by ${author?.login}:\n${shortened(body, DESCRIPTION_CHARACTERS)}`;
-    left -= comment.length + 2;
-    if (left < 0) return paragraphs("[Earlier comments are left out.]", ...kept);
-    kept.unshift(comment);
-  }
-  return paragraphs(...kept);
+async function commentsOn({ client, name }: Scene, number: number, isPull: boolean): Promise<string[]> {
+  const all = isPull
+    ? (await client.comments(name, number)).toSorted((a, b) => a.at - b.at)
+    : (await client.discussion(name, number)).map(({ author, body }) => ({
+        author: author?.login,
+        body,
+        path: null,
+        line: null,
+      }));
+  return all.map(({ author, body, path, line }) => {
+    const heading = `By ${isOwn(body) ? "Slipway" : author}${path ? `, at ${path}:${line ?? ""}` : ""}:`;
+    return `${heading}\n${shortened(withoutMark(body), DESCRIPTION_CHARACTERS)}`;
+  });
 }
 
-export async function reviewPlan(scene: Scene, pull: ForgePull, focus: string): Promise<Plan> {
+/** As many of the newest as there is room for. */
+function newestOf(comments: string[], room: number): string {
+  let left = room;
+  const firstLeftOut = comments.findLastIndex((comment) => {
+    left -= comment.length + 2;
+    return left < 0;
+  });
+  return paragraphs(firstLeftOut >= 0 && "[Earlier comments are left out.]", ...comments.slice(firstLeftOut + 1));
+}
+
+export type Wording = { request: string; evidence?: string };
+
+export async function reviewPlan(scene: Scene, pull: ForgePull, { request, evidence }: Wording): Promise<Plan> {
   await requireSameRepository(scene);
   return {
     subject: `review of #${pull.number} at ${pull.head}`,
     title: `Review of #${pull.number}: ${pull.title}`,
-    request: focus,
-    context: describe(pull.number, pull),
+    request,
+    context: paragraphs(evidence, describe(pull.number, pull)),
     mayPush: false,
     head: headOf(pull),
   };
 }
-
-export type Wording = { request: string; evidence?: string };
 
 export async function requestPlan(
   scene: Scene,
@@ -97,16 +109,16 @@ export async function requestPlan(
   await requireSameRepository(scene);
   const head = pull && headOf(pull);
   const known = paragraphs(evidence, describe(number, issue));
-  const [task, discussion] = await Promise.all([
+  const [task, comments] = await Promise.all([
     pull && taskBehind(scene, pull),
-    discussionOf(scene, number, limits.quotedCharacters - known.length - 100),
+    commentsOn(scene, number, pull !== undefined),
   ]);
   return {
     // Once others have pushed to their pull request, an earlier task's files are out of date.
     subject: pull && !task ? `#${number} at ${pull.head}` : `#${number}`,
     title: issue.title,
     request: request || "Do what is needed here.",
-    context: paragraphs(known, discussion),
+    context: paragraphs(known, newestOf(comments, limits.quotedCharacters - known.length - 100)),
     mayPush: !pull?.isFromFork,
     head,
     task,

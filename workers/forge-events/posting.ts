@@ -2,7 +2,7 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { paragraphs } from "../../protocol/follow-ups.ts";
 import { plain } from "../../protocol/markdown.ts";
 import type { ForgeThread, Letter, Reply } from "../automations/asks.ts";
-import { endedText, startedText, waitingText } from "../automations/wording.ts";
+import { endedText, inPublic, startedText, waitingText } from "../automations/wording.ts";
 import type { Bindings } from "../bindings.ts";
 import type { Hunk } from "../forges/forge.ts";
 import { markOf, withoutMentions } from "./mentions.ts";
@@ -19,8 +19,10 @@ function commentOf(reply: Exclude<Reply, { type: "reviewed" }>): string {
       return reply.text ?? "";
     case "notice":
       return plain(reply.message);
-    case "ended":
-      return paragraphs(withoutMentions(reply.answer), reply.answer && "---", withoutMentions(endedText(reply)));
+    case "ended": {
+      const ending = endedText({ ...reply, problem: reply.problem && inPublic(reply.problem) });
+      return paragraphs(withoutMentions(reply.answer), reply.answer && "---", withoutMentions(ending));
+    }
   }
 }
 

@@ -2,12 +2,13 @@ import type { PullComment } from "../../protocol/delivery.ts";
 import { endOf, paragraphs } from "../../protocol/follow-ups.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Desk, Heard, Plan } from "../automations/asks.ts";
+import { quotationIn, type Words } from "../automations/words.ts";
 import type { ForgeIssue, ForgePull, ForgeUser, Remark } from "../forges/forge.ts";
 import { codeIn, type Outsider } from "../linked-accounts/store.ts";
 import type { ForgeHint } from "./hints.ts";
-import { focusIn, isOwn, requestIn } from "./mentions.ts";
+import { isAddressed, isOwn, wordsOf } from "./mentions.ts";
 import { placeOf } from "./place.ts";
-import { requestPlan, reviewPlan, type Scene, taskBehind, taskNamedBy } from "./plans.ts";
+import { requestPlan, reviewPlan, type Scene, taskBehind, taskNamedBy, type Wording } from "./plans.ts";
 
 // Asks the forge what has happened where a webhook has pointed.
 
@@ -21,7 +22,7 @@ type HeardAsk = Heard & { type: "ask" };
 type Saying = {
   key: string;
   number: number;
-  issue: Omit<ForgeIssue, "isPull">;
+  issue: Pick<ForgeIssue, "title" | "body" | "url">;
   by: ForgeUser | null;
   url?: string | null;
 };
@@ -42,50 +43,56 @@ function heardAs(scene: Scene, saying: Saying, ask: Pick<HeardAsk, "cause" | "is
 }
 
 /** Nobody for Slipway's own words, a bot's, or ones so old that a redelivery could not be told from the first. */
-function speakerOf({ author, body, at }: Remark): ForgeUser | undefined {
+function speakerOf({ author, body, at }: Pick<Remark, "author" | "body" | "at">): ForgeUser | undefined {
   return author?.isBot || isOwn(body) || at < Date.now() - limits.eventAgeMs ? undefined : author;
 }
 
-/** `pull` is not read for somebody who lacks the right. */
-function addressed(scene: Scene, saying: Saying, request: string, pull: (() => Promise<ForgePull>) | undefined): Heard {
+function wordsAt(body: string, place?: Pick<PullComment, "path" | "line">): Words {
+  const words = wordsOf(body);
+  return place ? { ...words, text: `At ${place.path}${place.line ? `:${place.line}` : ""}: ${words.text}` } : words;
+}
+
+const wordingOf = (words: Words): Wording => ({ request: words.text, evidence: quotationIn(words) });
+
+/** The pull request is not read for somebody who lacks the right. */
+function addressed(scene: Scene, saying: Saying, words: Words, isPull: boolean): Heard {
   const { number, issue } = saying;
-  const focus = focusIn(request);
-  const isReview = focus !== undefined && pull !== undefined;
+  const isReview = words.isForReview && isPull;
   async function plan(): Promise<Plan> {
-    if (isReview) return reviewPlan(scene, await pull(), focus);
-    const planned = await requestPlan(scene, number, issue, await pull?.(), { request });
-    return { ...planned, mayPush: planned.mayPush && focus === undefined };
+    const pull = isPull ? await scene.client.readPull(scene.name, number) : undefined;
+    if (isReview && pull) return reviewPlan(scene, pull, wordingOf(words));
+    const planned = await requestPlan(scene, number, issue, pull, wordingOf(words));
+    return { ...planned, mayPush: planned.mayPush && !words.isForReview };
   }
   return heardAs(scene, saying, { cause: isReview ? "review" : "request", isSpoken: true, plan });
 }
 
 async function readComment(scene: Scene, { number, comment: id }: Hint<"comment">): Promise<Heard[]> {
-  const { client, name } = scene;
-  const [comment, issue] = await Promise.all([client.readComment(name, id), client.readIssue(name, number)]);
-  const [by, request] = [speakerOf(comment), requestIn(comment.body)];
-  const isThere = URL.parse(comment.url ?? "")?.pathname.endsWith(`/${number}`);
-  if (!by || request === undefined || !isThere) return [];
-  const [key, code] = [`comment ${id}`, codeIn(request)];
-  if (code)
-    return [
-      {
-        type: "link",
-        key,
-        thread: { kind: "forge", repository: scene.url, number },
-        from: outsiderOf(scene, by),
-        code,
-      },
-    ];
-  const pull = issue.isPull ? (): Promise<ForgePull> => client.readPull(name, number) : undefined;
-  return [addressed(scene, { key, number, issue, by, url: comment.url }, request, pull)];
+  const { client, name, url: repository } = scene;
+  const [comment, issue] = await Promise.all([client.readComment(name, number, id), client.readIssue(name, number)]);
+  const by = comment && speakerOf(comment);
+  const isThere = new RegExp(`/${number}(/files)?#`).test(comment?.url ?? "");
+  if (!by || !isThere || !isAddressed(comment.body)) return [];
+  const [key, words] = [`comment ${id}`, wordsAt(comment.body, comment.place)];
+  const code = codeIn(words.text);
+  if (!code) return [addressed(scene, { key, number, issue, by, url: comment.url }, words, issue.isPull)];
+  return [{ type: "link", key, thread: { kind: "forge", repository, number }, from: outsiderOf(scene, by), code }];
+}
+
+async function readDescription(scene: Scene, { number }: Hint<"described">): Promise<Heard[]> {
+  const issue = await scene.client.readIssue(scene.name, number);
+  const by = speakerOf(issue);
+  if (!by || !isAddressed(issue.body)) return [];
+  const words = wordsOf(issue.body);
+  // It stands in for the review on opening.
+  const key = `${words.isForReview ? "opened" : "described"} ${number}`;
+  return [addressed(scene, { key, number, issue, by }, words, issue.isPull)];
 }
 
 async function followsUp(scene: Scene, pull: ForgePull): Promise<boolean> {
   const { trigger } = scene.automation.spec;
   return trigger.kind === "forge" && trigger.followUps > 0 && (await taskBehind(scene, pull)) !== undefined;
 }
-
-const placed = ({ path, line }: PullComment, text: string): string => `At ${path}${line ? `:${line}` : ""}: ${text}`;
 
 async function readReview(scene: Scene, pull: ForgePull, review: Remark): Promise<Heard[]> {
   const { number } = pull;
@@ -96,18 +103,19 @@ async function readReview(scene: Scene, pull: ForgePull, review: Remark): Promis
   const comments = all.filter(({ author }) => author === by.login);
   const saying = { key: `review ${review.id}`, number, issue: pull, by, url: review.url };
 
-  const own = requestIn(review.body);
-  const onLines = comments.map((comment) => placed(comment, requestIn(comment.body) ?? comment.body));
-  const asked = comments.flatMap(({ body }) => requestIn(body) ?? []);
-  // To ask for a review in any one place is to ask for nothing else.
-  const forReview = [own, ...asked].find((request) => request !== undefined && focusIn(request) !== undefined);
-  const words = paragraphs(own ?? review.body, ...onLines);
-  if (own !== undefined || asked.length > 0) return [addressed(scene, saying, forReview ?? words, async () => pull)];
+  const parts = [wordsAt(review.body), ...comments.map((comment) => wordsAt(comment.body, comment))];
+  const words: Words = {
+    text: paragraphs(...parts.map(({ text }) => text)),
+    quoted: paragraphs(...parts.map(({ quoted }) => quoted)),
+    isAddressed: parts.some((part) => part.isAddressed),
+    isForReview: parts.some((part) => part.isAddressed && part.isForReview),
+  };
+  if (words.isAddressed) return [addressed(scene, saying, words, true)];
 
   const isContent = review.state === "APPROVED" && comments.length === 0;
-  if (!words || isContent || !(await followsUp(scene, pull))) return [];
-  const request = paragraphs("Address this review of your pull request.", words);
-  const plan = (): Promise<Plan> => requestPlan(scene, number, pull, pull, { request });
+  if (!words.text || isContent || !(await followsUp(scene, pull))) return [];
+  const request = paragraphs("Address this review of your pull request.", words.text);
+  const plan = (): Promise<Plan> => requestPlan(scene, number, pull, pull, { ...wordingOf(words), request });
   return [heardAs(scene, saying, { cause: "followUp", isSpoken: false, plan })];
 }
 
@@ -125,7 +133,7 @@ async function readOpening(scene: Scene, { number }: Hint<"opened">): Promise<He
   const pull = await scene.client.readPull(scene.name, number);
   const { author: by, state } = pull;
   if (!by || by.isBot || state !== "open" || taskNamedBy(pull)) return [];
-  const plan = (): Promise<Plan> => reviewPlan(scene, pull, "");
+  const plan = (): Promise<Plan> => reviewPlan(scene, pull, { request: "" });
   return [
     heardAs(scene, { key: `opened ${number}`, number, issue: pull, by }, { cause: "review", isSpoken: false, plan }),
   ];
@@ -162,6 +170,8 @@ export async function readHint(desk: Desk, hint: ForgeHint): Promise<Heard[]> {
       return readComment(scene, hint);
     case "review":
       return readReviews(scene, hint);
+    case "described":
+      return readDescription(scene, hint);
     case "opened":
       return readOpening(scene, hint);
     case "ciFailed":

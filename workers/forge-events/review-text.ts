@@ -26,7 +26,7 @@ function textOf(finding: Finding, place = ""): string {
 
 /** The findings that have no line in `hunks` go into its own text. */
 export function reviewOf(
-  { link, commit, findings, isUntrusted }: Reply & { type: "reviewed" },
+  { link, commit, summary, findings, isUntrusted }: Reply & { type: "reviewed" },
   hunks: Hunk[],
 ): NewReview {
   const grave = findings.filter(({ priority }) => priority !== null && priority <= 1);
@@ -34,7 +34,7 @@ export function reviewOf(
     const line = lineOf(finding, hunks);
     return line ? { path: finding.path, line, body: textOf(finding) } : [];
   });
-  let room: number = limits.answerCharacters;
+  let room: number = limits.answerCharacters - summary.length;
   const elsewhere = grave
     .filter((finding) => !lineOf(finding, hunks))
     .map((finding) => textOf(finding, ` at ${code(placeOfFinding(finding))}`))
@@ -43,9 +43,11 @@ export function reviewOf(
       return room >= 0;
     });
   const unposted = findings.length - comments.length - elsewhere.length;
-  const found = grave.length === 0 ? "no P0 or P1 problem" : counted(grave.length, "P0 or P1 problem");
+  const unranked = findings.filter(({ priority }) => priority === null).length;
+  const found = grave.length === 0 ? "no P0 or P1 finding" : counted(grave.length, "P0 or P1 finding");
   const body = paragraphs(
-    `Slipway reviewed ${commit.slice(0, 12)} and found ${found}. ${isUntrusted ? UNTRUSTED : ""}`.trim(),
+    `Slipway reviewed ${commit.slice(0, 12)} and has ${found}${unranked > 0 ? `, and ${unranked} without a priority` : ""}. ${isUntrusted ? UNTRUSTED : ""}`.trim(),
+    withoutMentions(summary),
     ...elsewhere,
     `${NO_PROOF} [The task](${link}) has the whole review${unposted > 0 ? `, with ${counted(unposted, "more finding")}` : ""}.`,
   );

@@ -32,7 +32,7 @@ export class ForgeApi {
   }
 
   async call<Schema extends z.ZodType>(path: string, schema: Schema, call: Call = {}): Promise<z.output<Schema>> {
-    return this.#read(await this.send(path, call), schema);
+    return this.read(await this.send(path, call), schema);
   }
 
   /** Every page of a list, up to the limit. `path` has the query that sets the size of a page. */
@@ -41,7 +41,7 @@ export class ForgeApi {
     let room = limits.forgeAnswerBytes;
     for (let number = 1; number <= limits.forgePages && room > 0; number++) {
       const response = await this.send(`${path}&page=${number}`);
-      const own = await this.#read(response, page);
+      const own = await this.read(response, page);
       items.push(...own);
       room -= jsonBytes(own);
       if (!this.#hasMore(response, own)) break;
@@ -74,7 +74,7 @@ export class ForgeApi {
     }
   }
 
-  async #read<Schema extends z.ZodType>(response: Response, schema: Schema): Promise<z.output<Schema>> {
+  async read<Schema extends z.ZodType>(response: Response, schema: Schema): Promise<z.output<Schema>> {
     const parsed = schema.safeParse(
       await bounded(response, limits.forgeAnswerBytes)
         .json()

@@ -44,7 +44,12 @@ export type ForgeClient = {
   hunks(repository: string, number: number): Promise<Hunk[]>;
   /** A pull request is an issue too. */
   readIssue(repository: string, number: number): Promise<ForgeIssue>;
-  readComment(repository: string, id: number): Promise<Remark>;
+  /** `place` is set for one on a line. */
+  readComment(
+    repository: string,
+    number: number,
+    id: number,
+  ): Promise<(Remark & { place?: Pick<PullComment, "path" | "line"> }) | undefined>;
   discussion(repository: string, number: number): Promise<Remark[]>;
   postComment(repository: string, number: number, body: string): Promise<unknown>;
   reviews(repository: string, number: number): Promise<Remark[]>;
@@ -102,13 +107,10 @@ export function pullOf(answer: z.infer<typeof PullAnswer>, isDraft: boolean, han
     handle,
     author: user ?? undefined,
     branches: { head: head.ref, base: base.ref },
-    isFromFork: !head.repo || head.repo.id !== base.repo?.id,
+    // On Gitea anybody who can read may push a pull request's own ref, with no fork.
+    isFromFork: !head.repo || head.repo.id !== base.repo?.id || head.ref.startsWith("refs/pull/"),
   };
 }
-
-export const IssueAnswer = z
-  .object({ title: z.string(), body: Text, html_url: Link, pull_request: z.object({}).nullish() })
-  .transform(({ title, body, html_url: url, pull_request }) => ({ title, body, url, isPull: Boolean(pull_request) }));
 
 export const CommentAnswer = z.object({
   user: Account.nullish(),
@@ -123,13 +125,29 @@ export const CommentAnswer = z.object({
 const timeOf = (answer: z.infer<typeof CommentAnswer>): number =>
   Date.parse(answer.submitted_at ?? answer.created_at ?? "") || 0;
 
-export const RemarkAnswer = CommentAnswer.extend({ id: z.number(), user: User.nullish() }).transform((answer) => ({
+const Written = CommentAnswer.extend({ id: z.number(), user: User.nullish() });
+
+export const RemarkAnswer = Written.transform((answer) => ({
   id: answer.id,
   author: answer.user ?? undefined,
   body: answer.body,
   url: answer.html_url,
   at: timeOf(answer),
   state: answer.state ?? null,
+}));
+
+/** Its description is a remark too. */
+const IssueAnswer = Written.extend({
+  title: z.string(),
+  html_url: Link,
+  pull_request: z.object({}).nullish(),
+}).transform((answer) => ({
+  title: answer.title,
+  author: answer.user ?? undefined,
+  body: answer.body,
+  url: answer.html_url,
+  at: timeOf(answer),
+  isPull: Boolean(answer.pull_request),
 }));
 
 const VERDICTS: Record<string, PullComment["verdict"]> = {
@@ -162,12 +180,11 @@ export function statusOf({ context, description, target_url }: z.infer<typeof St
   return { name: context, state: ciStateOf(state), url: target_url, summary: description };
 }
 
-type CommonCalls = Pick<ForgeClient, "account" | "readIssue" | "readComment" | "postComment">;
+type CommonCalls = Pick<ForgeClient, "account" | "readIssue" | "postComment">;
 
 export const commonCalls = (api: ForgeApi): CommonCalls => ({
   account: async () => (await api.call("/user", Account)).login,
   readIssue: (repository, number) => api.call(`/repos/${repository}/issues/${number}`, IssueAnswer),
-  readComment: (repository, id) => api.call(`/repos/${repository}/issues/comments/${id}`, RemarkAnswer),
   postComment: (repository, number, body) =>
     api.call(`/repos/${repository}/issues/${number}/comments`, z.object({}), { method: "POST", body: { body } }),
 });

@@ -35,6 +35,7 @@ const Statuses = z
   .object({ statuses: z.array(StatusAnswer.extend({ status: z.string() })).nullish() })
   .transform(({ statuses }) => (statuses ?? []).map((status) => statusOf(status, status.status)));
 const Review = CommentAnswer.extend({ id: z.number(), comments_count: z.number() });
+const OnLine = z.looseObject({ id: z.number(), path: z.string(), position: z.number() });
 const Comments = z
   .array(CommentAnswer.extend({ position: z.number().optional(), resolver: Account.nullish() }))
   .transform((all) => all.flatMap((comment) => (comment.resolver ? [] : commentOf(comment, comment.position || null))));
@@ -85,6 +86,18 @@ export function gitea(url: string, token: string): ForgeClient {
         const [header] = parsePatch(file.split(/^@@/m, 1).join());
         return hunksOf(header?.newFileName?.replace(/^b\//, "") ?? "", file);
       });
+    },
+    async readComment(repository, number, id) {
+      const response = await api.send(`/repos/${repository}/issues/comments/${id}`);
+      if (response.status !== 204) return api.read(response, RemarkAnswer);
+      // A reply on a line is announced as a comment, and can be read only with the review that it answers.
+      const path = `/repos/${repository}/pulls/${number}/reviews`;
+      for (const review of (await api.list(`${path}?${PAGE}`, z.array(Review))).toReversed()) {
+        const all = review.comments_count > 0 ? await api.call(`${path}/${review.id}/comments`, z.array(OnLine)) : [];
+        const found = all.find((comment) => comment.id === id);
+        if (found) return { ...RemarkAnswer.parse(found), place: { path: found.path, line: found.position || null } };
+      }
+      return undefined;
     },
     discussion: (repository, number) => api.call(`/repos/${repository}/issues/${number}/comments`, Remarks),
     reviews: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/reviews?${PAGE}`, Remarks),

@@ -8,7 +8,7 @@ import { newId, randomHex } from "../../protocol/ids.ts";
 import { isLoopback } from "../../protocol/start-command.ts";
 import { audit } from "../audit/log.ts";
 import { requireOperator } from "../auth/access.ts";
-import { browserOrigin } from "../auth/origins.ts";
+import { browserOrigin, publicOrigin } from "../auth/origins.ts";
 import { Tickets } from "../auth/tickets.ts";
 import { database } from "../bindings.ts";
 import type { Handlers } from "../http/handlers.ts";
@@ -38,7 +38,7 @@ const PERMISSIONS = {
   members: "read",
 };
 
-const EVENTS = ["issue_comment", "pull_request", "pull_request_review", "check_run", "status"];
+const EVENTS = ["issues", "issue_comment", "pull_request", "pull_request_review", "check_run", "status"];
 
 /** The App's id is chosen first, since the address for its events has it. */
 type Registration = z.infer<typeof NewGitHubApp> & { id: string; origin: string };
@@ -120,7 +120,8 @@ export const gitHubAppHandlers = {
       throw new SlipwayError("not_found", "This set-up registers no App.", "Begin it again.");
     const { id, url, organisation, forAllTeams, origin } = errand.registration;
     // GitHub refuses a manifest with an address that it could never reach.
-    const takesEvents = !isLoopback(origin) || isLoopback(url);
+    const reachedAt = env.PUBLIC_URL ? publicOrigin(http) : origin;
+    const takesEvents = !isLoopback(reachedAt) || isLoopback(url);
     const back = `${origin}/settings/forges`;
     const manifest = {
       name: `Slipway ${forAllTeams ? new URL(origin).hostname : (await readTeam(env, params.team)).name}`.slice(
@@ -133,7 +134,10 @@ export const gitHubAppHandlers = {
       request_oauth_on_install: true,
       public: forAllTeams,
       default_permissions: PERMISSIONS,
-      ...(takesEvents && { hook_attributes: { url: `${origin}/api/v1/github-hooks/${id}` }, default_events: EVENTS }),
+      ...(takesEvents && {
+        hook_attributes: { url: `${reachedAt}/api/v1/github-hooks/${id}` },
+        default_events: EVENTS,
+      }),
     };
     const action = `${url}${organisation ? `/organizations/${organisation}` : ""}/settings/apps/new?state=${query.state}`;
     const nonce = randomHex(32);

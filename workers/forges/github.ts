@@ -152,6 +152,7 @@ export function gitHub(url: string, token: string, isInstallation: boolean): For
       return pulls.find(({ head, state }) => head === commit && (state === "open" || state === "draft"));
     },
     hunks: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/files?${PAGE}`, Hunks),
+    readComment: (repository, _, id) => api.call(`/repos/${repository}/issues/comments/${id}`, RemarkAnswer),
     discussion: (repository, number) => api.list(`/repos/${repository}/issues/${number}/comments?${PAGE}`, Remarks),
     reviews: (repository, number) => api.list(`/repos/${repository}/pulls/${number}/reviews?${PAGE}`, Remarks),
     async reviewComments(repository, number, review) {

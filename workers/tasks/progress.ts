@@ -58,7 +58,7 @@ export function newsOf({ task, watcher }: TaskState): unknown {
     task;
   const asked = requests.map(({ id }) => id);
   return [
-    (automation || watcher) && [status === "idle", turn.number, pause, delivery?.status, deleted],
+    (automation || watcher) && [status === "idle", turn.number, pause, delivery?.status, shared, deleted],
     origin && [status === "idle", turn.number, asked, waitingFor, pause, tree, shared, owner.id, deleted],
   ];
 }

@@ -15,8 +15,8 @@ export const asking = {
     "已关联账号的成员可将议题委派给团队的 Linear 应用，或在议题中提及它。",
   "Key of a team in Linear": "Linear 团队的标识",
   "Without one it answers for every team that has no automation of its own.": "留空则响应所有没有专属自动化的团队。",
-  "A GitHub App needs nothing more. If the forge is connected with a token, add a webhook to the repository, for comments, pull requests, reviews, check runs and statuses:":
-    "使用 GitHub App 时无需其他设置。如果通过令牌连接，请为仓库添加 Webhook，订阅评论、拉取请求、审查、检查运行和状态：",
+  "A GitHub App that was registered at a public address sends its events by itself. Otherwise add a webhook to the repository, for issues, comments, pull requests, reviews, check runs and statuses:":
+    "在公网地址注册的 GitHub App 会自行发送事件。否则请为仓库添加 Webhook，订阅议题、评论、拉取请求、审查、检查运行和状态：",
   "Copy the secret now: it is shown only this once.": "请立即复制密钥：它只显示这一次。",
   "When it is mentioned in {repository}": "在 {repository} 中被提及时",
   "reviews new pull requests": "审查新的拉取请求",

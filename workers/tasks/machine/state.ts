@@ -146,6 +146,8 @@ export type AutomatedTurn = {
   /** Where the automation works, and with which rights at most. */
   bounds: { environment: string; sandbox: Task["settings"]["permissions"]["sandbox"] };
   willPush: boolean;
+  /** What an earlier run has left, such as after a failed check, is the automation's to deliver. */
+  ownTree: string | null;
   /** The commit that has to be the last one pushed. */
   onlyAt: string | undefined;
 };
