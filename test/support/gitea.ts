@@ -10,6 +10,9 @@ import { scratchDirectory } from "./scratch.ts";
 const NOBODY = "65534";
 const PASSWORD = "a-password-for-tests";
 
+/** Opens a page or sends a form, and gives where that leads. */
+type Visit = (address: string, form?: Record<string, string>) => Promise<string | null>;
+
 export type Gitea = AsyncDisposable & {
   url: string;
   host: string;
@@ -17,8 +20,8 @@ export type Gitea = AsyncDisposable & {
   addUser(name: string, scopes: string): string;
   /** Calls its API with a token, as `call(token, "POST /user/repos", body)`. */
   call(token: string, route: string, body?: object): Promise<unknown>;
-  /** Signs in and sends a form of its pages, for what its API cannot do. */
-  submit(user: string, path: string, form: Record<string, string>): Promise<void>;
+  /** Signs in on its pages, for what its API cannot do. */
+  browse(user: string): Promise<Visit>;
 };
 
 const settings = (home: string, port: number): string => `
@@ -95,12 +98,12 @@ export async function startGitea(): Promise<Gitea> {
       if (!response.ok) throw new Error(`${route}: ${response.status} ${text}`);
       return text && JSON.parse(text);
     },
-    async submit(user, path, form) {
+    async browse(user) {
       const cookies = new Map<string, string>();
-      async function visit(address: string, fields?: Record<string, string>): Promise<void> {
+      const visit: Visit = async (address, form) => {
         const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
-        const body = fields && new URLSearchParams({ ...fields, _csrf: cookies.get("_csrf") ?? "" });
-        const response = await fetch(url + address, {
+        const body = form && new URLSearchParams({ ...form, _csrf: cookies.get("_csrf") ?? "" });
+        const response = await fetch(new URL(address, url), {
           method: body ? "POST" : "GET",
           headers,
           body,
@@ -108,10 +111,11 @@ export async function startGitea(): Promise<Gitea> {
         });
         if (response.status >= 400) throw new Error(`${address}: ${response.status}`);
         for (const cookie of response.headers.getSetCookie()) cookies.set(...cookie.split(/[=;]/, 2));
-      }
+        return response.headers.get("location");
+      };
       await visit("/user/login", { user_name: user, password: PASSWORD });
       await visit("/");
-      await visit(path, form);
+      return visit;
     },
     async [Symbol.asyncDispose]() {
       server.child.kill("SIGKILL");

@@ -7,6 +7,7 @@ import { json, text } from "node:stream/consumers";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { limits } from "../../protocol/limits.ts";
 import { hang, run, say } from "../../runner/scripted/steps.ts";
+import { addAutomation } from "../support/automations.ts";
 import { BareRunner, MODELS } from "../support/bare-runner.ts";
 import { startChatGpt } from "../support/chatgpt.ts";
 import { DEV_SERVER } from "../support/dev-server.ts";
@@ -14,6 +15,7 @@ import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { Journal } from "../support/journal.ts";
 import { bearer, PlainSocket } from "../support/knock.ts";
+import { LINEAR_APP, Linear } from "../support/linear.ts";
 import { type Colleague, operatorOf } from "../support/people.ts";
 import { listenOnLoopback } from "../support/ports.ts";
 import { RunnerNode } from "../support/runner.ts";
@@ -32,15 +34,15 @@ const endlessForge = http.createServer((_, response) => {
   }).pipe(response);
 });
 const forgeHost = `127.0.0.1:${await listenOnLoopback(endlessForge)}`;
-const [chatGpt, gitServer] = await Promise.all([startChatGpt(), startGitServer()]);
+const [chatGpt, gitServer, linear] = await Promise.all([startChatGpt(), startGitServer(), new Linear().listen()]);
 const slipway = await startStrictPlatform({
-  allowPrivate: [forgeHost, new URL(chatGpt.url).host],
+  allowPrivate: [forgeHost, linear.host, new URL(chatGpt.url).host],
   env: chatGpt.options.env,
 });
 const operator = await operatorOf(slipway);
 afterAll(async () => {
   await slipway.close();
-  for (const server of [chatGpt, gitServer]) server.close();
+  for (const server of [chatGpt, gitServer, linear]) server.close();
   endlessForge.close().closeAllConnections();
 });
 afterEach(async () => {
@@ -373,6 +375,36 @@ describe("with a real runner", () => {
     task = await DrivenTask.run(slipway, environment, [run("echo a > a.txt"), say("Done.")], { shared: true });
   });
   afterAll(() => runner.kill());
+
+  test("a row of requests from Linear is answered in one task, through a deploy and failing calls, by no long chain", async () => {
+    await operator.call("PUT /teams/:team/linear", { body: { ...LINEAR_APP, apiUrl: linear.url } });
+    linear.hookUrl = (await operator.call("GET /teams/:team/linear")).url;
+    const { environment } = await task.call("GET");
+    const automation = await addAutomation(operator, { name: "Linear", environment, trigger: { kind: "linear" } });
+    const user = { id: "member", name: "A member", email: "member@example.test" };
+    const body = { site: "https://linear.app", login: user.email };
+    const session = linear.begin(
+      linear.addIssue("Many"),
+      user,
+      (await operator.call("POST /teams/:team/linked-accounts", { body })).comment,
+    );
+    await linear.send(session.event);
+
+    const faults = ["TASKS.create", "TASKS.command", "TASKS.stint", "AUTOMATIONS.receive"].map((at) => ({
+      at,
+      kind: "retryable",
+      times: 1,
+    }));
+    await slipway.impose({ faults });
+    const answers = many(10, (index) => `Answer ${index}.`);
+    for (const answer of answers) await linear.send(session.prompt(user, slipway.model.script([say(answer)]).prompt));
+    await slipway.deploy();
+    const runs = await automation.reaches(...many(10, () => "succeeded"));
+    expect(new Set(runs.map((each) => each.task)).size).toBe(1);
+    const responses = () => session.activities.filter(({ type }) => type === "response").slice(1);
+    await expect.poll(() => responses().map((each) => each.body.split("\n")[0])).toEqual(answers);
+    expect(linear.faults).toEqual([]);
+  });
 
   test("a preview's requests cost one query each, and a revocation still ends them", async () => {
     const viewer = await operator.invite("Viewing", "viewer");

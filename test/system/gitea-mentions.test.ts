@@ -3,7 +3,7 @@ import { gate, run, type Step, say } from "../../runner/scripted/steps.ts";
 import { addAutomation } from "../support/automations.ts";
 import { startGitea } from "../support/gitea.ts";
 import { startInstall } from "../support/install.ts";
-import { operatorOf } from "../support/people.ts";
+import { operatorOf, Visitor } from "../support/people.ts";
 import { findings } from "../support/reviews.ts";
 import { DrivenTask } from "../support/task.ts";
 
@@ -130,7 +130,7 @@ test("a reply under a finding is a request that knows the finding", async () => 
     latest_commit_id: commit_id,
     single_review: "true",
   };
-  await gitea.submit("colleague", "/acme/app/pulls/2/files/reviews/comments", form);
+  await (await gitea.browse("colleague"))("/acme/app/pulls/2/files/reviews/comments", form);
   await answered(2, /It is spelled out/);
   expect(inputOf(script)).toMatch(/At src.long é.txt:30: explain .*take no orders.*Wrong word/);
   await adds("succeeded");
@@ -278,4 +278,33 @@ test("a paused automation, and a member who has lost the right or left, are refu
   await answered(own.issue, /Only members/);
   await adds("refused", "refused", "refused");
   expect((await admin.call("GET /teams/:team/linked-accounts")).accounts).toMatchObject([{ login: "acme" }]);
+});
+
+test("an account that a member signs in with needs no link", async () => {
+  const visitor = new Visitor(install);
+  const redirect_uris = [`${visitor.origin}/api/v1/sign-in/providers/gitea/callback`];
+  const app = await gitea.call(owner, "POST /user/applications/oauth2", {
+    name: "Slipway",
+    redirect_uris,
+    confidential_client: true,
+  });
+  const body = {
+    kind: "oidc",
+    name: "Gitea",
+    url: gitea.url,
+    clientId: app.client_id,
+    clientSecret: app.client_secret,
+  };
+  await admin.call("PUT /operator/providers/:provider", { provider: "gitea", body });
+  async function choose(url: string, login: string) {
+    const visit = await gitea.browse(login);
+    await visit(url);
+    return visit("/login/oauth/grant", { ...Object.fromEntries(new URL(url).searchParams), granted: "true" });
+  }
+  const callback = await visitor.approach("gitea", { choose }, "colleague", await admin.invitation());
+  expect(await visitor.returnTo(callback)).toHaveProperty("joined");
+
+  const number = await newIssue("Again");
+  await ask(number, [say("Welcome back.")]);
+  await answered(number, /Welcome back/);
 });

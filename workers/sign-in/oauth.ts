@@ -40,6 +40,12 @@ const GitHubEmails = z.array(z.object({ email: z.string(), primary: z.boolean(),
 const leniency = ({ url }: Provider): (typeof client.allowInsecureRequests)[] =>
   url.startsWith("http:") ? [client.allowInsecureRequests] : [];
 
+/** The library's own escapes `-` and `_` too, which Gitea does not undo. Escaping less suits every provider. */
+const basicAuthentication =
+  (secret: string): client.ClientAuth =>
+  (_server, { client_id }, _body, headers) =>
+    headers.set("authorization", `Basic ${btoa([client_id, secret].map(encodeURIComponent).join(":"))}`);
+
 const DIALECTS: Record<ProviderRow["kind"], Dialect> = {
   oidc: {
     scope: "openid email profile",
@@ -49,7 +55,7 @@ const DIALECTS: Record<ProviderRow["kind"], Dialect> = {
       // HTTP Basic is the protocol's default, and the one that a provider need not list.
       const authenticate: client.ClientAuth = (server, ...rest) => {
         const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
-        (takesBasic ? client.ClientSecretBasic : client.ClientSecretPost)(clientSecret)(server, ...rest);
+        (takesBasic ? basicAuthentication : client.ClientSecretPost)(clientSecret)(server, ...rest);
       };
       const discover = (issuer: string): Promise<client.Configuration> =>
         client.discovery(new URL(issuer), clientId, undefined, authenticate, { timeout, execute: leniency(provider) });
