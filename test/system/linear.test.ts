@@ -143,6 +143,13 @@ test("each of a burst of 200 delegations is acknowledged, and told when it is ca
   expect(await automation.about("DELETE /runs")).toEqual({ cancelled: 200 });
   for (const session of sessions) await ends(session, "response", /cancelled this/);
 
+  const added = await install.output("automation", "add", "Others", "--env", environment, "--linear");
+  expect(added).toMatch(/Trigger +Linear\n/);
+  await ends(await begin(linear.addIssue("Elsewhere", null, "OPS"), GUEST), "error", /Only members/);
+  expect(await install.output("automation", "history", "Others")).toMatch(
+    /request by A guest: OPS-\d+ Elsewhere +refused/,
+  );
+
   await install.output("linear", "disconnect", "--yes");
   expect(await linear.send(sessions[0].event)).toMatchObject({ status: 404 });
 });
