@@ -18,7 +18,7 @@ import { addHostCommands } from "./commands/host.ts";
 import { addInboxCommands } from "./commands/inbox.ts";
 import { addLimitCommands } from "./commands/limit.ts";
 import { addLinearCommands } from "./commands/linear.ts";
-import { addLinkCommands } from "./commands/link.ts";
+import { addLinkedAccountCommands } from "./commands/linked-account.ts";
 import { addLoginCommands } from "./commands/login.ts";
 import { addMemberCommands } from "./commands/member.ts";
 import { addModelCommands } from "./commands/model.ts";
@@ -56,7 +56,7 @@ const subjects = new Map([
   ["var", addVariableCommands],
   ["forge", addForgeCommands],
   ["linear", addLinearCommands],
-  ["link", addLinkCommands],
+  ["linked-account", addLinkedAccountCommands],
   ["webhook", addWebhookCommands],
   ["runner", addRunnerCommands],
   ["exec", addExecCommand],

@@ -57,19 +57,21 @@ export const automationRoutes = {
     permission: "public",
     response: z.object({ run: Id }),
   },
-  // These have no rate: a service sends every customer's events from a few addresses, and a forge never sends one twice.
   "POST /forge-hooks/:team/:automation": {
     summary: "Take an event from a repository's webhook on GitHub or Gitea, signed with the automation's secret",
+    rate: "busy",
     permission: "public",
     response: Received,
   },
   "POST /github-hooks/:app": {
     summary: "Take an event from a GitHub App, signed with the App's secret",
+    rate: "busy",
     permission: "public",
     response: Received,
   },
   "POST /linear-hooks/:team": {
     summary: "Take an event from the team's Linear app, signed with the app's secret",
+    rate: "busy",
     permission: "public",
     response: Received,
   },

@@ -84,8 +84,8 @@ test("only an account that a member has linked, with a code made for it, can ask
   await answered(number, /was made for another account/);
   await comment(colleague, number, linking);
   await answered(number, /This account is linked/);
-  await comment(owner, number, await install.output("link", "add", gitea.host, "acme"));
-  await expect.poll(() => install.output("link", "list")).toMatch(/colleague .* A member.*\n.* acme /);
+  await comment(owner, number, await install.output("linked-account", "add", gitea.host, "acme"));
+  await expect.poll(() => install.output("linked-account", "list")).toMatch(/colleague .* A member.*\n.* acme /);
   expect((await member.call("GET /teams/:team/linked-accounts")).accounts).toMatchObject([{ login: "colleague" }]);
   expect(await adds("refused", "refused")).toMatchObject([{ source: { by: "colleague", title: "#1 Hello" } }, {}]);
   expect((await admin.call("GET /teams/:team/tasks")).tasks).toEqual([]);

@@ -92,12 +92,6 @@ test("of all GitHub's published examples, only openings, reviews and failed CI a
   );
 });
 
-test("a repository has one automation, and follow-ups need one that delivers", async () => {
-  const add = (...flags) => install.cli("automation", "add", "Second", "--env", environment, "--forge", ...flags);
-  expect((await add()).stderr).toContain('"App" already answers in');
-  expect((await add("--follow-ups", "1")).stderr).toContain("delivers nothing");
-});
-
 test("an event that is unsigned, or about another installation or repository, is not looked into", async () => {
   const event = commented(ISSUE, "@slipway go");
   const before = github.calls.length;

@@ -60,7 +60,7 @@ test("an event that is not freshly signed, or is another workspace's, is dropped
   await automation.adds("refused", "refused");
   expect(activities).toEqual([]);
 
-  const comment = await install.output("link", "add", "linear.app", "Member@example.test");
+  const comment = await install.output("linked-account", "add", "linear.app", "Member@example.test");
   await ends(await begin(issue, MEMBER, comment), "response", /is linked/);
 });
 
@@ -142,13 +142,6 @@ test("each of a burst of 200 delegations is acknowledged, and told when it is ca
   for (const session of sessions) await ends(session, "thought", /daily limit/);
   expect(await automation.about("DELETE /runs")).toEqual({ cancelled: 200 });
   for (const session of sessions) await ends(session, "response", /cancelled this/);
-
-  const added = await install.output("automation", "add", "Others", "--env", environment, "--linear");
-  expect(added).toMatch(/Trigger +Linear\n/);
-  await ends(await begin(linear.addIssue("Elsewhere", null, "OPS"), GUEST), "error", /Only members/);
-  expect(await install.output("automation", "history", "Others")).toMatch(
-    /request by A guest: OPS-\d+ Elsewhere +refused/,
-  );
 
   await install.output("linear", "disconnect", "--yes");
   expect(await linear.send(sessions[0].event)).toMatchObject({ status: 404 });

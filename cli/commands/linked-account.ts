@@ -16,7 +16,7 @@ async function list({ json }: JsonFlag): Promise<void> {
     ago(createdAt),
   ]);
   if (rows.length > 0) print(table([["ID", "LOGIN", "SITE", "MEMBER", "LINKED"], ...rows]));
-  else progress("No account is linked. To link one: slipway link add github.com LOGIN");
+  else progress("No account is linked. To link one: slipway linked-account add github.com LOGIN");
 }
 
 async function add(given: string, login: string, { json }: JsonFlag): Promise<void> {
@@ -40,8 +40,10 @@ async function remove(given: string): Promise<void> {
   print(`Unlinked ${login} at ${site}.`);
 }
 
-export function addLinkCommands(program: Command): void {
-  const links = program.command("link").description("the accounts in a forge or Linear from which you ask for work");
+export function addLinkedAccountCommands(program: Command): void {
+  const links = program
+    .command("linked-account")
+    .description("the accounts in a forge or Linear from which you ask for work");
   links
     .command("list")
     .description("list yours, or as an admin everybody's")
