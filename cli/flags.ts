@@ -61,6 +61,11 @@ export function cpuCount(text: string): number {
   throw new InvalidArgumentError("Give a number of processors, such as 2 or 0.5.");
 }
 
+export function commitId(text: string): string {
+  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(text)) return text.toLowerCase();
+  throw new InvalidArgumentError("Give a commit's full id, as `git rev-parse` prints it.");
+}
+
 export function imageName(text: string): string {
   if (parseImage(text.trim())) return text.trim();
   throw new InvalidArgumentError("Give an OCI image, such as debian:bookworm or ghcr.io/acme/tools:3.");

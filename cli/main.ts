@@ -5,6 +5,7 @@ import { addAuditCommand } from "./commands/audit.ts";
 import { addAutomationCommands } from "./commands/automation.ts";
 import { addBackgroundCommands } from "./commands/background.ts";
 import { addBackupCommands } from "./commands/backup.ts";
+import { addCaseCommands } from "./commands/case.ts";
 import { addChatCommands } from "./commands/chat.ts";
 import { addCloudflareCommands } from "./commands/cloudflare.ts";
 import { addCoordinatorCommands } from "./commands/coordinator.ts";
@@ -65,6 +66,7 @@ const subjects = new Map([
   ["workflow", addWorkflowCommands],
   ["coordinator", addCoordinatorCommands],
   ["automation", addAutomationCommands],
+  ["case", addCaseCommands],
   ["inbox", addInboxCommands],
   ["search", addSearchCommand],
   ["project", addProjectCommands],

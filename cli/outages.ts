@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { problemOf, SlipwayError } from "../protocol/errors.ts";
 
 /** Long enough for a restart of the edge. */
-const OFFLINE_MS = 30_000;
+export const OFFLINE_MS = 30_000;
 const PROBE_PAUSE_MS = 1000;
 
 export type OutageOptions = {

@@ -35,3 +35,7 @@ export function environmentHref(name: string): string {
 
 export const buildHref = (environment: string, build: string): string =>
   `${environmentHref(environment)}?build=${build}`;
+
+/** An environment's cases, with one run's table or else the newest. */
+export const casesHref = (environment: string, run?: number): string =>
+  `${environmentHref(environment)}?run=${run ?? "newest"}`;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { accountRoutes } from "./routes/account.ts";
 import { accountingRoutes } from "./routes/accounting.ts";
 import { automationRoutes } from "./routes/automations.ts";
+import { caseRoutes } from "./routes/cases.ts";
 import { chatRoutes } from "./routes/chats.ts";
 import { connectionRoutes } from "./routes/connections.ts";
 import { environmentRoutes } from "./routes/environments.ts";
@@ -41,6 +42,7 @@ export const routes = {
   ...automationRoutes,
   ...linearRoutes,
   ...linkedAccountRoutes,
+  ...caseRoutes,
   ...evidenceRoutes,
   ...forgeRoutes,
   ...webhookRoutes,

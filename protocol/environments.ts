@@ -82,6 +82,7 @@ export const Environment = z.object({
   draftBuilt: z.boolean().describe("Whether the newest build was made from the draft as it is now."),
   newestBuild: Build.nullable().describe("Of the draft, or of what Codex proposed."),
   nextRebuildAt: Time.nullable(),
+  waitsForCases: z.boolean().describe("Whether a build goes live only once the environment's cases pass on it."),
   grantedHosts: z.array(z.string()).describe("Those of the draft's allowed hosts that are open in every version."),
   published: Build.extend({ scriptedModel: z.boolean(), models: z.array(ModelChoice) }).nullable(),
   standby: Standby.extend({ runner: z.string() }).nullable().describe("Null while the environment is idle."),

@@ -28,6 +28,13 @@ export const limits = {
   eventAgeMs: 7 * DAY,
   linkCodeMs: 30 * MINUTE,
 
+  cases: 100,
+  casesAtOnce: 3,
+  openCaseRuns: 10,
+  keptCaseRuns: 20,
+  caseSpareSeconds: 3600,
+  skillSet: 200,
+
   setupCharacters: 100_000,
   environmentBytes: 1_000_000,
   variables: 200,

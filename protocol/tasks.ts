@@ -117,6 +117,7 @@ export const TaskSummary = z.object({
     .describe("Those that a chat tells of. It is closed to whoever one of them is closed to."),
   automation: z.object({ id: Id, name: z.string() }).optional().describe("The automation that started it."),
   scriptedModel: z.boolean(),
+  caseRun: Count.optional().describe("The run of its environment's cases that started it."),
   status: TaskStatus,
   outcome: TurnStatus.describe("The status of the newest turn."),
   isOnlyOpened: z

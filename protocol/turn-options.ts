@@ -64,6 +64,8 @@ const CodexConfig = z
   });
 export type CodexConfig = z.infer<typeof CodexConfig>;
 
+export const SkillSet = z.array(z.string().trim().min(1, "is empty").max(200)).max(limits.skillSet);
+
 /** They hold for the turn that a message opens, and for those that Slipway adds to it, such as after a failed check. */
 export const TurnOptions = z
   .strictObject({
@@ -82,6 +84,7 @@ export const TurnOptions = z
       .optional()
       .describe("A JSON Schema. The turn fails unless its final answer matches."),
     config: CodexConfig.optional().describe("Keys of Codex's config.toml, over those of the repository."),
+    skills: SkillSet.optional().describe("The names of the skills that stay on. By default all do."),
   })
   .refine((options) => jsonBytes(options) <= limits.turnOptionBytes, `take more than ${limits.turnOptionBytes} bytes`);
 export type TurnOptions = z.infer<typeof TurnOptions>;

@@ -12,7 +12,7 @@ export const Count = z.number().int().nonnegative();
 /** Names stored content: the SHA-256 of what a runner stored, or the random id of an upload. */
 export const BlobId = z.string().regex(/^[0-9a-f]{64}$/, "is not an id of 64 hexadecimal digits");
 
-export const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const Commit = z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id, as `git rev-parse` prints it");
 
 export const Title = z
   .string()

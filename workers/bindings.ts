@@ -4,6 +4,7 @@ import type { DeploymentSettings } from "../protocol/deployment.ts";
 import { limits } from "../protocol/limits.ts";
 import type { AutomationObject } from "./automations/object.ts";
 import type { BuildObject } from "./builds/object.ts";
+import type { CasesObject } from "./cases/object.ts";
 import type { ChatObject } from "./chats/object.ts";
 import type { PoolObject } from "./fleet/object.ts";
 import type { LedgerObject } from "./ledger/object.ts";
@@ -23,6 +24,7 @@ export type Bindings = DeploymentSettings & {
   POOLS: DurableObjectNamespace<PoolObject>;
   LEDGERS: DurableObjectNamespace<LedgerObject>;
   AUTOMATIONS: DurableObjectNamespace<AutomationObject>;
+  CASES: DurableObjectNamespace<CasesObject>;
   MONITOR: DurableObjectNamespace<MonitorObject>;
   LOW_RATE: RateLimit;
   HIGH_RATE: RateLimit;

@@ -1,5 +1,6 @@
 export { AutomationObject } from "./automations/object.ts";
 export { BuildObject } from "./builds/object.ts";
+export { CasesObject } from "./cases/object.ts";
 export { ChatObject } from "./chats/object.ts";
 export { PoolObject } from "./fleet/object.ts";
 export { app as default } from "./http/app.ts";

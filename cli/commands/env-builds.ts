@@ -5,6 +5,7 @@ import { type Connection, connect } from "../connection.ts";
 import { buildTable, describeReport } from "../descriptions/builds.ts";
 import { describeBase } from "../descriptions/environments.ts";
 import { environmentCommand, JSON_FLAG, type JsonFlag, wholeNumber } from "../flags.ts";
+import { awaitPublication } from "../follow-cases.ts";
 import { runSession } from "../pty/session.ts";
 import { breakSilence, duration, print, printJson, printVerbatim, progress } from "../terminal.ts";
 
@@ -61,7 +62,10 @@ async function rebuild(environment: string): Promise<void> {
     await edge.call("POST /teams/:team/environments/:environment/rebuilds", { team, environment }),
   );
   const { publishedAt, checks } = await edge.call("GET /teams/:team/builds/:build", { team, build: id });
-  if (publishedAt) return progress(`Published build ${number}.`);
+  const { runs } = await edge.call("GET /teams/:team/environments/:environment/case-runs", { team, environment });
+  const awaited = runs.find(({ build, publication }) => build === number && publication);
+  if (awaited) await awaitPublication(edge, environment, awaited.number);
+  if (awaited || publishedAt) return progress(`Published build ${number}.`);
   const why = checks === "failed" ? "a check failed" : "another was published meanwhile";
   const hint = `To use it all the same: slipway env publish ${environment} ${number}`;
   throw new SlipwayError("not_publishable", `Build ${number} was not published, since ${why}.`, hint);

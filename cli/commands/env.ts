@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
 import type { Environment } from "../../protocol/environments.ts";
 import { confirmDeletion, YES_FLAG } from "../confirmation.ts";
 import { connect } from "../connection.ts";
@@ -13,6 +13,7 @@ import {
   textFile,
   wholeNumber,
 } from "../flags.ts";
+import { awaitPublication } from "../follow-cases.ts";
 import { print, printJson, printVerbatim, progress } from "../terminal.ts";
 import { addAccessCommand } from "./env-access.ts";
 import { addBuildCommands } from "./env-builds.ts";
@@ -28,19 +29,35 @@ function sayPublished({ name, published }: Environment): void {
   if (published?.checks === "failed") progress(`A check fails in it: slipway env report ${name} ${published.number}`);
 }
 
-async function publish(environment: string, build: number | undefined): Promise<void> {
+type PublishFlags = { override?: boolean; detach?: boolean };
+
+async function publish(environment: string, build: number | undefined, flags: PublishFlags): Promise<void> {
   const edge = await connect();
   const address = { team: edge.team, environment };
   const before = await edge.call("GET /teams/:team/environments/:environment", address);
-  const published = await edge.call("POST /teams/:team/environments/:environment/publish", {
+  const { caseRun, ...answer } = await edge.call("POST /teams/:team/environments/:environment/publish", {
     ...address,
-    query: { build },
+    query: { build, override: flags.override ? "true" : undefined },
   });
+  if (caseRun && flags.detach)
+    return print(`Publishing waits for the cases: slipway case report ${caseRun} --env ${environment}`);
+  if (caseRun) await awaitPublication(edge, environment, caseRun);
+  const published = caseRun ? await edge.call("GET /teams/:team/environments/:environment", address) : answer;
   sayPublished(published);
   if (published.published?.id === before.published?.id)
     progress("That was already the published one, so nothing has changed.");
   if (!published.draftBuilt && !build)
     progress("The draft has changed since that build. Build and publish again to use the change.");
+}
+
+async function publishing(environment: string, when: string | undefined): Promise<void> {
+  const edge = await connect();
+  const address = { team: edge.team, environment };
+  const body = { waitsForCases: when === "after-cases" };
+  const { waitsForCases } = await (when
+    ? edge.call("PUT /teams/:team/environments/:environment/publishing", { ...address, body })
+    : edge.call("GET /teams/:team/environments/:environment", address));
+  print(`A build of ${environment} is published ${waitsForCases ? "once its cases pass" : "at once"}.`);
 }
 
 async function rollBack(environment: string): Promise<void> {
@@ -98,7 +115,7 @@ async function allow(environment: string, host: string): Promise<void> {
 
 async function remove(environment: string, { yes }: { yes?: boolean }): Promise<void> {
   const edge = await connect();
-  if (!yes) await confirmDeletion("an environment", () => `"${environment}", with its builds and secrets,`);
+  if (!yes) await confirmDeletion("an environment", () => `"${environment}", with its builds, secrets and cases,`);
   await edge.call("DELETE /teams/:team/environments/:environment", { team: edge.team, environment });
   print(`Deleted ${environment}.`);
 }
@@ -119,7 +136,13 @@ export function addEnvCommands(program: Command): void {
   environmentCommand(env, "publish")
     .description("make a build the one that new tasks use")
     .argument("[build]", "its number; the default is the newest of the draft or of Codex's proposal", wholeNumber(1))
+    .option("--override", "do not wait for the cases; the audit log records that")
+    .option("--detach", "if publishing waits for the cases, leave while they run")
     .action(publish);
+  environmentCommand(env, "publishing")
+    .description("show or choose whether publishing waits for the cases")
+    .addArgument(new Argument("[when]", "when a build goes live").choices(["at-once", "after-cases"]))
+    .action(publishing);
   environmentCommand(env, "roll-back").description("publish the version before the published one").action(rollBack);
   environmentCommand(env, "diff")
     .description("show how two builds differ, or one and the draft")

@@ -9,7 +9,7 @@ import { review, start } from "../exec/new-task.ts";
 import { PROMPT_ARGUMENT } from "../exec/prompt.ts";
 import { withTargetFlags } from "../exec/review-target.ts";
 import { withRunFlags } from "../exec/run-flags.ts";
-import { notEmpty, repeatable, taskCommand, wholeNumber } from "../flags.ts";
+import { commitId, notEmpty, repeatable, taskCommand, wholeNumber } from "../flags.ts";
 import { MENTION_FLAG } from "../people.ts";
 import { withReferenceFlags } from "../references.ts";
 import { withSettingsFlags } from "../settings-flags.ts";
@@ -34,6 +34,7 @@ export function addExecCommand(program: Command): void {
       workingDirectory,
     )
     .option("--branch <branch>", "the branch to start from; the default is the remote's own", notEmpty)
+    .option("--from-commit <commit>", "start from this commit of the branch, in place of its tip", commitId)
     .option("--goal <objective>", "go on after the prompt until this is met", notEmpty)
     .option("--budget <tokens>", "the most tokens that the goal may use", wholeNumber(1))
     .option("--shared", "let the team see and work on it; that is the default for a service account")

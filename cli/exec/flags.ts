@@ -21,6 +21,7 @@ export type ExecFlags = SettingsFlags &
     group?: string;
     directory?: string;
     branch?: string;
+    fromCommit?: string;
     goal?: string;
     budget?: number;
     shared?: boolean;

@@ -35,6 +35,7 @@ function refuseFlagsOfNewTask(task: string, flags: ExecFlags): void {
       `Use: slipway task share ${task}, or task unshare`,
     );
   if (flags.branch) progress("--branch has no effect on a follow-up: the task keeps its files.");
+  if (flags.fromCommit) progress("--from-commit has no effect on a follow-up: the task keeps its files.");
 }
 
 /** A script may repeat where its task works, as Codex's SDK does. */
@@ -68,7 +69,7 @@ async function lastTask(edge: Connection, { env, all }: FollowUpFlags): Promise<
   const environment = all ? undefined : env;
   const query = { person, environment, limit: 200 };
   const { tasks } = await edge.call("GET /teams/:team/tasks", { team: edge.team, query });
-  const last = tasks.find(({ owner, automation }) => owner.id === person && !automation);
+  const last = tasks.find(({ owner, automation, caseRun }) => owner.id === person && !automation && !caseRun);
   if (last) return last.id;
   const message = `You have no task${environment ? ` in ${environment}` : ""} to resume.`;
   throw new SlipwayError("not_found", message, 'Start one with: slipway exec "PROMPT"');

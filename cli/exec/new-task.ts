@@ -66,6 +66,7 @@ async function create(opening: Pick<NewTask, "prompt" | "review">, flags: ExecFl
     directory,
     references: await findReferences(edge, flags, { environment }),
     branch,
+    commit: flags.fromCommit,
     shared,
     mentions: await findPeople(edge, flags.mention),
     attachments: await upload(edge, flags),

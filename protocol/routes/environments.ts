@@ -6,6 +6,7 @@ import { FileMatches, Skills } from "../files.ts";
 import { limits } from "../limits.ts";
 import { Prompt } from "../messages.ts";
 import { HostPattern } from "../network.ts";
+import { Count } from "../values.ts";
 import { Before, Done, Entries, FileQuery, type RouteTable, Whole } from "./spec.ts";
 
 const BuildOrDraft = z.literal("draft").or(Whole);
@@ -34,7 +35,7 @@ export const environmentRoutes = {
     response: Environment,
   },
   "DELETE /teams/:team/environments/:environment": {
-    summary: "Delete an environment that has no tasks, with its builds and values",
+    summary: "Delete an environment that has no tasks, with its builds, values and cases",
     permission: "manage",
     response: Done,
   },
@@ -85,8 +86,13 @@ export const environmentRoutes = {
   "POST /teams/:team/environments/:environment/publish": {
     summary: "Publish the newest build, or the one with this number",
     permission: "manage",
-    query: z.object({ build: Whole.optional() }),
-    response: Environment,
+    query: z.object({
+      build: Whole.optional(),
+      override: z.enum(["true", "false"]).optional().describe("Publishes it without waiting for the cases."),
+    }),
+    response: Environment.extend({
+      caseRun: Count.nullable().describe("Set if the build is not live yet, and waits for this run of the cases."),
+    }),
   },
   "POST /teams/:team/environments/:environment/roll-back": {
     summary: "Publish the version that the published one took over from",

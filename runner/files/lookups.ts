@@ -53,8 +53,11 @@ async function searchFiles(appServer: AppServer, repository: string, query: stri
   };
 }
 
-async function listSkills(appServer: AppServer, directory: string): Promise<Skills> {
+export async function enabledSkills(appServer: AppServer, directory: string): Promise<Skills["skills"]> {
   const { data } = SkillLists.parse(await appServer.call("skills/list", { cwds: [directory], forceReload: true }));
-  const enabled = data.flatMap(({ skills }) => skills).filter((skill) => skill.enabled);
-  return { skills: enabled.slice(0, SKILLS).map(({ enabled: _, ...skill }) => skill) };
+  return data.flatMap(({ skills }) => skills).flatMap(({ enabled, ...skill }) => (enabled ? skill : []));
+}
+
+async function listSkills(appServer: AppServer, directory: string): Promise<Skills> {
+  return { skills: (await enabledSkills(appServer, directory)).slice(0, SKILLS) };
 }

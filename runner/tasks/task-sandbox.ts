@@ -4,11 +4,12 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Permissions } from "../../protocol/settings.ts";
-import type { CodexConfig } from "../../protocol/turn-options.ts";
+import type { TurnOptions } from "../../protocol/turn-options.ts";
 import type { Provisions } from "../../protocol/vault.ts";
 import { maintain } from "../checks/checks.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
+import { keepingSkills } from "../codex/skill-set.ts";
 import { unlessAborted } from "../failures.ts";
 import { askTips } from "../git/checkout.ts";
 import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
@@ -93,14 +94,7 @@ export class TaskSandbox {
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
     if (hasOtherPermissions || this.#live?.agent.isReadOnly !== isReadOnly) await this.endProcesses();
     this.#permissions = permissions;
-    const { agent, activity } = await this.#liveIn(
-      directory,
-      options?.config ?? {},
-      workspace,
-      isReadOnly,
-      entries,
-      signal,
-    );
+    const { agent, activity } = await this.#liveIn(directory, options ?? {}, workspace, isReadOnly, entries, signal);
     // The standby's thread has had no turn, so it can simply be replaced.
     if (agent.isThreadStale) await unlessAborted(agent.startThread(model), signal);
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
@@ -161,7 +155,7 @@ export class TaskSandbox {
   /** An agent for a turn in `wanted`. A thread reads AGENTS.md and `config` as it is loaded, so a change loads it afresh. */
   async #liveIn(
     wanted: string,
-    config: CodexConfig,
+    { config: given = {}, skills }: TurnOptions,
     workspace: Workspace,
     isReadOnly: boolean,
     entries: TurnEntries,
@@ -172,7 +166,10 @@ export class TaskSandbox {
     const found = await unlessAborted(live.agent.findDirectory(wanted), signal);
     if (!found)
       entries.notice("warning", `The workspace has no directory ${wanted}, so this turn works in the repository.`);
-    const next = { directory: found ?? workspace.repository, config };
+    const directory = found ?? workspace.repository;
+    const kept = skills && (await unlessAborted(keepingSkills(live.agent, directory, given, skills), signal));
+    if (kept?.missing.length) entries.notice("warning", `The workspace has no skill named ${kept.missing.join(", ")}.`);
+    const next = { directory, config: kept?.config ?? given };
     Object.assign(live.agent, next);
     if (live.agent.isThreadStale && live.agent.thread?.id === this.record.content.threadId) {
       await this.endProcesses();

@@ -94,4 +94,4 @@ export const GUARDED_READS = {
 
 /** All that a member can change lies under these. */
 export const MEMBERS_WORK =
-  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values)\b/;
+  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values|environments\/:environment\/case(s|-runs))\b/;

@@ -8,7 +8,7 @@ const MOST_QUERIES = 1000;
 /** No limit of Cloudflare's, but a few of these at once fill an isolate's 128 MB. */
 const BUFFERED_BYTES = 8 * 1024 * 1024;
 const DEPTH_HEADER = "strict-depth";
-const NAMESPACES = ["TEAMS", "TASKS", "BUILDS", "POOLS", "LEDGERS", "CHATS", "MONITOR", "AUTOMATIONS"];
+const NAMESPACES = ["TEAMS", "TASKS", "BUILDS", "POOLS", "LEDGERS", "CHATS", "MONITOR", "AUTOMATIONS", "CASES"];
 
 const newTally = () => ({ calls: {}, deepest: 0, mostSubrequests: 0, largestAnswer: 0, mostWritesAtOnce: 0 });
 const newInvocation = (depth) => ({ depth, subrequests: 0, queries: 0 });
@@ -199,6 +199,7 @@ export const PoolObject = strictObject("POOLS", slipway.PoolObject);
 export const LedgerObject = strictObject("LEDGERS", slipway.LedgerObject);
 export const ChatObject = strictObject("CHATS", slipway.ChatObject);
 export const AutomationObject = strictObject("AUTOMATIONS", slipway.AutomationObject);
+export const CasesObject = strictObject("CASES", slipway.CasesObject);
 export const MonitorObject = strictObject("MONITOR", slipway.MonitorObject);
 
 const CONTROLS = {

@@ -1,6 +1,7 @@
 import { Box, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation, useSearchParams } from "wouter";
+import { CasesSection } from "../cases/cases-section.tsx";
 import { newTaskDraft } from "../composer/draft.ts";
 import { Page, Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
@@ -90,6 +91,7 @@ export default function EnvironmentPage({ name }: { name: string }): ReactNode {
           </Section>
         </div>
       </div>
+      <CasesSection environment={environment} />
       <ValuesSection scope="environment" environment={name} />
     </Page>
   );

@@ -2,9 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { Rocket, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Build, Environment } from "../../protocol/environments.ts";
+import { STALE_RUNS } from "../cases/freshness.ts";
+import { HoldingRun, OverrideButton } from "../cases/held-build.tsx";
+import { useRuns } from "../cases/use-runs.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
-import { refreshEnvironments } from "../sync/queries.ts";
+import { refresh, refreshEnvironments } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Actions } from "../ui/form.tsx";
@@ -18,7 +21,7 @@ export async function publish(team: string, { name }: Environment, build?: numbe
     environment: name,
     query: { build },
   });
-  await refreshEnvironments();
+  await Promise.all([refreshEnvironments(), refresh(...STALE_RUNS)]);
 }
 
 function describeEffect({ number, source, checks, publishedAt }: Build): string {
@@ -38,12 +41,19 @@ export function PublishControl({
 }: PublishControlProps): ReactNode {
   const team = useTeam();
   const { mutate, isPending, error } = useMutation({ mutationFn: () => publish(team, environment, build?.number) });
-  const refusal = publishRefusal(environment, build);
+  const obstacle = publishRefusal(environment, build);
   const isBack = Boolean(build?.publishedAt && build.number < (environment.published?.number ?? 0));
+  const { name, waitsForCases } = environment;
+  const held = build && waitsForCases && !obstacle && !isBack ? build : undefined;
+  const { runs = [] } = useRuns(name, held !== undefined).data ?? {};
+  const run = runs.find((each) => each.build === held?.number && each.publication);
+  const refusal = run?.publication === "waiting" ? t("Its cases are running.") : obstacle;
+  const waiting = held && t("The cases run on build {number} first.", { number: held.number });
   return (
     <>
       <ErrorNote error={error} />
-      <Actions remark={refusal ?? (build && describeEffect(build))}>
+      {run && run.publication !== "published" && <HoldingRun environment={name} run={run} />}
+      <Actions remark={refusal ?? (build && [waiting, describeEffect(build)].filter(Boolean).join(" "))}>
         <Button
           look={refusal ? "plain" : "primary"}
           icon={isBack ? Undo2 : Rocket}
@@ -53,6 +63,7 @@ export function PublishControl({
         >
           {isBack ? t("Roll back") : t("Publish")}
         </Button>
+        {held && <OverrideButton environment={name} build={held.number} />}
         {children}
       </Actions>
     </>

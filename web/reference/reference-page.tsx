@@ -16,6 +16,7 @@ import { RouteDetail } from "./route-detail.tsx";
 const SUBJECT_NAMES: Record<string, string> = {
   Tasks: t("Tasks"),
   "Changes, checks and delivery": t("Changes, checks and delivery"),
+  "Regression cases": t("Regression cases"),
   "Automations and webhooks": t("Automations and webhooks"),
   "Files, terminals and services": t("Files, terminals and services"),
   Chats: t("Chats"),

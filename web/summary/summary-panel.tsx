@@ -1,6 +1,7 @@
-import { Bot, CalendarClock, FoldVertical, type LucideIcon, Moon, Sun } from "lucide-react";
+import { Bot, CalendarClock, FlaskConical, FoldVertical, type LucideIcon, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { casesHref } from "../../protocol/addresses.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { PlanSteps } from "../conversation/items/todo-list.tsx";
 import { t } from "../language/text.ts";
@@ -84,6 +85,11 @@ function Facts({ task }: { task: Task }): ReactNode {
         <p className="text-xs text-soft">
           {t("Its code is from a fork, so it has no secrets and no network, and is never pushed.")}
         </p>
+      )}
+      {task.caseRun && (
+        <Source href={casesHref(task.environment, task.caseRun)} icon={FlaskConical}>
+          {t("Started by run {number} of the cases", { number: task.caseRun })}
+        </Source>
       )}
       {task.forkedFrom && <ForkedFrom {...task.forkedFrom} />}
     </Part>

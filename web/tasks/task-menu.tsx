@@ -1,4 +1,4 @@
-import { FolderCog, GitFork, Search } from "lucide-react";
+import { FlaskConical, FolderCog, GitFork, Search } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
@@ -35,6 +35,12 @@ export const TaskMenu = memo(function TaskMenu({ task }: { task: Task }): ReactN
       icon: GitFork,
       refusal: forkRefusal(task),
       act: () => errands.run(fork.mutateAsync({})),
+    },
+    {
+      id: "case",
+      label: t("Save as a case"),
+      icon: FlaskConical,
+      act: () => errands.ask(({ SaveCaseDialog }, close) => <SaveCaseDialog task={task} onClose={close} />),
     },
     {
       id: "search-task",

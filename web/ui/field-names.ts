@@ -25,6 +25,8 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ["(?:runnerLabels|labels)\\[(\\d+)\\]", (index) => `Label ${Number(index) + 1}`],
   ["directory", () => "The directory"],
   ["name", () => "The name"],
+  ["checks", () => "The list of checks"],
+  ["commit", () => "The commit"],
   ["branch", () => "The branch"],
   ["(?:brief\\.)?title", () => "The title"],
   ["prompt", () => "The message"],

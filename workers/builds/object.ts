@@ -6,8 +6,8 @@ import type { Orders } from "../../protocol/link.ts";
 import { noBuildFiles } from "../../protocol/problems.ts";
 import { NO_PROVISIONS } from "../../protocol/vault.ts";
 import { type Bindings, database } from "../bindings.ts";
+import { publishOrHoldRebuild } from "../cases/holding.ts";
 import { beginPreparation } from "../environments/preparation.ts";
-import { publishRebuild } from "../environments/publish.ts";
 import { observeBuild } from "../monitor/work.ts";
 import { teamObject } from "../objects/names.ts";
 import { announcementOfBuild } from "../webhooks/announcements.ts";
@@ -64,7 +64,7 @@ export class BuildObject extends SandboxedObject<BuildState, BuildCommand, LiveB
     const db = database(env);
     const progress = progressOf(state);
     const followUp =
-      status === "succeeded" && { rebuild: publishRebuild, preparation: beginPreparation }[String(source)];
+      status === "succeeded" && { rebuild: publishOrHoldRebuild, preparation: beginPreparation }[String(source)];
     const row = followUp && (await db.select().from(builds).where(isBuild(team, id)).get());
     if (followUp && row) await followUp(env, { ...row, ...progress });
     await db.update(builds).set(progress).where(isBuild(team, id));

@@ -11,7 +11,7 @@ import { chosenPool } from "../fleet/pools.ts";
 import { findConnection, ofTeam } from "../models/connections.ts";
 import { teamObject } from "../objects/names.ts";
 import { defaultModel } from "../tasks/machine/settings.ts";
-import { draftAfter, draftTooLarge, publishedBuild } from "./store.ts";
+import { draftAfter, draftTooLarge, findEnvironment, publishedBuild } from "./store.ts";
 import { type EnvironmentRow, environments, isEnvironment } from "./tables.ts";
 
 const refusal = (message: string, hint: string): SlipwayError => new SlipwayError("not_publishable", message, hint);
@@ -20,12 +20,15 @@ export function nextRebuildOf({ rebuildSchedule }: EnvironmentSpec): number | nu
   return (rebuildSchedule && dueTimes(rebuildSchedule, Date.now(), 1)[0]) || null;
 }
 
-/** Publishes the build with this number, or else the newest that is waiting for a person. */
-export async function publishChosen(
+const collected = (which: string): SlipwayError =>
+  refusal(`${which} was not in use, so its snapshot has been collected.`, "Build again.");
+
+/** The build with this number, or else the newest that is waiting for a person, if it can be published. */
+export async function choosePublishable(
   env: Bindings,
   environment: EnvironmentRow,
   number: number | undefined,
-): Promise<void> {
+): Promise<BuildRow> {
   const { name } = environment;
   const build = await (number
     ? numberedBuild(env, environment, number)
@@ -36,13 +39,27 @@ export async function publishChosen(
   if (build.status !== "succeeded") throw refusal(`${which} has not ended.`, "Publish it once it has succeeded.");
   if (build.source === "preparation")
     throw refusal(`${which} has no setup; Codex works in it.`, "Publish the one that it proposes.");
+  if (build.collectedAt !== null) throw collected(which);
+  return build;
+}
+
+/** `condition` is one on the environment's row. */
+export async function publishChosen(
+  env: Bindings,
+  environment: EnvironmentRow,
+  build: BuildRow,
+  condition?: SQL,
+): Promise<void> {
   const replaces = build.publishedAt === null ? environment.publishedBuild : build.replaces;
   const { setup, checks } = build.spec;
   const isNewProposal = build.source === "proposal" && build.publishedAt === null;
   const adopted = isNewProposal ? draftAfter({ setup, checks }) : undefined;
-  if (await publish(env, { ...build, replaces }, adopted?.fits, adopted?.draft)) return;
-  if (adopted && (await numberedBuild(env, environment, build.number)).collectedAt === null) throw draftTooLarge();
-  throw refusal(`${which} was not in use, so its snapshot has been collected.`, "Build again.");
+  if (await publish(env, { ...build, replaces }, and(condition, adopted?.fits), adopted?.draft)) return;
+  const which = `Build ${build.number} of "${environment.name}"`;
+  if ((await numberedBuild(env, environment, build.number)).collectedAt !== null) throw collected(which);
+  const { publishedBuild: now } = await findEnvironment(env, environment.team, environment.name);
+  if (adopted && (!condition || now === environment.publishedBuild)) throw draftTooLarge();
+  throw refusal(`${which} was not published, since another was meanwhile.`, "If it is still wanted, publish it again.");
 }
 
 /** Goes to the version that the published one took over from, so never to one that was itself rolled back. */
@@ -55,7 +72,7 @@ export async function rollBack(env: Bindings, environment: EnvironmentRow): Prom
       `The environment "${environment.name}" has no version before ${number}.`,
       "Mend the draft and build again.",
     );
-  await publishChosen(env, environment, earlier.number);
+  await publishChosen(env, environment, await choosePublishable(env, environment, earlier.number));
 }
 
 /** A rebuild goes live unless a check failed, or a person has published something else meanwhile. */

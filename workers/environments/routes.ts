@@ -1,31 +1,34 @@
 import { and, eq, notExists } from "drizzle-orm";
 import { type Environment, Proposal } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { newId } from "../../protocol/ids.ts";
 import { audit } from "../audit/log.ts";
 import { unknownMember } from "../auth/refusals.ts";
 import { database } from "../bindings.ts";
+import { casesDue, hold } from "../cases/holding.ts";
+import { discardIfAlone } from "../cases/leftovers.ts";
+import { forgetCases } from "../cases/store.ts";
 import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { listMembers } from "../members/routes.ts";
-import { teamObject } from "../objects/names.ts";
+import { casesObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { accessChanged, provisionsChanged } from "../teams/changes.ts";
 import { provisionsFor } from "../values/provisions.ts";
 import { isOn, ofEnvironment } from "../values/store.ts";
 import { storedValues } from "../values/tables.ts";
 import { announce, createEnvironment, type Edit, editDraft } from "./drafts.ts";
-import { publishChosen, rollBack } from "./publish.ts";
+import { choosePublishable, publishChosen, rollBack } from "./publish.ts";
 import { describeEnvironment, describeEnvironments, findEnvironment, grantHost, named } from "./store.ts";
 import { type EnvironmentRow, environments } from "./tables.ts";
 
-async function publishWith(
-  request: Edit & { params: { environment: string } },
-  publish: (environment: EnvironmentRow) => Promise<void>,
+async function afterPublishing(
+  request: Edit,
+  { team, id, name, publishedBuild }: EnvironmentRow,
 ): Promise<Environment> {
-  const { env, params } = request;
-  await publish(await findEnvironment(env, params.team, params.environment));
-  const published = await announce(request, params.environment, true);
-  await audit(request, "environmentPublished", `${published.name}: build ${published.published?.number}`);
+  const published = await announce(request, name, true);
+  await audit(request, "environmentPublished", `${name}: build ${published.published?.number}`);
+  if (published.published?.id !== publishedBuild) await casesObject(request.env, team, id).supersede();
   return published;
 }
 
@@ -46,7 +49,9 @@ export const environmentHandlers = {
 
   async "DELETE /teams/:team/environments/:environment"(request) {
     const { env, params } = request;
-    const { team, id, name } = await findEnvironment(env, params.team, params.environment);
+    const environment = await findEnvironment(env, params.team, params.environment);
+    const { team, id, name } = environment;
+    await discardIfAlone(env, environment);
     const db = database(env);
     const isUnused = notExists(
       db
@@ -69,7 +74,11 @@ export const environmentHandlers = {
         hint,
       );
     }
-    await Promise.all([audit(request, "environmentDeleted", name), teamObject(env, team).environmentsChanged(true)]);
+    await Promise.all([
+      forgetCases(env, environment),
+      audit(request, "environmentDeleted", name),
+      teamObject(env, team).environmentsChanged(true),
+    ]);
     return {};
   },
 
@@ -106,9 +115,24 @@ export const environmentHandlers = {
     return announce(request, environment);
   },
 
-  "POST /teams/:team/environments/:environment/publish": (request) =>
-    publishWith(request, (environment) => publishChosen(request.env, environment, request.query.build)),
+  async "POST /teams/:team/environments/:environment/publish"(request) {
+    const { env, params, query, caller } = request;
+    const environment = await findEnvironment(env, params.team, params.environment);
+    const build = await choosePublishable(env, environment, query.build);
+    const cases = await casesDue(env, environment, build);
+    if (cases.length > 0 && query.override !== "true") {
+      const run = { key: newId(), cases, startedBy: caller.person, isRebuild: false };
+      const caseRun = await hold(env, environment, build, run);
+      return { ...(await announce(request, environment.name)), caseRun };
+    }
+    await publishChosen(env, environment, build);
+    if (cases.length > 0) await audit(request, "casesOverridden", `${environment.name}: build ${build.number}`);
+    return { ...(await afterPublishing(request, environment)), caseRun: null };
+  },
 
-  "POST /teams/:team/environments/:environment/roll-back": (request) =>
-    publishWith(request, (environment) => rollBack(request.env, environment)),
+  async "POST /teams/:team/environments/:environment/roll-back"(request) {
+    const environment = await findEnvironment(request.env, request.params.team, request.params.environment);
+    await rollBack(request.env, environment);
+    return afterPublishing(request, environment);
+  },
 } satisfies Partial<Handlers>;

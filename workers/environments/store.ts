@@ -151,6 +151,7 @@ export async function describeEnvironments(env: Bindings, team: string, name?: s
           newest !== undefined &&
           JSON.stringify(withDefaults(newest.part ?? row.draft)) === JSON.stringify(withDefaults(row.draft)),
         nextRebuildAt: row.nextRebuildAt,
+        waitsForCases: row.casesRunAs !== null,
         grantedHosts: row.grantedHosts,
         newestBuild: newest ? await describeListed(env, newest.build, row.name) : null,
         published: published

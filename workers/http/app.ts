@@ -10,6 +10,7 @@ import { hookHandlers } from "../automations/hook.ts";
 import { automationHandlers } from "../automations/routes.ts";
 import type { Http, HttpEnvironment } from "../bindings.ts";
 import { buildHandlers } from "../builds/routes.ts";
+import { caseHandlers } from "../cases/routes.ts";
 import { changeHandlers } from "../changes/routes.ts";
 import { chatHandlers } from "../chats/routes.ts";
 import { coordinatorHandlers } from "../coordinator/settings.ts";
@@ -75,6 +76,7 @@ const handlers: Handlers = {
   ...taskCommandHandlers,
   ...chatHandlers,
   ...automationHandlers,
+  ...caseHandlers,
   ...hookHandlers,
   ...forgeHookHandlers,
   ...linearHookHandlers,

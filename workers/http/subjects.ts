@@ -12,6 +12,7 @@ const SUBJECTS: Record<string, string[]> = {
   "Automations and webhooks": ["automations", "/hooks", "webhooks"],
   "Inbox, search and projects": ["inbox", "search", "projects", "groups", "socket"],
   Environments: ["environment", "builds"],
+  "Regression cases": ["tasks/:task/cases", "environments/:environment/case", "environments/:environment/publishing"],
   "Variables and secrets": ["values", "personal-values", "environments/:environment/values"],
   Models: ["connections", "personal-connections"],
   "Forges and Linear": [

@@ -4,6 +4,7 @@ import type { Pool } from "../../protocol/runners.ts";
 import type { AutomationObject } from "../automations/object.ts";
 import type { Bindings } from "../bindings.ts";
 import type { BuildObject } from "../builds/object.ts";
+import type { CasesObject } from "../cases/object.ts";
 import type { ChatObject } from "../chats/object.ts";
 import type { PoolObject } from "../fleet/object.ts";
 import type { LedgerObject } from "../ledger/object.ts";
@@ -46,6 +47,10 @@ export function automationObject(env: Bindings, team: string, id: string): Durab
   return env.AUTOMATIONS.getByName(`${team}/${id}`);
 }
 
+export function casesObject(env: Bindings, team: string, environment: string): DurableObjectStub<CasesObject> {
+  return env.CASES.getByName(`${team}/${environment}`);
+}
+
 /** The object behind a row of the task list. */
 export function listedObject(
   env: Bindings,
@@ -82,6 +87,11 @@ export function taskPartKey(team: string, task: string, part: string): string {
 
 export function snapshotPartKey(team: string, part: string): string {
   return `${team}/snapshots/${part}`;
+}
+
+/** `path` is a case's id, a slash and an attachment's id, or a beginning of that. */
+export function caseBlobKey(team: string, environment: string, path: string): string {
+  return `${team}/cases/${environment}/${path}`;
 }
 
 export function uploadKey(team: string, upload: string): string {

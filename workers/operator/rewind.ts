@@ -2,15 +2,29 @@ import { sql } from "drizzle-orm";
 import { automations } from "../automations/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
+import { environments } from "../environments/tables.ts";
 import { log } from "../monitor/log.ts";
-import { automationObject, buildObject, ledgerObject, listedObject, poolObject, teamObject } from "../objects/names.ts";
+import {
+  automationObject,
+  buildObject,
+  casesObject,
+  ledgerObject,
+  listedObject,
+  poolObject,
+  teamObject,
+} from "../objects/names.ts";
 import type { StoredObject } from "../objects/stored-object.ts";
 import { tasks } from "../tasks/tables.ts";
 import { teams } from "../teams/tables.ts";
 
 const AT_ONCE = 50;
 
-type Row = { kind: "automation" | "build" | "task" | "team" | "shared"; team: string; id: string; name: string };
+type Row = {
+  kind: "automation" | "build" | "cases" | "task" | "team" | "shared";
+  team: string;
+  id: string;
+  name: string;
+};
 type Rewindable = Pick<StoredObject, "prepareRewind"> & { restart(): Promise<void> };
 
 function objectsOf(env: Bindings, { kind, team, id }: Row): Rewindable[] {
@@ -19,6 +33,8 @@ function objectsOf(env: Bindings, { kind, team, id }: Row): Rewindable[] {
       return [automationObject(env, team, id)];
     case "build":
       return [buildObject(env, team, id)];
+    case "cases":
+      return [casesObject(env, team, id)];
     case "task":
       return [listedObject(env, team, id)];
     case "team":
@@ -34,10 +50,13 @@ export async function rewindSome(
   time: number,
   after: string,
 ): Promise<{ count: number; failed: string[]; next: string | null }> {
+  // D1 joins at most five selects into one, so two are nested.
   const rows = await database(env).all<Row>(sql`
     select *, kind || ' ' || team || '/' || id as name from (
       select 'build' as kind, team, id from ${builds} union all select 'task', team, id from ${tasks}
-      union all select 'automation', team, id from ${automations}
+      union all select * from (
+        select 'automation', team, id from ${automations} union all select 'cases', team, id from ${environments}
+      )
       union all select 'team', id, '' from ${teams} union all select 'shared', '', ''
     ) where name > ${after} order by name limit ${AT_ONCE}
   `);

@@ -17,7 +17,7 @@ import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
 import { fund } from "../models/funding.ts";
 import { observeTask } from "../monitor/work.ts";
-import { automationObject, chatObject, ledgerObject, teamObject } from "../objects/names.ts";
+import { automationObject, casesObject, chatObject, ledgerObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
 import type { Opening, Pass, Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
@@ -360,6 +360,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     const { origin, automation } = this.state.task;
     for (const id of new Set([automation?.id, this.state.watcher]))
       if (id) await automationObject(this.env, this.team, id).nudge();
+    if (this.state.task.caseRun) await casesObject(this.env, this.team, this.state.build.environment).nudge();
     if (origin) await chatObject(this.env, this.team, origin.chat).taskChanged(origin.workflow);
   }
 

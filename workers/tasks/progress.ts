@@ -58,7 +58,14 @@ export function newsOf({ task, watcher }: TaskState): unknown {
     task;
   const asked = requests.map(({ id }) => id);
   return [
-    (automation || watcher) && [status === "idle", turn.number, pause, delivery?.status, shared, deleted],
+    (automation || watcher || task.caseRun) && [
+      status === "idle",
+      turn.number,
+      pause,
+      delivery?.status,
+      shared,
+      deleted,
+    ],
     origin && [status === "idle", turn.number, asked, waitingFor, pause, tree, shared, owner.id, deleted],
   ];
 }

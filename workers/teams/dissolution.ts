@@ -9,7 +9,7 @@ import { forges, gitHubApps } from "../forges/tables.ts";
 import { linearConnections } from "../linear/tables.ts";
 import { invitations } from "../members/tables.ts";
 import { modelConnections } from "../models/tables.ts";
-import { buildObject, ledgerObject, listedObject, poolObject } from "../objects/names.ts";
+import { buildObject, casesObject, ledgerObject, listedObject, poolObject } from "../objects/names.ts";
 import { readDeployment } from "../operator/deployment.ts";
 import { deleteUnder } from "../tasks/blobs.ts";
 import { tasks } from "../tasks/tables.ts";
@@ -56,6 +56,8 @@ export async function dissolveSome(env: Bindings, team: string): Promise<boolean
     return false;
   }
 
+  const homes = await db.select({ id: environments.id }).from(environments).where(eq(environments.team, team));
+  await Promise.all(homes.map(({ id }) => casesObject(env, team, id).forget()));
   await leaveRunners(env, team);
   await deleteUnder(env, `${team}/`);
   await ledgerObject(env, team).dissolve();

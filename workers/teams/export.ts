@@ -6,6 +6,7 @@ import { auditCsv } from "../audit/routes.ts";
 import { readAutomations } from "../automations/store.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
+import { cases } from "../cases/tables.ts";
 import { chatMarkdown } from "../chats/transcript.ts";
 import { environments } from "../environments/tables.ts";
 import { describeForge, readForges } from "../forges/store.ts";
@@ -16,7 +17,7 @@ import { readLinkedAccounts } from "../linked-accounts/store.ts";
 import { listMembers } from "../members/routes.ts";
 import { describeConnection } from "../models/connections.ts";
 import { modelConnections } from "../models/tables.ts";
-import { automationObject, buildObject, chatObject, taskObject, teamObject } from "../objects/names.ts";
+import { automationObject, buildObject, casesObject, chatObject, taskObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { markdownOf } from "../tasks/transcript.ts";
 import { listValues } from "../values/store.ts";
@@ -30,6 +31,8 @@ const FORMAT = 1;
 const TASKS_AT_ONCE = 200;
 /** Each has its whole spec. */
 const BUILDS_AT_ONCE = 5;
+/** Each has its whole prompt. */
+const CASES_AT_ONCE = 5;
 
 type Part = { name: string; input: string | ReadableStream<Uint8Array> };
 
@@ -106,6 +109,25 @@ async function* buildParts(env: Bindings, team: string): AsyncGenerator<Part> {
   }
 }
 
+/** Beside their attachments. */
+async function* caseParts(env: Bindings, team: string): AsyncGenerator<Part> {
+  const db = database(env);
+  const rows = paged((after) =>
+    db
+      .select()
+      .from(cases)
+      .where(and(eq(cases.team, team), gt(cases.id, after)))
+      .orderBy(cases.id)
+      .limit(CASES_AT_ONCE),
+  );
+  for await (const row of rows) yield json(`cases/${row.environment}/${row.id}/case.json`, row);
+  for (const { id } of await db.select({ id: environments.id }).from(environments).where(eq(environments.team, team)))
+    for (const { number } of await casesObject(env, team, id).runs()) {
+      const run = await casesObject(env, team, id).run(number);
+      if (run) yield json(`cases/${id}/runs/${number}.json`, run);
+    }
+}
+
 async function* partsOfTask(env: Bindings, team: string, id: string): AsyncGenerator<Part> {
   const object = taskObject(env, team, id);
   const task = await object.exported();
@@ -154,7 +176,7 @@ async function* storedParts(env: Bindings, team: string): AsyncGenerator<Part> {
 /** It is read only as fast as it is downloaded. One that breaks off has no directory, so no tool takes it for whole. */
 export function archiveOf(env: Bindings, team: string): ReadableStream<Uint8Array> {
   async function* parts(): AsyncGenerator<Part> {
-    for (const source of [teamParts, buildParts, taskParts, storedParts]) yield* source(env, team);
+    for (const source of [teamParts, buildParts, caseParts, taskParts, storedParts]) yield* source(env, team);
   }
   return makeZip(parts());
 }

@@ -1,6 +1,7 @@
 import { accounting } from "./accounting.ts";
 import { asking } from "./asking.ts";
 import { automations } from "./automations.ts";
+import { cases } from "./cases.ts";
 import { chats } from "./chats.ts";
 import { composer } from "./composer.ts";
 import { conversation } from "./conversation.ts";
@@ -40,6 +41,7 @@ export const chinese = {
   ...chats,
   ...automations,
   ...asking,
+  ...cases,
   ...status,
   ...webhooks,
 };

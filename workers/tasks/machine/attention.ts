@@ -4,7 +4,7 @@ import type { TaskState } from "./state.ts";
 
 const DETAIL_CHARACTERS = 200;
 
-export function attentionOf({ task, unfinished }: TaskState, checks: Check[]): Attention | null {
+export function attentionOf({ task, unfinished, followers }: TaskState, checks: Check[]): Attention | null {
   const { turn, updatedAt: since } = task;
   const needs = (kind: Attention["kind"], detail?: string, request: string | null = null): Attention => ({
     kind,
@@ -16,7 +16,7 @@ export function attentionOf({ task, unfinished }: TaskState, checks: Check[]): A
   if (request) return needs("answer", request.title, request.id);
   const isInherited = task.forkedFrom?.turn === turn.number;
   if (task.status !== "idle" || task.pause || isInherited || turn.problem?.code === "stopped") return null;
-  if (task.isOnlyOpened) return null;
+  if (task.isOnlyOpened || (task.caseRun && followers.length === 0)) return null;
   if (turn.problem) return needs("failed", turn.problem.message);
   if (unfinished && unfinished.code !== "stopped") return needs("failed", unfinished.message);
   const failedCheck = checks.find(({ status }) => status === "failed");

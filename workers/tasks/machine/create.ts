@@ -31,7 +31,9 @@ export type TaskSeed = Origin & {
   isLimited?: boolean;
   watcher?: string | undefined;
   action?: Delegation["action"];
-} & Partial<Pick<TaskState["task"], "title" | "origin" | "automation" | "ownChecks" | "checkRetries" | "attempts">>;
+} & Partial<
+    Pick<TaskState["task"], "title" | "origin" | "automation" | "caseRun" | "ownChecks" | "checkRetries" | "attempts">
+  >;
 
 type Particulars = Location &
   Pick<
@@ -44,6 +46,7 @@ type Particulars = Location &
     | "createdBy"
     | "settings"
     | "turn"
+    | "caseRun"
     | "ownChecks"
     | "checkRetries"
     | "attempts"
@@ -104,7 +107,8 @@ function initialState(
   };
   return {
     task,
-    followers: [task.owner.id],
+    // A run of cases is read as one table, so its tasks land in nobody's inbox.
+    followers: task.caseRun ? [] : [task.owner.id],
     turnBy: task.owner,
     build,
     models,
@@ -127,6 +131,7 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
     origin: seed.origin,
     automation: seed.automation,
     ...(seed.action === "open" && { isOnlyOpened: true }),
+    caseRun: seed.caseRun,
     ownChecks,
     checkRetries,
     attempts,

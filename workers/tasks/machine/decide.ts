@@ -297,7 +297,12 @@ export const taskMachine: Machine<TaskState, TaskCommand | TeamEvent | DeliveryE
       takesEdits,
     },
     published:
-      task.turn.number === 1 && !task.base && models.length > 0 && !build.preparation && !build.untrusted
+      task.turn.number === 1 &&
+      !task.base &&
+      !task.caseRun &&
+      models.length > 0 &&
+      !build.preparation &&
+      !build.untrusted
         ? { build, model: defaultModel(models, null), usedAt: task.createdAt }
         : undefined,
   }),

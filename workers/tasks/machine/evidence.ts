@@ -8,8 +8,9 @@ import { type Draft, EDIT_PREFIX, type TaskState, turnEndId } from "./state.ts";
 
 // A task's files, and what its receipts say of them.
 
+/** A case is judged by its own checks alone. */
 export const commandsOf = ({ build, task }: TaskState): string[] => [
-  ...new Set([...build.spec.checks, ...task.ownChecks]),
+  ...new Set([...(task.caseRun ? [] : build.spec.checks), ...task.ownChecks]),
 ];
 
 /** Each check's newest receipt, as it bears on a checkpoint. */

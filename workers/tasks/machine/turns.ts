@@ -252,6 +252,7 @@ export function endTurn(draft: Draft, reported: TurnResult): void {
     state.goalHeld = false;
     const retry = task.queue.length === 0 ? retryPrompt(draft) : undefined;
     if (retry) handBack(draft, retry);
+    else if (isUnjudgedCase(draft)) carryOn(draft, "check", "");
     else startNext(draft, missed.length > 0);
     return;
   }
@@ -265,11 +266,22 @@ export function endTurn(draft: Draft, reported: TurnResult): void {
   else task.queuePaused = true;
 }
 
-/** It is the same people's work as the turn whose checks failed. */
+/** A turn that changes nothing runs no checks, and a case needs their verdict all the same. */
+function isUnjudgedCase({ state, task, entry }: Draft): boolean {
+  return Boolean(task.caseRun) && !state.receipts && openingOf(entry(openingId(task.turn.number)))?.action !== "check";
+}
+
+/** Adds a turn that is the same people's work as the last. */
+function carryOn(draft: Draft, action: Opening["action"], prompt: string): void {
+  const { turnBy, isJoint, timeoutAt } = draft.state;
+  startTurn(draft, { action, message: messageFrom(draft, slipway(draft), prompt) }, turnBy);
+  Object.assign(draft.state, { isJoint, timeoutAt });
+}
+
 function handBack(draft: Draft, prompt: string): void {
-  const { turnBy, isJoint, retriesUsed = 0, timeoutAt } = draft.state;
-  startTurn(draft, { action: "prompt", message: messageFrom(draft, slipway(draft), prompt) }, turnBy);
-  Object.assign(draft.state, { isJoint, timeoutAt, retriesUsed: retriesUsed + 1 });
+  const { retriesUsed = 0 } = draft.state;
+  carryOn(draft, "prompt", prompt);
+  draft.state.retriesUsed = retriesUsed + 1;
 }
 
 /** Runs the checks. `asPartOfLast` puts them, and the retries after them, under the last turn's options and timeout. */

@@ -1,0 +1,77 @@
+export const cases = {
+  "Regression cases": "回归用例",
+  Cases: "用例",
+  Case: "用例",
+  "Saved tasks to run again on a new build, model or skill set.":
+    "已保存的任务，可在新的构建、模型或技能集上重新运行。",
+  "None yet. In a task's menu, choose “Save as a case”.": "还没有用例。请在任务的菜单中选择“保存为用例”。",
+
+  "Save as a case": "保存为用例",
+  "A case repeats this task's first prompt from its starting commit, on another build, model or skill set.":
+    "用例会从此任务的起始提交开始，在其他构建、模型或技能集上重复它的第一条提示词。",
+  "This task is private. Its first prompt and that prompt's attachments become the team's.":
+    "此任务是私有的。它的第一条提示词及其附件将对团队公开。",
+  "The case passes if all of these do. It needs at least one.": "这些检查全部通过，用例才算通过。至少需要一项。",
+  "It is now a case of {environment}.": "它现在是 {environment} 的用例。",
+  "It keeps these attachments: {names}": "它保留了这些附件：{names}",
+  "Open the cases": "打开用例",
+  "Saved by {name}": "由 {name} 保存",
+  "Prompt and checks": "提示词和检查",
+  "Edit the case": "编辑用例",
+  "If you change more than its name, the next run counts it as new.":
+    "如果修改的不只是名称，下次运行会将它视为新用例。",
+  "Where it starts": "起点",
+  "Starting commit": "起始提交",
+  "Later runs go without it. Earlier ones keep their results.": "之后的运行不再包含它，之前的运行仍保留结果。",
+
+  "Run the cases": "运行用例",
+  "Run @cases": "运行",
+  "Save a task as a case first.": "请先将一个任务保存为用例。",
+  "This starts {count} shared task under your name.|This starts {count} shared tasks under your name.":
+    "这会以你的名义启动 {count} 个共享任务。",
+  "Build @noun": "构建",
+  "Build {number}, published": "构建 {number}（已发布）",
+  "All stay on": "全部保持启用",
+  "Only those that I choose": "仅启用我选择的",
+  "Skills that stay on": "保持启用的技能",
+  "Other skills": "其他技能",
+  "Names that the published build lacks, with commas between them.": "已发布的构建中没有的技能名称，用英文逗号分隔。",
+
+  "Run {number}": "第 {number} 次运行",
+  "Against run {number}": "对比第 {number} 次运行",
+  "All runs": "所有运行",
+  "Run {number} is no longer kept. This is the newest.": "第 {number} 次运行已不再保留。这是最新的一次。",
+  "Cancel the run": "取消运行",
+  "Skills: {names}": "技能：{names}",
+  "No skills": "不使用技能",
+  "Waiting @case": "等待中",
+  "{passed} of {count} passed": "{count} 个中有 {passed} 个通过",
+  "{count} regressed": "{count} 个退步",
+  "{count} fixed": "{count} 个已修复",
+  "{count} new": "{count} 个新增",
+  "Since the last run": "与上次相比",
+  Regressed: "退步",
+  Fixed: "已修复",
+  Same: "不变",
+  "New @case": "新增",
+  "was {value}": "上次 {value}",
+  "Open its task of the last run": "打开它在上次运行中的任务",
+  "Started by run {number} of the cases": "由用例的第 {number} 次运行启动",
+
+  "Publishing waits for the cases": "发布前等待用例通过",
+  "A build or a rebuild goes live only once every case passes on it. A rollback never waits.":
+    "构建或重新构建只有在所有用例都通过后才会上线。回滚从不等待。",
+  "The cases run on build {number} first.": "会先在构建 {number} 上运行用例。",
+  "Its cases are running.": "它的用例正在运行。",
+  "Build {number} goes live once every case has passed.": "所有用例通过后，构建 {number} 即会上线。",
+  "Build {number} went live after this run.": "构建 {number} 已在此次运行后上线。",
+  "This run did not publish build {number}.": "此次运行没有发布构建 {number}。",
+  "Publish without the cases": "跳过用例直接发布",
+  "Build {number} goes live at once. The audit log records the override.":
+    "构建 {number} 会立即上线。审计日志会记录这次跳过。",
+
+  "{person} saved a task as a case": "{person} 将一个任务保存为用例",
+  "{person} changed a case": "{person} 修改了一个用例",
+  "{person} deleted a case": "{person} 删除了一个用例",
+  "{person} published a build without waiting for the cases": "{person} 未等待用例就发布了构建",
+};
