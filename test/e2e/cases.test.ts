@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { gate, hang, say } from "../../runner/scripted/steps.ts";
 import { Suite } from "../support/cases.ts";
 import { Remote } from "../support/git.ts";

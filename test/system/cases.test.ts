@@ -171,7 +171,7 @@ test("a few cases run at a time, a run can be cancelled, and one that waits goes
   expect(rowsOf(await suite.ended(waiting))).toEqual(["case 0 passed new"]);
 });
 
-test("a person who joins a case's task changes neither its checks nor its verdict, and keeps the task", async () => {
+test("a person who joins a case's task changes neither its checks nor its verdict, and it alone outlives its run", async () => {
   const suite = await newSuite();
   const held = gate();
   await suite.add("joined", "test -e made", [held, say("Done.")]);
@@ -189,17 +189,14 @@ test("a person who joins a case's task changes neither its checks nor its verdic
   await admin.call("PATCH /teams/:team/tasks/:task", { task, body: { archived: true } });
 
   const [{ task: untouched }] = (await suite.run()).results;
-  await suite.about("PATCH /cases/:case", {
-    case: (await suite.about("GET /cases")).cases[0].id,
-    body: { checks: ["true"] },
-  });
   await suite.run();
-  for (let more = 0; more < limits.keptCaseRuns; more++) {
-    const run = await suite.start();
-    await suite.about("POST /case-runs/:run/cancel", { run });
-    await suite.ended(run);
-  }
-  await expect.poll(async () => (await suite.about("GET /case-runs")).runs.at(-1).number).toBe(3);
+  await suite.add("endless", "true", [hang()]);
+  const blocking = await suite.start();
+  for (let more = 0; more < limits.keptCaseRuns; more++)
+    await suite.about("POST /case-runs/:run/cancel", { run: await suite.start() });
+  await suite.about("POST /case-runs/:run/cancel", { run: blocking });
+  const oldest = async () => (await suite.about("GET /case-runs")).runs.slice(-2).map((each) => each.number);
+  await expect.poll(oldest).toEqual([5, 3]);
   await expect(readTask(untouched)).rejects.toMatchObject({ code: "not_found" });
   expect(await readTask(task)).toMatchObject({ caseRun: 1 });
 });

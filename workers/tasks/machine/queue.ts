@@ -12,11 +12,11 @@ export function send(draft: Draft, message: Message, mode: "queue" | "steer"): v
     return;
   }
   const steer = mode === "steer" && task.status !== "stopping";
-  const { outputSchema, config, timeoutSeconds } = message.options ?? {};
-  if (steer && (outputSchema || config || timeoutSeconds))
+  const { outputSchema, config, skills, timeoutSeconds } = message.options ?? {};
+  if (steer && (outputSchema || config || skills || timeoutSeconds))
     throw new SlipwayError(
       "invalid_request",
-      "A message with an output schema, config or timeout cannot join a running turn.",
+      "A message with an output schema, config, skill set or timeout cannot join a running turn.",
       "Let it wait in the queue.",
     );
   task.queue.push({ ...message, steer });
