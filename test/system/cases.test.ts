@@ -6,6 +6,7 @@ import { Suite } from "../support/cases.ts";
 import { git, Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
+import { tablesWith } from "../support/stored.ts";
 import { DrivenTask } from "../support/task.ts";
 import { readZip } from "../support/zip.ts";
 
@@ -244,4 +245,26 @@ test("a rebuild waits for the cases too", async () => {
   expect(await install.cli("env", "rebuild", suite.environment)).toMatchObject({ status: 1 });
   expect(await suite.read(2)).toMatchObject({ build: 3, publication: "withheld", counts: { regressed: 1 } });
   expect(await suite.published()).toBe(2);
+});
+
+test("a deleted team leaves nothing of its cases and their runs", async () => {
+  const owner = await admin.found("Leaving");
+  await admin.call("PATCH /operator/teams/:id", { id: owner.team, body: { vouched: true } });
+  const [environment, name] = ["app", `case ${crypto.randomUUID()}`];
+  await owner.call("POST /teams/:team/environments", { body: { name: environment, draft: { scriptedModel: true } } });
+  const { id: build } = await owner.call("POST /teams/:team/environments/:environment/builds", { environment });
+  await expect
+    .poll(() => owner.call("GET /teams/:team/builds/:build", { build }))
+    .toMatchObject({ status: "succeeded" });
+  await owner.call("POST /teams/:team/environments/:environment/publish", { environment });
+  const { id: task } = await owner.call("POST /teams/:team/tasks", {
+    body: { environment, prompt: "Hi", shared: true },
+  });
+  await owner.call("POST /teams/:team/tasks/:task/cases", { task, body: { name, checks: ["sleep 600"] } });
+  await owner.call("POST /teams/:team/environments/:environment/case-runs", { environment, body: {} });
+  const traces = () => tablesWith(install, [name]);
+  await expect.poll(traces).toEqual(expect.arrayContaining(["cases", "results", "task_index"]));
+
+  await owner.call("DELETE /teams/:team", { query: { name: "Leaving" } });
+  await expect.poll(traces).toEqual([]);
 });
