@@ -50,14 +50,15 @@ async function publish(environment: string, build: number | undefined, flags: Pu
     progress("The draft has changed since that build. Build and publish again to use the change.");
 }
 
-async function publishing(environment: string, when: string | undefined): Promise<void> {
+async function publishing(environment: string, when: string | undefined, { json }: JsonFlag): Promise<void> {
   const edge = await connect();
   const address = { team: edge.team, environment };
   const body = { waitsForCases: when === "after-cases" };
   const { waitsForCases } = await (when
     ? edge.call("PUT /teams/:team/environments/:environment/publishing", { ...address, body })
     : edge.call("GET /teams/:team/environments/:environment", address));
-  print(`A build of ${environment} is published ${waitsForCases ? "once its cases pass" : "at once"}.`);
+  if (json) printJson({ waitsForCases });
+  else print(`A build of ${environment} is published ${waitsForCases ? "once its cases pass" : "at once"}.`);
 }
 
 async function rollBack(environment: string): Promise<void> {
@@ -142,6 +143,7 @@ export function addEnvCommands(program: Command): void {
   environmentCommand(env, "publishing")
     .description("show or choose whether publishing waits for the cases")
     .addArgument(new Argument("[when]", "when a build goes live").choices(["at-once", "after-cases"]))
+    .option(...JSON_FLAG)
     .action(publishing);
   environmentCommand(env, "roll-back").description("publish the version before the published one").action(rollBack);
   environmentCommand(env, "diff")
