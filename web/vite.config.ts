@@ -9,6 +9,26 @@ function source(...files: string[]): (id: string) => boolean {
   return (id) => files.some((file) => id === `${import.meta.dirname}/${file}`);
 }
 
+/** None of these may need the task page's code, which every screen with a form would then load. */
+const FORM_PARTS = [
+  "ui/choice-field.tsx",
+  "ui/choice-list.tsx",
+  "ui/command-rows.tsx",
+  "ui/editable-rows.tsx",
+  "ui/filter-select.tsx",
+  "ui/gauge.tsx",
+  "ui/matched-letters.tsx",
+  "ui/meter.tsx",
+  "ui/segments.tsx",
+  "ui/switch.tsx",
+  "ui/use-in-view.ts",
+  "cases/freshness.ts",
+  "settings/change-dialog.tsx",
+  "settings/rows.tsx",
+  "sync/change.ts",
+  "together/person-choice.tsx",
+];
+
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [languages(), react(), tailwind(), bareIcons, inlineLimits, lexerAlone, quietSockets, serviceWorker],
@@ -33,6 +53,8 @@ export default defineConfig({
             { name: "turn-views", test: source("conversation/turn-views.ts") },
             // An icon that later screens share would be a file of its own, which the first screens' code has to name.
             { name: "icons", test: /lucide-react\/dist\/esm\/icons\/(?!index\.)/, minShareCount: 2 },
+            // So would each of these small parts.
+            { name: "forms", test: source(...FORM_PARTS) },
           ],
         },
       },

@@ -3,12 +3,11 @@ import { Link } from "wouter";
 import { casesHref } from "../../protocol/addresses.ts";
 import type { Case } from "../../protocol/cases.ts";
 import type { Task } from "../../protocol/tasks.ts";
-import { LINK } from "../delivery/line.tsx";
 import { t } from "../language/text.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
 import { client, randomKey } from "../sync/client.ts";
 import { useTeam } from "../sync/session.ts";
-import { Caution } from "../ui/caution.tsx";
+import { buttonClass } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { CaseChecks, filled } from "./case-checks.tsx";
 import { STALE_CASES } from "./freshness.ts";
@@ -21,7 +20,7 @@ function Saved({ environment, attachments }: Case): ReactNode {
         {attachments.length > 0 &&
           t("It keeps these attachments: {names}", { names: attachments.map(({ name }) => name).join(", ") })}
       </p>
-      <Link href={casesHref(environment)} className={`${LINK} self-start`}>
+      <Link href={casesHref(environment)} className={`${buttonClass("plain")} self-start`}>
         {t("Open the cases")}
       </Link>
     </>
@@ -49,9 +48,9 @@ export function SaveCaseDialog({ task, onClose }: { task: Task; onClose(): void 
         {t("A case repeats this task's first prompt from its starting commit, on another build, model or skill set.")}
       </p>
       {!task.shared && (
-        <Caution>
+        <p role="note" className="font-medium text-warn">
           {t("This task is private. Its first prompt and that prompt's attachments become the team's.")}
-        </Caution>
+        </p>
       )}
       <Field required label={t("Name")} value={name} onValue={setName} />
       <CaseChecks rows={checks} onChange={setChecks} />
