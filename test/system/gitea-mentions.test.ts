@@ -167,6 +167,7 @@ test("a fork's code gets no secret, network, service or say, and is reviewed und
   const [, { task }] = await adds("succeeded", "succeeded");
   expect(await admin.call("GET /teams/:team/tasks/:task", { task })).toMatchObject({ isUntrusted: true });
   await expect(admin.call("POST /teams/:team/tasks/:task/delivery", { task, body: {} })).rejects.toThrow("fork");
+  await expect(admin.call("POST /teams/:team/tasks/:task/cases", { task, body: {} })).rejects.toThrow("fork");
   expect(await branches()).toEqual(before);
 });
 

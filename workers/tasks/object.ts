@@ -17,7 +17,7 @@ import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
 import { fund } from "../models/funding.ts";
 import { observeTask } from "../monitor/work.ts";
-import { automationObject, casesObject, chatObject, ledgerObject, teamObject } from "../objects/names.ts";
+import { ledgerObject, teamObject } from "../objects/names.ts";
 import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
 import type { Opening, Pass, Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
@@ -40,7 +40,7 @@ import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
 import type { DeliveryEvent, TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
-import { newsOf, type Progress, progressOf, type Stint, stintOf } from "./progress.ts";
+import { newsOf, type Progress, progressOf, report, type Stint, stintOf } from "./progress.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
 import { wake } from "./waking.ts";
@@ -247,7 +247,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
       accounts: () => this.#settleAccounts(),
       prove: () => this.isErased || this.#prove(),
       ship: () => this.isErased || this.#ship(),
-      report: () => this.isErased || this.#report(),
+      report: () => this.isErased || report(this.env, this.team, this.state),
       announce: () => this.#announce(),
     };
   }
@@ -273,14 +273,14 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     ];
   }
 
-  protected override meter(report: Report & { type: "used" | "traffic" }): void {
-    if (report.type === "traffic") {
-      this.#traffic.set(addTraffic(this.traffic(), report.hosts));
+  protected override meter(given: Report & { type: "used" | "traffic" }): void {
+    if (given.type === "traffic") {
+      this.#traffic.set(addTraffic(this.traffic(), given.hosts));
       return;
     }
     this.#accounts.addUse({
-      ...report.use,
-      turn: report.turn,
+      ...given.use,
+      turn: given.turn,
       environment: this.state.task.environment,
       at: Date.now(),
     });
@@ -353,15 +353,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     if (this.isErased) return;
     await this.#accounts.send(this.env, this.team, this.state.task.id);
     void this.#fundAnew();
-    if (this.state.task.status === "idle") await this.#report();
-  }
-
-  async #report(): Promise<void> {
-    const { origin, automation } = this.state.task;
-    for (const id of new Set([automation?.id, this.state.watcher]))
-      if (id) await automationObject(this.env, this.team, id).nudge();
-    if (this.state.task.caseRun) await casesObject(this.env, this.team, this.state.build.environment).nudge();
-    if (origin) await chatObject(this.env, this.team, origin.chat).taskChanged(origin.workflow);
+    if (this.state.task.status === "idle") await report(this.env, this.team, this.state);
   }
 
   #noteAnnouncements(announcements: Announcement[]): void {

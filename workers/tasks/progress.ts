@@ -1,11 +1,13 @@
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import { SLIPWAY } from "../../protocol/values.ts";
+import type { Bindings } from "../bindings.ts";
+import { automationObject, casesObject, chatObject } from "../objects/names.ts";
 import { isFinishedMessage } from "../search/passages.ts";
 import type { Journal } from "../work/journal.ts";
 import { endedTurn } from "./history.ts";
 import { openingId, type TaskState } from "./machine/state.ts";
 
-// What a delegated task tells the workflow or the automation that started it.
+// What a delegated task tells the workflow, the automation or the run of cases that set it to work.
 
 export type Progress = {
   task: Task;
@@ -52,20 +54,19 @@ export function progressOf(task: Task, journal: Journal): Progress {
   return { task, isPrompted, isChecking: journal.hasSince(opening, "check") };
 }
 
-/** That one is told to look whenever this changes. */
+/** Those are told to look whenever this changes. */
 export function newsOf({ task, watcher }: TaskState): unknown {
-  const { origin, automation, delivery, status, turn, requests, waitingFor, pause, tree, shared, owner, deleted } =
-    task;
-  const asked = requests.map(({ id }) => id);
+  const { origin, automation, caseRun, status, turn, pause, shared, deleted } = task;
+  const common = [status === "idle", turn.number, pause, shared, deleted];
   return [
-    (automation || watcher || task.caseRun) && [
-      status === "idle",
-      turn.number,
-      pause,
-      delivery?.status,
-      shared,
-      deleted,
-    ],
-    origin && [status === "idle", turn.number, asked, waitingFor, pause, tree, shared, owner.id, deleted],
+    (automation || watcher || caseRun) && [...common, task.delivery?.status],
+    origin && [...common, task.requests.map(({ id }) => id), task.waitingFor, task.tree, task.owner.id],
   ];
+}
+
+export async function report(env: Bindings, team: string, { task, watcher, build }: TaskState): Promise<void> {
+  const { origin, automation, caseRun } = task;
+  for (const id of new Set([automation?.id, watcher])) if (id) await automationObject(env, team, id).nudge();
+  if (caseRun) await casesObject(env, team, build.environment).nudge();
+  if (origin) await chatObject(env, team, origin.chat).taskChanged(origin.workflow);
 }
