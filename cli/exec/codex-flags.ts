@@ -3,7 +3,7 @@ import { notEmpty, repeatable, wrongUsage } from "../flags.ts";
 import { POLICIES, type SettingsFlags } from "../settings-flags.ts";
 import { progress } from "../terminal.ts";
 import { type Table, withOverride } from "./codex-config.ts";
-import { inCheckout, workingDirectory } from "./local-paths.ts";
+import { directoryOfCheckout, workingDirectory } from "./local-paths.ts";
 
 // The flags of `codex exec` that are not Slipway's own, and what each comes to here.
 
@@ -72,7 +72,7 @@ export function withCodexFlags(command: Command): Command {
       .addOption(hidden("--approve-for-me").implies({ permissions: "auto" }))
       .addOption(hidden("--cyber-access-program <program>").argParser(standardOnly))
       // Every repository of a task is writable already.
-      .addOption(hidden("--add-dir <path>").argParser(inCheckout))
+      .addOption(hidden("--add-dir <path>").argParser(directoryOfCheckout))
       .option(
         "-c, --config <key=value>",
         "set a key of Codex's config.toml for this turn; repeatable",

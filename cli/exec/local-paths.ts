@@ -18,7 +18,7 @@ export function workingDirectory(text: string): string {
   throw new InvalidArgumentError("It is not in a Git checkout. Give a path from the repository, such as apps/web.");
 }
 
-export function inCheckout(directory: string): string {
+export function directoryOfCheckout(directory: string): string {
   if (placeInCheckout(notEmpty(directory)) !== undefined) return directory;
   throw new InvalidArgumentError("It is not in a Git checkout, and a task has only its environment's repositories.");
 }
