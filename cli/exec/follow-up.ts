@@ -1,5 +1,6 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
+import type { Task } from "../../protocol/tasks.ts";
 import { upload } from "../attachments.ts";
 import { type Connection, connect } from "../connection.ts";
 import { settingsRows } from "../descriptions/settings.ts";
@@ -39,9 +40,7 @@ function refuseFlagsOfNewTask(task: string, flags: ExecFlags): void {
 }
 
 /** A script may repeat where its task works, as Codex's SDK does. */
-async function comparePlace(edge: Connection, task: string, flags: ExecFlags): Promise<void> {
-  if (!flags.isEnvNamed && !flags.directory) return;
-  const { environment, directory } = await edge.readTask(task);
+function comparePlace({ id: task, environment, directory }: Task, flags: ExecFlags): void {
   if (flags.directory && flags.directory !== directory)
     throw wrongUsage(
       `--directory is for a new task, and this one works in ${directory}.`,
@@ -52,10 +51,9 @@ async function comparePlace(edge: Connection, task: string, flags: ExecFlags): P
 }
 
 /** Settings belong to the task, not to a message. They are changed only if this message is the first to run under them. */
-async function applySettings(edge: Connection, task: string, flags: SettingsFlags): Promise<void> {
-  if (!settingsChange(flags, defaultSettings.permissions)) return;
+async function applySettings(edge: Connection, before: Task, flags: SettingsFlags): Promise<void> {
+  const task = before.id;
   const hint = `Leave these flags out, or change the task's settings with: slipway settings set ${task}`;
-  const before = await edge.readTask(task);
   if (before.queue.length > 0) {
     throw new SlipwayError("wrong_state", "The messages that are queued already would get these settings too.", hint);
   }
@@ -81,7 +79,8 @@ async function send(
   flags: FollowUpFlags,
 ): Promise<void> {
   const { settings, config } = readCodexFlags(flags);
-  if (flags.steer && settingsChange(settings, defaultSettings.permissions))
+  const changesSettings = Boolean(settingsChange(settings, defaultSettings.permissions));
+  if (flags.steer && changesSettings)
     throw wrongUsage(
       "A steer runs under the settings of the turn that it joins.",
       "Leave these flags out, or leave --steer out.",
@@ -93,8 +92,11 @@ async function send(
     const references = await findReferences(edge, flags, { task });
     const mentions = await findPeople(edge, flags.mention);
     const attachments = await upload(edge, flags);
-    await comparePlace(edge, task, flags);
-    await applySettings(edge, task, settings);
+    if (changesSettings || flags.isEnvNamed || flags.directory) {
+      const before = await edge.readTask(task);
+      comparePlace(before, flags);
+      if (changesSettings) await applySettings(edge, before, settings);
+    }
     const interrupted = interruption(flags.experimentalJson);
     const body = { prompt, attachments, references, mentions, options, mode: flags.steer ? "steer" : "queue" } as const;
     const sent = await edge.call("POST /teams/:team/tasks/:task/messages", { ...edge.at(task), body });

@@ -29,14 +29,16 @@ function codexExec(steps: Step[], cwd: string): Program {
   return new Program(CODEX_BIN, args, { cwd, env: plainCodexEnvironment(slipway.model) });
 }
 
-/** A way to the edge whose connections can be cut, and whose requests can be changed on the way. */
-async function unreliableRoute(): Promise<{ env: NodeJS.ProcessEnv; cut(): void; spoilToken(): void }> {
+/** A way to the edge whose connections can be cut, and whose requests can be read and changed on the way. */
+async function unreliableRoute(): Promise<{ env: NodeJS.ProcessEnv; sent: string[]; cut(): void; spoilToken(): void }> {
+  const sent: string[] = [];
   const open = new Set<net.Socket>();
   let token = slipway.token;
   const server = net.createServer((client) => {
     open.add(client);
     const edge = net.connect(Number(new URL(slipway.url).port), "127.0.0.1");
     client.on("data", (chunk) => edge.write(chunk.toString("latin1").replace(slipway.token, token), "latin1"));
+    client.on("data", (chunk) => sent.push(chunk.toString("latin1")));
     client.on("error", () => {}).on("close", () => edge.destroy());
     edge.on("error", () => client.destroy()).pipe(client);
   });
@@ -44,6 +46,7 @@ async function unreliableRoute(): Promise<{ env: NodeJS.ProcessEnv; cut(): void;
   const config = { url: `http://127.0.0.1:${await listenOnLoopback(server)}`, team: slipway.team, token };
   return {
     env: { SLIPWAY_CONFIG: scratchFile("cli.json", JSON.stringify(config)) },
+    sent,
     cut() {
       for (const socket of open) socket.destroy();
     },
@@ -79,6 +82,15 @@ test("--json prints a plan's steps as codex exec --json does, and not again in t
   const id = await taskOf(ours);
   expect((await exec([say("No plan.")], ["--json", "resume", id]).outcome).stdout).not.toContain("todo_list");
   expect(await slipway.output("task", "show", id)).toContain("Steps\n  [x] Step 0\n  [>] Step 1");
+});
+
+test("resume reads the task once, although it compares the environment and changes a setting", async () => {
+  const { id } = await slipway.runTask(environment, [say("First.")]);
+  const { env, sent } = await unreliableRoute();
+  const outcome = await exec([say("Second.")], ["resume", id, "--permissions", "read-only"], env).outcome;
+
+  expect(outcome).toMatchObject({ status: 0, stdout: "Second.\n" });
+  expect(sent.join("").match(new RegExp(`GET \\S+/tasks/${id} `, "g"))).toHaveLength(1);
 });
 
 test("a plain run prints the answer alone, resume goes on, and each diff applies", async () => {
