@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ResponseOf, RouteName } from "../protocol/api.ts";
-import { Client, type Input } from "../protocol/client.ts";
+import { Client, type Fetch, type Input } from "../protocol/client.ts";
 import { messageOf, problemOf, SlipwayError } from "../protocol/errors.ts";
 import type { FoundConfig } from "./config.ts";
 
@@ -41,9 +41,9 @@ export class Edge {
   protected readonly client: Client;
   readonly #access: Access;
 
-  constructor(access: Access) {
+  constructor(access: Access, fetch?: Fetch) {
     this.url = access.url;
-    this.client = new Client(access);
+    this.client = new Client({ ...access, fetch });
     this.#access = access;
   }
 

@@ -2,11 +2,26 @@ import type { z } from "zod";
 import type { ParamsOf, ResponseOf, RouteName, Routes } from "./api.ts";
 import { messageOf, type Problem, SlipwayError } from "./errors.ts";
 
+/** It has to be a whole `Response` only if it is a success and not JSON. */
+export type Answer = Pick<Response, "ok" | "status"> & { headers: Pick<Headers, "get">; json(): Promise<unknown> };
+
+export type Fetch = (
+  url: string,
+  request: {
+    method: string | undefined;
+    headers: Record<string, string>;
+    body: Uint8Array<ArrayBuffer> | string | undefined;
+    signal: AbortSignal | undefined;
+  },
+) => Promise<Answer>;
+
 export type ClientOptions = {
   /** The deployment's origin. */
   url: string;
   /** Without one, the browser's cookie is used. */
   token?: string;
+  /** The default is the platform's own. */
+  fetch?: Fetch | undefined;
 };
 
 export type Address<Name extends RouteName> = ParamsOf<Name> &
@@ -48,12 +63,13 @@ export class Client {
 
   async call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
     const { body, bytes, idempotencyKey, signal }: Call = input;
-    const headers = new Headers();
-    if (this.#options.token) headers.set("authorization", `Bearer ${this.#options.token}`);
-    if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
-    if (body !== undefined) headers.set("content-type", "application/json");
+    const { token, fetch: send = fetch } = this.#options;
+    const headers: Record<string, string> = {};
+    if (token) headers.authorization = `Bearer ${token}`;
+    if (idempotencyKey) headers["idempotency-key"] = idempotencyKey;
+    if (body !== undefined) headers["content-type"] = "application/json";
     const request = { method: name.split(" ")[0], headers, body: bytes ?? JSON.stringify(body), signal };
-    const response = await fetch(this.url(name, input), request).catch((error) => {
+    const response: Answer = await send(this.url(name, input), request).catch((error) => {
       throw signal?.aborted ? error : this.#unreachable(messageOf(error.cause ?? error));
     });
     const isJson = response.headers.get("content-type")?.startsWith("application/json");

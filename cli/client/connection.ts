@@ -1,7 +1,7 @@
 import { taskHref } from "../../protocol/addresses.ts";
 import type { RouteName } from "../../protocol/api.ts";
 import type { Chat } from "../../protocol/chats.ts";
-import type { Input } from "../../protocol/client.ts";
+import type { Fetch, Input } from "../../protocol/client.ts";
 import type { LiveBuild } from "../../protocol/environments.ts";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { isItem } from "../../protocol/items.ts";
@@ -18,8 +18,9 @@ export type ChannelAddress = Pick<SocketOptions, "url" | "WebSocket"> & OutageOp
 
 /** What differs between the command line and a program that imports the client. */
 export type Surroundings = Pick<OutageOptions, "onOutage"> & {
-  /** Gives a WebSocket class that sends the token. */
+  /** Gives a WebSocket class that sends the token, or a promise of one. It is asked only once a socket is needed. */
   socketFor(token: string): unknown;
+  fetch?: Fetch;
 };
 
 export type EndedTurn = {
@@ -32,13 +33,13 @@ export type EndedTurn = {
 /** The API of one team. */
 export class Connection extends Edge {
   readonly team: string;
-  readonly #WebSocket: unknown;
+  readonly #socketClass: () => unknown;
   readonly #onOutage: Surroundings["onOutage"];
 
-  constructor(config: Access & { token: string; team: string }, { socketFor, onOutage }: Surroundings) {
-    super(config);
+  constructor(config: Access & { token: string; team: string }, { socketFor, fetch, onOutage }: Surroundings) {
+    super(config, fetch);
     this.team = config.team;
-    this.#WebSocket = socketFor(config.token);
+    this.#socketClass = () => socketFor(config.token);
     this.#onOutage = onOutage;
   }
 
@@ -139,6 +140,6 @@ export class Connection extends Edge {
       this.attempt(name, input).catch((error: unknown) => {
         if (problemOf(error).code !== "invalid_request") throw error;
       });
-    return { url: this.client.url(name, input), WebSocket: this.#WebSocket, probe, onOutage: this.#onOutage };
+    return { url: this.client.url(name, input), WebSocket: this.#socketClass(), probe, onOutage: this.#onOutage };
   }
 }

@@ -1,9 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 // What the packages export as `client`. It runs on a program's own Node, from version 20.
-import WebSocket from "ws";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { Edge } from "../edge.ts";
 import { Connection } from "./connection.ts";
+import { socketFor } from "./socket.ts";
 
 export type { ResponseOf, RouteName } from "../../protocol/api.ts";
 export type { Input } from "../../protocol/client.ts";
@@ -12,9 +12,6 @@ export type { Entry } from "../../protocol/journal.ts";
 export type { Task, Turn } from "../../protocol/tasks.ts";
 export type { Transcript } from "../../protocol/transcript.ts";
 export type { Connection, EndedTurn } from "./connection.ts";
-
-/** After a close frame, workerd may keep the connection for 10 s, and the program could not end until then. */
-const CLOSING_MS = 250;
 
 export type ConnectOptions = {
   /** The deployment's origin. */
@@ -25,18 +22,6 @@ export type ConnectOptions = {
   /** Hears that a socket is lost, while the client tries to get it back. */
   onOutage?(): void;
 };
-
-/** Node 20 has no WebSocket of its own. */
-function socketFor(token: string): unknown {
-  const options = { headers: { authorization: `Bearer ${token}` }, closeTimeout: CLOSING_MS };
-  return class extends WebSocket {
-    constructor(url: string) {
-      super(url, options);
-      // One that is closed during its handshake reports that after its listeners have gone, which would be thrown.
-      this.on("error", () => {});
-    }
-  };
-}
 
 async function onlyTeam(edge: Edge): Promise<string> {
   const { teams } = await edge.call("GET /account", {});

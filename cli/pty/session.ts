@@ -53,6 +53,7 @@ export async function runSession(
   socket: ChannelAddress,
   { how, isShell, greeting }: { how: "opened" | "joined"; isShell: boolean; greeting: string },
 ): Promise<Ending> {
+  const WebSocket = await socket.WebSocket;
   const { stdin, stdout } = process;
   const ending = Promise.withResolvers<Ending>();
   const output = new Output(how === "joined");
@@ -62,6 +63,7 @@ export async function runSession(
 
   const channel = followChannel<TerminalNotice, TerminalMessage>({
     ...socket,
+    WebSocket,
     onBytes: (bytes) => new Promise((written) => stdout.write(output.take(bytes), written)),
     onMessage(notice) {
       if (notice.type === "exited") return ending.resolve(notice.exit);

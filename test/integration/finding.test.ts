@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from "vitest";
-import { socketWithToken } from "../../cli/watch.ts";
 import { view } from "../../protocol/follow.ts";
 import { call, gate, hang, httpError, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
+import { socketWithToken } from "../support/socket.ts";
 import { DrivenTask } from "../support/task.ts";
 
 const slipway = await startInstall();

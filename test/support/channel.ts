@@ -1,8 +1,8 @@
 import { EventEmitter, once } from "node:events";
-import { socketWithToken } from "../../cli/watch.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import { type ChannelFollower, followChannel } from "../../protocol/follow-channel.ts";
 import type { Install } from "./install.ts";
+import { socketWithToken } from "./socket.ts";
 
 /** A client of a channel, with all that it has received since it last connected. */
 export class ChannelClient {

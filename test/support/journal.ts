@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import { socketWithToken } from "../../cli/watch.ts";
 import { type Follower, followJournal } from "../../protocol/follow.ts";
 import type { Transcript } from "../../protocol/transcript.ts";
+import { socketWithToken } from "./socket.ts";
 
 /** Follows a task's or a build's journal from its first entry, as any client does. */
 export class Journal<Head> {
