@@ -123,7 +123,7 @@ async function converse<Result>(
 ): Promise<Result> {
   signal.throwIfAborted();
   const command = ["/bin/bash", `${guest.scripts}/${name}`, ...args];
-  const sandbox = launcher.launch({ command, mounts, overridesModes: true });
+  const sandbox = launcher.launch({ command, mounts, overridesModes: true, isBare: true });
   let complaint = "";
   sandbox.stderr.setEncoding("utf8").on("data", (text: string) => {
     complaint = (complaint + text).slice(0, 600);

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { codexDirectory } from "../paths.ts";
 import { type Launcher, type Mount, SANDBOX_USER, type Sandbox, type SandboxDescription } from "./description.ts";
 import { exitStatus } from "./exit-status.ts";
-import { HOST_NAME, type HostView } from "./host-view.ts";
+import { HOST_NAME, type HostView, viewFor } from "./host-view.ts";
 import { Loopback } from "./loopback.ts";
 
 const USER = String(SANDBOX_USER);
@@ -50,15 +50,18 @@ function bind({ source, target, writable }: Mount): string[] {
   return ["--dir", path.dirname(target), writable ? "--bind" : "--ro-bind", source, target];
 }
 
+function showing({ system, own }: HostView): string[] {
+  return [
+    ...system.mounts.flatMap(bind),
+    ...system.links.flatMap(({ source, target }) => ["--symlink", source, target]),
+    ...system.hidden.flatMap((entry) => ["--tmpfs", entry, "--remount-ro", entry]),
+    ...own.flatMap(bind),
+  ];
+}
+
 /** The embedded launcher: the bubblewrap that ships with Codex. */
 export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
   const resources = path.join(codexDirectory(), "codex-resources");
-  const shared = [
-    ...view.system.mounts.flatMap(bind),
-    ...view.system.links.flatMap(({ source, target }) => ["--symlink", source, target]),
-    ...view.system.hidden.flatMap((entry) => ["--tmpfs", entry, "--remount-ro", entry]),
-    ...view.own.flatMap(bind),
-  ];
 
   function launch(description: SandboxDescription, joined?: Loopback): Sandbox {
     const { command, mounts, variables, doors, system, overridesModes } = description;
@@ -70,7 +73,7 @@ export function bwrapLauncher(view: HostView, privileged: boolean): Launcher {
       ...identity.options,
       ...KERNEL_FILES,
       ...TEMPORARY_FILES,
-      ...shared,
+      ...showing(viewFor(view, description)),
       ...mounts.flatMap(bind),
       ...["--remount-ro", "/", "--chdir", "/", "--info-fd", "4"],
     ];

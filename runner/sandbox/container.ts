@@ -11,7 +11,7 @@ import type { Cgroup } from "./cgroup.ts";
 import { CONTAINER_IDS, type Launcher, type Sandbox, type SandboxDescription } from "./description.ts";
 import { CgroupEnclosure } from "./enclosure.ts";
 import { exitStatus } from "./exit-status.ts";
-import type { HostView } from "./host-view.ts";
+import { type HostView, viewFor } from "./host-view.ts";
 import { Loopback } from "./loopback.ts";
 
 const START_POLL_MS = 2;
@@ -42,7 +42,7 @@ export function containerLauncher({ runtime, view, bundles, cgroup, defaults }: 
     const bundle = path.join(bundles, id);
     const member = enclosure.admit(id);
     const placement = { cgroupsPath: member.ociPath, resources: enclosure.resources, joined: joined?.namespaces };
-    writeBundle(bundle, view, description, placement);
+    writeBundle(bundle, viewFor(view, description), description, placement);
 
     // With --keep, the container's cgroup stays to be read. All else that the runtime keeps is in the bundle.
     const settings = ["--root", path.join(bundle, "state"), "--log", "log", "--log-format", "json"];

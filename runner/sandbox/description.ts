@@ -46,6 +46,8 @@ export type SandboxDescription = {
   enclosure?: Enclosure;
   /** For Slipway's own jobs that pack and unpack: files' modes and owners do not keep it out of its mounts. */
   overridesModes?: boolean;
+  /** For Slipway's own jobs that run only Git, Node and the shell's tools: it lacks what only a tenant's programs need. */
+  isBare?: boolean;
 };
 
 /** Limits on memory, processor time and processes, which hold for all of a task's sandboxes together. */

@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { codexConfiguration } from "../codex/configuration.ts";
 import { codexDirectory, packageRoot } from "../paths.ts";
-import { guest, type Mount, SANDBOX_USER } from "./description.ts";
+import { guest, type Mount, SANDBOX_USER, type SandboxDescription } from "./description.ts";
 import { isWithin, type Toolchains } from "./toolchains.ts";
 import { trustFiles } from "./trust.ts";
 
@@ -18,6 +18,13 @@ const PUBLIC_ETC = [
   "{ld.so.cache,ld.so.conf,ld.so.conf.d,locale.alias,inputrc,shells,java,java-*,python3*,crypto-policies,ca-certificates}",
   "{ssl/certs,ssl/cert.pem,ssl/openssl.cnf,pki/ca-trust,pki/tls/certs,pki/tls/cert.pem,pki/tls/openssl.cnf}",
   "maven/{m2.conf,logging}",
+];
+
+/** All that a bare sandbox has of /etc and /slipway. Bubblewrap reads the whole table of mounts again for each one. */
+const BARE = [
+  ...["alternatives", "ld.so.cache", "localtime", "passwd"].map((name) => `/etc/${name}`),
+  guest.scripts,
+  `${guest.node}/node`,
 ];
 
 /** Settings that live under /usr, where registry tokens are kept too. */
@@ -45,6 +52,17 @@ export type HostView = {
   system: { mounts: Mount[]; links: Mount[]; hidden: string[] };
   variables: Record<string, string>;
 };
+
+/** The part of the view that a sandbox gets. */
+export function viewFor(view: HostView, { isBare }: SandboxDescription): HostView {
+  if (!isBare) return view;
+  const isNeeded = ({ target }: Mount): boolean => BARE.includes(target) || !/^\/(etc|slipway)\//.test(target);
+  return {
+    ...view,
+    own: view.own.filter(isNeeded),
+    system: { ...view.system, mounts: view.system.mounts.filter(isNeeded) },
+  };
+}
 
 export type ViewOptions = { hiddenPaths: string[]; caBundle: string; toolchains?: Toolchains };
 
