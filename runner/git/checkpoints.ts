@@ -37,13 +37,14 @@ export async function takeCheckpoint(
   mode: "reset" | "first" | "next",
   signal?: AbortSignal,
 ): Promise<Checkpoint> {
-  const { folders, site } = workspace;
+  const { folders, site, upper } = workspace;
   // The files, and then two patches of them.
   const room = (): string => String(Math.floor(site.disk.guard.freeBytes / 4));
   const job = { purpose: "record the workspace's files", signal };
   const outputs = await inStore(workspace, {
     ...job,
     script: "checkpoint.sh",
+    mounts: upper ? [{ source: upper, target: "/slipway/upper" }] : [],
     args: (folder) => [mode, tipsOf(base)[folder.index]?.branch ?? "", commitOf(base, folder), room()],
   });
   const entries = (): string[] => folders.map(({ index, name }) => `040000 tree ${outputs[index]?.[0]}\t${name}`);

@@ -25,6 +25,8 @@ type StoreJob = {
   purpose: string;
   args(folder: Folder, own: (tree: string) => string): string[];
   input?: string;
+  /** What it sees besides the files and the store. */
+  mounts?: Mount[];
   /** Makes the files writable, so that they can be taken from this workspace's store. */
   source?: Workspace;
   signal?: AbortSignal | undefined;
@@ -37,13 +39,14 @@ export async function inStore(workspace: Workspace, job: StoreJob, folders = wor
     { source: workspace.path("files/workspace"), target: guest.workspace, writable: source !== undefined },
     ...checkpointMounts(workspace, true),
     ...(source ? [{ source: source.path("store"), target: "/slipway/other-store" }] : []),
+    ...(job.mounts ?? []),
   ];
   const outputs: string[][] = [];
   for (const folder of folders) {
     const own = (tree: string): string => partOf(workspace, folder, tree);
     const output = await expectJob(
       workspace.site.launcher,
-      { script: [script, folder.path, folder.suffix, ...args(folder, own)], mounts, input, signal },
+      { script: [script, folder.path, folder.suffix, ...args(folder, own)], mounts, input, signal, isBare: true },
       "checkpoint_failed",
       purpose,
     );

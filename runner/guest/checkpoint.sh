@@ -4,8 +4,18 @@
 source /slipway/scripts/store.sh
 source /slipway/scripts/submodules.sh
 source /slipway/scripts/record.sh
+source /slipway/scripts/fingerprint.sh
 mode=$1 branch=$2 commit=$3 room=$4
 printf -v began '%(%s)T'
+
+# If nothing has been written since the last checkpoint, that one stands.
+last=$GIT_DIR/last-checkpoint
+state=$commit:$(fingerprint "$began") || state=
+if [[ $mode == next && $state && -e $last ]] && { read -r last_state && read -r tree; } <"$last"; then
+  [[ $state != "$last_state" ]] || { printf '%s\n' "$tree" "$commit" '' && exit; }
+fi
+rm -f "$last"
+
 left_by_setup=$GIT_DIR/left-by-setup
 touch /tmp/{checked-out,links,ways-in,forced,ignored,changed,left-out} "$left_by_setup"
 
@@ -113,6 +123,8 @@ if head=$(git --git-dir .git rev-parse --verify --quiet 'HEAD^{commit}' 2>/dev/n
   import_head 2>/dev/null || head=
 else
   head=
+  # A merge base also depends on the remote, and what is left out on the disk's room, so neither is remembered.
+  [[ -s /tmp/left-out ]] || printf '%s\n' "$state" "$tree" >"$last" || true
 fi
 printf '%s\n' "$tree" "$base" "$head"
 head -n 5 /tmp/left-out

@@ -123,6 +123,11 @@ export class Workspace {
     return path.join(this.#holder, "tmp");
   }
 
+  /** If its files are an overlay: where all that was written to them is. */
+  get upper(): string | undefined {
+    return this.#isMounted ? path.join(this.#holder, "upper") : undefined;
+  }
+
   /** The top directories of its files. */
   get roots(): Roots {
     return this.#rootsIn(this.path("files"));

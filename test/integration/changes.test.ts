@@ -75,6 +75,26 @@ test("each turn has its own changes, and the task has their sum", async () => {
   expect(await slipway.diff(id)).toBe("");
 });
 
+test("on an overlay a checkpoint stands until something is written, however well that is disguised", async () => {
+  const remote = new Remote({ "a.txt": "a\n", "lib/b.txt": "b\n" });
+  // Files that changed within the last two seconds are always looked at again.
+  const settle = run("sleep 2.1");
+  const { id } = await slipway.runTask(await slipway.publish(remote), [run("echo 1 > a.txt"), settle]);
+  const [workspace] = fs.globSync(`${slipway.data}/**/tasks/${id}/workspace`);
+  const takenAt = () => fs.statSync(`${workspace}/store/last-checkpoint`).ctimeMs;
+
+  const before = takenAt();
+  await slipway.followUp(id, [run("cat a.txt | tee ~/copy /tmp/copy")]);
+  expect(takenAt() === before).toBe(fs.existsSync(`${workspace}/upper`));
+
+  await slipway.followUp(id, [run("touch -r a.txt /tmp/date; echo 2 > a.txt; touch -r /tmp/date a.txt"), settle]);
+  expect(await slipway.diff(id, 3)).toContain("-1\n+2\n");
+  await slipway.followUp(id, [run("rm lib/b.txt"), settle]);
+  expect(await changed(id, 4)).toEqual(["deleted lib/b.txt"]);
+  const { task } = await slipway.followUp(id, [run("git commit -qam 'Only a commit'"), settle]);
+  expect(task.unpushed).toMatchObject([{ title: "Only a commit" }]);
+});
+
 test("what setup left behind is not the task's change", async () => {
   const remote = new Remote({ "lock.txt": "1\n", "a.txt": "a\n" });
   const name = await slipway.publish(remote, { setup: "echo 2 > lock.txt; mkdir vendor; echo v > vendor/v" });
