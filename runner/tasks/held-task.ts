@@ -38,6 +38,7 @@ export class HeldTask implements Held {
   idleSince: number | undefined;
   isStuck = false;
   readonly #host: TaskHost;
+  readonly #environment: string;
   readonly #sandbox: TaskSandbox;
   readonly #link: Link;
   readonly #visits: Visits;
@@ -58,6 +59,7 @@ export class HeldTask implements Held {
 
   constructor(host: TaskHost, assignment: TaskAssignment) {
     this.#host = host;
+    this.#environment = assignment.build.environment;
     this.#link = new Link(host.edge, assignment, host.site.disk.spool(assignment), (orders) => this.#obey(orders));
     this.#sandbox = new TaskSandbox(host.site, host.standbys, assignment, this.#link);
     this.#visits = new Visits({
@@ -161,6 +163,7 @@ export class HeldTask implements Held {
       this.#visits.git.stopLooking();
       this.#enqueue(order.number, async (turn) => {
         await turn.run(order);
+        void this.#link.drained().then(() => this.#host.standbys.hurry(this.#environment));
         const hasChanges = this.#sandbox.record.content.turn?.result?.changes?.task;
         if (hasChanges && !this.#isEnding) this.#visits.git.lookSoon(order.branch.name);
       });

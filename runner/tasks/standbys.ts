@@ -13,8 +13,8 @@ import type { Site } from "../site.ts";
 import { openWorkspace } from "../snapshots/snapshots.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 
-/** The next standby waits this long, so that it does not take the processor from the task that has just begun. */
-const REFILL_DELAY_MS = 150;
+/** The next standby would take the processor from the task that has just begun. It waits for that turn's end, or this long. */
+const REFILL_DELAY_MS = 1000;
 const RESTART_DELAY_MS = 1000;
 const RETRY_DELAY_MS = 5 * 60_000;
 
@@ -67,6 +67,11 @@ export class Standbys {
     if (!ready || ready.agent.appServer.isAlive) return ready;
     void discard(ready);
     return undefined;
+  }
+
+  /** Starts the environment's next standby now, if that is still waiting. */
+  hurry(environment: string): void {
+    this.#slots.get(environment)?.hurry.abort();
   }
 
   /** Answers from the environment's standby, which is started if it has none: a task is likely to follow. */

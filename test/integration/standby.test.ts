@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { run, say } from "../../runner/scripted/steps.ts";
+import { gate, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
 import { descendantsOf } from "../support/processes.ts";
@@ -28,6 +28,18 @@ test("a task takes over the app-server that stood ready, and the environment get
   const two = await slipway.runTask(name, [sandboxStart]);
   expect(Number(two.outputs[0])).toBeGreaterThan(first.since);
   expect(Number(two.outputs[0])).toBeLessThan(second.since);
+});
+
+test("the next standby does not wait for the end of a long turn", async () => {
+  const name = await slipway.publish(new Remote({ "a.txt": "a\n" }));
+  const first = await readyStandby(name);
+  const busy = gate();
+  const task = await slipway.startTask(name, [busy, say("Done.")]);
+  await busy.reached;
+
+  await readyStandby(name, first.since);
+  busy.release();
+  expect((await slipway.turnEnded(task)).turn.status).toBe("completed");
 });
 
 test("a republish replaces the standby, and earlier tasks keep their build", async () => {
