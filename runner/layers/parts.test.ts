@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { limits } from "../../protocol/limits.ts";
-import { readManifest, readStream, storeManifest, storeStream } from "./parts.ts";
+import { readManifest, readStream, storeManifest, storeStream, withoutWaiting } from "./parts.ts";
 
 const { signal } = new AbortController();
 vi.spyOn(console, "error").mockImplementation(() => {});
@@ -61,4 +61,24 @@ test("a manifest of the wrong shape is refused", async () => {
   const name = await storeManifest({ tree: 7 }, parts, signal);
   const reading = readManifest(name, z.object({ tree: z.string() }), parts, signal);
   await expect(reading).rejects.toMatchObject({ code: "layer_corrupt" });
+});
+
+test("a small part is named while it is still going up, keeps its bytes, and can still fail the whole", async () => {
+  const upload = Promise.withResolvers<string>();
+  const sent: Uint8Array[] = [];
+  const slow = {
+    get: () => Promise.reject(new Error("Nothing is read.")),
+    put(_digest: string, bytes: Uint8Array) {
+      sent.push(bytes);
+      return upload.promise;
+    },
+  };
+  const uploads = withoutWaiting(slow, (digest) => `7-${digest}`);
+  const buffer = Uint8Array.of(1, 2);
+
+  expect(await uploads.put("abc", buffer, new AbortController().signal)).toBe("7-abc");
+  buffer.fill(0);
+  expect(sent).toEqual([Uint8Array.of(1, 2)]);
+  upload.reject(new Error("The edge refused it."));
+  await expect(uploads.stored()).rejects.toThrow("The edge refused it.");
 });

@@ -12,12 +12,16 @@ import { log } from "../log.ts";
 /** Enough to keep a link busy, and few enough that memory does not depend on an archive's size. */
 const IN_FLIGHT = 2;
 const FETCHES = 4;
+const SMALL_PART_BYTES = 1024 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 const COMPRESSION = { chunkSize: CHUNK_BYTES, params: { [zlib.constants.ZSTD_c_compressionLevel]: 1 } };
 
 export type PartSource = { get(part: string, signal: AbortSignal): Promise<Uint8Array> };
 /** `put` gives the part's name. */
 export type PartStore = PartSource & { put(digest: string, bytes: Bytes, signal: AbortSignal): Promise<string> };
+
+/** Until `stored` has resolved, a part that has been named may not be at the edge. */
+export type Uploads = PartStore & { stored(): Promise<unknown> };
 
 export type Stored = { archive: Archive; bytes: number; unpackedBytes: number };
 
@@ -27,6 +31,20 @@ export function corrupt(cause: string): SlipwayError {
     `Stored files cannot be used: ${cause.replace(/\.?$/, ".")}`,
     "Try again. If it persists, build the environment again, or restore the edge's storage from a backup.",
   );
+}
+
+/** Names a small part without waiting for its upload, so that a manifest can go up beside it. */
+export function withoutWaiting(parts: PartStore, nameOf: (digest: string) => string): Uploads {
+  const uploads: Promise<string>[] = [];
+  async function put(digest: string, bytes: Bytes, signal: AbortSignal): Promise<string> {
+    if (bytes.length > SMALL_PART_BYTES) return parts.put(digest, bytes, signal);
+    // The caller may fill its buffer again.
+    const uploading = parts.put(digest, new Uint8Array(bytes), signal);
+    uploading.catch(() => {});
+    uploads.push(uploading);
+    return nameOf(digest);
+  }
+  return { ...parts, put, stored: () => Promise.all(uploads) };
 }
 
 /** Compresses a stream, and stores it in parts as they fill. */

@@ -17,6 +17,9 @@ type Listeners = Pick<SocketOptions, "onMessage" | "onBytes" | "onStatus">;
 
 const leased = ({ kind, id, epoch, build: { team } }: Assignment) => ({ team, kind, id, task: id, query: { epoch } });
 
+export const partName = ({ kind, epoch }: Assignment, digest: string): string =>
+  kind === "task" ? `${epoch}-${digest}` : digest;
+
 /** The edge has answered, and would answer the same again. */
 export const isFinal = (error: unknown): boolean =>
   error instanceof SlipwayError && error.code !== "edge_unreachable" && error.code !== "internal";
@@ -69,7 +72,7 @@ export class Edge {
   async putPart(assignment: Assignment, digest: string, bytes: Bytes, signal: AbortSignal): Promise<string> {
     const input = { ...leased(assignment), part: digest, bytes, signal };
     await this.#client.call("PUT /runner/teams/:team/work/:kind/:id/parts/:part", input);
-    return assignment.kind === "task" ? `${assignment.epoch}-${digest}` : digest;
+    return partName(assignment, digest);
   }
 
   async getPart(assignment: Assignment, part: string, signal: AbortSignal): Promise<Uint8Array> {

@@ -7,7 +7,7 @@ import { limits } from "../../protocol/limits.ts";
 import type { Funding, LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
 import type { Socket } from "../../protocol/socket.ts";
 import type { PartStore } from "../layers/parts.ts";
-import { type Edge, isFinal } from "./edge.ts";
+import { type Edge, isFinal, partName } from "./edge.ts";
 import { Pacer } from "./pacer.ts";
 import { Spool } from "./spool.ts";
 
@@ -116,6 +116,11 @@ export class Link {
     const upload = this.#uploads.get(blob) ?? this.#put(blob, bytes);
     this.#uploads.set(blob, upload);
     return upload;
+  }
+
+  /** The name that `parts.put` will give. */
+  nameOfPart(digest: string): string {
+    return partName(this.#assignment, digest);
   }
 
   download(blob: string): Promise<Uint8Array> {

@@ -8,7 +8,7 @@ import { joinHistories, listHistories, storeHistory } from "../git/history.ts";
 import { checkpointMounts } from "../git/store.ts";
 import { readJsonFile, writeJsonFile } from "../json-file.ts";
 import { mountsOf, packAll, packWith, type Transfer } from "../layers/layers.ts";
-import { type PartStore, storeManifest } from "../layers/parts.ts";
+import { type PartStore, storeManifest, type Uploads, withoutWaiting } from "../layers/parts.ts";
 import type { Link } from "../link/link.ts";
 import type { Histories } from "../snapshots/manifest.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
@@ -51,7 +51,7 @@ export class Saves {
 
   /** The thread is packed while the checkpoint that `record` waits for is still being taken. */
   async saveTurn(workspace: Workspace, record: Promise<RecordContent>, turn: number): Promise<void> {
-    const transfer = { site: workspace.site, parts: this.#link.parts, signal: this.#link.signal };
+    const transfer = this.#transfer(workspace, this.#link.parts, this.#link.signal);
     const at = Date.now();
     const turns = await this.#packTurns(workspace, record, transfer);
     await this.#publish({ ...turns, files: this.#known?.manifest.files ?? null, rest: null }, turn, at, transfer);
@@ -59,9 +59,8 @@ export class Saves {
 
   /** None of the task's processes may be running. */
   async saveWhole(workspace: Workspace, record: RecordContent, wanted: AbortSignal): Promise<void> {
-    const { site } = workspace;
     const signal = AbortSignal.any([wanted, this.#link.signal]);
-    const transfer = { site, parts: this.#boundedParts(workspace), signal };
+    const transfer = this.#transfer(workspace, this.#boundedParts(workspace), signal);
     const at = Date.now();
     const [turns, files, rest] = await allOrFirstFailure([
       this.#packTurns(workspace, Promise.resolve(record), transfer),
@@ -77,6 +76,10 @@ export class Saves {
     const tree = newestLandmark(record)?.tree ?? "";
     const turn = Math.max(record.turn?.number ?? 0, this.turn ?? 0);
     await this.#publish({ ...turns, files: { ...files, tree }, rest }, turn, at, transfer);
+  }
+
+  #transfer({ site }: Workspace, parts: PartStore, signal: AbortSignal): Transfer<Uploads> {
+    return { site, parts: withoutWaiting(parts, (digest) => this.#link.nameOfPart(digest)), signal };
   }
 
   /** An install's own runner has the edge's storage on its disk, which one huge task must not fill. */
@@ -165,10 +168,11 @@ export class Saves {
     content: SaveManifest,
     turn: number,
     at: number,
-    { site, parts, signal }: Transfer<PartStore>,
+    { site, parts, signal }: Transfer<Uploads>,
   ): Promise<void> {
     const manifest = SaveManifest.parse(content);
     const name = await storeManifest({ ...listParts(manifest), ...manifest }, parts, signal);
+    await parts.stored();
     this.#link.report({
       type: "saved",
       heard: manifest.record.heard ?? [],
