@@ -13,9 +13,12 @@ const BURST = 200;
 /** Gitea waits this long for an answer. */
 const SENDERS_DEADLINE_MS = 5000;
 
-async function timeExec(install: Install, environment: string, codex: CodexExec, files: number): Promise<Figure> {
+type Medians = Pick<Figure, "value" | "baseline">;
+
+/** The command has to print "hello". */
+async function timeExec(install: Install, environment: string, codex: CodexExec, command: string): Promise<Medians> {
   async function timeOneCommand(exec: (prompt: string) => Promise<Outcome>): Promise<number> {
-    const script = install.model.script([run("echo hello")]);
+    const script = install.model.script([run(command)]);
     const elapsed = await timed(() => exec(script.prompt), assertSucceeded);
     assert.deepEqual(script.outputs, ["hello"]);
     await standbyReady(install, environment);
@@ -24,8 +27,7 @@ async function timeExec(install: Install, environment: string, codex: CodexExec,
   const plain = series("`codex exec`", () => timeOneCommand((prompt) => codex.run(prompt)));
   const cli = series("CLI", () => timeOneCommand((prompt) => install.cli("exec", "--env", environment, prompt)));
   await interleave({ rounds: 11, warmUps: 2 }, cli, plain);
-  const measure = `Task of one command, ${formatNumber(files)} files, CLI`;
-  return { measure, unit: "ms", ...medians(cli, plain), target: { atMost: 1.5 } };
+  return medians(cli, plain);
 }
 
 /** From the first request to the last answer, while the first runs are under way. */
@@ -51,7 +53,12 @@ export async function* scripts(install: Install): AsyncIterable<Figure> {
     const remote = repositoryOf(files);
     environment = await install.publish(remote);
     await standbyReady(install, environment);
-    yield await timeExec(install, environment, new CodexExec(remote, install.model), files);
+    const codex = new CodexExec(remote, install.model);
+    const size = `${formatNumber(files)} files, CLI`;
+    const printing = await timeExec(install, environment, codex, "echo hello");
+    yield { measure: `Task of one command, ${size}`, unit: "ms", ...printing, target: { atMost: 1.5 } };
+    const writing = await timeExec(install, environment, codex, "echo hello | tee hello.txt");
+    yield { measure: `Task of one command that writes a file, ${size}`, unit: "ms", ...writing };
   }
   yield await timeBurst(install, environment);
 }
