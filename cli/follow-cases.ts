@@ -44,7 +44,11 @@ export async function awaitPublication(edge: Connection, environment: string, nu
   const run = await followRun(edge, environment, number);
   print(`${describeCaseRun(run)}\n`);
   if (!run.problem) return;
-  const hint = `To publish it all the same: slipway env publish ${environment} ${run.build} --override`;
+  const override = `To publish it all the same: slipway env publish ${environment} ${run.build} --override`;
   const cause = run.status === "cancelled" ? `Build ${run.build} was not published. ` : "";
-  throw new SlipwayError("not_publishable", cause + run.problem.message, hint);
+  throw new SlipwayError(
+    "not_publishable",
+    cause + run.problem.message,
+    run.status === "failed" ? override : run.problem.hint,
+  );
 }

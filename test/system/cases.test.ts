@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import type { CaseRun } from "../../protocol/cases.ts";
 import { limits } from "../../protocol/limits.ts";
-import { gate, hang, run, say } from "../../runner/scripted/steps.ts";
+import { gate, hang, httpError, run, say } from "../../runner/scripted/steps.ts";
 import { Suite } from "../support/cases.ts";
 import { git, Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
@@ -179,12 +179,19 @@ test("a person who joins a case's task changes neither its checks nor its verdic
   const number = await suite.start();
   await held.reached;
   const [{ task }] = (await suite.read(number)).results;
+  await admin.until(task, ({ base }) => base);
   const prompt = install.model.script([run("touch made"), say("Done.")]).prompt;
-  await admin.call("PATCH /teams/:team/tasks/:task", { task, body: { ownChecks: ["true"] } });
-  await admin.call("POST /teams/:team/tasks/:task/messages", { task, body: { prompt } });
+  for (const [route, input] of [
+    ["PATCH /teams/:team/tasks/:task", { body: { ownChecks: ["true"] } }],
+    ["PATCH /teams/:team/tasks/:task", { body: { checkRetries: 1 } }],
+    ["PUT /teams/:team/tasks/:task/goal", { body: { objective: "Pass." } }],
+    ["POST /teams/:team/tasks/:task/terminals", { body: {} }],
+  ])
+    await expect(admin.call(route, { task, ...input })).rejects.toThrow("a case that is being run");
+  await admin.call("POST /teams/:team/tasks/:task/messages", { task, body: { prompt, mode: "steer" } });
   held.release();
   expect(await suite.ended(number)).toMatchObject({
-    results: [{ problem: { message: "A check did not run: test -e made" } }],
+    results: [{ problem: { message: "A check failed: test -e made" } }],
   });
   await admin.until(task, ({ changed }) => changed);
   await admin.call("PATCH /teams/:team/tasks/:task", { task, body: { archived: true } });
@@ -217,6 +224,9 @@ test("publishing waits for the cases unless it is overridden or a rollback", asy
   const { publication, results } = await suite.read(2);
   expect(publication).toBe("withheld");
   await expect.poll(async () => (await inbox()).map(({ task }) => task.id)).toEqual([results[0].task]);
+  await suite.source.call("DELETE");
+  await expect(suite.about("DELETE")).rejects.toThrow("tasks");
+  await readTask((await suite.read(1)).results[0].task);
 
   await suite.about("PATCH /cases/:case", { case: id, body: { prompt: install.model.script([hang()]).prompt } });
   const { caseRun } = await suite.about("POST /publish");
@@ -232,6 +242,30 @@ test("publishing waits for the cases unless it is overridden or a rollback", asy
     caseRun: null,
     published: { number: 1 },
   });
+});
+
+test("a build that waits keeps its snapshot, and is judged by the cases that there are when its turn comes", async () => {
+  const suite = await newSuite();
+  const first = await suite.add("first", "true", [hang()]);
+  await suite.about("PUT /publishing", { body: { waitsForCases: true } });
+  const ahead = await suite.start();
+  await suite.build({ ON: "wanted" });
+  const { caseRun } = await suite.about("POST /publish");
+  await suite.build({ ON: "unwanted" });
+  await suite.build({ ON: "newest" });
+  const collected = async () =>
+    (await suite.about("GET /builds")).builds.flatMap((each) => (each.snapshot ? [] : each.number));
+  await expect.poll(collected).toEqual([3]);
+
+  await suite.about("DELETE /cases/:case", { case: first.id });
+  await suite.add("second", "test -e made", [
+    run("touch made"),
+    httpError(429, { code: "usage_limit_reached", resetsInSeconds: 1, times: 1 }),
+    say("Done."),
+  ]);
+  await suite.about("POST /case-runs/:run/cancel", { run: ahead });
+  expect(rowsOf(await suite.ended(caseRun))).toEqual(["second passed new"]);
+  expect(await suite.published()).toBe(2);
 });
 
 test("a rebuild waits for the cases too", async () => {

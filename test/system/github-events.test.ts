@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import examples from "@octokit/webhooks-examples" with { type: "json" };
 import { afterAll, afterEach, expect, test } from "vitest";
-import { gate, run, type Step, say } from "../../runner/scripted/steps.ts";
+import { gate, httpError, run, type Step, say } from "../../runner/scripted/steps.ts";
 import { hintsOf } from "../../workers/forge-events/hints.ts";
 import { addAutomation } from "../support/automations.ts";
 import { git, Remote } from "../support/git.ts";
@@ -222,8 +222,9 @@ function open(branch: string, body: string) {
 }
 const wrong = findings("No.", { title: "[P1] Bad", path: "value.txt", line: 1 });
 
-test("an opened pull request gets one review, with its finding on the line", async () => {
-  const { commit, number } = open("feature", install.model.script([wrong]).prompt);
+test("an opened pull request gets one review, with its finding on the line, also after the model's rate limit", async () => {
+  const limit = httpError(429, { code: "usage_limit_reached", resetsInSeconds: 1, times: 1 });
+  const { commit, number } = open("feature", install.model.script([limit, wrong]).prompt);
   github.mishaps.set("POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews", "dropAnswer");
   for (const action of ["opened", "ready_for_review"])
     await github.send(eventOf("pull_request", action, { pull_request: { number } }));

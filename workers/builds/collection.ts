@@ -1,6 +1,7 @@
 import { and, eq, isNull, notExists, sql } from "drizzle-orm";
 import { limits } from "../../protocol/limits.ts";
 import { type Bindings, database } from "../bindings.ts";
+import { buildsOnTrial } from "../cases/store.ts";
 import { environments } from "../environments/tables.ts";
 import { poolsServing } from "../fleet/pools.ts";
 import { buildObject, snapshotPartKey } from "../objects/names.ts";
@@ -32,11 +33,13 @@ export async function collectBuilds(env: Bindings, team: string): Promise<number
     notExists(db.select().from(environments).where(ofEnvironment)),
     hasNoTask,
   );
+  const onTrial = JSON.stringify(await buildsOnTrial(env, team));
+  const isNotOnTrial = sql`builds.environment || ' ' || builds.number not in (select value from json_each(${onTrial}))`;
   const [unused, orphans] = await db.batch([
     db
       .update(builds)
       .set({ collectedAt: Date.now() })
-      .where(and(eq(builds.team, team), isNull(builds.collectedAt), isUnused))
+      .where(and(eq(builds.team, team), isNull(builds.collectedAt), isUnused, isNotOnTrial))
       .returning({ id: builds.id }),
     db.select({ id: builds.id }).from(builds).where(isOrphan).limit(AT_ONCE),
   ]);

@@ -54,7 +54,7 @@ export async function createTask(
     throw new SlipwayError(
       "forbidden",
       `The run is under the name of ${author.name}, who may no longer work in ${name}.`,
-      "Run the cases again. For scheduled rebuilds, have an admin turn waiting for the cases off and on.",
+      "Run the cases again.",
     );
   requireRunnable(build);
   const { prompt, attachments, references } = saved;

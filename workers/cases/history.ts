@@ -73,13 +73,13 @@ export class History {
       .values({ ...run, status: "waiting", createdAt: Date.now() })
       .returning()
       .get();
-    for (const [position, { id, name, revision }] of cases.entries())
-      this.#db.insert(results).values({ run: row.number, case: id, position, name, revision, status: "waiting" }).run();
+    this.#enlist(row.number, cases);
     return row;
   }
 
-  /** It takes a copy of the last run's results, so that its table outlasts that run. */
-  begin(run: number): void {
+  /** It takes the cases as they are by now, and a copy of the last run's results, so that its table outlasts that run. */
+  begin(run: number, cases: NewRun["cases"]): void {
+    this.#enlist(run, cases);
     const last = this.#lastJudged;
     for (const earlier of last ? this.results(last.number) : [])
       this.note({ run, case: earlier.case }, { before: { ...CaseTry.parse(earlier), revision: earlier.revision } });
@@ -112,6 +112,12 @@ export class History {
   get #lastJudged(): RunRow | undefined {
     const isJudged = inArray(runs.status, ["passed", "failed"]);
     return this.#db.select().from(runs).where(isJudged).orderBy(desc(runs.number)).limit(1).get();
+  }
+
+  #enlist(run: number, cases: NewRun["cases"]): void {
+    this.#db.delete(results).where(eq(results.run, run)).run();
+    for (const [position, { id, name, revision }] of cases.entries())
+      this.#db.insert(results).values({ run, case: id, position, name, revision, status: "waiting" }).run();
   }
 
   #change(run: number, change: Partial<RunRow>): void {

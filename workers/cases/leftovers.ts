@@ -9,18 +9,27 @@ import { tasks } from "../tasks/tables.ts";
 
 const AT_ONCE = 20;
 
-async function discardTask(env: Bindings, team: string, id: string): Promise<void> {
+/** When it was last changed, unless it is gone or somebody has taken it up. */
+async function leftSince(env: Bindings, team: string, id: string): Promise<number | undefined> {
   const stint = await taskObject(env, team, id).stint(1);
-  if (!stint) return;
+  if (!stint) return undefined;
   const { task, overtaken } = stint;
-  if (task.archived && task.shared && !overtaken && !task.delivery)
-    await taskObject(env, team, id).remove(task.updatedAt + 1);
+  return task.archived && task.shared && !overtaken && !task.delivery ? task.updatedAt : undefined;
+}
+
+async function inBatches<Result>(ids: string[], call: (id: string) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let start = 0; start < ids.length; start += AT_ONCE)
+    results.push(...(await together(ids.slice(start, start + AT_ONCE).map(call))));
+  return results;
 }
 
 /** Deletes tasks of runs, but none that somebody has taken up. */
 export async function discardTasks(env: Bindings, team: string, ids: string[]): Promise<void> {
-  for (let start = 0; start < ids.length; start += AT_ONCE)
-    await together(ids.slice(start, start + AT_ONCE).map((id) => discardTask(env, team, id)));
+  await inBatches(ids, async (id) => {
+    const since = await leftSince(env, team, id);
+    if (since !== undefined) await taskObject(env, team, id).remove(since + 1);
+  });
 }
 
 /** Before an environment is deleted. If it has other tasks it will stay, and then so do these. */
@@ -32,5 +41,7 @@ export async function discardIfAlone(env: Bindings, { team, id, name }: Environm
     .where(and(eq(tasks.team, team), eq(tasks.environment, name)))
     .limit(ofRuns.size + 1);
   const ids = rows.map((row) => row.id);
-  if (ids.every((task) => ofRuns.has(task))) await discardTasks(env, team, ids);
+  if (ids.some((task) => !ofRuns.has(task))) return;
+  if (!(await inBatches(ids, (task) => leftSince(env, team, task))).includes(undefined))
+    await discardTasks(env, team, ids);
 }

@@ -6,7 +6,13 @@ import type { Person } from "../../protocol/values.ts";
 export { agenda } from "../objects/agenda-table.ts";
 
 /** A build that waits for a run. It goes live only in place of the version that it `replaces`. */
-export type Held = { build: string; replaces: string | null; isRebuild: boolean };
+export type Held = {
+  build: string;
+  replaces: string | null;
+  isRebuild: boolean;
+  /** Names the parts of the draft that a proposal replaces, as they were when it began to wait. */
+  draft: string;
+};
 
 export const runs = sqliteTable("runs", {
   number: integer().primaryKey({ autoIncrement: true }),

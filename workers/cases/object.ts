@@ -17,6 +17,7 @@ import { discardTasks } from "./leftovers.ts";
 import type { RunRow } from "./object-tables.ts";
 import { type Pursuit, pursue } from "./pursuit.ts";
 import { release, superseded } from "./release.ts";
+import { rosterOf } from "./store.ts";
 
 type Job = "advance" | "expire";
 
@@ -54,7 +55,9 @@ export class CasesObject extends StoredObject {
           "This Idempotency-Key was already used for a different request.",
           "Use a new key for each new request.",
         );
-      return this.#history.table(known ?? this.#add(run));
+      // A rebuild that a person chooses comes before all others, as any build of their choice does.
+      const isChosen = known?.held?.isRebuild && run.held?.isRebuild === false;
+      return this.#history.table(known && !isChosen ? known : this.#add(run));
     });
   }
 
@@ -81,6 +84,10 @@ export class CasesObject extends StoredObject {
   run(number: number): CaseRun | undefined {
     const run = this.#history.find(number);
     return run && this.#history.table(run);
+  }
+
+  builds(): number[] {
+    return this.#history.unfinished.map(({ conditions }) => conditions.build);
   }
 
   tasks(): string[] {
@@ -125,14 +132,17 @@ export class CasesObject extends StoredObject {
     const { env } = this;
     const history = this.#history;
     const { team, id } = parseName(this.name);
-    const environment = await database(env).select().from(environments).where(isEnvironment(team, id)).get();
+    const [environment, roster] = await Promise.all([
+      database(env).select().from(environments).where(isEnvironment(team, id)).get(),
+      rosterOf(env, { team, id }),
+    ]);
     if (!environment) return this.wipe();
     for (const each of this.#open)
       if (each.held && ![each.held.replaces, each.held.build].includes(environment.publishedBuild))
         history.cancel(each, superseded);
     const [run] = history.unfinished;
     if (!run) return;
-    if (run.status === "waiting") history.begin(run.number);
+    if (run.status === "waiting") history.begin(run.number, roster);
 
     const room = limits.casesAtOnce - history.results(run.number, "running").length;
     for (const next of history.results(run.number, "waiting").slice(0, room))
@@ -149,6 +159,13 @@ export class CasesObject extends StoredObject {
     const unmet = this.#history.results(number).filter((result) => result.status !== "passed");
     if (status === "cancelled") {
       this.#history.end(number, {});
+    } else if (this.#history.results(number).length === 0) {
+      const problem = {
+        code: "not_found",
+        message: "Its cases were deleted before they ran.",
+        hint: "Start again.",
+      } as const;
+      this.#history.end(number, { status: "cancelled", problem });
     } else {
       this.#concluding = number;
       const problem = held && (await release(pursuit, held, unmet));

@@ -7,6 +7,7 @@ import { choosePublishable, publishChosen } from "../environments/publish.ts";
 import { environments } from "../environments/tables.ts";
 import { taskObject, teamObject } from "../objects/names.ts";
 import { instruct } from "./case-tasks.ts";
+import { proposedPartsOf } from "./holding.ts";
 import type { Held, ResultRow } from "./object-tables.ts";
 import type { Pursuit } from "./pursuit.ts";
 
@@ -18,15 +19,22 @@ export const superseded: Problem = {
   hint: "If this one is still wanted, publish it again.",
 };
 
-async function publish({ env, environment, run }: Pursuit, { build: id, replaces, isRebuild }: Held): Promise<void> {
+async function publish(
+  { env, environment, run }: Pursuit,
+  { build: id, replaces, isRebuild, draft }: Held,
+): Promise<void> {
   const { team, name } = environment;
   const { startedBy: person, conditions } = run;
-  if (environment.publishedBuild === id) return;
   const member = await findMembership(env, team, person.id);
   if (!isRebuild && !(member && hasRole(member.role, "admin")))
     throw new SlipwayError("forbidden", `${person.name} may no longer publish.`, "An admin can publish it again.");
   const build = await choosePublishable(env, environment, conditions.build);
-  await publishChosen(env, environment, build, sql`${environments.publishedBuild} is ${replaces}`);
+  // An earlier try may have got as far as the row.
+  const condition = sql`(${environments.publishedBuild} is ${replaces} or ${environments.publishedBuild} is ${id})`;
+  await publishChosen(env, environment, build, {
+    condition,
+    keepsDraft: draft !== (await proposedPartsOf(environment)),
+  });
   const actor = isRebuild ? BY_SLIPWAY : { person, address: null };
   await record(env, team, actor, "environmentPublished", `${name}: build ${build.number}, after run ${run.number}`);
   await teamObject(env, team).environmentsChanged(true);

@@ -40,3 +40,12 @@ export function rosterOf(env: Bindings, home: Home): Promise<Pick<CaseRow, "id" 
   const { id, name, revision, createdAt } = cases;
   return database(env).select({ id, name, revision }).from(cases).where(isCaseOf(home)).orderBy(createdAt, id);
 }
+
+/** Those that a run has yet to make tasks on, each as its environment's id and its number. */
+export async function buildsOnTrial(env: Bindings, team: string): Promise<string[]> {
+  const homes = await database(env).selectDistinct({ id: cases.environment }).from(cases).where(eq(cases.team, team));
+  const numbered = homes.map(async ({ id }) =>
+    (await casesObject(env, team, id).builds()).map((number) => `${id} ${number}`),
+  );
+  return (await Promise.all(numbered)).flat();
+}

@@ -43,17 +43,17 @@ export async function choosePublishable(
   return build;
 }
 
-/** `condition` is one on the environment's row. */
+/** `condition` is one on the environment's row. A proposal's setup and checks become the draft's, unless it `keepsDraft`. */
 export async function publishChosen(
   env: Bindings,
   environment: EnvironmentRow,
   build: BuildRow,
-  condition?: SQL,
+  { condition, keepsDraft }: { condition?: SQL; keepsDraft?: boolean } = {},
 ): Promise<void> {
   const replaces = build.publishedAt === null ? environment.publishedBuild : build.replaces;
   const { setup, checks } = build.spec;
   const isNewProposal = build.source === "proposal" && build.publishedAt === null;
-  const adopted = isNewProposal ? draftAfter({ setup, checks }) : undefined;
+  const adopted = isNewProposal && !keepsDraft ? draftAfter({ setup, checks }) : undefined;
   if (await publish(env, { ...build, replaces }, and(condition, adopted?.fits), adopted?.draft)) return;
   const which = `Build ${build.number} of "${environment.name}"`;
   if ((await numberedBuild(env, environment, build.number)).collectedAt !== null) throw collected(which);

@@ -5,7 +5,7 @@ import { automationObject, casesObject, chatObject } from "../objects/names.ts";
 import { isFinishedMessage } from "../search/passages.ts";
 import type { Journal } from "../work/journal.ts";
 import { endedTurn } from "./history.ts";
-import { openingId, type TaskState } from "./machine/state.ts";
+import { type Opening, openingId, openingOf, type TaskState } from "./machine/state.ts";
 
 // What a delegated task tells the workflow, the automation or the run of cases that set it to work.
 
@@ -28,9 +28,11 @@ export type Stint = {
 };
 
 export function stintOf(task: Task, journal: Journal, first: number): Stint {
+  const openingAt = (number: number): Opening | undefined => openingOf(journal.find(openingId(number)));
+  // After a rate limit, a turn may be opened by the same message again.
   const isAdded = (number: number): boolean => {
-    const body = journal.find(openingId(number))?.body;
-    return body?.kind === "message" && body.author.id === SLIPWAY.id;
+    const message = openingAt(number)?.message;
+    return message !== undefined && (message.author.id === SLIPWAY.id || message.id === openingAt(first)?.message.id);
   };
   let last = first;
   while (isAdded(last + 1)) last += 1;

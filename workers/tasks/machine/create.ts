@@ -147,6 +147,7 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
     isLimited,
     awaitsAdmission: isLimited,
     watcher: seed.watcher,
+    isOnTrial: seed.caseRun === undefined ? undefined : true,
     timeoutAt: timeoutOf(message, facts.now),
   };
   const entries = [messageEntry(openingId(1), 1, seed.action ?? (message.review ? "review" : "prompt"), message)];

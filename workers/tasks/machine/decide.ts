@@ -17,6 +17,7 @@ import { editQueued, markDelivered, pauseQueue, send, sendQueued, take } from ".
 import { answer, ask, settle } from "./requests.ts";
 import { changeSettings, defaultModel } from "./settings.ts";
 import type { Amendment, DeliveryEvent, Draft, TaskCommand, TaskState, TeamEvent } from "./state.ts";
+import { refuseHelp } from "./trial.ts";
 import {
   amendTurn,
   cutShort,
@@ -80,7 +81,10 @@ const rules: Rules = {
   },
   deliver,
   resolveConflicts,
-  setGoal: (draft, command) => setGoal(draft, command, command),
+  setGoal(draft, command) {
+    refuseHelp(draft.state);
+    setGoal(draft, command, command);
+  },
   changeGoal: (draft, command) => changeGoal(draft, command, command),
   clearGoal,
   endTerminal({ state, task }, { terminal }) {
@@ -201,11 +205,12 @@ function move(draft: Draft, { placement, directory }: Amendment): void {
 
 function change(draft: Draft, amendment: Amendment): void {
   const { state, task } = draft;
-  const { title, archived, settings } = amendment;
+  const { title, archived, settings, ownChecks, checkRetries } = amendment;
+  if (settings || ownChecks || checkRetries) refuseHelp(state);
   move(draft, amendment);
   task.title = title ?? task.title;
-  task.ownChecks = amendment.ownChecks ?? task.ownChecks;
-  task.checkRetries = amendment.checkRetries ?? task.checkRetries;
+  task.ownChecks = ownChecks ?? task.ownChecks;
+  task.checkRetries = checkRetries ?? task.checkRetries;
   if (settings) {
     task.settings = changeSettings(task.settings, settings, state.models);
     task.planReady &&= task.settings.plan;

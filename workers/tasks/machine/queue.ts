@@ -3,6 +3,7 @@ import { jsonBytes, limits } from "../../../protocol/limits.ts";
 import type { Message, QueuedMessage } from "../../../protocol/messages.ts";
 import type { Person } from "../../../protocol/values.ts";
 import { type Draft, openingId, openingOf } from "./state.ts";
+import { isBeingTried } from "./trial.ts";
 import { messageEntry, startNext, startTurn } from "./turns.ts";
 
 export function send(draft: Draft, message: Message, mode: "queue" | "steer"): void {
@@ -11,7 +12,7 @@ export function send(draft: Draft, message: Message, mode: "queue" | "steer"): v
     startTurn(draft, { action: "prompt", message });
     return;
   }
-  const steer = mode === "steer" && task.status !== "stopping";
+  const steer = mode === "steer" && task.status !== "stopping" && !isBeingTried(state);
   const { outputSchema, config, skills, timeoutSeconds } = message.options ?? {};
   if (steer && (outputSchema || config || skills || timeoutSeconds))
     throw new SlipwayError(

@@ -78,6 +78,8 @@ export type TaskState = {
   /** The branch that was asked for; null for the remote's default. */
   requestedBranch: string | null;
   pin?: Pin | undefined;
+  /** It is a case's, and nobody has opened a turn of their own in it. */
+  isOnTrial?: boolean | undefined;
   /** The automation that answers people elsewhere with what this task does. */
   watcher?: string | undefined;
   /** When the timeout of the newest turn is up. */

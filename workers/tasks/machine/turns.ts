@@ -104,6 +104,7 @@ export function startTurn(draft: Draft, { action, message }: Opening, by: Person
     throw new SlipwayError("wrong_state", "The task is waiting to go on after a limit.", "Let it, or stop it first.");
   if (!isAside(action)) state.unfinished = undefined;
   else if (!isAside(last?.action)) state.unfinished = task.turn.problem ?? undefined;
+  if (message.author.id !== SLIPWAY.id && message.id !== last?.message.id) state.isOnTrial = undefined;
   // Going on ahead of time after a limit is going on all the same.
   if (task.pause) resumeHeldGoal(draft);
   if (!state.delivered) state.undelivered.push(task.turn.number);
@@ -268,7 +269,8 @@ export function endTurn(draft: Draft, reported: TurnResult): void {
 
 /** A turn that changes nothing runs no checks, and a case needs their verdict all the same. */
 function isUnjudgedCase({ state, task, entry }: Draft): boolean {
-  return Boolean(task.caseRun) && !state.receipts && openingOf(entry(openingId(task.turn.number)))?.action !== "check";
+  const isCheck = openingOf(entry(openingId(task.turn.number)))?.action === "check";
+  return Boolean(state.isOnTrial) && task.turn.checks.length === 0 && !isCheck;
 }
 
 /** Adds a turn that is the same people's work as the last. */

@@ -1,6 +1,7 @@
 import type { ChannelRequest } from "../../../protocol/channel-link.ts";
 import { type Problem, SlipwayError } from "../../../protocol/errors.ts";
 import type { TaskState } from "./state.ts";
+import { refuseHelp } from "./trial.ts";
 import { requireIdle } from "./turns.ts";
 
 const WRITING: ChannelRequest["ask"][] = [
@@ -41,7 +42,10 @@ export function requireVisitable(state: TaskState, request: ChannelRequest): voi
   const { task } = state;
   if (task.deleted) throw SlipwayError.from(taskDeleted);
   requireFiles(state);
-  if (WRITING.includes(request.ask)) requireChangeable(state);
+  if (WRITING.includes(request.ask)) {
+    requireChangeable(state);
+    refuseHelp(state);
+  }
   if (request.ask === "undo") requireIdle(state);
   else if (!task.awake && "id" in request && request.ask !== "startTerminal")
     throw new SlipwayError("not_found", "That terminal ended when the task went to sleep.", "Start a new one.");
