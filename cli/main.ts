@@ -1,94 +1,54 @@
 import { Command, CommanderError } from "commander";
 import manifest from "#package" with { type: "json" };
 import { problemOf } from "../protocol/errors.ts";
-import { addAuditCommand } from "./commands/audit.ts";
-import { addAutomationCommands } from "./commands/automation.ts";
-import { addBackgroundCommands } from "./commands/background.ts";
-import { addBackupCommands } from "./commands/backup.ts";
-import { addCaseCommands } from "./commands/case.ts";
-import { addChatCommands } from "./commands/chat.ts";
-import { addCloudflareCommands } from "./commands/cloudflare.ts";
-import { addCoordinatorCommands } from "./commands/coordinator.ts";
-import { addEnvCommands } from "./commands/env.ts";
-import { addExecCommand } from "./commands/exec.ts";
-import { addFileCommands } from "./commands/file.ts";
-import { addForgeCommands } from "./commands/forge.ts";
-import { addGoalCommands } from "./commands/goal.ts";
-import { addGroupCommands } from "./commands/group.ts";
-import { addHostCommands } from "./commands/host.ts";
-import { addInboxCommands } from "./commands/inbox.ts";
-import { addLimitCommands } from "./commands/limit.ts";
-import { addLinearCommands } from "./commands/linear.ts";
-import { addLinkedAccountCommands } from "./commands/linked-account.ts";
-import { addLoginCommands } from "./commands/login.ts";
-import { addMemberCommands } from "./commands/member.ts";
-import { addModelCommands } from "./commands/model.ts";
-import { addOperatorCommands } from "./commands/operator.ts";
-import { addPriceCommands } from "./commands/price.ts";
-import { addProjectCommands } from "./commands/project.ts";
-import { addQueueCommands } from "./commands/queue.ts";
-import { addRequestCommands } from "./commands/request.ts";
-import { addRunnerCommands } from "./commands/runner.ts";
-import { addSearchCommand } from "./commands/search.ts";
-import { addServiceCommands } from "./commands/service.ts";
-import { addSettingsCommands } from "./commands/settings.ts";
-import { addSkillCommands } from "./commands/skill.ts";
-import { addTaskCommands } from "./commands/task.ts";
-import { addTeamCommands } from "./commands/team.ts";
-import { addTerminalCommands } from "./commands/terminal.ts";
-import { addTokenCommands } from "./commands/token.ts";
-import { addUsageCommand } from "./commands/usage.ts";
-import { addSecretCommands, addVariableCommands } from "./commands/values.ts";
-import { addWebhookCommands } from "./commands/webhook.ts";
-import { addWorkflowCommands } from "./commands/workflow.ts";
 import { exit, progress } from "./terminal.ts";
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
 
 /** By the name of the command that each adds. */
-const subjects = new Map([
-  ["up", addHostCommands],
-  ["backup", addBackupCommands],
-  ["cloudflare", addCloudflareCommands],
-  ["login", addLoginCommands],
-  ["env", addEnvCommands],
-  ["secret", addSecretCommands],
-  ["var", addVariableCommands],
-  ["forge", addForgeCommands],
-  ["linear", addLinearCommands],
-  ["linked-account", addLinkedAccountCommands],
-  ["webhook", addWebhookCommands],
-  ["runner", addRunnerCommands],
-  ["exec", addExecCommand],
-  ["task", addTaskCommands],
-  ["chat", addChatCommands],
-  ["workflow", addWorkflowCommands],
-  ["coordinator", addCoordinatorCommands],
-  ["automation", addAutomationCommands],
-  ["case", addCaseCommands],
-  ["inbox", addInboxCommands],
-  ["search", addSearchCommand],
-  ["project", addProjectCommands],
-  ["group", addGroupCommands],
-  ["queue", addQueueCommands],
-  ["request", addRequestCommands],
-  ["settings", addSettingsCommands],
-  ["goal", addGoalCommands],
-  ["background", addBackgroundCommands],
-  ["file", addFileCommands],
-  ["skill", addSkillCommands],
-  ["terminal", addTerminalCommands],
-  ["team", addTeamCommands],
-  ["member", addMemberCommands],
-  ["token", addTokenCommands],
-  ["service", addServiceCommands],
-  ["model", addModelCommands],
-  ["usage", addUsageCommand],
-  ["price", addPriceCommands],
-  ["limit", addLimitCommands],
-  ["audit", addAuditCommand],
-  ["operator", addOperatorCommands],
+const subjects = new Map<string, () => Promise<(program: Command) => void>>([
+  ["up", async () => (await import("./commands/host.ts")).addHostCommands],
+  ["backup", async () => (await import("./commands/backup.ts")).addBackupCommands],
+  ["cloudflare", async () => (await import("./commands/cloudflare.ts")).addCloudflareCommands],
+  ["login", async () => (await import("./commands/login.ts")).addLoginCommands],
+  ["env", async () => (await import("./commands/env.ts")).addEnvCommands],
+  ["secret", async () => (await import("./commands/values.ts")).addSecretCommands],
+  ["var", async () => (await import("./commands/values.ts")).addVariableCommands],
+  ["forge", async () => (await import("./commands/forge.ts")).addForgeCommands],
+  ["linear", async () => (await import("./commands/linear.ts")).addLinearCommands],
+  ["linked-account", async () => (await import("./commands/linked-account.ts")).addLinkedAccountCommands],
+  ["webhook", async () => (await import("./commands/webhook.ts")).addWebhookCommands],
+  ["runner", async () => (await import("./commands/runner.ts")).addRunnerCommands],
+  ["exec", async () => (await import("./commands/exec.ts")).addExecCommand],
+  ["task", async () => (await import("./commands/task.ts")).addTaskCommands],
+  ["chat", async () => (await import("./commands/chat.ts")).addChatCommands],
+  ["workflow", async () => (await import("./commands/workflow.ts")).addWorkflowCommands],
+  ["coordinator", async () => (await import("./commands/coordinator.ts")).addCoordinatorCommands],
+  ["automation", async () => (await import("./commands/automation.ts")).addAutomationCommands],
+  ["case", async () => (await import("./commands/case.ts")).addCaseCommands],
+  ["inbox", async () => (await import("./commands/inbox.ts")).addInboxCommands],
+  ["search", async () => (await import("./commands/search.ts")).addSearchCommand],
+  ["project", async () => (await import("./commands/project.ts")).addProjectCommands],
+  ["group", async () => (await import("./commands/group.ts")).addGroupCommands],
+  ["queue", async () => (await import("./commands/queue.ts")).addQueueCommands],
+  ["request", async () => (await import("./commands/request.ts")).addRequestCommands],
+  ["settings", async () => (await import("./commands/settings.ts")).addSettingsCommands],
+  ["goal", async () => (await import("./commands/goal.ts")).addGoalCommands],
+  ["background", async () => (await import("./commands/background.ts")).addBackgroundCommands],
+  ["file", async () => (await import("./commands/file.ts")).addFileCommands],
+  ["skill", async () => (await import("./commands/skill.ts")).addSkillCommands],
+  ["terminal", async () => (await import("./commands/terminal.ts")).addTerminalCommands],
+  ["team", async () => (await import("./commands/team.ts")).addTeamCommands],
+  ["member", async () => (await import("./commands/member.ts")).addMemberCommands],
+  ["token", async () => (await import("./commands/token.ts")).addTokenCommands],
+  ["service", async () => (await import("./commands/service.ts")).addServiceCommands],
+  ["model", async () => (await import("./commands/model.ts")).addModelCommands],
+  ["usage", async () => (await import("./commands/usage.ts")).addUsageCommand],
+  ["price", async () => (await import("./commands/price.ts")).addPriceCommands],
+  ["limit", async () => (await import("./commands/limit.ts")).addLimitCommands],
+  ["audit", async () => (await import("./commands/audit.ts")).addAuditCommand],
+  ["operator", async () => (await import("./commands/operator.ts")).addOperatorCommands],
 ]);
 
 function statusOf(error: unknown): number {
@@ -111,9 +71,9 @@ export async function main(args: string[]): Promise<never> {
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  // Describing every command takes milliseconds, which one that is named here need not wait for.
+  // Loading and describing every command takes milliseconds, which one that is named here need not wait for.
   const named = subjects.get(args[0] ?? "");
-  for (const add of named ? [named] : subjects.values()) add(program);
+  for (const load of named ? [named] : subjects.values()) (await load())(program);
   try {
     await program.parseAsync(args, { from: "user" });
     return exit(Number(process.exitCode ?? 0));

@@ -1,6 +1,8 @@
-import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+
+// Importing it would load all that it offers, which every command would wait for.
+const fs = createRequire(import.meta.url)("node:fs");
 
 export const root = path.resolve(fs.realpathSync(new URL(".", import.meta.url)), "../..");
 

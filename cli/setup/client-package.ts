@@ -21,7 +21,7 @@ export async function packClient(output: string): Promise<void> {
     void pack.entry({ name: `package/${name}`, mtime: new Date(0) }, content);
   add("package.json", JSON.stringify(own, null, 2));
   for (const name of LAUNCHER) add(name, fs.readFileSync(inCheckout(name)));
-  for (const name of fs.globSync("dist/**/*.{js,d.ts}", { cwd: output }).sort()) {
+  for (const name of fs.globSync("dist/**/*.{js,cjs,d.ts}", { cwd: output }).sort()) {
     add(name, fs.readFileSync(path.join(output, name)));
   }
   fs.rmSync(path.join(output, "dist"), { recursive: true });

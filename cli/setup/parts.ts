@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { promisify } from "node:util";
 import { inCheckout } from "../checkout.ts";
 import { packClient } from "./client-package.ts";
+import { bundleCommand } from "./command-bundle.ts";
 import { toolEnvironment } from "./tools.ts";
 
 /** One folder of dist/. */
@@ -27,8 +28,6 @@ function bundleForNode(entry: string, output: string, ...flags: string[]): Promi
     "--platform=node",
     "--target=node24",
     "--sourcemap",
-    // Miniflare reads files that lie beside its own.
-    "--external:miniflare",
     // CommonJS dependencies require Node's modules at run time.
     '--banner:js=import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
     ...flags,
@@ -58,15 +57,12 @@ export const parts: Part[] = [
     inputs: ["web"],
     build: (output) => quietly("vite", ["build", "--config", "web/vite.config.ts", "--outDir", output]),
   },
-  { name: "cli", inputs: ["cli", "runner"], build: (output) => bundleForNode("cli/main.ts", output, "--splitting") },
+  { name: "cli", inputs: ["cli", "runner"], build: bundleCommand },
   {
     name: "client",
     inputs: ["cli", "runner"],
     async build(output) {
-      await Promise.all([
-        bundleForNode("cli/main.ts", `${output}/dist/cli`, "--splitting"),
-        buildLibrary(`${output}/dist/library`),
-      ]);
+      await Promise.all([bundleCommand(`${output}/dist/cli`), buildLibrary(`${output}/dist/library`)]);
       await packClient(output);
     },
   },

@@ -49,7 +49,7 @@ const steps = {
     await steps.build([]);
     // npm moves to the package's root, but paths in the flags mean what they meant at the prompt.
     process.chdir(process.env.INIT_CWD ?? ".");
-    const { main } = await import("../../dist/cli/main.js");
+    const { main } = await import("../../dist/cli/main.cjs");
     await main(["up", ...flags]);
   },
 };

@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import { build, type Plugin } from "esbuild";
+import { inCheckout } from "../checkout.ts";
+
+/** Zod's `z` is one object, which keeps all of zod and its translations in a bundle. Of a namespace, only what is used stays. */
+const zodAsNamespace: Plugin = {
+  name: "zod-as-namespace",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const source = await fs.promises.readFile(path, "utf8");
+      return { loader: "ts", contents: source.replace('import { z } from "zod";', 'import * as z from "zod";') };
+    }),
+};
+
+/**
+ * Every command waits for this to load, so it is one CommonJS file: Node resolves and links ES modules one by one, and
+ * importing one of its own loads all that it offers. What is imported with `import()` still runs only when asked for.
+ */
+export async function bundleCommand(output: string): Promise<void> {
+  await build({
+    absWorkingDir: inCheckout(),
+    entryPoints: ["cli/main.ts"],
+    outfile: `${output}/main.cjs`,
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    target: "node24",
+    sourcemap: true,
+    // Names stay, for the sake of stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: "eof",
+    logLevel: "silent",
+    // Miniflare reads files that lie beside its own.
+    external: ["miniflare"],
+    define: {
+      // The bundle uses its address only for `createRequire`, which takes a path too.
+      "import.meta.url": "__filename",
+      // Or ws would search every node_modules above it for native helpers that are not shipped.
+      "process.env.WS_NO_BUFFER_UTIL": "true",
+    },
+    inject: ["cli/setup/message-event.ts"],
+    banner: { js: '"use strict";' },
+    plugins: [zodAsNamespace],
+  });
+}
