@@ -4,6 +4,8 @@ const SKIPPED = /[^\S\n]*(?:#.*)?(?:\n|$)/y;
 const NAME = /[^\S\n]*(?:export[^\S\n]+)?([^\s=#]+)[^\S\n]*=/y;
 const QUOTED = /[^\S\n]*(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|`([^`]*)`)[^\S\n]*(?:#.*)?(?:\n|$)/y;
 const BARE = /([^\n]*)(?:\n|$)/y;
+// Escaped, because one character beyond ASCII makes Node read the command's whole bundle more slowly.
+const OPENS_QUOTE = /^["'`\u201c\u201d\u2018\u2019]/;
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", '"': '"', "\\": "\\", $: "$" };
 
 /** Reads a .env file. Nothing is expanded, and of two lines for one name the later counts. Errors quote no value. */
@@ -28,7 +30,7 @@ export function parseDotenv(file: string): Record<string, string> {
     if (!name) throw unreadable("is not NAME=value", "Put a value of several lines in quotes.");
     const [isQuoted, doubled, ...literal] = take(QUOTED) ?? [];
     const bare = isQuoted ? "" : (take(BARE)?.[1] ?? "").replace(/\s#.*/, "").trim();
-    if (/^["'`“”‘’]/.test(bare))
+    if (OPENS_QUOTE.test(bare))
       throw unreadable("opens a quote that does not end with its value", "Use a pair of plain quotes.", start);
     const unescaped = doubled?.replace(/\\([\s\S])/g, (whole, letter: string) => ESCAPES[letter] ?? whole);
     variables.set(name, unescaped ?? literal.find((value) => value !== undefined) ?? bare);
@@ -39,7 +41,9 @@ export function parseDotenv(file: string): Record<string, string> {
 /** Text that `parseDotenv` reads back as these variables. */
 export function writeDotenv(variables: Record<string, string>): string {
   const spell = (value: string): string =>
-    /^["'`“”‘’\s]|\s$|\s#|[\n\r]/.test(value) ? `"${value.replace(/["\\]/g, "\\$&").replaceAll("\r", "\\r")}"` : value;
+    OPENS_QUOTE.test(value) || /^\s|\s$|\s#|[\n\r]/.test(value)
+      ? `"${value.replace(/["\\]/g, "\\$&").replaceAll("\r", "\\r")}"`
+      : value;
   return Object.entries(variables)
     .map(([name, value]) => `${name}=${spell(value)}`)
     .join("\n");
