@@ -109,7 +109,11 @@ fi
 # Git compares whole seconds, so it would miss an edit later in this second that puts a file's old date back.
 # Entering such files again without their dates makes the next checkpoint read them.
 if [[ $mode != next ]] || { [[ -s /tmp/changed ]] && has_just_changed; }; then
-  git ls-files --stage --debug |
+  # Only what was just recorded can have such a date. Git matches each path against each entry, so it gets few or none.
+  paths=()
+  [[ $mode != next ]] || mapfile -d '' -n 21 paths </tmp/changed
+  ((${#paths[@]} <= 20)) || paths=()
+  git ls-files --stage --debug -- "${paths[@]}" |
     awk -v began="$began" '/^[0-7]/ { entry = $0 } /^  ctime: / && int($2) >= began { print entry }' |
     git update-index --index-info
 fi

@@ -38,11 +38,21 @@ level_submodules() (
   git write-tree
 )
 
-write_changes turn "$(with_submodules "$before" "$first")" "$(with_submodules "$after" "$first")"
+from=$(with_submodules "$before" "$first")
+to=$(with_submodules "$after" "$first")
+write_changes turn "$from" "$to" &
+writing_turn=$!
 tree=$(task_tree "$commit" "$first" "$after" "$merge_base" "$pushed")
 base=$(with_submodules "${merge_base:-$(empty_tree)}" "$first")
 tree=$(level_submodules "$tree" "$base")
-write_changes task "$base" "$tree"
+# After a first turn, the two are mostly the same.
+if [[ $tree == "$to" && $(git rev-parse "$base^{tree}") == "$from" ]]; then
+  wait "$writing_turn"
+  for part in list patch sizes contents; do cp "$out"/{turn,task}"$suffix.$part"; done
+else
+  write_changes task "$base" "$tree"
+  wait "$writing_turn"
+fi
 
 [[ -z $head ]] || git log --ignore-missing --no-merges --max-count "$most_commits" --format='%H %<(100,trunc)%s' \
   "$head" ${merge_base:+"^$merge_base"} ${pushed:+"^$pushed"} -- | cut -b 1-150

@@ -27,7 +27,7 @@ if [[ ! -e $GIT_DIR/HEAD ]]; then
   echo 'ref: refs/heads/none' >"$GIT_DIR/HEAD"
 fi
 # Jobs on one store run one at a time, so a lock is from one that was killed.
-rm -f "$GIT_DIR/index.lock"
+[[ ! -e $GIT_DIR/index.lock ]] || rm -f "$GIT_DIR/index.lock"
 
 has_object() { git cat-file -e "$1" 2>/dev/null; }
 empty_tree() { git hash-object -t tree /dev/null; }

@@ -144,6 +144,22 @@ test("an edit that keeps a file's size and date is seen, however soon after a ch
   }
 });
 
+test("such edits are seen in many files at once too", async () => {
+  const { id } = await slipway.runTask(await slipway.publish(new Remote({ "a.txt": "a\n" })), []);
+  for (const digit of [1, 2, 3, 4]) {
+    const edit = run(`echo ${digit} | tee {1..30}.txt; touch -d 2020-01-01 {1..30}.txt`);
+    expect((await slipway.followUp(id, [edit])).turn.changes).toMatchObject({ files: 30 });
+  }
+});
+
+test("a task's index is of a later second than its many files, so that Git need not read them", async () => {
+  const files = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`${index}.txt`, "a\n"]));
+  const { outputs } = await slipway.runTask(await slipway.publish(new Remote(files)), [
+    run(`stat -c %Y *.txt | awk -v written="$(stat -c %Y .git/index)" '$1 >= written' | wc -l`),
+  ]);
+  expect(Number(outputs[0])).toBeLessThanOrEqual(250);
+});
+
 test("the diff survives the deletion of .git, and an unreadable file is named", async () => {
   const { id, turn, entries } = await slipway.runTask(await slipway.publish(new Remote({ "a.txt": "a\n" })), [
     run("mv .git /tmp/git; echo b > a.txt; echo s > locked; chmod 0 locked"),

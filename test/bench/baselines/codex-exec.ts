@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { codexDirectory } from "../../../runner/paths.ts";
 import type { ScriptedModel } from "../../../runner/scripted/server.ts";
@@ -19,7 +20,8 @@ export class CodexExec {
 
   constructor(remote: Remote, model: ScriptedModel) {
     this.checkout = remote.clone();
-    // Refreshes the index, as a build does, so that Git does not reread the files on every run.
+    // Refreshes the index in a later second, as a build does, so that Git does not reread the files on every run.
+    execFileSync("sleep", ["1.1"]);
     git(this.checkout, "status");
     this.#environment = plainCodexEnvironment(model);
   }
