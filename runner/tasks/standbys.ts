@@ -15,6 +15,8 @@ import type { Workspace } from "../snapshots/workspace.ts";
 
 /** The next standby would take the processor from the task that has just begun. It waits for that turn's end, or this long. */
 const REFILL_DELAY_MS = 1000;
+/** When tasks come faster than standbys, the next task would wait for longer than this one gains. */
+const REFILL_BEHIND_MS = 150;
 const RESTART_DELAY_MS = 1000;
 const RETRY_DELAY_MS = 5 * 60_000;
 
@@ -61,7 +63,7 @@ export class Standbys {
     const slot = this.#slots.get(build.environment);
     this.#slots.delete(build.environment);
     Object.assign(served, { model, usedAt: Date.now() });
-    this.#reconcile(REFILL_DELAY_MS);
+    this.#reconcile(slot?.state.status === "starting" ? REFILL_BEHIND_MS : REFILL_DELAY_MS);
     slot?.hurry.abort();
     const ready = await slot?.ready.catch(() => undefined);
     if (!ready || ready.agent.appServer.isAlive) return ready;

@@ -6,7 +6,7 @@ import type { Outcome } from "../../support/processes.ts";
 import { CodexExec } from "../baselines/codex-exec.ts";
 import { repositoryOf } from "../fixtures/repository.ts";
 import { standbyReady } from "../fixtures/standby.ts";
-import { assertSucceeded, interleave, medians, series, timed } from "../sampling.ts";
+import { assertSucceeded, interleave, medians, type Plan, series, timed } from "../sampling.ts";
 import { budget, type Figure, formatNumber } from "../table.ts";
 
 const BURST = 200;
@@ -15,18 +15,34 @@ const SENDERS_DEADLINE_MS = 5000;
 
 type Medians = Pick<Figure, "value" | "baseline">;
 
-/** The command has to print "hello". */
-async function timeExec(install: Install, environment: string, codex: CodexExec, command: string): Promise<Medians> {
-  async function timeOneCommand(exec: (prompt: string) => Promise<Outcome>): Promise<number> {
-    const script = install.model.script([run(command)]);
-    const elapsed = await timed(() => exec(script.prompt), assertSucceeded);
-    assert.deepEqual(script.outputs, ["hello"]);
+/** A sample is the mean of `inARow` runs, each of which starts as the one before ends. The command has to print "hello". */
+type Job = { name: string; command: string; inARow: number; plan: Plan };
+
+const JOBS: Job[] = [
+  { name: "one command", command: "echo hello", inARow: 1, plan: { rounds: 11, warmUps: 2 } },
+  {
+    name: "one command that writes a file",
+    command: "echo hello | tee hello.txt",
+    inARow: 1,
+    plan: { rounds: 11, warmUps: 2 },
+  },
+  { name: "one command, 8 back to back", command: "echo hello", inARow: 8, plan: { rounds: 3, warmUps: 0 } },
+];
+
+async function timeExec(install: Install, environment: string, codex: CodexExec, job: Job): Promise<Medians> {
+  async function timeRuns(exec: (prompt: string) => Promise<Outcome>): Promise<number> {
+    let elapsed = 0;
+    for (let count = 0; count < job.inARow; count++) {
+      const script = install.model.script([run(job.command)]);
+      elapsed += await timed(() => exec(script.prompt), assertSucceeded);
+      assert.deepEqual(script.outputs, ["hello"]);
+    }
     await standbyReady(install, environment);
-    return elapsed;
+    return elapsed / job.inARow;
   }
-  const plain = series("`codex exec`", () => timeOneCommand((prompt) => codex.run(prompt)));
-  const cli = series("CLI", () => timeOneCommand((prompt) => install.cli("exec", "--env", environment, prompt)));
-  await interleave({ rounds: 11, warmUps: 2 }, cli, plain);
+  const plain = series("`codex exec`", () => timeRuns((prompt) => codex.run(prompt)));
+  const cli = series("CLI", () => timeRuns((prompt) => install.cli("exec", "--env", environment, prompt)));
+  await interleave(job.plan, cli, plain);
   return medians(cli, plain);
 }
 
@@ -54,11 +70,10 @@ export async function* scripts(install: Install): AsyncIterable<Figure> {
     environment = await install.publish(remote);
     await standbyReady(install, environment);
     const codex = new CodexExec(remote, install.model);
-    const size = `${formatNumber(files)} files, CLI`;
-    const printing = await timeExec(install, environment, codex, "echo hello");
-    yield { measure: `Task of one command, ${size}`, unit: "ms", ...printing, target: { atMost: 1.5 } };
-    const writing = await timeExec(install, environment, codex, "echo hello | tee hello.txt");
-    yield { measure: `Task of one command that writes a file, ${size}`, unit: "ms", ...writing };
+    for (const job of JOBS) {
+      const measure = `Task of ${job.name}, ${formatNumber(files)} files, CLI`;
+      yield { measure, unit: "ms", ...(await timeExec(install, environment, codex, job)), target: { atMost: 1.5 } };
+    }
   }
   yield await timeBurst(install, environment);
 }
