@@ -13,23 +13,22 @@ const BURST = 200;
 /** Gitea waits this long for an answer. */
 const SENDERS_DEADLINE_MS = 5000;
 
-type Medians = Pick<Figure, "value" | "baseline">;
+type Place = { files: number; environment: string; codex: CodexExec };
 
 /** A sample is the mean of `inARow` runs, each of which starts as the one before ends. The command has to print "hello". */
 type Job = { name: string; command: string; inARow: number; plan: Plan };
 
-const JOBS: Job[] = [
-  { name: "one command", command: "echo hello", inARow: 1, plan: { rounds: 11, warmUps: 2 } },
-  {
-    name: "one command that writes a file",
-    command: "echo hello | tee hello.txt",
-    inARow: 1,
-    plan: { rounds: 11, warmUps: 2 },
-  },
-  { name: "one command, 8 back to back", command: "echo hello", inARow: 8, plan: { rounds: 3, warmUps: 0 } },
-];
+const ALONE = { inARow: 1, plan: { rounds: 11, warmUps: 2 } };
+const PRINTING: Job = { name: "one command", command: "echo hello", ...ALONE };
+const WRITING: Job = { name: "one command that writes a file", command: "echo hello | tee hello.txt", ...ALONE };
+const BACK_TO_BACK: Job = {
+  ...PRINTING,
+  name: "one command, 8 back to back",
+  inARow: 8,
+  plan: { rounds: 3, warmUps: 0 },
+};
 
-async function timeExec(install: Install, environment: string, codex: CodexExec, job: Job): Promise<Medians> {
+async function timeExec(install: Install, { files, environment, codex }: Place, job: Job): Promise<Figure> {
   async function timeRuns(exec: (prompt: string) => Promise<Outcome>): Promise<number> {
     let elapsed = 0;
     for (let count = 0; count < job.inARow; count++) {
@@ -43,7 +42,8 @@ async function timeExec(install: Install, environment: string, codex: CodexExec,
   const plain = series("`codex exec`", () => timeRuns((prompt) => codex.run(prompt)));
   const cli = series("CLI", () => timeRuns((prompt) => install.cli("exec", "--env", environment, prompt)));
   await interleave(job.plan, cli, plain);
-  return medians(cli, plain);
+  const measure = `Task of ${job.name}, ${formatNumber(files)} files, CLI`;
+  return { measure, unit: "ms", ...medians(cli, plain), target: { atMost: 1.5 } };
 }
 
 /** From the first request to the last answer, while the first runs are under way. */
@@ -64,16 +64,16 @@ async function timeBurst(install: Install, environment: string): Promise<Figure>
 
 /** Work that nobody waits for at a screen. */
 export async function* scripts(install: Install): AsyncIterable<Figure> {
-  let environment = "";
+  const places: Place[] = [];
   for (const files of [500, 50_000]) {
     const remote = repositoryOf(files);
-    environment = await install.publish(remote);
+    const environment = await install.publish(remote);
     await standbyReady(install, environment);
-    const codex = new CodexExec(remote, install.model);
-    for (const job of JOBS) {
-      const measure = `Task of ${job.name}, ${formatNumber(files)} files, CLI`;
-      yield { measure, unit: "ms", ...(await timeExec(install, environment, codex, job)), target: { atMost: 1.5 } };
-    }
+    const place = { files, environment, codex: new CodexExec(remote, install.model) };
+    places.push(place);
+    for (const job of [PRINTING, WRITING]) yield await timeExec(install, place, job);
   }
-  yield await timeBurst(install, environment);
+  // These come after the others, which would otherwise run beside all the tasks that they leave.
+  for (const place of places) yield await timeExec(install, place, BACK_TO_BACK);
+  for (const { environment } of places.slice(-1)) yield await timeBurst(install, environment);
 }
