@@ -194,6 +194,14 @@ test("an unknown branch, environment or task is named", async () => {
     expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("nowhere") });
 });
 
+test("a turn is followed without loading Node's fetch, which would take the processor from it", async () => {
+  const probe = scratchFile("probe.cjs", `process.on("exit", () => console.error(process.moduleLoadList.join()));`);
+  const { status, stderr } = await exec([say("Done.")], [], { NODE_OPTIONS: `--require ${probe}` }).outcome;
+  expect(status).toBe(0);
+  expect(stderr).toContain("NativeModule http,");
+  expect(stderr).not.toContain("deps/undici");
+});
+
 test("a wrong key fails the turn with its cause, its task and the way on", async () => {
   await slipway.client.call("PUT /teams/:team/connections", {
     team: slipway.team,
@@ -209,12 +217,4 @@ test("a provider that is down fails the turn with its address", async () => {
   await slipway.model.close();
   const { status, stderr } = await exec([]).outcome;
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(new URL(slipway.model.url).host) });
-});
-
-test("a turn is followed without loading Node's fetch, which would take the processor from it", async () => {
-  const probe = scratchFile("probe.cjs", `process.on("exit", () => console.error(process.moduleLoadList.join()));`);
-  const { status, stderr } = await exec([say("Done.")], [], { NODE_OPTIONS: `--require ${probe}` }).outcome;
-  expect(status).toBe(0);
-  expect(stderr).toContain("NativeModule http,");
-  expect(stderr).not.toContain("deps/undici");
 });
