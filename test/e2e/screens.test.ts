@@ -47,7 +47,7 @@ test("a finished task and its diff are accessible, fit, and load little code", a
   await field(cold, "Prompt").waitFor();
   expect(await kilobytes()).toBeLessThan(BUDGETS.list);
   await cold.getByRole("link", { name: "One test fails" }).click();
-  await cold.getByText("Passed").waitFor();
+  await cold.getByText(/^Passed/).waitFor();
   await cold.locator(".hljs-number").first().waitFor();
   expect(await kilobytes()).toBeLessThan(BUDGETS.conversation);
 });
