@@ -7,6 +7,7 @@ import { chatRoutes } from "./routes/chats.ts";
 import { connectionRoutes } from "./routes/connections.ts";
 import { environmentRoutes } from "./routes/environments.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
+import { extensionRoutes } from "./routes/extensions.ts";
 import { findingRoutes } from "./routes/finding.ts";
 import { forgeRoutes } from "./routes/forges.ts";
 import { linearRoutes } from "./routes/linear.ts";
@@ -36,6 +37,7 @@ export const routes = {
   ...accountingRoutes,
   ...environmentRoutes,
   ...vaultRoutes,
+  ...extensionRoutes,
   ...findingRoutes,
   ...taskRoutes,
   ...chatRoutes,

@@ -2,6 +2,7 @@ import type { UndoRequest } from "./changes.ts";
 import type { Bytes, Frame } from "./channel.ts";
 import type { PushRequest } from "./delivery.ts";
 import type { FileRequest } from "./files.ts";
+import type { TaskInspection } from "./inspection.ts";
 import type { PreviewRequest } from "./previews.ts";
 import type { ServiceRequest } from "./services.ts";
 import type { ShellRequest, TerminalRequest } from "./terminals.ts";
@@ -11,7 +12,14 @@ import type { ExploreRequest } from "./workflows.ts";
 
 /** What a channel is opened for. */
 export type ChannelRequest =
-  FileRequest | TerminalRequest | ServiceRequest | PreviewRequest | ShellRequest | GitRequest | ExploreRequest;
+  | FileRequest
+  | TerminalRequest
+  | ServiceRequest
+  | PreviewRequest
+  | ShellRequest
+  | GitRequest
+  | ExploreRequest
+  | TaskInspection;
 
 export type GitRequest =
   UndoRequest | PushRequest | { ask: "listRevisions" } | { ask: "lookAtRemotes"; branch: string };

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { withDefaults } from "./environment-defaults.ts";
-import { EnvironmentFile, readToml, writeEnvironmentFile } from "./environment-file.ts";
+import { EnvironmentFile, writeEnvironmentFile } from "./environment-file.ts";
+import { readToml } from "./toml.ts";
 
 const read = (text: string) => EnvironmentFile.parse(readToml(text));
 

@@ -1,9 +1,8 @@
-import { parse, stringify, TomlError } from "smol-toml";
+import { stringify } from "smol-toml";
 import { z } from "zod";
 import { withDefaults } from "./environment-defaults.ts";
-import { asUnixText, EnvironmentSpec } from "./environment-spec.ts";
+import { EnvironmentSpec } from "./environment-spec.ts";
 import { EnvironmentName } from "./environments.ts";
-import { SlipwayError } from "./errors.ts";
 import { ValueKind } from "./vault.ts";
 
 const Secret = z.strictObject({
@@ -37,16 +36,4 @@ function entry(key: string, value: unknown): string {
 export function writeEnvironmentFile({ name, secrets, ...spec }: EnvironmentFile): string {
   const parts = Object.entries({ name, ...withDefaults(spec), secrets }).filter(([, value]) => !isBlank(value));
   return parts.map(([key, value]) => entry(key, value).replace(/^\[/, "\n[")).join("");
-}
-
-/** The caller checks the result against `EnvironmentFile`. */
-export function readToml(text: string): unknown {
-  try {
-    return parse(asUnixText(text));
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    const hint = text.includes("\0") ? "Save it as UTF-8." : "Correct it and try again; nothing was changed.";
-    throw new SlipwayError("invalid_request", `The file is not TOML at line ${error.line}: ${cause}.`, hint);
-  }
 }

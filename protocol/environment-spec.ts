@@ -5,6 +5,7 @@ import { limits } from "./limits.ts";
 import { HostPattern, NetworkMode, Port } from "./network.ts";
 import { repositoryName, repositoryUrlFault } from "./repositories.ts";
 import { Labels, Pool, Resources } from "./runners.ts";
+import { asUnixText } from "./unix-text.ts";
 import { Branch, textWithoutNul } from "./values.ts";
 import { Variables } from "./variables.ts";
 
@@ -27,8 +28,6 @@ function distinct<Item>(nameOf: (item: Item) => string, fault: string) {
     if (twice !== undefined) context.addIssue(`${fault} "${twice}"`);
   };
 }
-
-export const asUnixText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r+\n?/g, "\n");
 
 /** Bash reads a byte order mark and carriage returns as parts of commands. */
 const script = (maximum: number) => textWithoutNul(maximum).overwrite(asUnixText);

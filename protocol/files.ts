@@ -45,6 +45,7 @@ export type FileMatches = z.infer<typeof FileMatches>;
 
 export const Skills = z.object({
   skills: z.array(z.object({ name: z.string(), description: z.string(), path: z.string(), scope: z.string() })),
+  plugins: z.array(z.object({ name: z.string().describe("PLUGIN@MARKETPLACE"), description: z.string() })).default([]),
 });
 export type Skills = z.infer<typeof Skills>;
 

@@ -2,16 +2,19 @@ import { z } from "zod";
 import type { EnvironmentSpec } from "./environment-spec.ts";
 import { Standby } from "./environments.ts";
 import type { Problem } from "./errors.ts";
+import type { GitSource } from "./extensions.ts";
 import type { Lookup } from "./files.ts";
+import type { Inspection, Trial } from "./inspection.ts";
 import { type Save, type Snapshot, Version } from "./layers.ts";
 import type { Provider } from "./models.ts";
 import { Profile } from "./runners.ts";
 import { Count, Id, ProblemSchema } from "./values.ts";
+import type { Provisions } from "./vault.ts";
 
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 7;
+export const PROTOCOL = 8;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
 export type BuildOrder = {
@@ -56,13 +59,26 @@ export type Assignment = Work & { id: string; epoch: number };
 /** A published environment, and the model that its next task is expected to use. */
 export type Served = { build: BuildOrder; model: string; usedAt: number };
 
+/** A sandbox like that of a person's new private task. */
+export type Inspected = {
+  team: string;
+  person: string;
+  served: Served | undefined;
+  provisions: Provisions;
+  isFresh: boolean;
+};
+
 export type Question =
   | { ask: "testModel"; provider: Provider }
   | { ask: "describeLocalCodex" }
   | { ask: "readLocalCodex" }
   | { ask: "propose"; build: BuildOrder; repositoryTokens: Record<string, string> }
   /** Answered from the environment's standby. */
-  | { ask: "lookUp"; served: Served; lookup: Lookup };
+  | { ask: "lookUp"; served: Served; lookup: Lookup }
+  | ({ ask: "inspect"; inspection: Inspection } & Inspected)
+  | { ask: "try"; team: string; trial: Trial }
+  /** An outline has only the files that describe plugins. */
+  | { ask: "fetchArchive"; team: string; git: GitSource; isOutline: boolean; tokens: Record<string, string> };
 
 export type PoolMessage =
   /** Ends the answer to a hello, behind all that the runner holds and serves. */
@@ -71,6 +87,8 @@ export type PoolMessage =
   | { type: "refused"; problem: Problem }
   | { type: "assign"; assignment: Assignment }
   | { type: "serve"; served: Served }
+  /** The team's configuration or extensions may have changed, and its standbys with them. */
+  | { type: "refit"; team: string }
   /** Others are waiting: idle tasks should sleep until `count` places are free. */
   | { type: "makeRoom"; count: number }
   /** Every task should be saved and given back, and turns interrupted after this long. Null calls that off. */

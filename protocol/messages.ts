@@ -41,6 +41,7 @@ const ReferencePath = FilePath.min(1, "is empty");
 export const Reference = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("file"), path: ReferencePath }),
   z.strictObject({ kind: z.literal("skill"), name: z.string().min(1).max(200), path: ReferencePath }),
+  z.strictObject({ kind: z.literal("plugin"), name: z.string().min(1).max(200).describe("PLUGIN@MARKETPLACE") }),
 ]);
 export type Reference = z.infer<typeof Reference>;
 
@@ -49,7 +50,7 @@ export const References = z
   .max(limits.references)
   .refine((all) => jsonBytes(all) <= limits.referenceBytes, `are larger than ${limits.referenceBytes} bytes in all`)
   .optional()
-  .describe("Files or directories to look at, and skills to use.");
+  .describe("Files or directories to look at, and skills or plugins to use.");
 
 export const MentionIds = z
   .array(Id)

@@ -30,16 +30,19 @@ const FIXED_KEYS = new Map([
   ["otel", "is switched off in every task"],
 ]);
 
-const off = <Value extends string | boolean>(value: Value): z.ZodOptional<z.ZodLiteral<Value>> =>
-  z.literal(value, "is switched off in every task").optional();
+const off = (reason: string): z.ZodOptional<z.ZodLiteral<false>> => z.literal(false, reason).optional();
 
 /** It names the keys that Slipway reads or fixes. Codex judges the others. */
 const CodexConfig = z
   .object({
     developer_instructions: z.string().optional(),
-    web_search: off("disabled"),
+    web_search: z.string().optional(),
+    hooks: z
+      .object({ state: z.never("is for an admin to decide, by trusting a hook").optional().meta({ type: "object" }) })
+      .catchall(Value.optional())
+      .optional(),
     features: z
-      .object({ plugins: off(false), apps: off(false) })
+      .object({ plugins: off("is set by the installed plugins"), apps: off("is switched off in every task") })
       .catchall(Value.optional())
       .optional(),
     sandbox_workspace_write: z

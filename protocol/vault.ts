@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseHostRule } from "./hosts.ts";
 import { limits } from "./limits.ts";
 import { HostPattern } from "./network.ts";
+import { NO_OUTFIT, type Outfit } from "./outfit.ts";
 import { Person, Time } from "./values.ts";
 import { VariableName, VariableText } from "./variables.ts";
 
@@ -63,6 +64,7 @@ export type Provisions = {
   repositoryTokens: Record<string, string>;
   /** Hosts that an admin has allowed at once, for every version. */
   grantedHosts: string[];
+  outfit: Outfit;
 };
 
 export const NO_PROVISIONS: Provisions = {
@@ -71,4 +73,5 @@ export const NO_PROVISIONS: Provisions = {
   setupSecrets: {},
   repositoryTokens: {},
   grantedHosts: [],
+  outfit: NO_OUTFIT,
 };

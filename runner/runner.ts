@@ -7,6 +7,9 @@ import { type Assignment, type PoolMessage, PROTOCOL, type Question, type Runner
 import { limits } from "../protocol/limits.ts";
 import type { Socket } from "../protocol/socket.ts";
 import { HeldBuild } from "./builds/held-build.ts";
+import { fetchArchive } from "./extensions/git-archive.ts";
+import { Inspectors } from "./extensions/inspectors.ts";
+import { tryOut } from "./extensions/trial.ts";
 import { explain } from "./failures.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
@@ -44,6 +47,7 @@ export class Runner {
   readonly #site: Site;
   readonly #edge: Edge;
   readonly #standbys: Standbys;
+  readonly #inspectors: Inspectors;
   readonly #socket: Socket;
   readonly #leases = new Leases(
     (assignment) =>
@@ -69,6 +73,7 @@ export class Runner {
     forwardErrors((line) => this.#send({ type: "failed", line: { ...line, message: line.message.slice(0, 200) } }));
     const reportStock = (): void => this.#send({ type: "stock", ...this.#stock });
     this.#standbys = new Standbys(site, reportStock);
+    this.#inspectors = new Inspectors(site, this.#standbys);
     site.cache.onSnapshotsChange = reportStock;
     this.#socket = edge.dialPool({
       onMessage: (data) => this.#receive(JSON.parse(data)),
@@ -136,6 +141,9 @@ export class Runner {
         break;
       case "serve":
         this.#standbys.serve(message.served);
+        break;
+      case "refit":
+        this.#standbys.refit(message.team);
         break;
       case "makeRoom":
         this.#roomWanted = message.count;
@@ -230,7 +238,8 @@ export class Runner {
   async #forget(team: string, builds: string[]): Promise<void> {
     const { disk, cache } = this.#site;
     await this.#drop(builds);
-    for (const directory of disk.find(`{images/${team}-*,mirrors/${team}}`)) await cache.evict(directory);
+    for (const directory of disk.find(`{images/${team}-*,bundles/${team}-*,mirrors/${team}}`))
+      await cache.evict(directory);
     this.#send({ type: "forgotten", team });
   }
 
@@ -243,6 +252,12 @@ export class Runner {
         return proposeFor(this.#site, question.build, question.repositoryTokens);
       case "lookUp":
         return this.#standbys.lookUp(question.served, question.lookup);
+      case "inspect":
+        return this.#inspectors.answer(question, question.inspection);
+      case "try":
+        return tryOut(this.#site, question.team, question.trial);
+      case "fetchArchive":
+        return fetchArchive(this.#site, question);
       case "describeLocalCodex":
         return home ? describeLocalCodex(home, process.env) : { status: "absent" };
       case "readLocalCodex":

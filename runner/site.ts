@@ -27,6 +27,7 @@ export type Site = {
   defaults: Resources | null;
   defaultImage: string | undefined;
   mirrors(team: string): Mirrors;
+  edge: Pick<Edge, "bundle" | "outfit" | "renewServerToken">;
   snapshotParts(team: string): PartSource;
   hasSnapshotParts(team: string, parts: string[]): Promise<boolean>;
 };
@@ -77,6 +78,7 @@ export async function openSite(options: RunnerOptions, privileged: boolean, edge
     defaults,
     defaultImage: container?.defaultImage,
     mirrors,
+    edge,
     snapshotParts,
     hasSnapshotParts: (team, parts) => edge.hasSnapshotParts(team, parts),
   };

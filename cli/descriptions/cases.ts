@@ -24,7 +24,7 @@ export function describeCase(saved: Case): string {
     ["From", describeStart(saved)],
     ["Directory", directory],
     ["Attachments", attachments.map((each) => each.name).join(", ")],
-    ["References", references.map(({ path }) => path).join(", ")],
+    ["References", references.map((to) => ("path" in to ? to.path : to.name)).join(", ")],
     ["Saved", `by ${savedBy.name}, from the task ${task}`],
   ].filter(([, value]) => value);
   return `${table(rows)}\n\nChecks\n${indented(checks.join("\n"))}\n\nPrompt\n${indented(prompt)}`;

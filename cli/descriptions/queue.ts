@@ -9,7 +9,7 @@ export function queueTable(queue: QueuedMessage[]): string {
     [
       oneLine(prompt, 60),
       ...attachments.map(({ name }) => `[${name}]`),
-      ...references.map((to) => (to.kind === "skill" ? `$${to.name}` : `@${to.path}`)),
+      ...references.map((to) => (to.kind === "file" ? `@${to.path}` : `$${to.name}`)),
     ].join(" "),
   ]);
   return table([["PLACE", "ID", "FROM", "MESSAGE"], ...rows]);

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { inCheckout } from "../checkout.ts";
+import { askCodexForKeys } from "./codex-keys.ts";
 import { runTool, toolEnvironment } from "./tools.ts";
 
 const CODEX_TYPES = "protocol/codex";
@@ -12,7 +13,7 @@ function unrecordedFiles(): string[] {
   return execFileSync("git", args, { cwd: inCheckout(), encoding: "utf8" }).split("\n").filter(Boolean);
 }
 
-function generateCodexTypes(): void {
+async function generateCodexTypes(): Promise<void> {
   // Codex refuses a home under /tmp, and the user's own must not colour the output.
   fs.mkdirSync(inCheckout("dist"), { recursive: true });
   const scratch = fs.mkdtempSync(inCheckout("dist/codex-"));
@@ -20,6 +21,8 @@ function generateCodexTypes(): void {
     runTool("codex", ["app-server", "generate-ts", "--experimental", "--out", `${scratch}/types`], {
       CODEX_HOME: scratch,
     });
+    const keys = (await askCodexForKeys(scratch)).map((key) => JSON.stringify(key));
+    fs.writeFileSync(`${scratch}/types/config-keys.json`, `[\n${keys.join(",\n")}\n]\n`);
     fs.rmSync(inCheckout(CODEX_TYPES), { recursive: true, force: true });
     fs.renameSync(`${scratch}/types`, inCheckout(CODEX_TYPES));
   } finally {
@@ -40,9 +43,9 @@ function generateMigration(config: string): void {
   throw new SlipwayError("internal", message, "Run `npm run generate` in a terminal, and fix what it reports.");
 }
 
-/** Writes Codex's types and the migrations. With `check`, fails unless Git has them just so. */
-export function generate({ check }: { check: boolean }): void {
-  generateCodexTypes();
+/** Writes Codex's types and keys, and the migrations. With `check`, fails unless Git has them just so. */
+export async function generate({ check }: { check: boolean }): Promise<void> {
+  await generateCodexTypes();
   for (const config of fs.globSync("drizzle/*.config.ts", { cwd: inCheckout() }).sort()) {
     generateMigration(config);
   }

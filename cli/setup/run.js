@@ -43,7 +43,7 @@ const steps = {
   },
   async generate(flags) {
     const { generate } = await import("./generate.ts");
-    generate({ check: flags.includes("--check") });
+    await generate({ check: flags.includes("--check") });
   },
   async start(flags) {
     await steps.build([]);

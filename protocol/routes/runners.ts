@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Archive } from "../layers.ts";
 import { Funding } from "../link.ts";
+import type { Outfit } from "../outfit.ts";
 import {
   Enrolment,
   EnrolmentToken,
@@ -11,7 +12,8 @@ import {
   RunnerChange,
   RunnerName,
 } from "../runners.ts";
-import { BlobId } from "../values.ts";
+import { NewToolCall, ToolOutcome } from "../tool-calls.ts";
+import { BlobId, Id } from "../values.ts";
 import { Done, type RouteTable, Whole } from "./spec.ts";
 
 const Lease = z.object({ epoch: Whole });
@@ -98,5 +100,35 @@ export const runnerRoutes = {
     query: Lease,
     body: z.strictObject({ rejected: BlobId.describe("The token's SHA-256.") }),
     response: Funding,
+  },
+  "GET /runner/teams/:team/outfits/:home": {
+    summary: "The configuration and extensions for an environment's standby, by the environment's id",
+    permission: "runner",
+    response: z.custom<Outfit>().meta({ type: "object" }),
+  },
+  "GET /runner/teams/:team/bundles/:bundle": {
+    summary: "The files of a skill or a plugin, as a ZIP archive",
+    permission: "runner",
+    response: "bytes",
+  },
+  "POST /runner/teams/:team/server-renewals": {
+    summary: "An MCP server's token, after it has rejected one",
+    permission: "runner",
+    body: z.strictObject({ extension: Id, grant: BlobId, rejected: BlobId.describe("The token's SHA-256.") }),
+    response: z.object({ token: z.string().nullable() }),
+  },
+  "POST /runner/teams/:team/tasks/:task/tool-calls": {
+    summary: "Log a custom tool's call, and make it unless it is a command for the runner to run",
+    permission: "runner",
+    query: Lease,
+    body: NewToolCall,
+    response: z.object({ outcome: ToolOutcome.nullable() }),
+  },
+  "PUT /runner/teams/:team/tasks/:task/tool-calls/:call": {
+    summary: "Log what came of that command",
+    permission: "runner",
+    query: Lease,
+    body: ToolOutcome,
+    response: Done,
   },
 } as const satisfies RouteTable;

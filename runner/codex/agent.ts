@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { ThreadStartParams } from "../../protocol/codex/v2/ThreadStartParams.ts";
+import { merged } from "../../protocol/config-values.ts";
 import { resolvePath } from "../../protocol/paths.ts";
 import type { CodexConfig } from "../../protocol/turn-options.ts";
+import { readSkills } from "../extensions/findings.ts";
+import { Servers } from "../extensions/servers.ts";
+import { dynamicTools, threadConfig, threadSignature } from "../extensions/thread.ts";
 import { metadataOf } from "../files/codex-files.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { guest, type Sandbox } from "../sandbox/description.ts";
@@ -21,12 +25,14 @@ type ThreadSettings = Pick<
   "cwd" | "model" | "approvalPolicy" | "sandbox" | "developerInstructions" | "config"
 >;
 
-export type Thread = { id: string; model: string; directory: string; config: CodexConfig };
+/** `terms` is all else that it was loaded with. */
+export type Thread = { id: string; model: string | undefined; terms: unknown };
 
 /** A Codex app-server in a sandbox on one workspace, with that sandbox's ways out. It holds no secret. */
 export class Agent {
   readonly appServer: AppServer;
   readonly gateway: Gateway;
+  readonly servers: Servers;
   /** The repositories are mounted read-only, which no approval, rule or MCP server can get round. */
   readonly isReadOnly: boolean;
   /** Resolves when the app-server takes calls and its doors are open. */
@@ -37,6 +43,9 @@ export class Agent {
   config: CodexConfig = {};
   #thread: Thread | undefined;
   readonly #workspace: Workspace;
+  readonly #variables: Record<string, string>;
+  /** The skills' revision and roots that Codex has taken up. */
+  #equipped: unknown;
 
   private constructor(workspace: Workspace, sandbox: Sandbox, gateway: Gateway, isReadOnly: boolean) {
     this.#workspace = workspace;
@@ -44,6 +53,9 @@ export class Agent {
     this.gateway = gateway;
     this.isReadOnly = isReadOnly;
     this.appServer = new AppServer(sandbox);
+    this.servers = new Servers(this.appServer, workspace, () => this.#thread?.id);
+    this.#variables = workspace.supply.provisions.variables;
+    this.#equipped = [0, []];
     this.ready = initialise(this.appServer, sandbox);
   }
 
@@ -68,33 +80,57 @@ export class Agent {
     return this.#thread;
   }
 
-  /** Whether the loaded thread was given another directory or configuration than the next one would be. */
+  /** Whether the loaded thread was given another directory, configuration or outfit than the next one would be. */
   get isThreadStale(): boolean {
-    const thread = this.#thread;
-    return (
-      thread !== undefined && (thread.directory !== this.directory || !isDeepStrictEqual(thread.config, this.config))
+    return this.#thread !== undefined && !isDeepStrictEqual(this.#thread.terms, this.#terms);
+  }
+
+  /** Hooks get the variables of Codex's own process, and a standby's was started without its task's. */
+  get lacksHookVariables(): boolean {
+    const { outfit, supply } = this.#workspace;
+    const hasHooks = "hooks" in outfit.config || Object.keys(outfit.trustedHooks).length > 0;
+    return hasHooks && !isDeepStrictEqual(this.#variables, supply.provisions.variables);
+  }
+
+  /** Resolves when Codex has the outfit's files as they are now. */
+  async equip(): Promise<void> {
+    const { fitting } = this.#workspace;
+    await Promise.all([this.ready, fitting.refresh()]);
+    const wanted = [fitting.revision, this.#workspace.outfit.skillRoots];
+    if (!isDeepStrictEqual(wanted, this.#equipped)) await readSkills(this.appServer, this.#workspace);
+    this.#equipped = wanted;
+  }
+
+  /** The names of those that are on. */
+  async skillsIn(directory: string): Promise<string[]> {
+    await this.equip();
+    const { skills } = await readSkills(this.appServer, this.#workspace, directory);
+    return skills.flatMap(({ name, enabled }) => (enabled ? name : []));
+  }
+
+  /** A thread reads AGENTS.md once, so it must start after the workspace is at its commit. It keeps its custom tools for good. */
+  async startThread(model: string | undefined): Promise<Thread> {
+    if (this.#thread) await this.appServer.call("thread/unsubscribe", { threadId: this.#thread.id });
+    return this.#load(model, (settings) =>
+      this.appServer.call("thread/start", { ...settings, dynamicTools: dynamicTools(this.#workspace.outfit.tools) }),
     );
   }
 
-  /** A thread reads AGENTS.md once, so it must start after the workspace is at its commit. */
-  async startThread(model: string): Promise<Thread> {
-    if (this.#thread) await this.appServer.call("thread/unsubscribe", { threadId: this.#thread.id });
-    return this.#adopt(await this.appServer.call("thread/start", await this.#settings(model)), model);
-  }
-
   /** Codex will not fork through a turn that a crash left open, but it will fork before the one that follows. */
-  async forkThread(threadId: string, lastTurnId: string, model: string): Promise<Thread> {
-    // Its turns can be listed only once this Codex has loaded it.
-    await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...(await this.#settings(model)) });
-    const beforeTurnId = await this.#turnAfter(threadId, lastTurnId);
-    const fork = await this.appServer.call("thread/fork", {
-      threadId,
-      beforeTurnId,
-      excludeTurns: true,
-      ...(await this.#settings(model)),
+  forkThread(threadId: string, lastTurnId: string, model: string): Promise<Thread> {
+    return this.#load(model, async (settings) => {
+      // Its turns can be listed only once this Codex has loaded it.
+      await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...settings });
+      const beforeTurnId = await this.#turnAfter(threadId, lastTurnId);
+      const fork = await this.appServer.call("thread/fork", {
+        threadId,
+        beforeTurnId,
+        excludeTurns: true,
+        ...settings,
+      });
+      await this.appServer.call("thread/unsubscribe", { threadId });
+      return fork;
     });
-    await this.appServer.call("thread/unsubscribe", { threadId });
-    return this.#adopt(fork, model);
   }
 
   async resumeThread(threadId: string, model: string, hasGoal: boolean): Promise<Thread> {
@@ -102,9 +138,8 @@ export class Agent {
     if (hasGoal && ActiveGoal.safeParse(await this.appServer.call("thread/goal/get", { threadId })).success) {
       await this.appServer.call("thread/goal/set", { threadId, status: "paused" });
     }
-    return this.#adopt(
-      await this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...(await this.#settings(model)) }),
-      model,
+    return this.#load(model, (settings) =>
+      this.appServer.call("thread/resume", { threadId, excludeTurns: true, ...settings }),
     );
   }
 
@@ -123,32 +158,40 @@ export class Agent {
     throw codexFailed("Codex has no rollout of that turn.");
   }
 
-  #adopt(answer: unknown, model: string): Thread {
-    this.#thread = { id: ThreadAnswer.parse(answer).thread.id, model, directory: this.directory, config: this.config };
+  get #terms(): unknown {
+    return [this.directory, this.config, threadSignature(this.#workspace.outfit)];
+  }
+
+  async #load(model: string | undefined, load: (settings: ThreadSettings) => Promise<unknown>): Promise<Thread> {
+    const terms = this.#terms;
+    await this.equip();
+    this.#thread = { id: ThreadAnswer.parse(await load(await this.#settings(model))).thread.id, model, terms };
     return this.#thread;
   }
 
   /** A thread starts with the default permissions; each turn then states its own. */
-  async #settings(model: string): Promise<ThreadSettings> {
+  async #settings(model: string | undefined): Promise<ThreadSettings> {
     const distrust = await distrustOf(this.#workspace);
-    const { world, supply, build } = this.#workspace;
+    const { world, supply, build, outfit } = this.#workspace;
     // A standby's process was started before its task's variables were known.
     const set = Object.fromEntries(
       Object.keys(supply.provisions.variables).map((name) => [name, world.variables?.[name]]),
     );
-    const { developer_instructions: instructions, shell_environment_policy: policy, ...config } = this.config;
+    const { developer_instructions: given, ...own } = this.config;
+    const ours = [briefingOf(build), distrust?.instructions].filter(Boolean);
+    // These take the place of the configured ones.
+    const instructions = [...ours, given ?? (ours.length > 0 && outfit.config.developer_instructions)];
     return {
       cwd: this.directory,
       model,
       approvalPolicy: "never",
       sandbox: "danger-full-access",
-      developerInstructions:
-        [briefingOf(build), distrust?.instructions, instructions].filter(Boolean).join("\n\n") || undefined,
-      config: {
-        ...config,
-        ...distrust?.config,
-        shell_environment_policy: { ...policy, set: { ...set, ...policy?.set } },
-      } as ThreadSettings["config"],
+      developerInstructions: instructions.filter(Boolean).join("\n\n") || undefined,
+      config: merged(
+        { shell_environment_policy: { set } },
+        threadConfig(outfit, own),
+        distrust?.config ?? {},
+      ) as ThreadSettings["config"],
     };
   }
 }

@@ -1,9 +1,6 @@
-import vm from "node:vm";
-import { validate } from "@cfworker/json-schema";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { schemaFault } from "../schema-check.ts";
 
-/** A schema's patterns are a tenant's code, and run on the thread that serves every task. */
-const VALIDATES_MS = 500;
 const SHOWN_CHARACTERS = 1000;
 
 function refusal(cause: string, hint = "Send a message that asks for the answer again."): SlipwayError {
@@ -19,20 +16,12 @@ function parse(answer: string | undefined): unknown {
   }
 }
 
-/** Where `value` departs from the schema, if it does. */
-function faultOf(value: unknown, schema: Record<string, unknown>): string | undefined {
-  const { errors } = validate(value, schema);
-  // They run from the whole to its parts, and a part that is not allowed at all ends with a bare "false".
-  const fault = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
-  return fault && `${fault.instanceLocation}: ${fault.error}`;
-}
-
 /** Codex hands the schema to the model and takes whatever comes back. */
 export function requireMatch(answer: string | undefined, schema: Record<string, unknown>): void {
   const value = parse(answer);
   let fault: string | undefined;
   try {
-    fault = vm.runInNewContext("find()", { find: () => faultOf(value, schema) }, { timeout: VALIDATES_MS });
+    fault = schemaFault(value, schema);
   } catch (error) {
     throw refusal(`The output schema could not be applied (${messageOf(error)}).`, "Correct or simplify the schema.");
   }

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { newId } from "../../protocol/ids.ts";
+import type { HookRunItem } from "../../protocol/inspection.ts";
 import { CodexItem, type EntryContent } from "../../protocol/journal.ts";
 import { limits } from "../../protocol/limits.ts";
 import { requestEntryId } from "../../protocol/requests.ts";
+import { eventOf } from "../extensions/findings.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
 import { type Handler, type Handlers, on } from "./handlers.ts";
 
@@ -58,6 +60,25 @@ const onReview: Handler<TurnEntries> = on(Review, ({ review, action }, entries) 
   entries.report({ type: "put", entry: { id: requestEntryId(id), turn: entries.turn, text: "", body } });
 });
 
+const Short = z.string().transform((text) => text.slice(0, 500));
+
+const HookRun = z.object({
+  eventName: Short,
+  sourcePath: Short,
+  status: Short,
+  statusMessage: Short.nullable(),
+  durationMs: z.int().min(0).nullable(),
+  entries: z.array(z.object({ text: z.string() })),
+});
+
+const onHookRun: Handler<TurnEntries> = on({ run: HookRun }, ({ run }, entries) => {
+  const { eventName, statusMessage: name, sourcePath: path, status, durationMs } = run;
+  const record: HookRunItem = { event: eventOf(eventName), name, path, status, durationMs, at: Date.now() };
+  const item = { type: "hookRun", id: newId(), ...record };
+  const text = run.entries.map((entry) => entry.text).join("\n");
+  entries.put(item.id, { text, body: { kind: "item", item, state: "done" } }, "done");
+});
+
 /** How Codex's notifications become a turn's entries. */
 export const ITEM_HANDLERS: Handlers<TurnEntries> = {
   "item/started": onItem("open"),
@@ -73,6 +94,7 @@ export const ITEM_HANDLERS: Handlers<TurnEntries> = {
     },
   ),
   "item/autoApprovalReview/completed": onReview,
+  "hook/completed": onHookRun,
   "turn/plan/updated": on({ plan: z.array(z.object({ step: z.string(), status: z.string() })) }, ({ plan }, entries) =>
     entries.put("plan", contentOf({ type: "todoList", id: "plan", steps: plan }, "done"), "done"),
   ),

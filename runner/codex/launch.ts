@@ -4,8 +4,14 @@ import { guest, type Sandbox, type SandboxDescription } from "../sandbox/descrip
 import type { Workspace } from "../snapshots/workspace.ts";
 import type { AppServer } from "./app-server.ts";
 
-/** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. */
-const UNWANTED_NOTIFICATIONS = ["turn/diff/updated", "item/fileChange/patchUpdated", "item/reasoning/textDelta"];
+/** Slipway takes diffs from checkpoints, and Codex would send its own after every edit. A server can flood its progress. */
+const UNWANTED_NOTIFICATIONS = [
+  "turn/diff/updated",
+  "item/fileChange/patchUpdated",
+  "item/reasoning/textDelta",
+  "item/mcpToolCall/progress",
+  "hook/started",
+];
 
 /** A sandbox that runs an app-server on a workspace, with these of its mounts read-only. */
 export function appServerOn(workspace: Workspace, readOnly: string[] = []): SandboxDescription {
@@ -17,7 +23,11 @@ export function appServerOn(workspace: Workspace, readOnly: string[] = []): Sand
     ...workspace.world,
     isSystemReadOnly: readOnly.includes(guest.home),
     command: ["/bin/bash", `${guest.scripts}/app-server.sh`, workspace.repository, guest.codex, guest.codexHome],
-    mounts: [...mounts, { source: workspace.codexHome, target: guest.codexHome, writable: true }],
+    mounts: [
+      ...mounts,
+      { source: workspace.codexHome, target: guest.codexHome, writable: true },
+      workspace.fitting.mount,
+    ],
   };
 }
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { CodexConfig } from "../../protocol/turn-options.ts";
-import { enabledSkills } from "../files/lookups.ts";
 import type { Agent } from "./agent.ts";
 
 const GivenSkills = z.looseObject({ config: z.array(z.looseObject({})).default([]) }).catch({ config: [] });
@@ -15,8 +14,7 @@ export async function keepingSkills(
   config: CodexConfig,
   wanted: string[],
 ): Promise<{ config: CodexConfig; missing: string[] }> {
-  await agent.ready;
-  const found = new Set((await enabledSkills(agent.appServer, directory)).map(({ name }) => name));
+  const found = new Set(await agent.skillsIn(directory));
   const off = [...found].filter((name) => !wanted.includes(name)).map((name) => ({ name, enabled: false }));
   const given = GivenSkills.parse(config.skills);
   return {

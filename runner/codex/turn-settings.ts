@@ -1,5 +1,6 @@
 import type { SandboxPolicy } from "../../protocol/codex/v2/SandboxPolicy.ts";
 import type { TurnStartParams } from "../../protocol/codex/v2/TurnStartParams.ts";
+import { merged, type Table } from "../../protocol/config-values.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 import type { CodexConfig } from "../../protocol/turn-options.ts";
@@ -8,7 +9,7 @@ import type { CodexConfig } from "../../protocol/turn-options.ts";
 function sandboxPolicy(
   sandbox: Permissions["sandbox"],
   repositories: string[],
-  { sandbox_workspace_write: given = {} }: CodexConfig = {},
+  { sandbox_workspace_write: given = {} }: CodexConfig,
 ): SandboxPolicy {
   if (sandbox === "danger-full-access") return { type: "dangerFullAccess" };
   if (sandbox === "read-only") return { type: "readOnly", networkAccess: false };
@@ -30,13 +31,17 @@ export type CodexSettings = Pick<
 >;
 
 /** Every turn states all of its settings, because Codex keeps those of the turn before. */
-export function codexSettings({ settings, action, message }: TurnOrder, repositories: string[]): CodexSettings {
+export function codexSettings(
+  { settings, action, message }: TurnOrder,
+  repositories: string[],
+  config: Table,
+): CodexSettings {
   const { permissions, model, effort, plan, isReadOnly } = settings;
   const { sandbox, approvalPolicy, approvalsReviewer } = isReadOnly ? READING : permissions;
   return {
     approvalPolicy,
     approvalsReviewer,
-    sandboxPolicy: sandboxPolicy(sandbox, repositories, message.options?.config),
+    sandboxPolicy: sandboxPolicy(sandbox, repositories, merged(config, message.options?.config ?? {}) as CodexConfig),
     collaborationMode: {
       mode: plan && action !== "review" ? "plan" : "default",
       settings: { model, reasoning_effort: effort, developer_instructions: null },

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { JsonValue } from "../../protocol/codex/serde_json/JsonValue.ts";
 import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
+import type { Table } from "../../protocol/config-values.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { CONTINUE_PROMPT, type Message } from "../../protocol/messages.ts";
 import { stopped } from "../../protocol/problems.ts";
 import type { ReviewTarget } from "../../protocol/review.ts";
+import type { ToolCalls } from "../extensions/tool-calls.ts";
 import { unlessAborted } from "../failures.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
@@ -42,6 +44,9 @@ export type TurnContext = {
   repositories: string[];
   record: TaskRecord;
   entries: TurnEntries;
+  tools: ToolCalls;
+  /** The outfit's. */
+  config: Table;
   /** A message as Codex takes it, once its attachments are in the sandbox. */
   inputOf(message: Message): Promise<UserInput[]>;
   /** In a review: what the reviewer is asked. */
@@ -134,8 +139,10 @@ export class CodexTurn {
   async run(signal: AbortSignal): Promise<void> {
     const { appServer } = this.#context;
     const stopListening = appServer.listen((method, params) => this.#hear(method, params));
-    appServer.onRequest = (request) =>
-      this.#requests.ask(request, Scope.parse(request.params).threadId !== this.#context.threadId);
+    appServer.onRequest = (request) => {
+      if (request.method === "item/tool/call") void this.#context.tools.answer(request.params).then(request.reply);
+      else this.#requests.ask(request, Scope.parse(request.params).threadId !== this.#context.threadId);
+    };
     const died = appServer.ended.then((cause) => Promise.reject(cause));
     this.#then(() => this.#begin());
     this.#catchUp();
@@ -180,7 +187,7 @@ export class CodexTurn {
     // A sub-agent's items stay in its own thread, and a command from an earlier turn still reports under that turn.
     const isOwn = isMain && (!scope.turnId || this.#ownTurnIds.has(scope.turnId));
     if (isOwn && method === "item/completed") this.#answer = Answer.safeParse(params).data?.item.text ?? this.#answer;
-    if (isOwn || method === "item/autoApprovalReview/completed")
+    if (isOwn || method === "item/autoApprovalReview/completed" || method === "hook/completed")
       handle(ITEM_HANDLERS, method, params, this.#context.entries);
   }
 
@@ -198,7 +205,7 @@ export class CodexTurn {
   async #begin(): Promise<void> {
     const { appServer, threadId, repositories, inputOf, brief } = this.#context;
     const { action, message, unheard } = this.#order;
-    const settings = codexSettings(this.#order, repositories);
+    const settings = codexSettings(this.#order, repositories, this.#context.config);
     await this.#passNotesOn();
     if (action === "prompt") {
       const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));

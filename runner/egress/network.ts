@@ -41,6 +41,8 @@ export type OutboundRequest = {
   signal: AbortSignal;
   /** The operator gave this address, so the address rule does not apply. */
   trusted?: boolean;
+  /** Otherwise, the default is `opened`. */
+  reach?: Reach;
   /** From `clientPool`. By default the whole runner shares its connections. */
   pool?: ConnectionPool;
 };
@@ -94,14 +96,14 @@ export class Network {
 
   /** Starts a request on a kept-alive connection. The caller writes the body and listens for errors. */
   request(url: URL, outbound: OutboundRequest): http.ClientRequest {
-    const { method, path = url.pathname + url.search, headers, signal, trusted = false } = outbound;
+    const { method, path = url.pathname + url.search, headers, signal, trusted, reach = "opened" } = outbound;
     const destination = destinationOf(url);
     const secure = url.protocol === "https:";
     // Many proxies refuse CONNECT to port 80, so plain HTTP goes to them in absolute form.
     const upstream = secure ? undefined : upstreamFor("http", destination, this.#options.environment);
     const options: PooledRequest = {
       ...destination,
-      agent: outbound.pool ?? this.#sharedPool(secure, trusted),
+      agent: outbound.pool ?? this.#sharedPool(secure, trusted ? "any" : reach),
       connectSignal: signal,
       maxHeaderSize: limits.headerBytes,
       method,
@@ -111,10 +113,9 @@ export class Network {
     return http.request(options);
   }
 
-  #sharedPool(secure: boolean, trusted: boolean): ConnectionPool {
-    const kind = `${secure} ${trusted}`;
-    const pool =
-      this.#pools.get(kind) ?? this.#createPool(secure, () => (trusted ? "any" : "opened"), SHARED_IDLE_CONNECTIONS);
+  #sharedPool(secure: boolean, reach: Reach): ConnectionPool {
+    const kind = `${secure} ${reach}`;
+    const pool = this.#pools.get(kind) ?? this.#createPool(secure, () => reach, SHARED_IDLE_CONNECTIONS);
     this.#pools.set(kind, pool);
     return pool;
   }

@@ -1,33 +1,25 @@
 import { z } from "zod";
 import type { FileMatches, Lookup, Skills } from "../../protocol/files.ts";
 import type { AppServer } from "../codex/app-server.ts";
+import { readSkills } from "../extensions/findings.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
 import { listDirectory } from "./codex-files.ts";
 
 const MATCHES = 50;
 const SKILLS = 500;
 const IN_GIT = /(^|\/)\.git(\/|$)/;
 
-const Clipped = z.string().transform((text) => text.slice(0, 1000));
 const Path = z.string().max(4096);
 const Found = z.object({
   files: z.array(
     z.object({ path: Path, match_type: z.string(), indices: z.array(z.number().int().min(0)).max(4096).nullish() }),
   ),
 });
-const SkillLists = z.object({
-  data: z.array(
-    z.object({
-      skills: z.array(
-        z.object({ name: Clipped, description: Clipped, path: Path, scope: Clipped, enabled: z.boolean() }),
-      ),
-    }),
-  ),
-});
 
-export function lookUp(appServer: AppServer, lookup: Lookup, repository: string): Promise<FileMatches | Skills> {
+export function lookUp(appServer: AppServer, lookup: Lookup, workspace: Workspace): Promise<FileMatches | Skills> {
   return lookup.ask === "searchFiles"
-    ? searchFiles(appServer, repository, lookup.query.trim())
-    : listSkills(appServer, lookup.directory ?? repository);
+    ? searchFiles(appServer, workspace.repository, lookup.query.trim())
+    : listSkills(appServer, workspace, lookup.directory);
 }
 
 /** With nothing to match, it offers the top of the repository. */
@@ -53,11 +45,11 @@ async function searchFiles(appServer: AppServer, repository: string, query: stri
   };
 }
 
-export async function enabledSkills(appServer: AppServer, directory: string): Promise<Skills["skills"]> {
-  const { data } = SkillLists.parse(await appServer.call("skills/list", { cwds: [directory], forceReload: true }));
-  return data.flatMap(({ skills }) => skills).flatMap(({ enabled, ...skill }) => (enabled ? skill : []));
-}
-
-async function listSkills(appServer: AppServer, directory: string): Promise<Skills> {
-  return { skills: (await enabledSkills(appServer, directory)).slice(0, SKILLS) };
+async function listSkills(appServer: AppServer, workspace: Workspace, directory: string | undefined): Promise<Skills> {
+  await workspace.fitting.refresh();
+  const { skills } = await readSkills(appServer, workspace, directory);
+  return {
+    skills: skills.filter(({ enabled }) => enabled).slice(0, SKILLS),
+    plugins: workspace.outfit.plugins.map((name) => ({ name, description: "" })),
+  };
 }

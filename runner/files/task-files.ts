@@ -36,16 +36,16 @@ export class TaskFiles {
     switch (request.ask) {
       case "searchFiles":
       case "listSkills":
-        return this.#use((appServer) => lookUp(appServer, request, repository));
+        return this.use(async (appServer) => lookUp(appServer, request, await workspace()));
       case "listDirectory":
-        return this.#use((appServer) => listDirectory(appServer, at(request.path)));
+        return this.use((appServer) => listDirectory(appServer, at(request.path)));
       case "readFile":
-        return this.#use((appServer) => readFile(appServer, at(request.path)));
+        return this.use((appServer) => readFile(appServer, at(request.path)));
       case "download":
         return download(await workspace(), at(request.path), channel);
       case "watchFiles": {
         const messages = newestMessages(channel);
-        return this.#use((appServer) => watch(appServer, repository, channel, messages));
+        return this.use((appServer) => watch(appServer, repository, channel, messages));
       }
       case "saveFile": {
         const [file, content] = [at(request.path), incoming(channel)];
@@ -79,11 +79,11 @@ export class TaskFiles {
   }
 
   async #editWithCodex(edit: (appServer: AppServer) => Promise<void>): Promise<object> {
-    await this.#edit(() => this.#use(edit));
+    await this.#edit(() => this.use(edit));
     return {};
   }
 
-  async #use<Result>(use: (appServer: AppServer) => Promise<Result>): Promise<Result> {
+  async use<Result>(use: (appServer: AppServer) => Promise<Result>): Promise<Result> {
     clearTimeout(this.#unusedTimer);
     this.#users += 1;
     const obtaining = this.#appServer.then((appServer) => (appServer?.isAlive ? appServer : this.#start()));

@@ -8,6 +8,7 @@ import { type Door, httpDoor } from "../egress/door.ts";
 import type { Network } from "../egress/network.ts";
 import { confineRequest, forwardedHeaders } from "./model-request.ts";
 import { answerError, relay } from "./relay.ts";
+import { relaySearch, SEARCH_PATH } from "./search.ts";
 import { GatewayTurn, type TurnOptions } from "./turn.ts";
 
 /** Codex makes one request at a time for each of its agents. */
@@ -64,16 +65,19 @@ export class Gateway implements Door {
   }
 
   async #serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    if (request.method !== "POST" || request.url !== "/v1/responses") {
+    const isSearch = request.url === SEARCH_PATH && this.#turn?.maySearch;
+    if (request.method !== "POST" || (request.url !== "/v1/responses" && !isSearch)) {
       const message = "Slipway's model gateway does not serve this request.";
       return answerError(response, 404, { code: "not_found", message, hint: "It serves POST /v1/responses." });
     }
     try {
       const turn = this.#admit(response);
-      const body = confineRequest(await this.#read(request, response));
+      const [text, headers] = [await this.#read(request, response), forwardedHeaders(request.headers)];
       turn.signal.throwIfAborted();
+      if (isSearch) return await relaySearch(this.#network, turn, { text, headers }, response);
+      const body = confineRequest(text, turn.maySearch);
       turn.requested(String(body.model));
-      await relay(this.#network, turn, { body, headers: forwardedHeaders(request.headers) }, response);
+      await relay(this.#network, turn, { body, headers }, response);
     } catch (error) {
       request.resume();
       if (response.headersSent || !(error instanceof SlipwayError)) response.destroy();

@@ -42,8 +42,8 @@ export function forwardedHeaders(headers: http.IncomingHttpHeaders): http.Outgoi
   return Object.fromEntries(Object.entries(headers).filter(([name]) => FORWARDED_HEADERS.test(name)));
 }
 
-/** A sandbox's request, less all that would make the provider use the network on its behalf. */
-export function confineRequest(text: string): Fields {
+/** A sandbox's request, less all that would make the provider use the network on its behalf, but for an allowed search. */
+export function confineRequest(text: string, maySearch = false): Fields {
   const request = StreamedRequest.safeParse(parseJson(text)).data;
   if (!request) {
     throw new SlipwayError(
@@ -54,8 +54,12 @@ export function confineRequest(text: string): Fields {
   }
   const confined = Object.fromEntries(Object.entries(request).filter(([field]) => FORWARDED_FIELDS.has(field)));
   if (typeof confined.tool_choice !== "string" && !runsInSandbox(confined.tool_choice)) delete confined.tool_choice;
-  return confine(confined);
+  const searches = maySearch && Array.isArray(confined.tools) ? confined.tools.filter(isWebSearch) : [];
+  const { tools, ...rest } = confine(confined);
+  return { ...rest, ...(Array.isArray(tools) && { tools: [...tools, ...searches] }) };
 }
+
+const isWebSearch = (tool: unknown): boolean => isFields(tool) && tool.type === "web_search";
 
 /** Tools also arrive in input items and namespaces, and attachments in messages and in the output of tools. */
 function confine(fields: Fields): Fields {

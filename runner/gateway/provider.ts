@@ -41,7 +41,7 @@ export async function callModel(
   call: ModelCall,
 ): Promise<ModelReply> {
   try {
-    const reply: ModelReply = await send(network, access, call);
+    const reply: ModelReply = await send(network, access, "responses", call);
     // The reply may break while it is held for the checkpoint; its reader finds the error later.
     reply.body.on("error", () => {});
     const { statusCode: status = 502, headers } = reply;
@@ -57,15 +57,20 @@ export async function callModel(
   }
 }
 
-async function send(network: Network, access: ModelAccess, call: ModelCall): Promise<ModelReply> {
+export async function send(
+  network: Network,
+  access: ModelAccess,
+  endpoint: string,
+  call: ModelCall,
+): Promise<ModelReply> {
   if (access.kind === "scripted") return answerSample(call.body, call.signal);
   const url = new URL(access.baseUrl);
-  url.pathname = `${url.pathname.replace(/\/+$/, "")}/responses`;
+  url.pathname = `${url.pathname.replace(/\/+$/, "")}/${endpoint}`;
   const body = Buffer.from(JSON.stringify(call.body));
   const headers = {
+    accept: "text/event-stream",
     ...call.headers,
     ...CREDENTIALS[access.api](access),
-    accept: "text/event-stream",
     "accept-encoding": "identity",
     "content-type": "application/json",
     "content-length": body.length,

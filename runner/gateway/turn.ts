@@ -10,6 +10,8 @@ import type { ModelFailure, Retry } from "./failures.ts";
 
 export type TurnOptions = {
   funding: Funding;
+  /** The provider's web search is let through. */
+  maySearch?: boolean;
   /** Asks the edge for a token in place of the one with this digest. */
   renew(rejected: string): Promise<Funding>;
   onUse(use: Use): void;
@@ -49,6 +51,10 @@ export class GatewayTurn {
     );
     this.signal.addEventListener("abort", () => checkpointed.resolve(false));
     this.#checkpointed = checkpointed.promise;
+  }
+
+  get maySearch(): boolean {
+    return this.#options.maySearch ?? false;
   }
 
   get signal(): AbortSignal {

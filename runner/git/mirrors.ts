@@ -138,6 +138,15 @@ export class Mirrors {
     await this.#inTurn(url, asking.signal, () => this.#fetchRefs(url, [`+${ref}:${ref}`], asking));
   }
 
+  /** Fetches one commit, without its history, into an empty directory. There it is FETCH_HEAD. */
+  async fetchAside(url: string, ref: string, directory: string, { tokens, ...call }: Asking): Promise<void> {
+    await this.#git({ args: ["init", "--quiet", "--bare", "--template=", directory] });
+    await this.#remote(url, tokens, (address) => ({
+      ...call,
+      args: ["--git-dir", directory, "fetch", "--quiet", "--depth=1", "--no-tags", "--", address, ref],
+    }));
+  }
+
   /** One step of Git's smart protocol: the greeting, or the answer to `request`. */
   uploadPack(
     url: string,

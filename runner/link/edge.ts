@@ -5,11 +5,14 @@ import { Client } from "../../protocol/client.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
 import type { Funding } from "../../protocol/link.ts";
+import type { Authorisation, Outfit } from "../../protocol/outfit.ts";
 import type { Enrolment } from "../../protocol/runners.ts";
 import { openSocket, type Socket, type SocketOptions } from "../../protocol/socket.ts";
+import type { NewToolCall, ToolOutcome } from "../../protocol/tool-calls.ts";
 import type { PartSource } from "../layers/parts.ts";
 
 const PART_MS = 120_000;
+const ANSWER_MS = 5000;
 const RETRY_MS = 1000;
 const TRIES = 30;
 
@@ -23,6 +26,21 @@ export const partName = ({ kind, epoch }: Assignment, digest: string): string =>
 /** The edge has answered, and would answer the same again. */
 export const isFinal = (error: unknown): boolean =>
   error instanceof SlipwayError && error.code !== "edge_unreachable" && error.code !== "internal";
+
+/** For a call that has no link to say whether the edge is there: it is tried for a while. */
+async function persistently<Result>(
+  call: (signal: AbortSignal) => Promise<Result>,
+  wanted?: AbortSignal,
+): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call(AbortSignal.any([AbortSignal.timeout(PART_MS), ...(wanted ? [wanted] : [])]));
+    } catch (error) {
+      if (isFinal(error) || tries === TRIES) throw error;
+      await sleep(RETRY_MS, undefined, { signal: wanted });
+    }
+  }
+}
 
 /** A runner's calls to the edge. It always dials out, and needs no port of its own. */
 export class Edge {
@@ -80,20 +98,40 @@ export class Edge {
     return (await this.#client.call("GET /runner/teams/:team/tasks/:task/parts/:part", input)).bytes();
   }
 
-  /** A standby has no lease whose link could say whether the edge is there, so these are tried for a while. */
   snapshotParts(team: string): PartSource {
-    const get = async (part: string, wanted: AbortSignal): Promise<Uint8Array> => {
-      for (let tries = 1; ; tries++) {
-        const signal = AbortSignal.any([wanted, AbortSignal.timeout(PART_MS)]);
-        try {
-          return await (await this.#client.call("GET /runner/teams/:team/parts/:part", { team, part, signal })).bytes();
-        } catch (error) {
-          if (isFinal(error) || tries === TRIES) throw error;
-          await sleep(RETRY_MS, undefined, { signal: wanted });
-        }
-      }
-    };
+    const get = (part: string, wanted: AbortSignal): Promise<Uint8Array> =>
+      persistently(
+        async (signal) =>
+          (await this.#client.call("GET /runner/teams/:team/parts/:part", { team, part, signal })).bytes(),
+        wanted,
+      );
     return { get };
+  }
+
+  bundle(team: string, bundle: string): Promise<Uint8Array> {
+    return persistently(async (signal) =>
+      (await this.#client.call("GET /runner/teams/:team/bundles/:bundle", { team, bundle, signal })).bytes(),
+    );
+  }
+
+  outfit(team: string, environment: string): Promise<Outfit> {
+    const signal = AbortSignal.timeout(ANSWER_MS);
+    return this.#client.call("GET /runner/teams/:team/outfits/:home", { team, home: environment, signal });
+  }
+
+  async renewServerToken(team: string, { extension, grant }: Authorisation, rejected: string): Promise<string | null> {
+    const body = { extension, grant, rejected };
+    return (await this.#client.call("POST /runner/teams/:team/server-renewals", { team, body })).token;
+  }
+
+  async callTool(assignment: Assignment, body: NewToolCall, signal: AbortSignal): Promise<ToolOutcome | null> {
+    const input = { ...leased(assignment), body, signal };
+    return (await this.#client.call("POST /runner/teams/:team/tasks/:task/tool-calls", input)).outcome;
+  }
+
+  async endToolCall(assignment: Assignment, call: string, body: ToolOutcome, signal: AbortSignal): Promise<void> {
+    const input = { ...leased(assignment), call, body, signal };
+    await this.#client.call("PUT /runner/teams/:team/tasks/:task/tool-calls/:call", input);
   }
 
   /** In doubt it has not, which costs only an upload. */

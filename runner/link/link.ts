@@ -6,6 +6,7 @@ import type { Assignment } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Funding, LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
 import type { Socket } from "../../protocol/socket.ts";
+import type { NewToolCall, ToolOutcome } from "../../protocol/tool-calls.ts";
 import type { PartStore } from "../layers/parts.ts";
 import { type Edge, isFinal, partName } from "./edge.ts";
 import { Pacer } from "./pacer.ts";
@@ -129,6 +130,15 @@ export class Link {
 
   renew(rejected: string, wanted: AbortSignal): Promise<Funding> {
     return this.#persist((signal) => this.#edge.renew(this.#assignment, rejected, signal), wanted);
+  }
+
+  /** Nothing if the runner is to run the tool's command. The edge makes no call twice under one key. */
+  callTool(call: NewToolCall, wanted: AbortSignal): Promise<ToolOutcome | null> {
+    return this.#persist((signal) => this.#edge.callTool(this.#assignment, call, signal), wanted);
+  }
+
+  endToolCall(key: string, outcome: ToolOutcome, wanted: AbortSignal): Promise<void> {
+    return this.#persist((signal) => this.#edge.endToolCall(this.#assignment, key, outcome, signal), wanted);
   }
 
   /** Offers the lease back once everything is stored, or takes the offer back. */

@@ -23,6 +23,7 @@ export const guest = {
   gatewayPort: 911,
   proxyPort: 912,
   gitPort: 913,
+  serverPort: 914,
 } as const;
 
 /** The id of the one user in an embedded sandbox. Under a root runner it is also the real owner of the sandbox's files. */

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { codexConfiguration } from "../codex/configuration.ts";
 import { codexDirectory, packageRoot } from "../paths.ts";
 import { guest, type Mount, SANDBOX_USER, type SandboxDescription } from "./description.ts";
 import { isWithin, type Toolchains } from "./toolchains.ts";
@@ -81,7 +80,6 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
   for (const name of fs.readdirSync(scripts)) write(`scripts/${name}`, fs.readFileSync(path.join(scripts, name)));
   for (const [name, content] of Object.entries(GENERATED_ETC)) write(`etc/${name}`, content);
   write("etc/hosts", `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n`);
-  write("etc/codex/managed_config.toml", codexConfiguration());
   for (const [name, content] of Object.entries(trustFiles(caBundle))) write(`trust/${name}`, content);
 
   const rootEntries = ["/bin", "/sbin", "/lib", "/lib32", "/lib64"].filter((entry) => fs.existsSync(entry));
@@ -105,7 +103,6 @@ export function prepareHostView(directory: string, { hiddenPaths, caBundle, tool
   return {
     own: [
       written("etc/hosts"),
-      written("etc/codex/managed_config.toml"),
       written("etc", guest.etc),
       written("scripts", guest.scripts),
       written("trust", guest.trust),

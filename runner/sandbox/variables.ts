@@ -40,3 +40,6 @@ export function tenantVariables(own: Record<string, string>): Record<string, str
     YARN_HTTPS_PROXY: PROXY,
   };
 }
+
+/** Those by which a program finds the proxy and trusts it. Codex passes hardly any to an MCP server by itself. */
+export const NETWORK_VARIABLES = Object.keys(tenantVariables({}));

@@ -11,7 +11,7 @@ const RELEASE_POLL_MS = 200;
 
 type Entry = { bytes: number; usedAt: number };
 
-/** The images, snapshots and sleeping tasks that the edge has too. Those used longest ago make way for others. */
+/** The images, snapshots, bundles and sleeping tasks that the edge has too. Those used longest ago make way for others. */
 export class Cache {
   onSnapshotsChange: () => void = () => {};
   readonly #disk: Disk;
@@ -24,7 +24,7 @@ export class Cache {
   constructor(disk: Disk, budget: number) {
     this.#disk = disk;
     this.#budget = budget;
-    for (const mark of disk.find(`{builds,images,tasks}/*/${MARK}`)) {
+    for (const mark of disk.find(`{builds,bundles,images,tasks}/*/${MARK}`)) {
       const bytes = readJsonFile<{ bytes: number }>(mark)?.bytes ?? 0;
       this.#entries.set(path.dirname(mark), { bytes, usedAt: fs.statSync(mark).mtimeMs });
     }

@@ -25,7 +25,7 @@ export class Disk {
 
   static async open(root: string, privileged: boolean): Promise<Disk> {
     const disk = new Disk(root);
-    for (const name of ["scratch", "spools", "tasks", "builds", "images"])
+    for (const name of ["scratch", "spools", "tasks", "builds", "images", "bundles"])
       fs.mkdirSync(path.join(root, name), { recursive: true });
     for (const leftover of disk.find("scratch/*")) void disk.remove(leftover);
     // Without redirect_dir, which only real root may set, `git mv` of a directory fails on an overlay.
@@ -44,6 +44,10 @@ export class Disk {
   /** One team's copy of an image is never another's, because the edge stores it for each. */
   image(team: string, digest: string): string {
     return path.join(this.#root, "images", `${team}-${digest.slice(-64)}`);
+  }
+
+  bundle(team: string, id: string): string {
+    return path.join(this.#root, "bundles", `${team}-${id}`);
   }
 
   task(id: string): string {

@@ -3,9 +3,12 @@ import path from "node:path";
 import { withDefaults } from "../../protocol/environment-defaults.ts";
 import type { Base } from "../../protocol/environments.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
+import type { Outfit } from "../../protocol/outfit.ts";
 import { repositoryPath } from "../../protocol/repositories.ts";
 import type { Door } from "../egress/door.ts";
 import { Gate } from "../egress/gate.ts";
+import { Fitting } from "../extensions/fitting.ts";
+import { serverDoor } from "../extensions/server-door.ts";
 import { doorSettings, gitDoor } from "../git/door.ts";
 import { type Folder, foldersOf } from "../git/folders.ts";
 import type { Mirrors } from "../git/mirrors.ts";
@@ -39,7 +42,7 @@ export type Placing = {
 
 /**
  * One directory with all that a task, a check or a build has: `files` (the workspace, the home directory and with an
- * image the system), `store` (checkpoints), `codex` (the thread), `tmp` and `given`. The runner opens nothing in the
+ * image the system), `store` (checkpoints), `codex` (the thread), `tmp`, `given` and `outfit`. The runner opens nothing in the
  * parts that a sandbox can write.
  */
 export class Workspace {
@@ -49,6 +52,7 @@ export class Workspace {
   readonly folders: Folder[];
   readonly network: SharedNetwork;
   readonly services: Services;
+  readonly fitting = new Fitting(this);
   /** Those that checking out or restoring has made differ from the snapshot's, for maintenance to follow. */
   readonly changedLockFiles = new Set<string>();
   /** A task that takes a standby over puts its own here. */
@@ -87,6 +91,7 @@ export class Workspace {
     const { launcher, disk, defaults } = this.site;
     fs.mkdirSync(this.path("given"), { recursive: true });
     this.give("git-remotes", doorSettings(this.mirrors, this.#remotes));
+    this.fitting.open();
     if (defaults && launcher.enclose) {
       const resources = { ...defaults, ...this.build.spec.resources };
       const volume =
@@ -103,6 +108,15 @@ export class Workspace {
   /** Where the first repository is inside a sandbox. */
   get repository(): string {
     return repositoryPath(this.build.spec);
+  }
+
+  get outfit(): Outfit {
+    return this.supply.provisions.outfit;
+  }
+
+  /** A provider's web search reaches any site, so only a policy that does too allows it. */
+  get maySearch(): boolean {
+    return this.build.spec.taskNetwork === "public" && !this.build.untrusted;
   }
 
   get mirrors(): Mirrors {
@@ -170,12 +184,14 @@ export class Workspace {
 
   /** New ways out, under one of the environment's two policies. */
   doors(policy: PolicyName): Record<number, Door> {
-    const { network } = this.site;
+    const { network, edge } = this.site;
     const { [policy]: mode, allowedHosts } = withDefaults(this.build.spec);
-    const gate = Gate.under(network, { mode, hosts: allowedHosts }, () => this.supply);
+    const way = { network, policy: { mode, hosts: allowedHosts }, supply: () => this.supply };
+    const gate = Gate.under(network, way.policy, way.supply);
+    const servers = serverDoor({ ...way, renew: (...renewal) => edge.renewServerToken(this.build.team, ...renewal) });
     const tokens = (): Record<string, string> => this.supply.provisions.repositoryTokens;
     const remotes = { network, mirrors: this.mirrors, allowedHosts, urls: this.#remotes, tokens };
-    return { ...waysOut(gate, allowedHosts), [guest.gitPort]: gitDoor(remotes) };
+    return { ...waysOut(gate, allowedHosts), [guest.gitPort]: gitDoor(remotes), [guest.serverPort]: servers };
   }
 
   path(name: string): string {
@@ -219,14 +235,16 @@ export class Workspace {
   async freezeAt(directory: string): Promise<void> {
     const wasMounted = this.#isMounted;
     await this.close();
-    await Promise.all(["tmp", "codex", "given", "work"].map((name) => this.site.disk.remove(this.path(name))));
+    await Promise.all(
+      ["tmp", "codex", "given", "outfit", "work"].map((name) => this.site.disk.remove(this.path(name))),
+    );
     if (wasMounted) fs.renameSync(this.path("upper"), this.path("files"));
     this.keepAt(directory);
   }
 
   async close(): Promise<void> {
     using _ = this.ground;
-    await this.services.stop();
+    await Promise.all([this.services.stop(), this.fitting.settled()]);
     if (this.#isMounted) await unmount(this.path("files"));
     this.#isMounted = false;
     await this.confinement?.close();

@@ -50,17 +50,15 @@ export async function inputFor(
     shown.push(image);
   }
   const pathOf = (attachment: Attachment): string => `${guest.given}/${placeOf(attachment)}`;
-  const located = references.map((reference) => ({
-    ...reference,
-    path: resolvePath(workspace.repository, reference.path),
-  }));
-  const files = located.filter(({ kind }) => kind === "file").map((file) => file.path);
+  const locate = (path: string): string => resolvePath(workspace.repository, path);
+  const files = references.flatMap((reference) => (reference.kind === "file" ? locate(reference.path) : []));
   const text = prompt + listing("Referenced files", files) + listing("Attached files", attachments.map(pathOf));
   return [
     { type: "text", text, text_elements: [] },
-    ...located.flatMap((skill): UserInput[] =>
-      skill.kind === "skill" ? [{ type: "skill", name: skill.name, path: skill.path }] : [],
-    ),
+    ...references.flatMap((each): UserInput[] => {
+      if (each.kind === "plugin") return [{ type: "mention", name: each.name, path: `plugin://${each.name}` }];
+      return each.kind === "skill" ? [{ type: "skill", name: each.name, path: locate(each.path) }] : [];
+    }),
     ...shown.map((image): UserInput => ({ type: "localImage", path: pathOf(image) })),
   ];
 }

@@ -47,7 +47,7 @@ export async function firstStart({
     if (isDefaultBranch && !pin && isPlain) standbys.follow(build, base);
     await unlessAborted(agent.ready, signal);
     const hasVariables = Object.keys(supply.provisions.variables).length > 0;
-    if (hasMoved || hasVariables || agent.thread?.model !== model)
+    if (hasMoved || hasVariables || agent.isThreadStale || agent.thread?.model !== model)
       await unlessAborted(agent.startThread(model), signal);
     return hasMoved || workspace.changedLockFiles.size > 0 ? { workspace, agent, base } : started;
   } catch (error) {

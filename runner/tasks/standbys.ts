@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Base, Standby } from "../../protocol/environments.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Lookup } from "../../protocol/files.ts";
 import type { BuildOrder, Served } from "../../protocol/fleet.ts";
 import { limits } from "../../protocol/limits.ts";
+import { NO_OUTFIT } from "../../protocol/outfit.ts";
+import { NO_PROVISIONS } from "../../protocol/vault.ts";
 import { Agent } from "../codex/agent.ts";
 import { explain } from "../failures.ts";
 import { lookUp } from "../files/lookups.ts";
@@ -18,12 +21,14 @@ const REFILL_DELAY_MS = 1000;
 /** When tasks come faster than standbys, the next task would wait for longer than this one gains. */
 const REFILL_BEHIND_MS = 150;
 const RESTART_DELAY_MS = 1000;
+/** Changes tend to come several at a time. */
+const REFIT_DELAY_MS = 500;
 const RETRY_DELAY_MS = 5 * 60_000;
 
 /** A workspace at a commit, checkpointed, with an app-server whose thread has started and has had no turn. */
 export type Ready = { workspace: Workspace; base: Base; agent: Agent; checkpoint: Checkpoint };
 
-type Slot = { state: Standby; ready: Promise<Ready>; hurry: AbortController };
+type Slot = { state: Standby; ready: Promise<Ready>; hurry: AbortController; isInDoubt?: boolean };
 
 /** Keeps one app-server ready for each recently used published environment. */
 export class Standbys {
@@ -85,7 +90,25 @@ export class Standbys {
       throw new SlipwayError("runner_unavailable", "The runner does not serve this environment.", "Publish it again.");
     slot.hurry.abort();
     const { agent, workspace } = await slot.ready;
-    return lookUp(agent.appServer, lookup, workspace.repository);
+    return lookUp(agent.appServer, lookup, workspace);
+  }
+
+  /** Replaces those of a team's standbys whose outfit has changed. A task that takes one meanwhile brings its own. */
+  refit(team: string): void {
+    for (const [environment, slot] of this.#slots) {
+      if (this.#served.get(environment)?.build.team !== team || slot.isInDoubt) continue;
+      slot.isInDoubt = true;
+      const compare = async (ready: Ready): Promise<void> => {
+        await sleep(REFIT_DELAY_MS);
+        slot.isInDoubt = false;
+        const outfit = await this.#site.edge.outfit(team, environment);
+        if (this.#slots.get(environment) !== slot || isDeepStrictEqual(outfit, ready.workspace.outfit)) return;
+        this.#slots.delete(environment);
+        this.#reconcile(0);
+        await discard(ready);
+      };
+      slot.ready.then(compare).catch(() => {});
+    }
   }
 
   forget(builds: string[]): void {
@@ -154,7 +177,9 @@ export class Standbys {
 }
 
 async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, model: string): Promise<Ready> {
+  const asking = site.edge.outfit(build.team, build.environment).catch(() => NO_OUTFIT);
   const workspace = await openWorkspace(site, build);
+  workspace.supply.update({ ...NO_PROVISIONS, outfit: await asking });
   const base = tip ?? workspace.at;
   const agent = await Agent.launch(workspace);
   const prepareFiles = async (): Promise<Checkpoint> => {
@@ -164,8 +189,9 @@ async function prepare(site: Site, build: BuildOrder, tip: Base | undefined, mod
     return takeFirstCheckpoint(workspace, base);
   };
   try {
-    const [checkpoint] = await Promise.all([prepareFiles(), agent.ready]);
+    const [checkpoint] = await Promise.all([prepareFiles(), agent.equip()]);
     await agent.startThread(model);
+    await agent.servers.started();
     return { workspace, base, agent, checkpoint };
   } catch (error) {
     await discard({ workspace, agent });

@@ -10,6 +10,7 @@ import { maintain } from "../checks/checks.ts";
 import { ActivityWatch } from "../codex/activity.ts";
 import { Agent } from "../codex/agent.ts";
 import { keepingSkills } from "../codex/skill-set.ts";
+import type { Servers } from "../extensions/servers.ts";
 import { unlessAborted } from "../failures.ts";
 import { askTips } from "../git/checkout.ts";
 import { type Checkpoint, takeCheckpoint, takeFirstCheckpoint } from "../git/checkpoints.ts";
@@ -92,12 +93,14 @@ export class TaskSandbox {
     await this.#maintain(workspace, entries, signal);
     // Sub-agents, background terminals and lasting approvals would all keep the permissions that they began under.
     const hasOtherPermissions = this.#permissions !== undefined && !isDeepStrictEqual(this.#permissions, permissions);
-    if (hasOtherPermissions || this.#live?.agent.isReadOnly !== isReadOnly) await this.endProcesses();
+    const isUnfit = this.#live?.agent.isReadOnly !== isReadOnly || this.#live.agent.lacksHookVariables;
+    if (hasOtherPermissions || isUnfit) await this.endProcesses();
     this.#permissions = permissions;
     const { agent, activity } = await this.#liveIn(directory, options ?? {}, workspace, isReadOnly, entries, signal);
     // The standby's thread has had no turn, so it can simply be replaced.
     if (agent.isThreadStale) await unlessAborted(agent.startThread(model), signal);
     const threadId = agent.thread?.id ?? (await this.#loadThread(agent, model, entries, signal));
+    await unlessAborted(agent.equip(), signal);
     const { name, email } = identityOf(author);
     workspace.give("gitconfig", `[user]\n\tname = ${JSON.stringify(name)}\n\temail = ${email}\n`);
     const checkpoint = async (): Promise<Checkpoint> =>
@@ -109,6 +112,17 @@ export class TaskSandbox {
   provide(provisions: Provisions): void {
     this.supply.update(provisions);
     this.#variables ??= provisions.variables;
+    // A person's own skills must be gone before a colleague looks. The next turn hears of a failure.
+    if (this.directory.isOpen)
+      this.directory
+        .workspace()
+        .then(({ fitting }) => fitting.refresh())
+        .catch(() => {});
+  }
+
+  /** Those of the running Codex, if there is one. */
+  get servers(): Servers | undefined {
+    return this.isAwake ? this.#live?.agent.servers : undefined;
   }
 
   /** Whether the agent and the services may have been started with other variables than the task has now. */

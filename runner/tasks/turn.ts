@@ -5,6 +5,7 @@ import { runnerLost } from "../../protocol/problems.ts";
 import { skipped } from "../../protocol/verdict.ts";
 import { CodexTurn, type TurnContext } from "../codex/turn.ts";
 import { bringIn } from "../delivery/bring-in.ts";
+import { ToolCalls } from "../extensions/tool-calls.ts";
 import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { mergeBasesOf, takeCheckpoint } from "../git/checkpoints.ts";
@@ -196,8 +197,14 @@ export class TurnRun {
       await ready;
       return reviewBrief(await recorded(this.#sandbox), target, this.#abort.signal);
     };
+    const isReadOnly = order.settings.isReadOnly || order.settings.permissions.sandbox === "read-only";
+    const tools = new ToolCalls({ workspace, link: this.#link, entries, directory: agent.directory, isReadOnly });
+    const { config } = workspace.outfit;
+    const search = order.message.options?.config?.web_search ?? "disabled";
+    if (search !== "disabled" && !workspace.maySearch)
+      entries.notice("warning", "Web search is off, because the environment's network policy is not `public`.");
     const codex = new CodexTurn(
-      { appServer, threadId, repositories, record, entries, inputOf, brief, onWaiting, onRound },
+      { appServer, threadId, repositories, record, entries, tools, config, inputOf, brief, onWaiting, onRound },
       order,
     );
     this.#codex = codex;
@@ -206,6 +213,7 @@ export class TurnRun {
     this.#gateway = gateway;
     gateway.open({
       funding: order,
+      maySearch: workspace.maySearch,
       renew: (rejected) => this.#link.renew(rejected, this.#abort.signal),
       onUse: (use) => this.#link.report({ type: "used", turn: this.#number, use }),
       ready,
@@ -225,6 +233,8 @@ export class TurnRun {
 
     const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
 
+    await tools.end();
+    for (const sentence of agent.servers.takeFailures()) entries.notice("warning", sentence);
     limits?.[Symbol.dispose]();
 
     clock.pause();

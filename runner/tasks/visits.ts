@@ -1,5 +1,8 @@
 import type { Channel } from "../../protocol/channel.ts";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
+import type { TaskInspection } from "../../protocol/inspection.ts";
+import { findHooks } from "../extensions/findings.ts";
+import { Servers } from "../extensions/servers.ts";
 import { explore } from "../files/explore.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
@@ -25,12 +28,14 @@ export class Visits {
   readonly git: GitWork;
   hasHadAny = false;
   readonly #files: TaskFiles;
+  readonly #sandbox: TaskSandbox;
   readonly #workspace: () => Promise<Workspace>;
 
   constructor({ sandbox, betweenTurns, onChange }: VisitsOwner) {
     const { link } = sandbox;
     const workspace = (): Promise<Workspace> => sandbox.directory.workspace();
     this.#workspace = workspace;
+    this.#sandbox = sandbox;
     this.edits = new Edits(sandbox, betweenTurns);
     this.git = new GitWork(sandbox, betweenTurns);
     this.#files = new TaskFiles({ repository: sandbox.repository, workspace, onEdit: () => this.edits.noteEdit() });
@@ -76,11 +81,23 @@ export class Visits {
         return this.git.serve(request, channel);
       case "explore":
         return this.#workspace().then((workspace) => explore(workspace, request));
+      case "listServers":
+      case "listHooks":
+        return this.#inspect(request);
       case "openShell":
         return Promise.reject(new Error("Only a build has a shell of this kind."));
       default:
         return "id" in request ? this.terminals.serve(request, channel) : this.#files.serve(request, channel);
     }
+  }
+
+  async #inspect({ ask }: TaskInspection): Promise<object> {
+    const workspace = await this.#workspace();
+    await workspace.fitting.refresh();
+    if (ask === "listHooks") return this.#files.use((appServer) => findHooks(appServer, workspace));
+    const unstarted = (): Promise<object> =>
+      this.#files.use((appServer) => new Servers(appServer, workspace, () => undefined).list());
+    return { servers: await (this.#sandbox.servers?.list() ?? unstarted()) };
   }
 
   /** A server may write files, as it starts or for a request. */

@@ -1,11 +1,14 @@
 import { addTraffic, type BlockedHost, type HostTraffic } from "../../protocol/network.ts";
 import { NO_PROVISIONS, type Provisions } from "../../protocol/vault.ts";
+import type { ServerFault } from "../extensions/server-door.ts";
 
 const REPORT_MS = 1000;
 
 /** What one task or build gives its sandboxes, and hears from their proxies. A standby has an empty one. */
 export class Supply {
   onBlocked: (blocked: BlockedHost, message: string) => void = () => {};
+  /** By MCP server: what went wrong with the newest message to it. */
+  readonly serverFaults = new Map<string, ServerFault | undefined>();
   readonly #onTraffic: (hosts: HostTraffic[]) => void;
   readonly #watchers = new Set<() => void>();
   #provisions = NO_PROVISIONS;

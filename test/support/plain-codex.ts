@@ -1,6 +1,6 @@
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { inCheckout } from "../../cli/checkout.ts";
-import { codexConfiguration } from "../../runner/codex/configuration.ts";
+import { managedConfiguration } from "../../runner/codex/configuration.ts";
 import type { ScriptedModel } from "../../runner/scripted/server.ts";
 import { newUserEnvironment } from "./command.ts";
 import { MODEL_KEY } from "./install.ts";
@@ -11,7 +11,7 @@ export const CODEX_BIN = inCheckout("node_modules/.bin/codex");
 /** The variables of a user of the pinned Codex without Slipway, configured as a task's is. */
 export function plainCodexEnvironment(model: ScriptedModel): NodeJS.ProcessEnv {
   const configuration = stringify({
-    ...parse(codexConfiguration()),
+    ...managedConfiguration(),
     sandbox_mode: "danger-full-access",
     model_provider: "scripted",
     model_providers: {

@@ -1,23 +1,31 @@
 import {
   Activity,
+  Anchor,
   Bot,
   Building2,
+  Cable,
   CalendarClock,
   ChartColumn,
   CircleUser,
+  FileCog,
   Gauge,
   GitBranch,
   KeyRound,
+  LayoutGrid,
   Link2,
   type LucideIcon,
   Plug,
+  Puzzle,
   ScrollText,
   Server,
   ShieldCheck,
   SlidersHorizontal,
+  Sparkles,
   SquareKanban,
+  Stethoscope,
   Users,
   Webhook,
+  Wrench,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { hasRole, RULES, type Rule } from "../../protocol/access.ts";
@@ -30,7 +38,7 @@ export type Category = {
   id: string;
   name: string;
   icon: LucideIcon;
-  group: "you" | "team" | "deployment";
+  group: "you" | "codex" | "team" | "deployment";
   rule: Rule;
   Content: ComponentType;
 };
@@ -59,6 +67,70 @@ export const CATEGORIES: Category[] = [
     group: "you",
     rule: RULES.work,
     Content: deferred(() => import("../linked-accounts/linked-accounts-section.tsx")),
+  },
+  {
+    id: "configuration",
+    name: t("Configuration"),
+    icon: FileCog,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../configuration/configuration-section.tsx")),
+  },
+  {
+    id: "skills",
+    name: t("Skills"),
+    icon: Sparkles,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../skills/skills-section.tsx")),
+  },
+  {
+    id: "mcp",
+    name: t("MCP servers"),
+    icon: Cable,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../servers/servers-section.tsx")),
+  },
+  {
+    id: "plugins",
+    name: t("Plugins"),
+    icon: Puzzle,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../plugins/plugins-section.tsx")),
+  },
+  {
+    id: "apps",
+    name: t("Apps"),
+    icon: LayoutGrid,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../plugins/apps-section.tsx")),
+  },
+  {
+    id: "tools",
+    name: t("Custom tools"),
+    icon: Wrench,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../tools/tools-section.tsx")),
+  },
+  {
+    id: "hooks",
+    name: t("Hooks"),
+    icon: Anchor,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../hooks/hooks-section.tsx")),
+  },
+  {
+    id: "diagnostics",
+    name: t("Diagnostics"),
+    icon: Stethoscope,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../diagnostics/diagnostics-section.tsx")),
   },
   {
     id: "members",

@@ -18,7 +18,7 @@ const LOOKS = {
 export function CategoryList({ look, current }: { look: keyof typeof LOOKS; current?: Category }): ReactNode {
   const session = useSession();
   const { nav, list, link } = LOOKS[look];
-  const headings = { you: t("You"), team: session.team.name, deployment: t("This Slipway") };
+  const headings = { you: t("You"), codex: "Codex", team: session.team.name, deployment: t("This Slipway") };
   const offered = CATEGORIES.filter((category) => isOpenTo(session, category));
   return (
     <nav aria-label={t("Settings")} className={`flex flex-col ${nav}`}>

@@ -14,7 +14,8 @@ import { taskObject } from "../objects/names.ts";
 import { taskExists } from "../tasks/lookup.ts";
 import type { TaskState } from "../tasks/machine/state.ts";
 import { readTeam } from "../teams/store.ts";
-import { ofEnvironment, ofPerson, ofTeam, readShelves } from "../values/store.ts";
+import { shelvesOf } from "../values/shelves.ts";
+import { readShelves } from "../values/store.ts";
 import { findEnvironment } from "./store.ts";
 import { type EnvironmentRow, environments, isEnvironment } from "./tables.ts";
 
@@ -30,7 +31,7 @@ export async function newPreparation(
     const message = `The environment "${name}" has no repository to read.`;
     throw new SlipwayError("invalid_request", message, "Add one, or say what it should have.");
   }
-  const values = await readShelves(env, [ofTeam(team), ofEnvironment(team, id), ofPerson(team, person.id)]);
+  const values = await readShelves(env, shelvesOf(team, id, person.id));
   const setupSecrets = [...new Set(values.flatMap((value) => (value.kind === "setup" ? value.name : [])))];
   const earlier = draft.setup.trim() && `Its setup script so far:\n\n\`\`\`sh\n${draft.setup.trim()}\n\`\`\``;
   const prompt = [`Prepare the environment ${name}.`, wishes, earlier].filter(Boolean).join("\n\n");

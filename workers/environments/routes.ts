@@ -14,9 +14,9 @@ import { listMembers } from "../members/routes.ts";
 import { casesObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { accessChanged, provisionsChanged } from "../teams/changes.ts";
+import { clearing, deleteBundles } from "../values/clearing.ts";
 import { provisionsFor } from "../values/provisions.ts";
-import { isOn, ofEnvironment } from "../values/store.ts";
-import { storedValues } from "../values/tables.ts";
+import { ofEnvironment } from "../values/shelves.ts";
 import { announce, createEnvironment, type Edit, editDraft } from "./drafts.ts";
 import { choosePublishable, publishChosen, rollBack } from "./publish.ts";
 import { describeEnvironment, describeEnvironments, findEnvironment, grantHost, named } from "./store.ts";
@@ -64,7 +64,7 @@ export const environmentHandlers = {
         .delete(environments)
         .where(and(named(team, name), isUnused))
         .returning({ id: environments.id }),
-      db.delete(storedValues).where(and(isOn(ofEnvironment(team, id)), isUnused)),
+      ...clearing(env, ofEnvironment(team, id), isUnused),
     ]);
     if (deleted.length === 0) {
       const hint = "Delete them first, or limit the environment to admins.";
@@ -76,6 +76,7 @@ export const environmentHandlers = {
     }
     await Promise.all([
       forgetCases(env, environment),
+      deleteBundles(env, ofEnvironment(team, id)),
       audit(request, "environmentDeleted", name),
       teamObject(env, team).environmentsChanged(true),
     ]);
@@ -93,7 +94,7 @@ export const environmentHandlers = {
   async "POST /teams/:team/environments/:environment/proposal"({ env, params }) {
     const { team, id, draft } = await findEnvironment(env, params.team, params.environment);
     const build = { team, id, environment: id, spec: draft };
-    const { repositoryTokens } = await provisionsFor(env, "task", build, null);
+    const { repositoryTokens } = await provisionsFor(env, { kind: "task", build, person: null });
     return Proposal.parse(await askRunner(env, team, { ask: "propose", build, repositoryTokens }));
   },
 

@@ -6,6 +6,9 @@ import { authorise } from "../auth/access.ts";
 import type { Bindings } from "../bindings.ts";
 import { servedBuild } from "../environments/publish.ts";
 import { publishedBuild } from "../environments/store.ts";
+import { withOwnSkills } from "../extensions/outfit.ts";
+import { shelvesIn } from "../extensions/places.ts";
+import { readExtensions } from "../extensions/store.ts";
 import { askRunner } from "../fleet/pools.ts";
 import { inertFile } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
@@ -44,8 +47,11 @@ async function onceArrived<Result>(
 export const fileHandlers = {
   "GET /teams/:team/environments/:environment/files/search": async ({ env, params, query }) =>
     FileMatches.parse(await lookUp(env, params, { ask: "searchFiles", ...query })),
-  "GET /teams/:team/environments/:environment/skills": async ({ env, params }) =>
-    Skills.parse(await lookUp(env, params, { ask: "listSkills" })),
+  async "GET /teams/:team/environments/:environment/skills"(request) {
+    const { env, params } = request;
+    const own = await readExtensions(env, await shelvesIn(request, params.environment));
+    return withOwnSkills(Skills.parse(await lookUp(env, params, { ask: "listSkills" })), own);
+  },
 
   "GET /teams/:team/tasks/:task/skills": async (request) =>
     askSandbox(request, { ask: "listSkills", directory: await workingDirectoryOf(request) }, Skills),

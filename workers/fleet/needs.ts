@@ -38,6 +38,7 @@ export function needsOfBuild({ id, spec, snapshot }: BuildOrder): Needs {
 /** A question about a build goes to a runner that could work on it. */
 export function buildAskedAbout(question: Question): BuildOrder | undefined {
   if (question.ask === "lookUp") return question.served.build;
+  if (question.ask === "inspect") return question.served?.build;
   return question.ask === "propose" ? question.build : undefined;
 }
 

@@ -116,7 +116,9 @@ export class PoolObject extends StoredObject {
     this.#serving.drop(builds);
   }
 
-  grantedTo(team: string): LeaseName[] {
+  /** Has runners look at the team's standbys, and gives the work that has to look at its provisions. */
+  reprovision(team: string): LeaseName[] {
+    this.#serving.refit(team);
     return this.#line.grantedTo(team);
   }
 

@@ -45,7 +45,7 @@ export async function describeRunners(
   }));
 }
 
-async function listRunners(env: Bindings, team: string): Promise<Runner[]> {
+export async function listRunners(env: Bindings, team: string): Promise<Runner[]> {
   const rows = await database(env)
     .select()
     .from(runners)

@@ -31,7 +31,7 @@ function leaseOf({ params, query: { epoch } }: Leased): LeaseName {
 const holds = (request: Leased): Promise<boolean> =>
   poolObject(request.env, request.caller.team, request.caller.pool).holds(request.caller.runner, leaseOf(request));
 
-async function requireLease(request: Leased): Promise<LeaseName> {
+export async function requireLease(request: Leased): Promise<LeaseName> {
   const lease = leaseOf(request);
   if (await holds(request)) return lease;
   throw new SlipwayError("lease_lost", `This runner does not hold ${lease.kind} ${lease.id}.`, "Stop working on it.");

@@ -48,6 +48,11 @@ export class Serving {
     this.#db.delete(served).where(sql`${served.build} ->> '$.team' = ${team}`).run();
   }
 
+  refit(team: string): void {
+    for (const { id, standbys } of this.#roster.all())
+      if (this.teamsOf(standbys).includes(team)) this.#roster.tell(id, { type: "refit", team });
+  }
+
   drop(builds: string[]): void {
     const isDropped = sql`${served.build} ->> '$.id' in (select value from json_each(${JSON.stringify(builds)}))`;
     this.#db.delete(served).where(isDropped).run();

@@ -13,10 +13,15 @@ import { buildHandlers } from "../builds/routes.ts";
 import { caseHandlers } from "../cases/routes.ts";
 import { changeHandlers } from "../changes/routes.ts";
 import { chatHandlers } from "../chats/routes.ts";
+import { configurationHandlers } from "../configuration/routes.ts";
 import { coordinatorHandlers } from "../coordinator/settings.ts";
 import { deliveryHandlers } from "../delivery/routes.ts";
+import { diagnosticHandlers } from "../diagnostics/routes.ts";
 import { environmentFileHandlers } from "../environments/file-routes.ts";
 import { environmentHandlers } from "../environments/routes.ts";
+import { authorisationHandlers } from "../extensions/authorisation-routes.ts";
+import { inspectionHandlers } from "../extensions/inspection-routes.ts";
+import { extensionHandlers } from "../extensions/routes.ts";
 import { fileHandlers } from "../files/routes.ts";
 import { fleetHandlers } from "../fleet/routes.ts";
 import { runnerHandlers } from "../fleet/runner-routes.ts";
@@ -48,6 +53,7 @@ import { taskReadHandlers } from "../tasks/read-routes.ts";
 import { transcriptHandlers } from "../tasks/transcript.ts";
 import { teamHandlers } from "../teams/routes.ts";
 import { terminalHandlers } from "../terminals/routes.ts";
+import { toolCallHandlers } from "../tool-calls/routes.ts";
 import { valueHandlers } from "../values/routes.ts";
 import { webhookHandlers } from "../webhooks/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
@@ -71,6 +77,12 @@ const handlers: Handlers = {
   ...environmentHandlers,
   ...environmentFileHandlers,
   ...valueHandlers,
+  ...configurationHandlers,
+  ...extensionHandlers,
+  ...authorisationHandlers,
+  ...inspectionHandlers,
+  ...toolCallHandlers,
+  ...diagnosticHandlers,
   ...buildHandlers,
   ...taskReadHandlers,
   ...taskCommandHandlers,

@@ -47,3 +47,10 @@ export function streamOf(pieces: AsyncIterator<string>): ReadableStream<Uint8Arr
     },
   });
 }
+
+export function jsonLinesOf(values: AsyncIterable<unknown>): ReadableStream<Uint8Array> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const value of values) yield `${JSON.stringify(value)}\n`;
+  }
+  return streamOf(lines());
+}

@@ -14,6 +14,17 @@ const SUBJECTS: Record<string, string[]> = {
   Environments: ["environment", "builds"],
   "Regression cases": ["tasks/:task/cases", "environments/:environment/case", "environments/:environment/publishing"],
   "Variables and secrets": ["values", "personal-values", "environments/:environment/values"],
+  "Configuration and extensions": [
+    "configuration",
+    "environments/:environment/defaults",
+    "extension",
+    "inspection",
+    "hook-runs",
+    "tool-calls",
+    "/account/server-authorisations",
+    ...ofTask("servers hook tool-calls"),
+  ],
+  Diagnostics: ["diagnostics", "tasks/:task/events"],
   Models: ["connections", "personal-connections"],
   "Forges and Linear": [
     "forge",

@@ -4,6 +4,7 @@ import { levelOf } from "../../protocol/costs.ts";
 import type { Subject } from "../../protocol/log.ts";
 import type { Budget, Dimension } from "../../protocol/usage.ts";
 import type { Bindings } from "../bindings.ts";
+import { type Renewal, renewServerToken } from "../extensions/authorisations.ts";
 import { renewSignIn } from "../models/chatgpt-tokens.ts";
 import type { ConnectionRow } from "../models/tables.ts";
 import { Agenda } from "../objects/agenda.ts";
@@ -99,12 +100,19 @@ export class LedgerObject extends StoredObject {
     return this.#agenda.finish("remind");
   }
 
-  /** A refresh token works once, so only this object uses one, and for one caller at a time. */
   renew(connection: string, rejected: string | undefined): Promise<Outcome<ConnectionRow>> {
-    const earlier = this.#renewals.get(connection) ?? Promise.resolve();
-    const renewal = earlier.then(() => renewSignIn(this.env, this.name, connection, rejected));
+    return this.#renewAlone(connection, () => renewSignIn(this.env, this.name, connection, rejected));
+  }
+
+  renewServerToken(renewal: Renewal): Promise<Outcome<string | null>> {
+    return this.#renewAlone(renewal.extension, () => renewServerToken(this.env, this.name, renewal));
+  }
+
+  /** A refresh token works once, so only this object uses one, and for one caller at a time. */
+  #renewAlone<Result>(id: string, renew: () => Promise<Result>): Promise<Outcome<Result>> {
+    const renewal = (this.#renewals.get(id) ?? Promise.resolve()).then(renew);
     this.#renewals.set(
-      connection,
+      id,
       renewal.catch(() => {}),
     );
     return outcomeOf(renewal);

@@ -12,8 +12,8 @@ import { modelConnections } from "../models/tables.ts";
 import { together } from "../objects/transient.ts";
 import { readDeployment } from "../operator/deployment.ts";
 import { accessChanged } from "../teams/changes.ts";
-import { isOn, ofPerson } from "../values/store.ts";
-import { storedValues } from "../values/tables.ts";
+import { clearing, deleteBundles } from "../values/clearing.ts";
+import { ofPerson } from "../values/shelves.ts";
 import { invitations } from "./tables.ts";
 
 /** What only an owner may do, no token may: it could otherwise make an owner of whoever holds it. */
@@ -94,7 +94,7 @@ export async function removeMember(env: Bindings, team: string, actor: Actor, me
     db.delete(invitations).where(and(isInvitationOf(team, id), isGone)),
     db.delete(credentials).where(and(eq(credentials.team, team), eq(credentials.user, id), isGone)),
     db.delete(modelConnections).where(and(eq(modelConnections.team, team), eq(modelConnections.person, id), isGone)),
-    db.delete(storedValues).where(and(isOn(ofPerson(team, id)), isGone)),
+    ...clearing(env, ofPerson(team, id), isGone),
     db
       .update(environments)
       .set({ members: others })
@@ -102,5 +102,9 @@ export async function removeMember(env: Bindings, team: string, actor: Actor, me
   ]);
   if (removed.length === 0) throw await whyUnchanged(env, team, member);
   const action = actor.person.id === id ? "memberLeft" : "memberRemoved";
-  await together([record(env, team, actor, action, member.name), accessChanged(env, team, id)]);
+  await together([
+    record(env, team, actor, action, member.name),
+    accessChanged(env, team, id),
+    deleteBundles(env, ofPerson(team, id)),
+  ]);
 }

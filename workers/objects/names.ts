@@ -94,6 +94,10 @@ export function caseBlobKey(team: string, environment: string, path: string): st
   return `${team}/cases/${environment}/${path}`;
 }
 
+export function bundleKey(team: string, bundle: string): string {
+  return `${team}/bundles/${bundle}`;
+}
+
 export function uploadKey(team: string, upload: string): string {
   return `${team}/uploads/${upload}`;
 }

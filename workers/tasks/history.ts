@@ -1,4 +1,5 @@
 import type { Edit } from "../../protocol/changes.ts";
+import { type HookRun, HookRunItem } from "../../protocol/inspection.ts";
 import { type RequestRecord, requestEntryId } from "../../protocol/requests.ts";
 import type { Task, TaskWithTurns, Turn } from "../../protocol/tasks.ts";
 import type { Journal } from "../work/journal.ts";
@@ -6,6 +7,8 @@ import type { Decision } from "../work/machine.ts";
 import { EDIT_PREFIX, type TaskState, TURN_END_PREFIX, turnEndId } from "./machine/state.ts";
 
 // A task's past turns and requests are in its journal alone.
+
+const LISTED_HOOK_RUNS = 50;
 
 export type PastRequest = RequestRecord & { turn: number };
 
@@ -29,6 +32,14 @@ export function requestsIn(journal: Journal): PastRequest[] {
   return journal
     .withPrefix(requestEntryId(""))
     .flatMap(({ turn, body }) => (body.kind === "request" ? [{ turn, request: body.request, state: body.state }] : []));
+}
+
+/** The newest come first. */
+export function hookRunsIn(journal: Journal, task: string): HookRun[] {
+  return journal.newestItems("hookRun", LISTED_HOOK_RUNS).flatMap(({ body, turn, text }) => {
+    const run = body.kind === "item" ? HookRunItem.safeParse(body.item).data : undefined;
+    return run ? { ...run, task, turn, output: text.slice(0, 2000).toWellFormed() } : [];
+  });
 }
 
 /** A turn's last entry is written again when its changes or checks are amended, which is no second end. */

@@ -1,7 +1,7 @@
-import { and, eq } from "drizzle-orm";
-import { maySee } from "../../protocol/access.ts";
+import { and, desc, eq, notLike, or, type SQL, sql } from "drizzle-orm";
+import { maySee, type Sight } from "../../protocol/access.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import { isChatId } from "../../protocol/ids.ts";
+import { CHAT_PREFIX, isChatId } from "../../protocol/ids.ts";
 import type { Task, Turn } from "../../protocol/tasks.ts";
 import type { Member } from "../auth/access.ts";
 import { unknownTask } from "../auth/refusals.ts";
@@ -24,6 +24,32 @@ export async function taskExists(env: Bindings, team: string, id: string): Promi
       .where(and(eq(tasks.team, team), eq(tasks.id, id)))
       .get()) !== undefined
   );
+}
+
+/** `maySee`, as a condition on the rows of tasks that are not chats. */
+export function isSeen(team: string, { person, closed }: Sight): SQL | undefined {
+  return and(
+    eq(tasks.team, team),
+    notLike(tasks.id, `${CHAT_PREFIX}%`),
+    or(eq(tasks.shared, true), eq(tasks.owner, person)),
+    sql`${tasks.environment} not in (select value from json_each(${JSON.stringify(closed)}))`,
+  );
+}
+
+export async function recentTasks(
+  env: Bindings,
+  team: string,
+  sight: Sight,
+  environment: string | undefined,
+  count: number,
+): Promise<string[]> {
+  const rows = await database(env)
+    .select({ id: tasks.id })
+    .from(tasks)
+    .where(and(isSeen(team, sight), environment ? eq(tasks.environment, environment) : undefined))
+    .orderBy(desc(tasks.createdAt))
+    .limit(count);
+  return rows.map(({ id }) => id);
 }
 
 /** Naming an object creates it. `authorise` has found that there is a task or a chat of this id. */

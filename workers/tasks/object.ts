@@ -4,6 +4,7 @@ import type { ChannelRequest } from "../../protocol/channel-link.ts";
 import type { Check } from "../../protocol/checks.ts";
 import type { Pull } from "../../protocol/delivery.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
+import type { HookRun } from "../../protocol/inspection.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Funding, Orders, Report } from "../../protocol/link.ts";
 import { addTraffic, type HostTraffic } from "../../protocol/network.ts";
@@ -13,6 +14,7 @@ import type { ExploreRequest } from "../../protocol/workflows.ts";
 import type { AuditNote } from "../audit/log.ts";
 import type { Bindings } from "../bindings.ts";
 import { type Mark, ViewedFiles } from "../changes/viewed.ts";
+import { readDefaults } from "../configuration/defaults.ts";
 import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
 import { fund } from "../models/funding.ts";
@@ -31,7 +33,7 @@ import { type AnyConnection, SandboxedObject, SILENCE_CHECK_MS } from "../work/s
 import { Accounts } from "./accounts.ts";
 import { auditNoteOf, pushNoteOf } from "./audit-notes.ts";
 import { eraseFiles, indexMessages, register, rowOf, sweep, type TaskRow, unregister } from "./copies.ts";
-import { editIn, endedTurn, type PastRequest, requestsIn, withTurns } from "./history.ts";
+import { editIn, endedTurn, hookRunsIn, type PastRequest, requestsIn, withTurns } from "./history.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
 import { goalOf } from "./machine/delivery.ts";
@@ -74,7 +76,11 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   }
 
   async create(seed: TaskSeed, receipt: Receipt | undefined): Promise<Outcome<Reply>> {
-    const outcome = this.#once(receipt, seed.message.id, () => this.apply(createTask(seed, this.facts)));
+    const person = seed.shared ? null : seed.message.author.id;
+    const defaults = await readDefaults(this.env, { ...seed.build, team: this.team }, person, seed.models);
+    const outcome = this.#once(receipt, seed.message.id, () =>
+      this.apply(createTask({ ...seed, defaults }, this.facts)),
+    );
     await this.flush();
     return outcome;
   }
@@ -215,6 +221,10 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return this.#traffic.get() ?? [];
   }
 
+  hookRuns(): HookRun[] {
+    return this.isErased ? [] : hookRunsIn(this.journal, this.state.task.id);
+  }
+
   requests(): PastRequest[] {
     return requestsIn(this.journal);
   }
@@ -259,6 +269,10 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   protected personalTo(): string | null {
     const { shared, owner } = this.state.task;
     return shared ? null : owner.id;
+  }
+
+  protected override configuration(): number {
+    return this.state.configuration ?? 0;
   }
 
   protected override head(): Task {

@@ -49,7 +49,9 @@ function message({ action, author, at, attachments, references = [] }: BodyOf<"m
     quoted(contained(text)),
     list([
       ...attachments.map(({ name, bytes }) => `Attachment: ${code(name)} (${bytes.toLocaleString("en")} bytes)`),
-      ...references.map((to) => (to.kind === "skill" ? `Skill: ${code(to.name)}` : `File: ${code(to.path)}`)),
+      ...references.map((to) =>
+        to.kind === "file" ? `File: ${code(to.path)}` : `${to.kind === "skill" ? "Skill" : "Plugin"}: ${code(to.name)}`,
+      ),
     ]),
   ];
 }

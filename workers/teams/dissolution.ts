@@ -13,7 +13,7 @@ import { buildObject, casesObject, ledgerObject, listedObject, poolObject } from
 import { readDeployment } from "../operator/deployment.ts";
 import { deleteUnder } from "../tasks/blobs.ts";
 import { tasks } from "../tasks/tables.ts";
-import { storedValues } from "../values/tables.ts";
+import { SHELVED } from "../values/clearing.ts";
 import { webhooks } from "../webhooks/tables.ts";
 import { teams } from "./tables.ts";
 
@@ -29,7 +29,7 @@ export async function shutOut(env: Bindings, team: string): Promise<void> {
     db.delete(forges).where(eq(forges.team, team)),
     db.delete(gitHubApps).where(eq(gitHubApps.team, team)),
     db.delete(linearConnections).where(eq(linearConnections.team, team)),
-    db.delete(storedValues).where(eq(storedValues.team, team)),
+    ...SHELVED.map((table) => db.delete(table).where(eq(table.team, team))),
     db.delete(webhooks).where(eq(webhooks.team, team)),
     db.update(environments).set({ publishedBuild: null, nextRebuildAt: null }).where(eq(environments.team, team)),
   ]);

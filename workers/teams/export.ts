@@ -1,5 +1,5 @@
 import { makeZip } from "client-zip";
-import { and, eq, gt, ne } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, ne, sql } from "drizzle-orm";
 import { isChatId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import { auditCsv } from "../audit/routes.ts";
@@ -8,9 +8,11 @@ import { type Bindings, database } from "../bindings.ts";
 import { builds } from "../builds/tables.ts";
 import { cases } from "../cases/tables.ts";
 import { chatMarkdown } from "../chats/transcript.ts";
+import { configurations } from "../configuration/tables.ts";
 import { environments } from "../environments/tables.ts";
+import { extensions } from "../extensions/tables.ts";
 import { describeForge, readForges } from "../forges/store.ts";
-import { streamOf } from "../http/downloads.ts";
+import { jsonLinesOf } from "../http/downloads.ts";
 import { ALL_TIME, usageCsv } from "../ledger/reports.ts";
 import { describeLinear, findLinearConnection } from "../linear/store.ts";
 import { readLinkedAccounts } from "../linked-accounts/store.ts";
@@ -20,6 +22,7 @@ import { modelConnections } from "../models/tables.ts";
 import { automationObject, buildObject, casesObject, chatObject, taskObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { markdownOf } from "../tasks/transcript.ts";
+import { toolCalls } from "../tool-calls/tables.ts";
 import { listValues } from "../values/store.ts";
 import { storedValues } from "../values/tables.ts";
 import { describeWebhook, readWebhooks } from "../webhooks/store.ts";
@@ -33,17 +36,13 @@ const TASKS_AT_ONCE = 200;
 const BUILDS_AT_ONCE = 5;
 /** Each has its whole prompt. */
 const CASES_AT_ONCE = 5;
+const ROWS_AT_ONCE = 50;
 
 type Part = { name: string; input: string | ReadableStream<Uint8Array> };
 
 const json = (name: string, value: unknown): Part => ({ name, input: `${JSON.stringify(value, null, 2)}\n` });
 
-function jsonLines(name: string, values: AsyncIterable<unknown>): Part {
-  async function* lines(): AsyncGenerator<string> {
-    for await (const value of values) yield `${JSON.stringify(value)}\n`;
-  }
-  return { name, input: streamOf(lines()) };
-}
+const jsonLines = (name: string, values: AsyncIterable<unknown>): Part => ({ name, input: jsonLinesOf(values) });
 
 /** Secrets go by name alone, and people's own values not at all. */
 async function listTeamsValues(env: Bindings, team: string): Promise<object[]> {
@@ -92,6 +91,42 @@ async function* paged<Row extends { id: string }>(pageAfter: (id: string) => Pro
     yield* page;
     after = page.at(-1)?.id;
   }
+}
+
+/** An extension's files are under bundles/. */
+async function* extensionParts(env: Bindings, team: string): AsyncGenerator<Part> {
+  const db = database(env);
+  const isShared = (table: typeof extensions | typeof configurations) =>
+    and(eq(table.team, team), ne(table.scope, "personal"));
+  const { sealedSecret: _, ...open } = getTableColumns(extensions);
+  const versions = paged((after) =>
+    db
+      .select({ ...getTableColumns(configurations), id: sql<string>`cast(${configurations.id} as text)` })
+      .from(configurations)
+      .where(and(isShared(configurations), gt(configurations.id, Number(after))))
+      .orderBy(configurations.id)
+      .limit(ROWS_AT_ONCE),
+  );
+  const kept = paged((after) =>
+    db
+      .select(open)
+      .from(extensions)
+      .where(and(isShared(extensions), gt(extensions.id, after)))
+      .orderBy(extensions.id)
+      .limit(ROWS_AT_ONCE),
+  );
+  const { key, ...call } = getTableColumns(toolCalls);
+  const calls = paged((after) =>
+    db
+      .select({ id: key, ...call })
+      .from(toolCalls)
+      .where(and(eq(toolCalls.team, team), gt(key, after)))
+      .orderBy(key)
+      .limit(ROWS_AT_ONCE),
+  );
+  yield jsonLines("configurations.jsonl", versions);
+  yield jsonLines("extensions.jsonl", kept);
+  yield jsonLines("tool-calls.jsonl", calls);
 }
 
 async function* buildParts(env: Bindings, team: string): AsyncGenerator<Part> {
@@ -176,7 +211,8 @@ async function* storedParts(env: Bindings, team: string): AsyncGenerator<Part> {
 /** It is read only as fast as it is downloaded. One that breaks off has no directory, so no tool takes it for whole. */
 export function archiveOf(env: Bindings, team: string): ReadableStream<Uint8Array> {
   async function* parts(): AsyncGenerator<Part> {
-    for (const source of [teamParts, buildParts, caseParts, taskParts, storedParts]) yield* source(env, team);
+    for (const source of [teamParts, extensionParts, buildParts, caseParts, taskParts, storedParts])
+      yield* source(env, team);
   }
   return makeZip(parts());
 }

@@ -1,5 +1,6 @@
 import type { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import type { Provisions, ValueKind, ValueScope } from "../../protocol/vault.ts";
+import { ranked } from "./shelves.ts";
 
 export type OpenValue = {
   scope: ValueScope;
@@ -10,23 +11,23 @@ export type OpenValue = {
   placeholder: string;
 };
 
-/** Later ones go over earlier ones. The variables of a version stand between the team's values and the environment's. */
-const PRECEDENCE: ValueScope[] = ["team", "environment", "personal"];
-
-/** Decides what a build or a task gets. A build is shared, so of a person's values it takes only setup secrets. */
+/**
+ * Decides what a build or a task gets. A build is shared, so of a person's values it takes only setup secrets. The
+ * variables of a version stand between the team's values and the environment's.
+ */
 export function resolve(
   values: OpenValue[],
   spec: EnvironmentSpec,
   isBuild: boolean,
-): Omit<Provisions, "grantedHosts"> {
+): Omit<Provisions, "grantedHosts" | "outfit"> {
   const applies = ({ scope, kind, name }: OpenValue): boolean => {
     if (kind === "setup") return isBuild;
     if (scope === "personal") return !isBuild;
     return scope !== "team" || kind === "repository" || !Object.hasOwn(spec.variables, name);
   };
-  const ranked = values.filter(applies).toSorted((a, b) => PRECEDENCE.indexOf(a.scope) - PRECEDENCE.indexOf(b.scope));
+  const inOrder = ranked(values.filter(applies));
   const ofKinds = (...kinds: ValueKind[]): OpenValue[] => [
-    ...new Map(ranked.filter(({ kind }) => kinds.includes(kind)).map((each) => [each.name, each])).values(),
+    ...new Map(inOrder.filter(({ kind }) => kinds.includes(kind)).map((each) => [each.name, each])).values(),
   ];
   const visible = ofKinds("variable", "network");
   // A token goes without TLS only where the environment itself names such an address.

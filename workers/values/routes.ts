@@ -5,7 +5,8 @@ import type { Bindings } from "../bindings.ts";
 import { findEnvironment } from "../environments/store.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { provisionsChanged } from "../teams/changes.ts";
-import { deleteValue, listValues, ofEnvironment, ofPerson, ofTeam, type Shelf, saveValues } from "./store.ts";
+import { ofEnvironment, ofPerson, ofTeam, type Shelf } from "./shelves.ts";
+import { deleteValue, listValues, saveValues } from "./store.ts";
 
 type Visit = { env: Bindings; caller: Member; params: { team: string; environment?: string } };
 

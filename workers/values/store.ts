@@ -1,28 +1,18 @@
-import { and, eq, or, type SQL } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Person } from "../../protocol/values.ts";
 import type { NewValue, Value } from "../../protocol/vault.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { seal, unseal } from "../vault/vault.ts";
+import { isOn, type Shelf } from "./shelves.ts";
 import { storedValues, type ValueRow } from "./tables.ts";
-
-/** Whose values they are. */
-export type Shelf = Pick<ValueRow, "team" | "scope" | "holder">;
-
-export const ofTeam = (team: string): Shelf => ({ team, scope: "team", holder: "" });
-export const ofEnvironment = (team: string, holder: string): Shelf => ({ team, scope: "environment", holder });
-export const ofPerson = (team: string, holder: string): Shelf => ({ team, scope: "personal", holder });
-
-export function isOn({ team, scope, holder }: Shelf): SQL | undefined {
-  return and(eq(storedValues.team, team), eq(storedValues.scope, scope), eq(storedValues.holder, holder));
-}
 
 export function readShelves(env: Bindings, shelves: Shelf[]): Promise<ValueRow[]> {
   return database(env)
     .select()
     .from(storedValues)
-    .where(or(...shelves.map(isOn)))
+    .where(isOn(storedValues, ...shelves))
     .orderBy(storedValues.name);
 }
 
@@ -81,7 +71,7 @@ export async function saveValues(env: Bindings, shelf: Shelf, values: NewValue[]
 export async function deleteValue(env: Bindings, shelf: Shelf, name: string): Promise<void> {
   const deleted = await database(env)
     .delete(storedValues)
-    .where(and(isOn(shelf), eq(storedValues.name, name)))
+    .where(and(isOn(storedValues, shelf), eq(storedValues.name, name)))
     .returning({ name: storedValues.name });
   if (deleted.length === 0)
     throw new SlipwayError("not_found", `There is no ${shelf.scope} value named ${name}.`, "List the values first.");

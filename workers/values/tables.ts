@@ -1,15 +1,13 @@
 import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Person } from "../../protocol/values.ts";
-import type { ValueKind, ValueScope } from "../../protocol/vault.ts";
-import { teamColumn } from "../teams/tables.ts";
+import type { ValueKind } from "../../protocol/vault.ts";
+import { shelfColumns } from "./shelves.ts";
 
-/** Variables and secrets. `holder` is the environment's id or the person's, and empty for the team. */
+/** Variables and secrets. */
 export const storedValues = sqliteTable(
   "stored_values",
   {
-    team: teamColumn(),
-    scope: text().$type<ValueScope>().notNull(),
-    holder: text().notNull(),
+    ...shelfColumns(),
     name: text().notNull(),
     kind: text().$type<ValueKind>().notNull(),
     sealedValue: text().notNull(),

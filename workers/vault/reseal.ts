@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { automations } from "../automations/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
+import { extensions } from "../extensions/tables.ts";
 import { forges, gitHubApps } from "../forges/tables.ts";
 import { linearConnections } from "../linear/tables.ts";
 import { modelConnections } from "../models/tables.ts";
@@ -13,6 +14,7 @@ import { newestHeader, sealAnew } from "./vault.ts";
 /** Every column that holds something sealed. */
 const SEALED = [
   automations.sealedSecret,
+  extensions.sealedSecret,
   forges.sealedToken,
   gitHubApps.sealedSecrets,
   linearConnections.sealedClientSecret,

@@ -8,18 +8,14 @@ import type { WebhookRow } from "./tables.ts";
 /** `retryAfter` is the header of that name. */
 export type Reply = { answer: WebhookAnswer; retryAfter?: string | null };
 
-/** A tenant chose the address, so its answer may be endless, or never end. */
-async function beginningOf({ body }: Response): Promise<string> {
+/** A tenant chose the address, so its answer may be endless, or never end. Throws if it breaks off. */
+export async function beginningOf({ body }: Response, characters: number): Promise<string> {
   let text = "";
-  try {
-    for await (const piece of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      text += piece;
-      if (text.length >= limits.webhookAnswerCharacters) break;
-    }
-  } catch {
-    // The status has come, and it alone decides.
+  for await (const piece of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += piece;
+    if (text.length >= characters) break;
   }
-  return text.slice(0, limits.webhookAnswerCharacters).toWellFormed().trim();
+  return text.slice(0, characters).toWellFormed();
 }
 
 /** Makes one try, and never throws. */
@@ -41,7 +37,9 @@ export async function post(
     const response = await fetch(webhook.url, { method: "POST", headers, body, redirect: "manual", signal });
     // On an embedded install, the host applies the rule for addresses and says so with this header.
     const status = response.headers.get("proxy-status") === "slipway" ? null : response.status;
-    return { answer: { status, text: await beginningOf(response) }, retryAfter: response.headers.get("retry-after") };
+    // The status has come, and it alone decides.
+    const text = await beginningOf(response, limits.webhookAnswerCharacters).catch(() => "");
+    return { answer: { status, text: text.trim() }, retryAfter: response.headers.get("retry-after") };
   } catch (error) {
     const text = signal.aborted ? `No answer within ${limits.webhookAnswerMs / 1000} seconds.` : messageOf(error);
     return { answer: { status: null, text } };

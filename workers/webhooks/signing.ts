@@ -18,22 +18,23 @@ async function sign(secret: string, content: string): Promise<string> {
   return `v1,${(await hmac(Uint8Array.fromBase64(secret.slice(PREFIX.length)), content)).toBase64()}`;
 }
 
+export async function signatureHeaders(secrets: string[], id: string, body: string): Promise<Record<string, string>> {
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const signatures = await Promise.all(secrets.map((secret) => sign(secret, `${id}.${timestamp}.${body}`)));
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signatures.join(" ") };
+}
+
 export async function signedHeaders(
   env: Bindings,
   webhook: WebhookRow,
   id: string,
   body: string,
 ): Promise<Record<string, string>> {
-  const timestamp = String(Math.floor(Date.now() / 1000));
   const former = describeWebhook(webhook).formerSecretUntil && webhook.sealedFormerSecret;
-  const signatures = [webhook.sealedSecret, ...(former ? [former] : [])].map(async (sealed) =>
-    sign(await unseal(env, webhook.team, sealed), `${id}.${timestamp}.${body}`),
+  const secrets = [webhook.sealedSecret, ...(former ? [former] : [])].map((sealed) =>
+    unseal(env, webhook.team, sealed),
   );
-  return {
-    "webhook-id": id,
-    "webhook-timestamp": timestamp,
-    "webhook-signature": (await Promise.all(signatures)).join(" "),
-  };
+  return signatureHeaders(await Promise.all(secrets), id, body);
 }
 
 const unsigned = (message: string): SlipwayError =>

@@ -114,7 +114,11 @@ export class Journal {
   }
 
   newestItem(type: string, lastTurn = Number.MAX_SAFE_INTEGER): Entry | undefined {
-    return this.#newest(and(sql`${entries.body} ->> '$.item.type' = ${type}`, lte(entries.turn, lastTurn)), 1)[0];
+    return this.newestItems(type, 1, lastTurn)[0];
+  }
+
+  newestItems(type: string, count: number, lastTurn = Number.MAX_SAFE_INTEGER): Entry[] {
+    return this.#newest(and(sql`${entries.body} ->> '$.item.type' = ${type}`, lte(entries.turn, lastTurn)), count);
   }
 
   /** Whether an entry of this kind follows the one with `id`. */

@@ -27,6 +27,9 @@ export type AnyConnection = ViewerConnection & RunnerConnection & ChannelConnect
 /** How long provisions that lack a forge's token are kept, so that not every order waits for a forge that is away. */
 const LACKING_MS = 2000;
 
+/** These use the tokens or the outfit that orders bring at once. */
+const NEEDING_PROVISIONS: ChannelRequest["ask"][] = ["push", "lookAtRemotes", "listSkills", "listServers", "listHooks"];
+
 /** What tasks and builds have because they run in sandboxes: provisions for those, and people's channels into them. */
 export abstract class SandboxedObject<
   State,
@@ -38,8 +41,7 @@ export abstract class SandboxedObject<
     connections: (tag) => this.getConnections(tag),
     admit: async (request) => {
       await this.admitVisitor(request);
-      // These reach for the remote at once, with the tokens that orders bring.
-      if (request.ask === "push" || request.ask === "lookAtRemotes") await this.link.sendOrders();
+      if (NEEDING_PROVISIONS.includes(request.ask)) await this.link.sendOrders();
     },
     runner: () => this.link.runner,
   });
@@ -52,8 +54,15 @@ export abstract class SandboxedObject<
         period: Math.floor(Date.now() / TOKEN_PERIOD_MS),
       }),
       ({ person }) =>
-        provisionsFor(this.env, this.work.kind, { ...this.work.build, team: this.team }, person, () =>
-          setTimeout(() => this.provisions.forget(), LACKING_MS),
+        provisionsFor(
+          this.env,
+          {
+            kind: this.work.kind,
+            build: { ...this.work.build, team: this.team },
+            person,
+            configuration: this.configuration(),
+          },
+          () => setTimeout(() => this.provisions.forget(), LACKING_MS),
         ),
     );
 
@@ -65,6 +74,11 @@ export abstract class SandboxedObject<
 
   /** The person whose own values it gets, if any. */
   protected abstract personalTo(): string | null;
+
+  /** The id of the newest version of a configuration that counts for it. */
+  protected configuration(): number {
+    return 0;
+  }
 
   /** Resolves when its runner has been sent the provisions as they are now. */
   reprovision(): Promise<void> {

@@ -4,6 +4,7 @@ import { automations } from "./automations.ts";
 import { cases } from "./cases.ts";
 import { chats } from "./chats.ts";
 import { composer } from "./composer.ts";
+import { configuration } from "./configuration.ts";
 import { conversation } from "./conversation.ts";
 import { environments } from "./environments.ts";
 import { evidence } from "./evidence.ts";
@@ -13,11 +14,14 @@ import { frame } from "./frame.ts";
 import { phone } from "./phone.ts";
 import { reference } from "./reference.ts";
 import { runners } from "./runners.ts";
+import { servers } from "./servers.ts";
 import { session } from "./session.ts";
 import { shared } from "./shared.ts";
+import { skills } from "./skills.ts";
 import { status } from "./status.ts";
 import { teams } from "./teams.ts";
 import { together } from "./together.ts";
+import { tools } from "./tools.ts";
 import { webhooks } from "./webhooks.ts";
 
 export { problems } from "./problems.ts";
@@ -42,6 +46,10 @@ export const chinese = {
   ...automations,
   ...asking,
   ...cases,
+  ...configuration,
+  ...skills,
+  ...servers,
+  ...tools,
   ...status,
   ...webhooks,
 };

@@ -5,6 +5,7 @@ import { defaultSettings } from "../../../protocol/presets.ts";
 import type { SettingsChange } from "../../../protocol/settings.ts";
 import type { Turn } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
+import type { Defaults } from "../../configuration/defaults.ts";
 import { topRank } from "../../projects/placement.ts";
 import type { Decision, Facts } from "../../work/machine.ts";
 import { setGoal } from "./goals.ts";
@@ -15,7 +16,7 @@ import { messageEntry, newTurn, timeoutOf } from "./turns.ts";
 
 const TITLE_CHARACTERS = 80;
 
-type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch" | "pin">;
+type Origin = Pick<TaskState, "build" | "models" | "runner" | "requestedBranch" | "pin" | "configuration">;
 
 type Location = Pick<TaskState["task"], "project" | "group" | "directory">;
 
@@ -55,7 +56,7 @@ type Particulars = Location &
   >;
 
 function initialState(
-  { build, models, runner, requestedBranch, pin }: Origin,
+  { build, models, runner, requestedBranch, pin, configuration }: Origin,
   particulars: Particulars,
   now: number,
 ): TaskState {
@@ -115,13 +116,14 @@ function initialState(
     runner,
     requestedBranch,
     pin,
+    configuration,
     ...blank,
   };
 }
 
-export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
+export function createTask(seed: TaskSeed & { defaults?: Defaults }, facts: Facts): Decision<TaskState> {
   const { id, environment, message, shared = false, isLimited, ownChecks = [], checkRetries = 0, attempts = [] } = seed;
-  const settings = changeSettings(defaultSettings, seed.settings, seed.models);
+  const settings = changeSettings(seed.defaults?.settings ?? defaultSettings, seed.settings, seed.models);
   const turn = newTurn(1, settings, facts.now);
   const particulars = {
     ...seed.location,
@@ -143,7 +145,7 @@ export function createTask(seed: TaskSeed, facts: Facts): Decision<TaskState> {
     turn,
   };
   const state = {
-    ...initialState(seed, particulars, facts.now),
+    ...initialState({ ...seed, configuration: seed.defaults?.configuration }, particulars, facts.now),
     isLimited,
     awaitsAdmission: isLimited,
     watcher: seed.watcher,

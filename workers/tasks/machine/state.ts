@@ -64,6 +64,8 @@ export type TaskState = {
   awaitsAdmission?: boolean | undefined;
   handovers: number;
   build: BuildOrder;
+  /** The id of the newest version of a configuration that there was when it was created. Later ones do not reach it. */
+  configuration?: number | undefined;
   /** What Codex listed when the build was made. */
   models: ModelChoice[];
   /** The runner that had it last, and whether the edge has all that this one has. */

@@ -1,0 +1,53 @@
+import type { Table } from "./config-values.ts";
+import type { DefinitionOf, Transport } from "./extensions.ts";
+
+/** Where a sandbox has its outfit. Codex looks there by itself. */
+export const OUTFIT_DIRECTORY = "/etc/codex";
+export const skillFolder = (name: string): string => `skills/${name}`;
+/** Codex reads its cache of plugins as MARKETPLACE/PLUGIN/VERSION. */
+export const pluginFolder = (id: string): string => `plugins/${id.split("@").reverse().join("/")}/local`;
+
+/** The namespace in which the model finds custom tools. */
+export const TOOL_NAMESPACE = "custom";
+
+/** An OAuth token, and what lets a runner ask for the next. */
+export type Authorisation = { extension: string; grant: string; token: string };
+
+/** Values are filled in, and network secrets are there as placeholders. */
+export type ServerOrder = Omit<DefinitionOf<"server">, "kind" | "transport"> & {
+  transport: Transport;
+  /** An admin has added it, which opens its address like an allowed host. */
+  isOpened: boolean;
+  authorisation?: Authorisation | undefined;
+  /** Why it is not to be started. */
+  withheld?: string | undefined;
+};
+
+export type ToolOrder = Omit<DefinitionOf<"tool">, "kind"> & { id: string; name: string };
+
+/** All the configuration and extensions that reach one task. */
+export type Outfit = {
+  config: Table;
+  instructions: string;
+  /** The archives to unpack, by their folder. */
+  bundles: Record<string, string>;
+  plugins: string[];
+  skillRoots: string[];
+  skillsOff: string[];
+  servers: Record<string, ServerOrder>;
+  tools: ToolOrder[];
+  /** Hashes, by the hook's key. */
+  trustedHooks: Record<string, string>;
+};
+
+export const NO_OUTFIT: Outfit = {
+  config: {},
+  instructions: "",
+  bundles: {},
+  plugins: [],
+  skillRoots: [],
+  skillsOff: [],
+  servers: {},
+  tools: [],
+  trustedHooks: {},
+};

@@ -1,0 +1,21 @@
+import { patch } from "@decimalturn/toml-patch";
+import { stringify } from "smol-toml";
+import { dotted, isTable, withValue } from "./config-values.ts";
+import { readToml } from "./toml.ts";
+
+/** As it stands after a key's equals sign, on one line. */
+export function tomlValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(tomlValue).join(", ")}]`;
+  if (!isTable(value)) return stringify({ value }).replace("value = ", "").trim();
+  const fields = Object.entries(value).map(([name, inner]) => `${dotted([name])} = ${tomlValue(inner)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
+
+export const readTomlValue = (text: string): unknown => readToml(`value = ${text}`).value;
+
+/** Sets keys, or removes those whose value is undefined. Comments and order stay. */
+export function editToml(text: string, changes: { path: string[]; value: unknown }[]): string {
+  if (changes.length === 0) return text;
+  const config = changes.reduce((table, { path, value }) => withValue(table, path, value), readToml(text));
+  return patch(text, config, { inlineTableStart: 3 });
+}

@@ -1,0 +1,3 @@
+export default function Section(): null {
+  return null;
+}

@@ -1,0 +1,3 @@
+export default function Panel(): null {
+  return null;
+}

@@ -1,0 +1,206 @@
+import { z } from "zod";
+import { type Files, foldersWith, innerPath, textIn, within } from "../../protocol/archives.ts";
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import {
+  ExtensionName,
+  GitSource,
+  type ListedPlugin,
+  type PluginContents,
+  Transport,
+} from "../../protocol/extensions.ts";
+import { limits } from "../../protocol/limits.ts";
+import { parse } from "../http/input.ts";
+import { describeSkill, SKILL_FILE } from "./skills.ts";
+
+// Reads marketplaces and plugins in the layouts that Codex takes.
+
+const MARKETPLACE_FILES = [".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
+const PLUGIN_FILES = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const LISTED_SKILLS = 100;
+
+const Text = z.string().transform((text) => text.slice(0, 300).toWellFormed());
+const Json = z.record(z.string(), z.unknown());
+
+const Entry = z.object({
+  name: Text,
+  category: Text.nullish(),
+  policy: z.object({ installation: z.string().optional() }).optional(),
+  source: z.union([
+    z
+      .string()
+      .transform((path) => ({
+        source: "local",
+        path,
+        url: undefined,
+        repo: undefined,
+        ref: undefined,
+        sha: undefined,
+      })),
+    z
+      .object({
+        source: z.string(),
+        path: z.string(),
+        url: z.string(),
+        repo: z.string(),
+        ref: z.string(),
+        sha: z.string(),
+      })
+      .partial(),
+  ]),
+});
+const Marketplace = z.object({ name: ExtensionName, plugins: z.array(Entry).max(limits.listedPlugins) });
+
+const Manifest = z.object({
+  version: Text.nullish(),
+  description: Text.nullish(),
+  interface: z.object({ shortDescription: Text.nullish() }).nullish(),
+  skills: z.union([z.string(), z.array(z.string())]).default("skills"),
+  mcpServers: z.union([z.string(), Json]).default(".mcp.json"),
+  apps: z.string().default(".app.json"),
+  hooks: z.unknown().optional(),
+});
+
+const Strings = z.record(z.string(), z.string()).default({});
+const PluginServer = z.object({
+  command: z.string().optional(),
+  args: z.array(z.string()).default([]),
+  cwd: z.string().optional(),
+  env: Strings,
+  env_vars: z.array(z.string()).default([]),
+  url: z.string().optional(),
+  headers: Strings,
+  http_headers: Strings,
+  bearer_token_env_var: z.string().optional(),
+});
+
+/** Where a listed plugin's files are: in a folder of the marketplace, or in another repository. */
+export type PluginEntry = Omit<ListedPlugin, "contents"> & { folder?: string; git?: GitSource };
+
+function readJson<Schema extends z.ZodType>(files: Files, path: string, schema: Schema): z.output<Schema> | undefined {
+  const text = textIn(files, path);
+  try {
+    return text === undefined ? undefined : parse(schema, JSON.parse(text), "It");
+  } catch (error) {
+    throw new SlipwayError(
+      "invalid_request",
+      `${path} cannot be read: ${messageOf(error)}`,
+      "Correct it; nothing was changed.",
+    );
+  }
+}
+
+function entryOf({ name, category = null, policy, source }: z.infer<typeof Entry>): PluginEntry {
+  const barred = (obstacle: string): PluginEntry => ({ name, category, obstacle });
+  if (!ExtensionName.safeParse(name).success) return barred("Its name is not one that Codex takes.");
+  if (policy?.installation === "NOT_AVAILABLE") return barred("Its marketplace has withdrawn it.");
+  try {
+    if (source.source === "local") return { name, category, obstacle: null, folder: innerPath(source.path ?? "") };
+    const address = source.url ?? source.repo;
+    if (!address) return barred(`Its source is of the kind ${source.source}. Slipway installs from folders and Git.`);
+    const url = /^[\w.-]+\/[\w.-]+$/.test(address) ? `https://github.com/${address}` : address;
+    return {
+      name,
+      category,
+      obstacle: null,
+      git: parse(GitSource, { url, path: source.path, ref: source.sha ?? source.ref }),
+    };
+  } catch (error) {
+    return barred(messageOf(error));
+  }
+}
+
+/** An archive may have the marketplace in a folder of its own. */
+export function readMarketplace(all: Files): { name: string; root: string; files: Files; entries: PluginEntry[] } {
+  for (const path of MARKETPLACE_FILES) {
+    const [root] = foldersWith(all, path);
+    const files = within(all, root ?? "");
+    const marketplace = readJson(files, path, Marketplace);
+    if (marketplace)
+      return { name: marketplace.name, root: root ?? "", files, entries: marketplace.plugins.map(entryOf) };
+  }
+  throw new SlipwayError(
+    "invalid_request",
+    `There is no ${MARKETPLACE_FILES[0]} in it.`,
+    "Give a marketplace's top folder.",
+  );
+}
+
+function transportOf(server: z.infer<typeof PluginServer>, root: string): unknown {
+  const located = (text: string): string => text.replace(/\$\{(CLAUDE_|CODEX_)?PLUGIN_ROOT\}/g, root);
+  const token = server.bearer_token_env_var && { Authorization: `Bearer \${${server.bearer_token_env_var}}` };
+  if (server.url)
+    return { type: "http", url: server.url, headers: { ...server.headers, ...server.http_headers, ...token } };
+  const cwd = server.cwd && located(server.cwd);
+  return {
+    type: "stdio",
+    command: server.command && located(server.command).replace(/^\.\//, `${root}/`),
+    args: server.args.map(located),
+    cwd: cwd && (cwd.startsWith("/") ? cwd : `${root}/${cwd}`),
+    env: Object.fromEntries([
+      ...server.env_vars.map((name) => [name, `\${${name}:-}`]),
+      ...Object.entries(server.env).map(([name, value]) => [name, located(value)]),
+    ]),
+  };
+}
+
+/** `root` is where the files will be in a sandbox. */
+export function readPlugin(
+  files: Files,
+  root: string,
+): { contents: PluginContents; transports: Map<string, Transport> } {
+  const manifest = PLUGIN_FILES.map((path) => readJson(files, path, Manifest)).find(Boolean);
+  if (!manifest)
+    throw new SlipwayError("invalid_request", `The plugin has no ${PLUGIN_FILES[0]}.`, "Tell whoever keeps it.");
+  const { mcpServers: given } = manifest;
+  const listed = typeof given === "string" ? (readJson(files, innerPath(given), Json) ?? {}) : given;
+  const servers = parse(
+    z.record(ExtensionName, PluginServer),
+    listed.mcpServers ?? listed.mcp_servers ?? listed,
+    "Its servers",
+  );
+  const folders = [manifest.skills].flat().flatMap((path) => {
+    const top = innerPath(path);
+    return foldersWith(within(files, top), SKILL_FILE).map((folder) => [top, folder].filter(Boolean).join("/"));
+  });
+  const skills = folders.slice(0, LISTED_SKILLS).flatMap((folder) => {
+    const path = [folder, SKILL_FILE].filter(Boolean).join("/");
+    try {
+      const { name, description } = describeSkill(textIn(files, path) ?? "", path);
+      return { name, description: Text.parse(description), folder };
+    } catch {
+      // Codex passes it over too, and the list of skills shows its fault.
+      return [];
+    }
+  });
+  const contents: PluginContents = {
+    description: manifest.description ?? manifest.interface?.shortDescription ?? "",
+    release: manifest.version ?? null,
+    skills,
+    servers: Object.keys(servers),
+    apps: Object.keys(readJson(files, innerPath(manifest.apps), z.object({ apps: Json }))?.apps ?? {}).slice(
+      0,
+      LISTED_SKILLS,
+    ),
+    hasHooks: manifest.hooks !== undefined || files.has("hooks/hooks.json"),
+  };
+  const transports = Object.entries(servers).map(
+    ([name, server]) => [name, parse(Transport, transportOf(server, root), `Its server ${name}`)] as const,
+  );
+  return { contents, transports: new Map(transports) };
+}
+
+export function listPlugins(all: Files): ListedPlugin[] {
+  const { files, entries } = readMarketplace(all);
+  return entries.map(({ name, category, obstacle, folder }) => {
+    try {
+      return {
+        name,
+        category,
+        obstacle,
+        contents: folder === undefined ? null : readPlugin(within(files, folder), "/").contents,
+      };
+    } catch (error) {
+      return { name, category, obstacle: messageOf(error), contents: null };
+    }
+  });
+}
