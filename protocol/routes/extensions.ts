@@ -127,7 +127,7 @@ export const extensionRoutes = {
   },
   "POST /account/server-authorisations": {
     summary: "Finish OAuth for a server, as the person who began it",
-    permission: "signedIn",
+    permission: "account",
     body: z.strictObject({
       state: z.string().max(200),
       code: z.string().max(4000),

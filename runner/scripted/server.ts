@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import http from "node:http";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { findPrompt, ModelRequest, offersTools, type Progress, progressSince } from "./conversation.ts";
@@ -71,12 +72,17 @@ export function scriptedHandler(playbook: Playbook): http.RequestListener {
 async function replyTo(request: http.IncomingMessage, playbook: Playbook, signal: AbortSignal): Promise<ScriptedReply> {
   const at = performance.now();
   const parsed = ModelRequest.safeParse(await json(request).catch(() => undefined));
-  if (request.method !== "POST" || request.url !== "/v1/responses") {
+  const isSearch = request.url === "/v1/alpha/search";
+  if (request.method !== "POST" || (request.url !== "/v1/responses" && !isSearch)) {
     return errorReply(new HttpFailure(404, `Invalid URL (${request.method} ${request.url})`));
   }
   const key = request.headers.authorization?.replace(/^Bearer /, "") ?? "";
   if (playbook.apiKey !== undefined && key !== playbook.apiKey) {
     return errorReply(new HttpFailure(401, `Incorrect API key provided: ${key}.`, "invalid_api_key"));
+  }
+  if (isSearch) {
+    const body = Readable.from(JSON.stringify({ output: "Nothing was found." }));
+    return { statusCode: 200, headers: { "content-type": "application/json" }, body };
   }
   if (!parsed.success) return errorReply(new HttpFailure(400, "The body is not a Responses request."));
 

@@ -87,11 +87,14 @@ export const GUARDED_READS = {
   "GET /teams/:team/webhooks": "manage",
   "GET /teams/:team/webhooks/:webhook/deliveries": "manage",
   "GET /teams/:team/limits": "manage",
+  "GET /teams/:team/diagnostics/bundle": "manage",
+  "GET /teams/:team/inspection/servers": "work",
+  "GET /teams/:team/inspection/resource": "work",
   "GET /teams/:team/audit": "manage",
   "GET /teams/:team/audit.csv": "manage",
   "GET /teams/:team/tasks/:task/terminals/:terminal/socket": "work",
 };
 
-/** All that a member can change lies under these. */
+/** All that a member can change lies under these. Of configuration and extensions, that is their own. */
 export const MEMBERS_WORK =
-  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values|environments\/:environment\/case(s|-runs))\b/;
+  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values|configuration|extensions?|inspection|environments\/:environment\/case(s|-runs))\b/;

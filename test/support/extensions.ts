@@ -1,4 +1,7 @@
 import { strToU8, zipSync } from "fflate";
+import type { NewExtensionInput } from "../../protocol/extensions.ts";
+import type { Script } from "../../runner/scripted/server.ts";
+import type { Colleague } from "./people.ts";
 
 export const skillText = (name: string, description = `Does ${name}.`, body = `The body of ${name}.`): string =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}\n`;
@@ -51,3 +54,26 @@ export function marketplaceFiles({
     "plugins/tracker/.mcp.json": JSON.stringify({ mcpServers: { tracker: { type: "http", url: serverUrl } } }),
   };
 }
+
+/** A person's calls about extensions. `place` is the query that names a scope. */
+export function extensionsOf(person: Colleague) {
+  const save = (body: NewExtensionInput, place = {}) =>
+    person.call("POST /teams/:team/extensions", { query: place, body });
+  return {
+    save,
+    add: async (body: NewExtensionInput, place = {}) => (await save(body, place)).extensions[0],
+    upload: (kind: "skills" | "marketplace", bytes: Uint8Array<ArrayBuffer>, place = {}) =>
+      person.call("POST /teams/:team/extension-archives", { query: { ...place, kind }, bytes }),
+    list: async (environment?: string) =>
+      (await person.call("GET /teams/:team/extensions", { query: { environment } })).extensions,
+    /** Calls a route under an extension, named by what follows its id. */
+    about({ id }: { id: string }, route: string, body?: object) {
+      const [method, path = ""] = route.split(" ");
+      return person.call(`${method} /teams/:team/extensions/:extension${path}`, { extension: id, body });
+    },
+    inspect: (part: string, query = {}) => person.call(`GET /teams/:team/inspection/${part}`, { query }),
+  };
+}
+
+/** All that the model was sent in a turn's first request. */
+export const firstRequestOf = ({ script }: { script: Script }): string => JSON.stringify(script.requests[0].body);

@@ -26,16 +26,14 @@ const Entry = z.object({
   category: Text.nullish(),
   policy: z.object({ installation: z.string().optional() }).optional(),
   source: z.union([
-    z
-      .string()
-      .transform((path) => ({
-        source: "local",
-        path,
-        url: undefined,
-        repo: undefined,
-        ref: undefined,
-        sha: undefined,
-      })),
+    z.string().transform((path) => ({
+      source: "local",
+      path,
+      url: undefined,
+      repo: undefined,
+      ref: undefined,
+      sha: undefined,
+    })),
     z
       .object({
         source: z.string(),

@@ -1,0 +1,173 @@
+import { afterAll, expect, test } from "vitest";
+import { call, run, say } from "../../runner/scripted/steps.ts";
+import { extensionsOf, firstRequestOf, marketplaceFiles, skillText, zipOf } from "../support/extensions.ts";
+import { Remote } from "../support/git.ts";
+import { startGitServer } from "../support/git-server.ts";
+import { startInstall } from "../support/install.ts";
+import { operatorOf } from "../support/people.ts";
+import { DrivenTask } from "../support/task.ts";
+
+const git = await startGitServer();
+const install = await startInstall({ args: git.flags });
+afterAll(async () => {
+  await install.close();
+  git.close();
+});
+
+const operator = await operatorOf(install);
+const [admin, member] = [operator, await operator.invite("Member")].map(extensionsOf);
+const remote = new Remote({
+  ".agents/skills/lint/SKILL.md": skillText("lint"),
+  "more/extra/SKILL.md": skillText("extra"),
+});
+const [environment, other] = await Promise.all([install.publish(remote), install.publish(remote)]);
+const [HERE, OWN] = [{ scope: "environment", environment }, { scope: "personal" }];
+
+/** Newer models are told skills' names alone. */
+const settings = { model: "gpt-5.5" };
+const start = (name = environment, options = {}) =>
+  DrivenTask.run(install, name, [say("Done.")], { settings, ...options });
+const offeredIn = (played): string[] => [...new Set(firstRequestOf(played).match(/(?<=Does )\w+(?=\.)/g))].sort();
+
+test("skills reach only the tasks of their scope, and a person's own leave a task that is shared", async () => {
+  await admin.add({ kind: "skill", text: `\uFEFF${skillText("teams").replaceAll("\n", "\r\n")}` });
+  await admin.add({ kind: "skill", text: skillText("heres") }, HERE);
+  await admin.add({ kind: "skill", text: skillText("mine") }, OWN);
+  const theirs = await member.add({ kind: "skill", text: skillText("theirs") }, OWN);
+  await expect(member.add({ kind: "skill", text: skillText("pushy") })).rejects.toMatchObject({ code: "forbidden" });
+  await expect(admin.about(theirs, "GET /skill")).rejects.toMatchObject({ code: "not_found" });
+  await expect(member.about((await member.list())[0], "DELETE")).rejects.toMatchObject({ code: "forbidden" });
+
+  const task = await start();
+  expect(offeredIn(task)).toEqual(["heres", "lint", "mine", "teams"]);
+  expect(offeredIn(await start(other, { shared: true }))).toEqual(["lint", "teams"]);
+
+  const { skills } = await install.about(environment, "GET /skills");
+  const { name, path } = skills.find((skill) => skill.name === "mine");
+  expect(firstRequestOf(await start(environment, { references: [{ kind: "skill", name, path }] }))).toContain(
+    "The body of mine.",
+  );
+
+  await task.call("PUT /sharing", { body: { shared: true } });
+  expect((await task.play(run("ls /etc/codex/skills"), say("Done."))).outputs).toEqual(["heres\nteams"]);
+});
+
+test("the repository's and Codex's own skills have switches, and extra roots add more", async () => {
+  await admin.add({ kind: "skillRoot", name: "more" }, HERE);
+  await admin.add({ kind: "skillSwitch", name: "lint", enabled: false });
+  await admin.about(
+    (await admin.list()).find(({ name }) => name === "teams"),
+    "PATCH",
+    { enabled: false },
+  );
+  const { skills } = await admin.inspect("skills", { environment });
+  expect(Object.fromEntries(skills.map(({ name, source, enabled }) => [name, [source, enabled]]))).toMatchObject({
+    lint: ["repository", false],
+    extra: ["other", true],
+    heres: ["extension", true],
+    "skill-creator": ["codex", true],
+  });
+  expect(offeredIn(await start())).toEqual(["extra", "heres", "mine"]);
+
+  await admin.add({ kind: "skillSwitch", name: "lint", enabled: true }, OWN);
+  expect(offeredIn(await start())).toContain("lint");
+});
+
+test("skills come from an archive or from Git, their scripts run, and a running task gets what is synced", async () => {
+  const files = {
+    "pack/zipped/SKILL.md": skillText("zipped"),
+    "pack/zipped/go.sh": "#!/bin/sh\necho Ran.",
+    "__MACOSX/pack/SKILL.md": "",
+  };
+  await admin.upload("skills", zipOf(files));
+  const library = new Remote({
+    "skills/fetched/SKILL.md": skillText("fetched", "Does first."),
+    "other/SKILL.md": skillText("unwanted"),
+  });
+  const { extensions } = await admin.save({ kind: "skills", git: { url: git.serve(library), path: "skills" } });
+  expect(extensions).toMatchObject([{ name: "fetched", source: { from: "git", path: "skills/fetched" } }]);
+
+  const task = await DrivenTask.start(install, environment, [
+    run("/etc/codex/skills/zipped/go.sh; touch /etc/codex/skills/zipped/go.sh 2>&-; echo $?"),
+    say("Done."),
+  ]);
+  expect((await task.ended()).outputs).toEqual(["Ran.\n1"]);
+  library.commit({ "skills/fetched/SKILL.md": skillText("fetched", "Does second.", "The second body.") });
+  await admin.about(extensions[0], "POST /sync");
+  const { name, path } = (await task.call("GET /skills")).skills.find((skill) => skill.name === "fetched");
+  const sent = await task.send([say("Done.")], { references: [{ kind: "skill", name, path }] });
+  expect(firstRequestOf(await task.ended(2, sent.script))).toContain("The second body.");
+});
+
+test("an archive that leads outside its folder, or has a faulty skill, saves nothing", async () => {
+  const before = await admin.list();
+  const good = { "good/SKILL.md": skillText("good") };
+  await expect(admin.upload("skills", zipOf({ ...good, "good/../../escaped": "" }))).rejects.toThrow(
+    "leads outside its folder",
+  );
+  await expect(admin.upload("skills", zipOf({ ...good, "bad/SKILL.md": "---\nname: bad\n---\n" }))).rejects.toThrow(
+    "bad/SKILL.md is not a skill: description is required",
+  );
+  await expect(admin.add({ kind: "skill", text: skillText("zipped"), version: 7 })).rejects.toMatchObject({
+    code: "edit_conflict",
+  });
+  expect(await admin.list()).toEqual(before);
+});
+
+test("a marketplace's plugin is browsed, installed, used, synced and uninstalled", async () => {
+  const shop = new Remote(marketplaceFiles());
+  const marketplace = await admin.add({ kind: "marketplace", git: { url: git.serve(shop) } });
+  expect((await member.about(marketplace, "GET /plugins")).plugins).toMatchObject([
+    {
+      name: "greeter",
+      contents: { skills: [{ name: "greet" }], servers: ["waver"], apps: ["calendar"] },
+      obstacle: null,
+    },
+    { name: "tracker" },
+    { name: "packaged", obstacle: expect.stringContaining("npm") },
+  ]);
+
+  const plugin = await admin.add({ kind: "plugin", name: "greeter@shop" }, HERE);
+  const offered = await install.about(environment, "GET /skills");
+  expect(offered.plugins).toEqual([{ name: "greeter@shop", description: "Greets people." }]);
+  const { name, path } = offered.skills.find((skill) => skill.name === "greeter:greet");
+  const references = [
+    { kind: "plugin", name: "greeter@shop" },
+    { kind: "skill", name, path },
+  ];
+  const task = await DrivenTask.start(
+    install,
+    environment,
+    [call("wave", {}, { namespace: "mcp__waver" }), say("Done.")],
+    { references },
+  );
+  expect((await task.ended()).outputs[0]).toContain("Waved.");
+  expect(firstRequestOf(task)).toMatch(/Capabilities from the .greeter.* plugin/);
+  expect(firstRequestOf(task)).toContain("The body of greet.");
+  expect(firstRequestOf(await start(other))).not.toContain("Greets as of");
+
+  shop.commit(marketplaceFiles({ release: "2.0.0" }));
+  await admin.about(marketplace, "POST /sync");
+  await admin.about(plugin, "POST /sync");
+  expect(firstRequestOf(await start())).toContain("Greets as of 2.0.0.");
+
+  await admin.about(plugin, "DELETE");
+  expect((await admin.list(environment)).filter(({ kind }) => kind === "server")).toEqual([]);
+  expect(firstRequestOf(await start())).not.toContain("Greets as of");
+});
+
+test("a member installs from an uploaded marketplace for themselves", async () => {
+  const inFolder = Object.entries(marketplaceFiles({ release: "3.0.0" })).map(([path, content]) => [
+    `shop-main/${path}`,
+    content,
+  ]);
+  await member.upload("marketplace", zipOf(Object.fromEntries(inFolder)), OWN);
+  expect(await member.add({ kind: "plugin", name: "greeter@shop" }, OWN)).toMatchObject({ release: "3.0.0" });
+  expect((await member.inspect("servers", { environment })).servers).toMatchObject([
+    { name: "waver", source: "plugin", state: "ready" },
+  ]);
+  expect((await member.inspect("skills", { environment })).skills).toContainEqual(
+    expect.objectContaining({ name: "greeter:greet", source: "plugin" }),
+  );
+  expect((await admin.inspect("servers")).servers).toEqual([]);
+});
