@@ -1,6 +1,17 @@
 import { isChatId } from "./ids.ts";
 
-export const PANELS = ["summary", "changes", "files", "approvals", "agents", "background", "network"] as const;
+export const PANELS = [
+  "summary",
+  "changes",
+  "files",
+  "approvals",
+  "agents",
+  "background",
+  "network",
+  "servers",
+  "hooks",
+  "calls",
+] as const;
 export type PanelName = (typeof PANELS)[number];
 
 /** What a task's page shows. It is in the address, so it can be linked to and Back undoes it. */

@@ -60,8 +60,9 @@ export const extensionRoutes = {
     response: Import,
   },
   "GET /teams/:team/environments/:environment/defaults": {
-    summary: "The settings that your new private task gets unless it names others",
+    summary: "The settings that your new task gets unless it names others",
     permission: "read",
+    query: z.object({ shared: Flag.describe("A shared task gets nothing of your own.") }),
     response: TaskSettings,
   },
 

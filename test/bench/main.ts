@@ -6,6 +6,7 @@ import { catchUp } from "./benchmarks/catch-up.ts";
 import { checkpoint, diffScreen } from "./benchmarks/changes.ts";
 import { chat } from "./benchmarks/chat.ts";
 import { delivery } from "./benchmarks/delivery.ts";
+import { extensions } from "./benchmarks/extensions.ts";
 import { fanout } from "./benchmarks/fanout.ts";
 import { followUp } from "./benchmarks/follow-up.ts";
 import { installed, proxy } from "./benchmarks/installed.ts";
@@ -30,6 +31,7 @@ type Benchmark = (install: Install) => AsyncIterable<Figure>;
 const benchmarks: Record<string, Benchmark> = {
   start,
   "follow-up": followUp,
+  extensions,
   chat,
   scripts,
   mentions,

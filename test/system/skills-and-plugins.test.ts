@@ -23,11 +23,13 @@ const remote = new Remote({
 const [environment, other] = await Promise.all([install.publish(remote), install.publish(remote)]);
 const [HERE, OWN] = [{ scope: "environment", environment }, { scope: "personal" }];
 
-/** Newer models are told skills' names alone. */
-const settings = { model: "gpt-5.5" };
-const start = (name = environment, options = {}) =>
-  DrivenTask.run(install, name, [say("Done.")], { settings, ...options });
-const offeredIn = (played): string[] => [...new Set(firstRequestOf(played).match(/(?<=Does )\w+(?=\.)/g))].sort();
+const start = (name = environment, options = {}) => DrivenTask.run(install, name, [say("Done.")], options);
+const CODEXS_OWN = ["imagegen", "openai-docs", "skill-creator", "skill-installer"];
+const offeredIn = (played): string[] =>
+  firstRequestOf(played)
+    .match(/(?<=\\n- )[\w:-]+(?=: \(file: )/g)
+    .filter((name) => !CODEXS_OWN.includes(name))
+    .sort();
 
 test("skills reach only the tasks of their scope, and a person's own leave a task that is shared", async () => {
   await admin.add({ kind: "skill", text: `\uFEFF${skillText("teams").replaceAll("\n", "\r\n")}` });
@@ -144,16 +146,17 @@ test("a marketplace's plugin is browsed, installed, used, synced and uninstalled
   expect((await task.ended()).outputs[0]).toContain("Waved.");
   expect(firstRequestOf(task)).toMatch(/Capabilities from the .greeter.* plugin/);
   expect(firstRequestOf(task)).toContain("The body of greet.");
-  expect(firstRequestOf(await start(other))).not.toContain("Greets as of");
+  expect(offeredIn(task)).toContain("greeter:greet");
+  expect(offeredIn(await start(other))).not.toContain("greeter:greet");
 
   shop.commit(marketplaceFiles({ release: "2.0.0" }));
   await admin.about(marketplace, "POST /sync");
   await admin.about(plugin, "POST /sync");
-  expect(firstRequestOf(await start())).toContain("Greets as of 2.0.0.");
+  expect(firstRequestOf(await start(environment, { references }))).toContain("Greets as of 2.0.0.");
 
   await admin.about(plugin, "DELETE");
   expect((await admin.list(environment)).filter(({ kind }) => kind === "server")).toEqual([]);
-  expect(firstRequestOf(await start())).not.toContain("Greets as of");
+  expect(offeredIn(await start())).not.toContain("greeter:greet");
 });
 
 test("a member installs from an uploaded marketplace for themselves", async () => {

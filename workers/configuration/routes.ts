@@ -37,8 +37,9 @@ export const configurationHandlers = {
     return importLaptop(request, shelf, await readArchive(request), request.query);
   },
 
-  async "GET /teams/:team/environments/:environment/defaults"({ env, params, caller }) {
+  async "GET /teams/:team/environments/:environment/defaults"({ env, params, caller, query }) {
     const build = await publishedBuild(env, params.team, params.environment);
-    return (await readDefaults(env, build, caller.isService ? null : caller.person.id, build.models)).settings;
+    return (await readDefaults(env, build, query.shared || caller.isService ? null : caller.person.id, build.models))
+      .settings;
   },
 } satisfies Partial<Handlers>;

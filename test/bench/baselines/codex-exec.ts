@@ -3,7 +3,7 @@ import path from "node:path";
 import { codexDirectory } from "../../../runner/paths.ts";
 import type { ScriptedModel } from "../../../runner/scripted/server.ts";
 import { git, type Remote } from "../../support/git.ts";
-import { CODEX_BIN, plainCodexEnvironment } from "../../support/plain-codex.ts";
+import { CODEX_BIN, type Home, plainCodexEnvironment } from "../../support/plain-codex.ts";
 import { type Outcome, Program } from "../../support/processes.ts";
 
 export type Launcher = "npm" | "binary";
@@ -18,12 +18,12 @@ export class CodexExec {
   readonly checkout: string;
   readonly #environment: NodeJS.ProcessEnv;
 
-  constructor(remote: Remote, model: ScriptedModel) {
+  constructor(remote: Remote, model: ScriptedModel, home?: Home) {
     this.checkout = remote.clone();
     // Refreshes the index in a later second, as a build does, so that Git does not reread the files on every run.
     execFileSync("sleep", ["1.1"]);
     git(this.checkout, "status");
-    this.#environment = plainCodexEnvironment(model);
+    this.#environment = plainCodexEnvironment(model, home);
   }
 
   run(prompt: string, launcher: Launcher = "npm"): Promise<Outcome> {
