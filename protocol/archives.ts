@@ -44,7 +44,7 @@ export function unpackZip(archive: Uint8Array): Files {
   } catch (error) {
     throw error instanceof SlipwayError ? error : refusal(`The file is not a ZIP archive: ${messageOf(error)}.`);
   }
-  const clash = files.keys().find((path) => path === "" || foldersAbove(path).some((folder) => files.has(folder)));
+  const clash = [...files.keys()].find((path) => path === "" || foldersAbove(path).some((folder) => files.has(folder)));
   if (clash !== undefined) throw refusal(`The archive has both a file and a folder on the way to "${clash}".`);
   return files;
 }
@@ -61,15 +61,14 @@ export function packZip(files: Files): Uint8Array<ArrayBuffer> {
 export function within(files: Files, folder: string): Files {
   const prefix = folder ? `${folder}/` : "";
   return new Map(
-    files.entries().flatMap(([path, bytes]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), bytes]] : [])),
+    [...files].flatMap(([path, bytes]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), bytes]] : [])),
   );
 }
 
 /** The folders that have a file at `path`, less those that are inside another such. */
 export function foldersWith(files: Files, path: string): string[] {
   const all = new Set(
-    files
-      .keys()
+    [...files.keys()]
       .filter((each) => `/${each}`.endsWith(`/${path}`))
       .map((each) => each.slice(0, Math.max(0, each.length - path.length - 1))),
   );

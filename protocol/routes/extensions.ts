@@ -184,6 +184,7 @@ export const extensionRoutes = {
     permission: "read",
     query: z.object({
       task: z.string().max(40).optional(),
+      item: z.string().max(200).optional(),
       unknown: Flag.describe("Only those with an unknown outcome."),
     }),
     response: ToolCalls,

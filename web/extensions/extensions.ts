@@ -3,6 +3,7 @@ import type { ResponseOf } from "../../protocol/api.ts";
 import type { Extension, ExtensionKind, ExtensionOf } from "../../protocol/extensions.ts";
 import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
+import { SLOW_ANSWER_MS } from "../sync/commands.ts";
 import { refresh, useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useViewpoint } from "./place.tsx";
@@ -23,15 +24,20 @@ export function useExtensionChange<Result>(
   send: (signal: AbortSignal) => Promise<Result>,
   onDone?: (result: Result) => void,
 ): UseMutationResult<Result, Error, void> {
-  return useChange(send, [EXTENSIONS], (result) => {
-    void refresh(
-      "GET /teams/:team/inspection/skills",
-      "GET /teams/:team/inspection/servers",
-      "GET /teams/:team/inspection/hooks",
-      "GET /teams/:team/environments/:environment/skills",
-    );
-    onDone?.(result);
-  });
+  return useChange(
+    send,
+    [EXTENSIONS],
+    (result) => {
+      void refresh(
+        "GET /teams/:team/inspection/skills",
+        "GET /teams/:team/inspection/servers",
+        "GET /teams/:team/inspection/hooks",
+        "GET /teams/:team/environments/:environment/skills",
+      );
+      onDone?.(result);
+    },
+    SLOW_ANSWER_MS,
+  );
 }
 
 export function useSwitch({ id, enabled }: Extension): UseMutationResult<Extension, Error, void> {

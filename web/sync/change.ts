@@ -8,10 +8,11 @@ export function useChange<Result>(
   send: (signal: AbortSignal) => Promise<Result>,
   stale: RouteName[],
   onDone?: (result: Result) => void,
+  deadlineMs?: number,
 ): UseMutationResult<Result, Error, void> {
   return useMutation({
     async mutationFn() {
-      const result = await withDeadline(send);
+      const result = await withDeadline(send, deadlineMs);
       await refresh(...stale);
       return result;
     },

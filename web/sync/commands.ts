@@ -5,13 +5,15 @@ import { randomKey } from "./client.ts";
 import { useTeam } from "./session.ts";
 
 const ANSWER_MS = 20_000;
+/** For a request that waits on a runner, Git or somebody's server. */
+export const SLOW_ANSWER_MS = 120_000;
 
 /** Gives up on a request that a dead connection would leave hanging. */
-export function withDeadline<Result>(send: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-  const signal = AbortSignal.timeout(ANSWER_MS);
+export function withDeadline<Result>(send: (signal: AbortSignal) => Promise<Result>, ms = ANSWER_MS): Promise<Result> {
+  const signal = AbortSignal.timeout(ms);
   return send(signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
-    const message = t("Slipway did not answer within {seconds} seconds.", { seconds: ANSWER_MS / 1000 });
+    const message = t("Slipway did not answer within {seconds} seconds.", { seconds: ms / 1000 });
     throw new SlipwayError("timed_out", message, t("Check that you are online, and try again."));
   });
 }

@@ -38,6 +38,12 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ["plan", () => "The plan"],
   ["planner\\.(steps|seconds|tokens)", (what) => `The limit on ${what}`],
   ["tokenBudget", () => "The token budget"],
+  ["(?:backend|transport|git)\\.url", () => "The URL"],
+  ["(?:backend\\.|transport\\.)?command", () => "The command"],
+  ["description", () => "The description"],
+  ["matcher", () => "The matcher"],
+  ["timeoutSeconds", () => "The timeout"],
+  ["git\\.ref", () => "The branch"],
   ["apiKey", () => "The API key"],
   ["baseUrl", () => "The base URL"],
 ];

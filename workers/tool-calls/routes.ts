@@ -51,6 +51,7 @@ export const toolCallHandlers = {
           eq(toolCalls.team, team),
           isSeen(team, caller.sight),
           query.task ? eq(toolCalls.task, query.task) : undefined,
+          query.item ? eq(toolCalls.item, query.item) : undefined,
           query.unknown ? inArray(toolCalls.status, UNSETTLED) : undefined,
         ),
       )
