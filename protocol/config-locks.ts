@@ -33,7 +33,7 @@ const LOCKS = {
   servers: ["mcp_servers", "mcp_oauth_callback_port", "mcp_oauth_callback_url", "mcp_oauth_credentials_store"],
   plugins: ["plugins", "marketplaces", "features.plugins"],
   skills: ["skills.config"],
-  hooks: ["hooks"],
+  hooks: ["hooks", "features.hooks", "features.codex_hooks"],
 };
 
 export type Lock = keyof typeof LOCKS;

@@ -49,7 +49,7 @@ function faultsOf(schema: unknown, path: PropertyKey[], whole: unknown): Fault[]
     .reduce((outer, name) => Object(outer)[name.replaceAll("~1", "/").replaceAll("~0", "~")], whole);
   if (data.$ref && target === undefined) return [{ path: [...path, "$ref"], message: "points to nothing" }];
   const single = ["items", "additionalProperties", "not"].flatMap((name) =>
-    faultsOf(data[name], [...path, name], whole),
+    (name === "items" ? [data.items].flat() : [data[name]]).flatMap((inner) => faultsOf(inner, [...path, name], whole)),
   );
   const several = (["properties", "$defs", "definitions", "allOf", "anyOf", "oneOf"] as const).flatMap((name) =>
     Object.entries(data[name] ?? {}).flatMap(([key, inner]) => faultsOf(inner, [...path, name, key], whole)),

@@ -48,7 +48,7 @@ export const limits = {
   toolSeconds: 300,
   toolCharacters: 64_000,
   toolCalls: 5000,
-  inspections: 4,
+  inspections: { kept: 4, busy: 10 },
 
   setupCharacters: 100_000,
   environmentBytes: 1_000_000,

@@ -39,6 +39,9 @@ export const NewToolCall = ToolCall.pick({ key: true, turn: true }).extend({
 });
 export type NewToolCall = z.infer<typeof NewToolCall>;
 
+export const REPEAT_REFUSED =
+  "Not made: the same call was made before, and its outcome is unknown until a person settles it.";
+
 /** Labels a cut. */
 export const toolOutput = (text: string): string =>
   text.length > limits.toolCharacters

@@ -28,6 +28,7 @@ const FIXED_KEYS = new Map([
   ["approvals_reviewer", BY_SETTINGS],
   ["profile", "names a file that a task does not have"],
   ["otel", "is switched off in every task"],
+  ["bypass_hook_trust", "is for an admin to decide, by trusting a hook"],
 ]);
 
 const off = (reason: string): z.ZodOptional<z.ZodLiteral<false>> => z.literal(false, reason).optional();
@@ -42,7 +43,11 @@ const CodexConfig = z
       .catchall(Value.optional())
       .optional(),
     features: z
-      .object({ plugins: off("is set by the installed plugins"), apps: off("is switched off in every task") })
+      .object({
+        hooks: z.literal(true, "is on in every task, for the team's hooks").optional(),
+        plugins: off("is set by the installed plugins"),
+        apps: off("is switched off in every task"),
+      })
       .catchall(Value.optional())
       .optional(),
     sandbox_workspace_write: z

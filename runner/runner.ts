@@ -9,7 +9,6 @@ import type { Socket } from "../protocol/socket.ts";
 import { HeldBuild } from "./builds/held-build.ts";
 import { fetchArchive } from "./extensions/git-archive.ts";
 import { Inspectors } from "./extensions/inspectors.ts";
-import { tryOut } from "./extensions/trial.ts";
 import { explain } from "./failures.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
@@ -255,7 +254,7 @@ export class Runner {
       case "inspect":
         return this.#inspectors.answer(question, question.inspection);
       case "try":
-        return tryOut(this.#site, question.team, question.trial);
+        return this.#inspectors.try(question.team, question.trial);
       case "fetchArchive":
         return fetchArchive(this.#site, question);
       case "describeLocalCodex":

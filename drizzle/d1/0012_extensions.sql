@@ -39,6 +39,7 @@ CREATE TABLE `tool_calls` (
 	`extension` text NOT NULL,
 	`tool` text NOT NULL,
 	`backend` text NOT NULL,
+	`endpoint` text,
 	`arguments` text NOT NULL,
 	`status` text NOT NULL,
 	`output` text NOT NULL,

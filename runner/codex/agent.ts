@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { ThreadStartParams } from "../../protocol/codex/v2/ThreadStartParams.ts";
 import { merged } from "../../protocol/config-values.ts";
+import { messageOf } from "../../protocol/errors.ts";
 import { resolvePath } from "../../protocol/paths.ts";
 import type { CodexConfig } from "../../protocol/turn-options.ts";
 import { readSkills } from "../extensions/findings.ts";
@@ -165,8 +166,13 @@ export class Agent {
   async #load(model: string | undefined, load: (settings: ThreadSettings) => Promise<unknown>): Promise<Thread> {
     const terms = this.#terms;
     await this.equip();
-    this.#thread = { id: ThreadAnswer.parse(await load(await this.#settings(model))).thread.id, model, terms };
-    return this.#thread;
+    try {
+      this.#thread = { id: ThreadAnswer.parse(await load(await this.#settings(model))).thread.id, model, terms };
+      return this.#thread;
+    } catch (error) {
+      if (this.servers.noteClash(messageOf(error))) return this.#load(model, load);
+      throw error;
+    }
   }
 
   /** A thread starts with the default permissions; each turn then states its own. */
@@ -189,7 +195,7 @@ export class Agent {
       developerInstructions: instructions.filter(Boolean).join("\n\n") || undefined,
       config: merged(
         { shell_environment_policy: { set } },
-        threadConfig(outfit, own),
+        threadConfig({ ...outfit, servers: this.servers.orders }, own),
         distrust?.config ?? {},
       ) as ThreadSettings["config"],
     };

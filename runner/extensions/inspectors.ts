@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Inspected } from "../../protocol/fleet.ts";
-import type { Inspection } from "../../protocol/inspection.ts";
+import type { Inspection, Trial, TrialResult } from "../../protocol/inspection.ts";
 import { limits } from "../../protocol/limits.ts";
 import { Agent } from "../codex/agent.ts";
 import { askTips } from "../git/checkout.ts";
@@ -13,6 +13,7 @@ import { Supply } from "../values/supply.ts";
 import { emptyWorkspace } from "./empty-workspace.ts";
 import { findHooks, findSkills, readConfiguration } from "./findings.ts";
 import { threadSignature } from "./thread.ts";
+import { tryOut } from "./trial.ts";
 
 const UNUSED_MS = 60_000;
 const STARTS_MS = 5 * 60_000;
@@ -26,6 +27,8 @@ export class Inspectors {
   readonly #standbys: Standbys;
   /** By person and build. The one that was used last comes last. */
   readonly #open = new Map<string, Inspector>();
+  /** With trials, and those that have been retired and are still answering or ending. */
+  #sandboxes = 0;
 
   constructor(site: Site, standbys: Standbys) {
     this.#site = site;
@@ -52,6 +55,21 @@ export class Inspectors {
     }
   }
 
+  async try(team: string, trial: Trial): Promise<TrialResult> {
+    this.#admit();
+    return tryOut(this.#site, team, trial).finally(() => this.#sandboxes--);
+  }
+
+  #admit(): void {
+    if (this.#sandboxes >= limits.inspections.busy)
+      throw new SlipwayError(
+        "line_full",
+        `The runner has ${limits.inspections.busy} sandboxes for settings at work.`,
+        "Try again in a moment.",
+      );
+    this.#sandboxes += 1;
+  }
+
   #obtain(key: string, inspected: Inspected): Inspector {
     const { provisions, isFresh } = inspected;
     const terms = [
@@ -70,16 +88,11 @@ export class Inspectors {
   }
 
   #begin(inspected: Inspected, terms: unknown): Inspector {
-    if (this.#open.size >= limits.inspections) {
+    if (this.#open.size >= limits.inspections.kept) {
       const idle = this.#open.entries().find(([, { users }]) => users === 0);
-      if (!idle)
-        throw new SlipwayError(
-          "line_full",
-          `The runner is inspecting for ${limits.inspections} others.`,
-          "Try again in a moment.",
-        );
-      this.#retire(...idle);
+      if (idle) this.#retire(...idle);
     }
+    this.#admit();
     const supply = new Supply();
     supply.update(inspected.provisions);
     return { terms, supply, started: this.#start(inspected, supply), users: 0 };
@@ -92,7 +105,8 @@ export class Inspectors {
     if (inspector.users > 0) return;
     inspector.started
       .then(discard, () => {})
-      .catch((error) => log("error", "An inspection's sandbox was left behind.", { error }));
+      .catch((error) => log("error", "An inspection's sandbox was left behind.", { error }))
+      .finally(() => this.#sandboxes--);
   }
 
   async #start({ team, served }: Inspected, supply: Supply): Promise<Started> {

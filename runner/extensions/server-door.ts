@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import http from "node:http";
 import { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { z } from "zod";
 import { ruleFor } from "../../protocol/hosts.ts";
 import type { FoundServer } from "../../protocol/inspection.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -15,6 +16,7 @@ import type { Network } from "../egress/network.ts";
 import { Blocked, type Policy } from "../egress/policy.ts";
 import { replyTo } from "../egress/reply.ts";
 import { Swap } from "../egress/swap.ts";
+import { parseJson } from "../gateway/bounded-json.ts";
 import { readBounded } from "../streams.ts";
 import type { Supply } from "../values/supply.ts";
 
@@ -23,8 +25,14 @@ import type { Supply } from "../values/supply.ts";
 
 const TOKEN_PLACEHOLDER = "slipway_placeholder_token";
 const METHODS = ["GET", "POST", "DELETE"];
+const REQUESTS_AT_ONCE = 100;
 const OWN_HEADERS = /^(accept|content-type|last-event-id|user-agent|mcp-.+)$/;
 const RETURNED_HEADERS = /^(content-type|content-encoding|mcp-.+)$/;
+
+const Message = z.object({
+  method: z.string().optional(),
+  params: z.object({ name: z.unknown() }).partial().optional(),
+});
 
 export type ServerFault = Pick<FoundServer, "state"> & { reason: string };
 
@@ -54,6 +62,15 @@ function bounded(onBytes: (count: number) => void): Transform {
   });
 }
 
+/** Codex keeps to a server's lists of tools, but any command can reach the door. What cannot be read counts too. */
+function callsWithheldTool(body: Buffer, { enabledTools, disabledTools }: Remote): boolean {
+  if (body.length === 0 || (!enabledTools && !disabledTools)) return false;
+  const message = Message.safeParse(parseJson(String(body))).data;
+  if (message?.method !== "tools/call") return message === undefined;
+  const name = String(message.params?.name);
+  return Boolean(disabledTools?.includes(name)) || enabledTools?.includes(name) === false;
+}
+
 function faultOf(status: number, { authorisation }: Remote): ServerFault | undefined {
   if (status === 401 || status === 403) {
     const cause = authorisation ? "no longer accepts its authorisation" : "asks for a key or an authorisation";
@@ -65,6 +82,7 @@ function faultOf(status: number, { authorisation }: Remote): ServerFault | undef
 export function serverDoor(site: ServerSite): Door {
   /** By grant: a token that is newer than the one which the orders brought. */
   const renewed = new Map<string, { replaces: string; token: string }>();
+  let inFlight = 0;
 
   async function relay(name: string, server: Remote, gate: Gate, { request, response, signal }: Visit): Promise<void> {
     const { transport, authorisation } = server;
@@ -75,7 +93,8 @@ export function serverDoor(site: ServerSite): Door {
       url.replaceAll(placeholder, encodeURIComponent(value));
     const url = new URL(isSecure ? access.secrets.reduce(fill, transport.url) : transport.url);
     if (access.isDownloadOnly) throw new Blocked(destination, "method");
-    const body = await readBounded(request, limits.serverMessageBytes);
+    const body = await readBounded(request, limits.requestBytes);
+    if (callsWithheldTool(body, server)) return refuse(response, [403, "That tool is switched off."]);
 
     const send = async (token: string | undefined): Promise<[http.IncomingMessage, Swap]> => {
       const secret = token === undefined ? [] : [{ name, placeholder: TOKEN_PLACEHOLDER, value: token, hosts: [] }];
@@ -117,6 +136,9 @@ export function serverDoor(site: ServerSite): Door {
       const server = find();
       if (server?.transport.type !== "http" || server.withheld || !METHODS.includes(request.method ?? ""))
         return refuse(response, [404, "The task has no such MCP server."]);
+      if (inFlight >= REQUESTS_AT_ONCE)
+        return refuse(response, [503, `A task may have ${REQUESTS_AT_ONCE} requests to its MCP servers at once.`]);
+      inFlight += 1;
       const { transport } = server;
       const destination = destinationOf(new URL(transport.url));
       const hosts = [...site.policy.hosts, ...(server.isOpened ? [ruleFor(destination)] : [])];
@@ -127,6 +149,7 @@ export function serverDoor(site: ServerSite): Door {
         JSON.stringify([order?.transport, order?.withheld, order?.authorisation?.grant]);
       const stopWatching = site.supply().watch(() => terms(find()) === terms(server) || response.destroy());
       response.once("close", () => {
+        inFlight -= 1;
         stopWatching();
         if (!response.writableFinished) left.abort();
       });

@@ -9,6 +9,7 @@ import {
   ServerResult,
 } from "../../protocol/inspection.ts";
 import { jsonBytes, limits } from "../../protocol/limits.ts";
+import type { ServerOrder } from "../../protocol/outfit.ts";
 import type { AppServer } from "../codex/app-server.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import type { ServerFault } from "./server-door.ts";
@@ -50,6 +51,7 @@ export class Servers {
   readonly #threadId: () => string | undefined;
   /** By thread and server. */
   readonly #startups = new Map<string, z.infer<typeof Startup>>();
+  readonly #clashing = new Set<string>();
 
   constructor(appServer: AppServer, workspace: Workspace, threadId: () => string | undefined) {
     this.#appServer = appServer;
@@ -59,6 +61,24 @@ export class Servers {
       const startup = method === "mcpServer/startupStatus/updated" && Startup.safeParse(params).data;
       if (startup && this.#startups.size < LISTED) this.#startups.set(`${startup.threadId} ${startup.name}`, startup);
     });
+  }
+
+  /** The extensions that a thread is given. */
+  get orders(): Record<string, ServerOrder> {
+    return Object.fromEntries(
+      Object.entries(this.#workspace.outfit.servers).filter(([name]) => !this.#clashing.has(name)),
+    );
+  }
+
+  /**
+   * Codex joins a repository's server with an extension of its name, and starts no thread if the two do not fit. Says
+   * whether `refusal` is that, in which case the extension gives way.
+   */
+  noteClash(refusal: string): boolean {
+    const [, name = ""] = /mcp_servers\.([\w-]+)/.exec(refusal) ?? [];
+    if (!Object.hasOwn(this.orders, name)) return false;
+    this.#clashing.add(name);
+    return true;
   }
 
   /** Resolves when the extensions' have started or failed, or soon. Later threads then start from Codex's list of their tools. */
@@ -134,11 +154,13 @@ export class Servers {
     const reason = withoutPreamble(error);
     if (/timed out/.test(reason)) return { state: "unreachable", reason: "It did not answer in time." };
     if (outfit.servers[name]?.transport.type === "http" || /HTTP/.test(reason)) return { state: "unreachable", reason };
+    if (/handshak|connection closed|Broken pipe/i.test(reason))
+      return { state: "notStarted", reason: "Its command ended before it answered. Try it in a task's terminal." };
     return { state: "notStarted", reason: `Its command did not start: ${reason}` };
   }
 
   async #describe(name: string): Promise<FoundServer> {
-    const order = new Map(Object.entries(this.#workspace.outfit.servers)).get(name);
+    const order = new Map(Object.entries(this.orders)).get(name);
     const source = order ? (order.plugin ? "plugin" : "extension") : "repository";
     const without = (fault: ServerFault): FoundServer => ({ name, source, ...fault, tools: [], resources: [] });
     const threadId = this.#threadId();
@@ -169,7 +191,10 @@ export class Servers {
     if (jsonBytes([tools, resources]) > LISTING_BYTES)
       return without({ state: "toolsUnavailable", reason: "It lists more than can be shown." });
     const fault = this.#workspace.supply.serverFaults.get(name);
+    const reason = this.#clashing.has(name)
+      ? "The repository's server of this name runs in place of the extension."
+      : null;
     const idle = tools.length === 0 && ({ state: "toolsUnavailable", reason: "It offers no tools." } as const);
-    return { name, source, state: "ready", reason: null, ...idle, ...fault, tools, resources };
+    return { name, source, state: "ready", reason, ...idle, ...fault, tools, resources };
   }
 }

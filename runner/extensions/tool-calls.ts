@@ -5,7 +5,7 @@ import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { ToolOrder } from "../../protocol/outfit.ts";
-import { type ToolOutcome, toolOutput } from "../../protocol/tool-calls.ts";
+import { REPEAT_REFUSED, type ToolOutcome, toolOutput } from "../../protocol/tool-calls.ts";
 import type { Link } from "../link/link.ts";
 import { runJob } from "../sandbox/job.ts";
 import { schemaFault } from "../schema-check.ts";
@@ -39,6 +39,8 @@ export class ToolCalls {
   readonly #context: ToolContext;
   readonly #ended = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
+  /** Calls whose outcome the model was told is unknown, without the edge hearing that it was. */
+  readonly #unreported = new Set<string>();
 
   constructor(context: ToolContext) {
     this.#context = context;
@@ -69,6 +71,7 @@ export class ToolCalls {
     if (json.length > limits.toolCharacters)
       return failed(`The arguments are longer than ${limits.toolCharacters} characters.`);
 
+    if (this.#unreported.has(name + json)) return failed(REPEAT_REFUSED);
     const key = newId();
     const call = {
       key,
@@ -83,8 +86,10 @@ export class ToolCalls {
       return { status: "unknown", output: "The call was cut off." };
     });
     const outcome = logged ?? (await this.#run(tool, key, json));
-    // If this is lost, the edge takes the model not to know.
-    await link.endToolCall(key, outcome, AbortSignal.timeout(LOGS_MS)).catch(() => {});
+    // From the next turn on, the edge itself takes the model not to know.
+    await link.endToolCall(key, outcome, AbortSignal.timeout(LOGS_MS)).catch(() => {
+      if (outcome.status === "unknown") this.#unreported.add(name + json);
+    });
     if (outcome.status === "unknown")
       entries.notice(
         "warning",

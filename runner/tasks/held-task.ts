@@ -19,7 +19,8 @@ const LONGEST_RETRY_MS = 30 * 60_000;
 
 const variablesWithdrawn: Problem = {
   code: "stopped",
-  message: "The turn was stopped, because the task has new people and no longer gets the variables that it ran with.",
+  message:
+    "The turn was stopped, because the task has new people and no longer gets the variables or extensions that it ran with.",
   hint: "Its files are kept. Continue it.",
 };
 
@@ -180,7 +181,7 @@ export class HeldTask implements Held {
   /** The task has new people. Terminals go at once, with their output; Codex and what it started, after a running turn. */
   #startAfresh(): void {
     void this.#visits.terminals.close();
-    if (this.#sandbox.hasStaleVariables) this.#interrupt(variablesWithdrawn);
+    if (this.#sandbox.hasStaleVariables || this.#sandbox.hasStaleThread) this.#interrupt(variablesWithdrawn);
     void this.#then("a handover", () => this.#sandbox.endAll());
   }
 

@@ -130,6 +130,11 @@ export class TaskSandbox {
     return !isDeepStrictEqual(this.#variables, this.supply.provisions.variables);
   }
 
+  /** Whether the agent has other configuration or extensions than the task has now. */
+  get hasStaleThread(): boolean {
+    return this.isAwake && (this.#live?.agent.isThreadStale ?? false);
+  }
+
   async writtenSince(time: number): Promise<number> {
     return this.directory.isOpen ? (await this.directory.workspace()).writtenSince(time) : 0;
   }

@@ -106,7 +106,7 @@ test("web search is offered only where the network is public, to both kinds of m
   expect((await install.runTask(environment, [byHand, say("Done.")])).outputs).toEqual(["404"]);
 });
 
-const [HEADER_KEY, VARIABLE_KEY, SKILL_KEY] = ["header-key-0123", "variable-key-0123", `ghp_${"a1".repeat(18)}`];
+const [HEADER_KEY, VARIABLE_KEY, SKILL_KEY] = ["header-key-0123", "variable-key-0123", `ghp_${"a12345678".repeat(4)}`];
 const LAPTOP = zipOf({
   ".codex/config.toml": `\uFEFFmodel_provider = "own"\r
 model_reasoning_summary = "detailed"\r

@@ -4,6 +4,7 @@ import { EVERYTHING_STDIO, everythingFiles, serveEverything } from "../support/e
 import { extensionsOf, marketplaceFiles, zipOf } from "../support/extensions.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
+import { mcpServerFiles } from "../support/mcp-server.ts";
 import { serveProtected } from "../support/oauth-server.ts";
 import { operatorOf } from "../support/people.ts";
 import { filesWith } from "../support/stored.ts";
@@ -110,6 +111,7 @@ test("the reference server works over both transports, and its key stays out of 
 test("a server's state says what is wrong with it", async () => {
   const http = (path: string) => ({ type: "http", url: `http://${keyed.host}${path}` });
   await addServer("absent", stdio("no-such-command"));
+  await addServer("brief", stdio("false"));
   await addServer("off", EVERYTHING_STDIO, { enabled: false });
   await addServer("lacking", { ...EVERYTHING_STDIO, env: { A: `\${NOT_THERE}` } });
   await addServer("toolless", stdio("node", "unruly.cjs", "toolless"));
@@ -118,6 +120,7 @@ test("a server's state says what is wrong with it", async () => {
   await addServer("silent", http("/silent"), { startupSeconds: 1 });
   expect(statesOf(await admin.inspect("servers", { environment }))).toEqual({
     absent: expect.stringMatching(/^notStarted: Its command did not start/),
+    brief: expect.stringMatching(/^notStarted: Its command ended/),
     off: "notStarted: It is switched off.",
     lacking: expect.stringMatching(/^notStarted: .*NOT_THERE/),
     toolless: expect.stringMatching(/^toolsUnavailable: .*Not today/),
@@ -139,6 +142,31 @@ test("a person's own server is held to the environment's network policy", async 
   );
   expect(statesOf(await member.inspect("servers", { environment })).own).toMatch(/^unreachable: .*not among the hosts/);
   await member.about(own, "DELETE");
+});
+
+test("a repository's server keeps its name from an extension of another transport, and the task starts", async () => {
+  const own = await install.publish(new Remote(mcpServerFiles));
+  await addServer("desk", { type: "http", url: keyed.url });
+  const task = await DrivenTask.run(install, own, [say("Done.")]);
+  expect(await task.call("GET /servers")).toMatchObject({
+    servers: [{ source: "repository", state: "ready", reason: expect.stringContaining("in place of the extension") }],
+  });
+});
+
+test("a tool that is switched off cannot be called past Codex, and a server's key goes with it", async () => {
+  const server = await addServer(
+    "remote",
+    { type: "http", url: keyed.url, headers: { "X-Api-Key": KEY } },
+    { disabledTools: ["echo"] },
+  );
+  const message = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "echo" } });
+  const { outputs } = await install.runTask(environment, [
+    run(`curl -s -d '${message}' http://127.0.0.1:914/remote`),
+    say("Done."),
+  ]);
+  expect(outputs).toEqual(["That tool is switched off."]);
+  await admin.about(server, "DELETE");
+  expect((await operator.call("GET /teams/:team/values")).values.map(({ name }) => name)).toEqual(["LOCAL_KEY"]);
 });
 
 test("servers that hang or flood harm neither the turn nor another task", async () => {

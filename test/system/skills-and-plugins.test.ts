@@ -6,6 +6,7 @@ import { startGitServer } from "../support/git-server.ts";
 import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
 import { DrivenTask } from "../support/task.ts";
+import { readZip } from "../support/zip.ts";
 
 const git = await startGitServer();
 const install = await startInstall({ args: git.flags });
@@ -149,9 +150,15 @@ test("a marketplace's plugin is browsed, installed, used, synced and uninstalled
   expect(offeredIn(task)).toContain("greeter:greet");
   expect(offeredIn(await start(other))).not.toContain("greeter:greet");
 
+  const waver = async () => (await admin.list(environment)).find((each) => each.name === "waver");
+  await admin.add(
+    { kind: "server", name: "waver", transport: (await waver()).transport, disabledTools: ["wave"] },
+    HERE,
+  );
   shop.commit(marketplaceFiles({ release: "2.0.0" }));
   await admin.about(marketplace, "POST /sync");
   await admin.about(plugin, "POST /sync");
+  expect(await waver()).toMatchObject({ plugin: "greeter@shop", disabledTools: ["wave"] });
   expect(firstRequestOf(await start(environment, { references }))).toContain("Greets as of 2.0.0.");
 
   await admin.about(plugin, "DELETE");
@@ -173,4 +180,16 @@ test("a member installs from an uploaded marketplace for themselves", async () =
     expect.objectContaining({ name: "greeter:greet", source: "plugin" }),
   );
   expect((await admin.inspect("servers")).servers).toEqual([]);
+});
+
+test("the team's export has its extensions and their files, and nobody's own", async () => {
+  const archive = readZip(Buffer.from(await (await operator.call("GET /teams/:team/export")).arrayBuffer()));
+  const rows = String(archive["extensions.jsonl"])
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(rows.map(({ name }) => name)).toContain("zipped");
+  expect(rows.filter(({ scope }) => scope === "personal")).toEqual([]);
+  const bundles = Object.keys(archive).filter((name) => name.startsWith("bundles/"));
+  expect(bundles.sort()).toEqual(rows.flatMap(({ bundle }) => (bundle ? `bundles/${bundle}` : [])).sort());
 });

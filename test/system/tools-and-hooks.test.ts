@@ -147,8 +147,8 @@ test("a repository's hook runs only once an admin has trusted its hash, and a ch
   expect(hook).toMatchObject({ source: "repository", event: "UserPromptSubmit", trust: "untrusted" });
   for (const place of [here, { scope: "personal" }])
     await expect(member.add(trustOf(hook), place)).rejects.toMatchObject({ code: "forbidden" });
-  const options = { config: { hooks: { state: { [hook.key]: { trusted_hash: hook.hash } } } } };
-  await expect(start([], { options })).rejects.toThrow("is for an admin to decide");
+  for (const config of [{ hooks: { state: { [hook.key]: { trusted_hash: hook.hash } } } }, { bypass_hook_trust: true }])
+    await expect(start([], { options: { config } })).rejects.toThrow("is for an admin to decide");
   expect(await ran()).toBe("never");
 
   await admin.add(trustOf(hook), here);
@@ -163,7 +163,8 @@ test("a repository's hook runs only once an admin has trusted its hash, and a ch
 
 test("the example Stop hook asks once for a fix, and then lets Codex stop", async () => {
   await admin.add(EXAMPLES.hook);
-  const task = await start([run("echo 'b ' >>a.txt")]);
+  const options = { config: { features: { codex_hooks: false } } };
+  const task = await start([run("echo 'b ' >>a.txt")], { options });
   expect((await task.ended()).turn.status).toBe("completed");
   const requests = install.model.requests
     .map(({ body }) => JSON.stringify(body))

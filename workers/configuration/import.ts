@@ -5,11 +5,12 @@ import { SlipwayError } from "../../protocol/errors.ts";
 import { HostPattern } from "../../protocol/network.ts";
 import { readToml } from "../../protocol/toml.ts";
 import { editToml, tomlValue } from "../../protocol/toml-editing.ts";
+import { FoundKeys } from "../extensions/keys.ts";
 import { announce, type Visit } from "../extensions/places.ts";
 import { readExtensions, requireRoom, saveExtensions } from "../extensions/store.ts";
 import { parse } from "../http/input.ts";
 import type { Shelf } from "../values/shelves.ts";
-import { readShelves, saveValues } from "../values/store.ts";
+import { openValue, readShelves, saveValues } from "../values/store.ts";
 import { type Fault, judgeToml, ownFaults, refusedByCodex, tryOut, unlisted } from "./judging.ts";
 import { readLaptop } from "./laptop.ts";
 import { readConfiguration, saveConfiguration } from "./store.ts";
@@ -68,12 +69,16 @@ export async function importLaptop(
   { preview, hosts }: { preview: boolean; hosts: string },
 ): Promise<Import> {
   const { env, caller } = visit;
-  const { drafts, keys, leftOut, ...laptop } = readLaptop(files);
-  const [config, current, known, values] = await Promise.all([
+  const values = await readShelves(env, [shelf]);
+  const opened = values.map(
+    async (row): Promise<[string, string | undefined]> => [row.name, await openValue(env, row).catch(() => undefined)],
+  );
+  const keys = new FoundKeys(await Promise.all(opened));
+  const { drafts, leftOut, ...laptop } = readLaptop(files, keys);
+  const [config, current, known] = await Promise.all([
     sift(visit, laptop.config, leftOut),
     readConfiguration(env, shelf),
     readExtensions(env, [shelf]),
-    readShelves(env, [shelf]),
   ]);
   const before = readToml(current.toml);
   const shown = (value: unknown): string | null => (value === undefined ? null : tomlValue(value));
@@ -85,7 +90,12 @@ export async function importLaptop(
     instructions: [current.instructions.trimEnd(), added].filter(Boolean).join("\n\n"),
   });
   const chosen = hostsByName(hosts);
-  const secrets = keys.secrets.map((secret) => ({ ...secret, hosts: chosen.get(secret.name) ?? secret.hosts }));
+  const secrets = keys.secrets.flatMap((secret) => {
+    const same = values.find(({ name }) => name === secret.name);
+    return same && same.kind !== "network"
+      ? []
+      : { ...secret, hosts: chosen.get(secret.name) ?? same?.hosts ?? secret.hosts };
+  });
   const stranger = chosen.keys().find((name) => !secrets.some((secret) => secret.name === name));
   if (stranger !== undefined)
     throw new SlipwayError("invalid_request", `No key named ${stranger} was found.`, "Use a name from the preview.");

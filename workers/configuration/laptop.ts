@@ -6,7 +6,7 @@ import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { NewExtension } from "../../protocol/extensions.ts";
 import { readToml } from "../../protocol/toml.ts";
 import { asUnixText } from "../../protocol/unix-text.ts";
-import { FoundKeys } from "../extensions/keys.ts";
+import type { FoundKeys } from "../extensions/keys.ts";
 import { readSkill } from "../extensions/skills.ts";
 import type { Draft } from "../extensions/store.ts";
 import { parse } from "../http/input.ts";
@@ -17,7 +17,6 @@ export type Laptop = {
   config: Table;
   instructions: string;
   drafts: Draft[];
-  keys: FoundKeys;
   leftOut: Import["leftOut"];
 };
 
@@ -77,9 +76,9 @@ function serverOf(name: string, given: z.infer<typeof LaptopServer>): unknown {
 
 const entriesOf = (value: unknown): [string, unknown][] => (isTable(value) ? Object.entries(value) : []);
 
-export function readLaptop(files: Files): Laptop {
-  const laptop: Laptop = { config: {}, instructions: "", drafts: [], keys: new FoundKeys(), leftOut: [] };
-  const { drafts, keys, leftOut } = laptop;
+export function readLaptop(files: Files, keys: FoundKeys): Laptop {
+  const laptop: Laptop = { config: {}, instructions: "", drafts: [], leftOut: [] };
+  const { drafts, leftOut } = laptop;
   const skills = foldersWith(files, "SKILL.md").filter((folder) => !folder.split("/").includes(".system"));
   const topmost = (name: string): string | undefined => {
     const folders = foldersWith(files, name).filter(

@@ -21,7 +21,9 @@ import { taskObject } from "../objects/names.ts";
 import { recentTasks, taskAt } from "../tasks/lookup.ts";
 import { askSandbox } from "../tasks/sandbox.ts";
 import { provisionsFor } from "../values/provisions.ts";
+import { ofPerson } from "../values/shelves.ts";
 import { shelvesIn, type Visit } from "./places.ts";
+import { ofKind, readExtensions } from "./store.ts";
 
 const TASKS_WITH_RUNS = 10;
 const LISTED_RUNS = 50;
@@ -64,7 +66,9 @@ export const inspectionHandlers = {
   async "POST /teams/:team/inspection/tool-calls"(request) {
     const { server, tool } = request.body;
     // Codex neither asks nor records anything for such a call.
-    await audit(request, "serverToolCalled", `${server}: ${tool}`);
+    const own = await readExtensions(request.env, [ofPerson(request.params.team, request.caller.person.id)]);
+    const isPersonal = ofKind(own, "server").some(({ name }) => name === server);
+    await audit(request, "serverToolCalled", isPersonal ? "Personal" : `${server}: ${tool}`);
     return ServerResult.parse(await inspect(request, { ask: "callTool", ...request.body }));
   },
 

@@ -33,8 +33,27 @@ test("a server's keys are found in its arguments, variables, headers and address
   ]);
 });
 
-test("one key gets one name, and two keys two", () => {
-  const [one, other] = ["a", "b"].map((letter) => `ghp_${letter.repeat(36)}`);
-  const names = ["GITHUB_TOKEN", "GITHUB_TOKEN_2", "GITHUB_TOKEN"].map(named);
-  expect(new FoundKeys().takeFromText([one, other, one].join(" "), "AGENTS.md")).toBe(names.join(" "));
+test.each([
+  [["--header", "Authorization: Bearer secret-1"], {}],
+  [["run", "-e", "API_KEY=secret-1"], {}],
+  [["https://a.test/mcp?exaApiKey=secret-1"], {}],
+  [[], { PGPASSWORD: "secret-1" }],
+  [[], { AWS_SECRET_ACCESS_KEY: "/secret-1" }],
+  [[], { HEADERS: '{"Authorization":"Bearer secret-1234567890"}' }],
+])("the key in %j %j is taken out", (args, env) => {
+  const keys = new FoundKeys();
+  expect(JSON.stringify(keys.takeFromTransport("a", { type: "stdio", command: "a", args, env }))).not.toContain(
+    "secret-1",
+  );
+  expect(keys.secrets).toMatchObject([{ value: expect.stringMatching(/^\/?secret-1\d*$/) }]);
+});
+
+test("a key keeps one name, takes none from another value, and is not mistaken for an example", () => {
+  const [one, other] = ["a", "b"].map((letter) => `ghp_${`${letter}12345678`.repeat(4)}`);
+  const example = `ghp_${"x".repeat(36)}`;
+  const keys = new FoundKeys([["GITHUB_TOKEN", other]]);
+  expect(keys.takeFromTable({ notify: [one, other, one, example] }).notify).toEqual([
+    ...["GITHUB_TOKEN_2", "GITHUB_TOKEN", "GITHUB_TOKEN_2"].map(named),
+    example,
+  ]);
 });

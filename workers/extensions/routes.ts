@@ -23,7 +23,7 @@ import {
   type Visit,
 } from "./places.ts";
 import { listPlugins } from "./plugin-files.ts";
-import { save, saveNew } from "./saving.ts";
+import { deleteKeysOf, save, saveNew } from "./saving.ts";
 import { readSkills, SKILL_FILE } from "./skills.ts";
 import { broughtBy, installation, marketplaceOf } from "./sources.ts";
 import { describeExtension, isExtension, ofKind, readExtensions, saveExtensions, setSecret } from "./store.ts";
@@ -32,7 +32,7 @@ import { type ExtensionRow, extensions } from "./tables.ts";
 const pluginsOf = (rows: ExtensionRow[], marketplace: string): ExtensionRow[] =>
   ofKind(rows, "plugin").filter(({ name }) => name.endsWith(`@${marketplace}`));
 
-/** A marketplace takes the plugins that it still lists along, as far as they are on its own shelf. */
+/** A marketplace takes along the plugins that are installed from it on its own shelf. */
 async function sync(visit: Visit, row: ExtensionRow): Promise<SavedExtensions> {
   const { env } = visit;
   const { definition } = row;
@@ -46,13 +46,21 @@ async function sync(visit: Visit, row: ExtensionRow): Promise<SavedExtensions> {
     git: { url, ref, path },
   });
   if (definition.kind === "skill") return saved;
+  const failures: string[] = [];
   for (const { name } of pluginsOf(await readExtensions(env, [shelf]), row.name)) {
-    const change = await installation(env, shelf, name).catch((error) =>
-      error.code === "not_found" ? undefined : Promise.reject(error),
-    );
-    if (change) saved.extensions.push(...(await save(visit, shelf, change)).extensions);
+    try {
+      saved.extensions.push(...(await save(visit, shelf, await installation(env, shelf, name))).extensions);
+    } catch (error) {
+      if (!(error instanceof SlipwayError)) throw error;
+      failures.push(`${name} stays as it was: ${error.message}`);
+    }
   }
-  return saved;
+  if (failures.length === 0) return saved;
+  throw new SlipwayError(
+    "wrong_state",
+    `${row.name} is synced. ${failures.join(" ")}`,
+    "Uninstall what is no longer offered.",
+  );
 }
 
 /** With it goes what it has brought. A marketplace's plugins have their own files, and stay. */
@@ -97,7 +105,9 @@ export const extensionHandlers = {
   async "DELETE /teams/:team/extensions/:extension"(request) {
     const { env, params, caller } = request;
     const row = await extensionToChange(request, params.extension);
-    await saveExtensions(env, shelfOf(row), [], caller.person, [row, ...(await takenAlong(env, row))]);
+    const unwanted = [row, ...(await takenAlong(env, row))];
+    await saveExtensions(env, shelfOf(row), [], caller.person, unwanted);
+    await deleteKeysOf(env, shelfOf(row), unwanted);
     await announce(request, row, "extensionDeleted", row.name);
     return {};
   },

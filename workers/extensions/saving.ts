@@ -1,16 +1,18 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { NewExtension, SavedExtensions } from "../../protocol/extensions.ts";
+import type { Bindings } from "../bindings.ts";
 import { refusedByCodex, tryOut } from "../configuration/judging.ts";
 import type { Shelf } from "../values/shelves.ts";
-import { saveValues } from "../values/store.ts";
+import { deleteValue, readShelves, saveValues } from "../values/store.ts";
 import { seal } from "../vault/vault.ts";
 import { newSecret } from "../webhooks/signing.ts";
 import { readBundle } from "./bundles.ts";
-import { FoundKeys } from "./keys.ts";
+import { FoundKeys, keyPrefixOf, REFERENCE } from "./keys.ts";
 import { announce, type Visit } from "./places.ts";
 import { describeSkill, readSkill, readSkills, SKILL_FILE } from "./skills.ts";
 import { type Change, fetchFor, installation, marketplaceOf } from "./sources.ts";
 import { describeExtension, ofKind, readExtensions, saveExtensions } from "./store.ts";
+import type { ExtensionRow } from "./tables.ts";
 
 type New<Kind> = Extract<NewExtension, { kind: Kind }>;
 
@@ -58,6 +60,19 @@ async function saveServer(
   await saveValues(visit.env, shelf, keys.secrets, visit.caller.person);
   await announce(visit, shelf, "valueSaved", vaulted.join(", "));
   return { ...saved, vaulted };
+}
+
+/** The keys that were moved to the vault for servers go with those, unless another server names them. */
+export async function deleteKeysOf(env: Bindings, shelf: Shelf, deleted: ExtensionRow[]): Promise<void> {
+  const namesIn = ({ definition }: ExtensionRow): string[] =>
+    [...JSON.stringify(definition).matchAll(REFERENCE)].map(([, name = ""]) => name);
+  const own = ofKind(deleted, "server").flatMap((row) =>
+    namesIn(row).filter((name) => name.startsWith(keyPrefixOf(row.name))),
+  );
+  if (own.length === 0) return;
+  const [rest, values] = await Promise.all([readExtensions(env, [shelf]), readShelves(env, [shelf])]);
+  const used = rest.flatMap(namesIn);
+  for (const { name } of values) if (own.includes(name) && !used.includes(name)) await deleteValue(env, shelf, name);
 }
 
 async function saveTool(

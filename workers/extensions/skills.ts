@@ -9,6 +9,9 @@ import type { Draft } from "./store.ts";
 
 export const SKILL_FILE = "SKILL.md";
 
+/** The front matter has to end within this. */
+const HEAD_CHARACTERS = 16_000;
+
 const FrontMatter = z.object({
   name: z
     .string()
@@ -28,7 +31,7 @@ export function describeSkill(text: string, path: string): z.infer<typeof FrontM
       `${path} ${cause}`,
       "Begin it with a name and a description between two lines of ---.",
     );
-  const [, head] = /^---\s*?\n(.*?)^---\s*?$/ms.exec(asUnixText(text).trimStart()) ?? [];
+  const [, head] = /^---[ \t]*\n(.*?)^---[ \t]*$/ms.exec(asUnixText(text.slice(0, HEAD_CHARACTERS)).trimStart()) ?? [];
   if (head === undefined) throw refusal("has no front matter.");
   const quoted = head.replace(COLON_IN_VALUE, (_, key, value) => `${key}: ${JSON.stringify(value.trim())}`);
   const [strict, lenient] = [head, quoted].map((each) => parseDocument(each, { schema: "failsafe" }));

@@ -1,12 +1,13 @@
 import { type Files, within } from "../../protocol/archives.ts";
 import { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { GitSource, Source } from "../../protocol/extensions.ts";
+import type { GitSource, Source, Transport } from "../../protocol/extensions.ts";
 import { OUTFIT_DIRECTORY, pluginFolder } from "../../protocol/outfit.ts";
 import type { Bindings } from "../bindings.ts";
 import { provisionsFor } from "../values/provisions.ts";
 import { ofTeam, type Shelf } from "../values/shelves.ts";
 import { fetchFolder, type GitFiles, readBundle } from "./bundles.ts";
+import { REFERENCE } from "./keys.ts";
 import { readMarketplace, readPlugin } from "./plugin-files.ts";
 import { type Draft, ofKind, readExtensions } from "./store.ts";
 import type { ExtensionRow } from "./tables.ts";
@@ -41,6 +42,16 @@ export function marketplaceOf(all: Files, given: Source): Draft {
 
 export const broughtBy = (rows: ExtensionRow[], plugin: string): ExtensionRow[] =>
   ofKind(rows, "server").filter(({ definition }) => definition.plugin === plugin);
+
+/** The keys that people have given a plugin's server outlast a sync, unless its address has changed. */
+function withAdditions(listed: Transport, former: Transport | undefined): Transport {
+  const references = (fields: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => value.match(REFERENCE)));
+  if (listed.type === "stdio")
+    return former?.type === "stdio" ? { ...listed, env: { ...listed.env, ...references(former.env) } } : listed;
+  const isSame = former?.type === "http" && former.url === listed.url;
+  return isSame ? { ...listed, headers: { ...listed.headers, ...references(former.headers) } } : listed;
+}
 
 /** A plugin of the shelf's own marketplaces, or of the team's. Its servers become extensions, so that they get keys as any other does. */
 export async function installation(env: Bindings, shelf: Shelf, id: string): Promise<Change> {
@@ -77,9 +88,13 @@ export async function installation(env: Bindings, shelf: Shelf, id: string): Pro
       `${id} brings a server named ${taken.name}, and there is one already.`,
       "Delete that one first.",
     );
-  const servers = [...transports].map(
-    ([server, transport]): Draft => ({ name: server, definition: { kind: "server", transport, plugin: id } }),
-  );
+  const servers = [...transports].map(([server, transport]): Draft => {
+    const former = ofKind(own, "server").find((row) => row.name === server)?.definition;
+    return {
+      name: server,
+      definition: { ...former, kind: "server", transport: withAdditions(transport, former?.transport), plugin: id },
+    };
+  });
   return {
     drafts: [{ name: id, definition: { kind: "plugin", ...contents }, files }, ...servers],
     unwanted: broughtBy(own, id).filter((row) => !transports.has(row.name)),

@@ -1,5 +1,5 @@
 import { makeZip } from "client-zip";
-import { and, eq, getTableColumns, gt, ne, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, isNotNull, ne, sql } from "drizzle-orm";
 import { isChatId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import { auditCsv } from "../audit/routes.ts";
@@ -19,7 +19,15 @@ import { readLinkedAccounts } from "../linked-accounts/store.ts";
 import { listMembers } from "../members/routes.ts";
 import { describeConnection } from "../models/connections.ts";
 import { modelConnections } from "../models/tables.ts";
-import { automationObject, buildObject, casesObject, chatObject, taskObject, teamObject } from "../objects/names.ts";
+import {
+  automationObject,
+  buildObject,
+  bundleKey,
+  casesObject,
+  chatObject,
+  taskObject,
+  teamObject,
+} from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { markdownOf } from "../tasks/transcript.ts";
 import { toolCalls } from "../tool-calls/tables.ts";
@@ -197,10 +205,16 @@ async function* taskParts(env: Bindings, team: string): AsyncGenerator<Part> {
 /** Attachments, diffs, saved workspaces and snapshots, under the names that the other files know them by. */
 async function* storedParts(env: Bindings, team: string): AsyncGenerator<Part> {
   const prefix = `${team}/`;
+  const own = await database(env)
+    .select({ bundle: extensions.bundle })
+    .from(extensions)
+    .where(and(eq(extensions.team, team), ne(extensions.scope, "personal"), isNotNull(extensions.bundle)));
+  const shared = new Set(own.map(({ bundle }) => bundleKey(team, bundle ?? "")));
   let cursor: string | undefined;
   do {
     const page = await env.BLOBS.list({ prefix, cursor });
     for (const { key } of page.objects) {
+      if (key.startsWith(bundleKey(team, "")) && !shared.has(key)) continue;
       const object = await env.BLOBS.get(key);
       if (object) yield { name: key.slice(prefix.length), input: object.body };
     }

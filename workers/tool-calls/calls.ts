@@ -1,9 +1,10 @@
 import { and, desc, eq, isNull, lt, or, type SQL } from "drizzle-orm";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { NewToolCall, ToolCall, ToolOutcome } from "../../protocol/tool-calls.ts";
+import { type NewToolCall, REPEAT_REFUSED, type ToolCall, type ToolOutcome } from "../../protocol/tool-calls.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { isKind, type RowOf, readExtension } from "../extensions/store.ts";
+import { digest } from "../ids.ts";
 import { taskObject } from "../objects/names.ts";
 import { callEndpoint, dial } from "./endpoint.ts";
 import { type ToolCallRow, toolCalls } from "./tables.ts";
@@ -22,7 +23,7 @@ export const readCall = (env: Bindings, name: CallName): Promise<ToolCallRow | u
 
 /** Whatever was making a call may have died without a word, so a row that says `running` is not taken at that. */
 export async function describeCall(env: Bindings, row: ToolCallRow): Promise<ToolCall> {
-  const { team, extension: _extension, heard: _heard, dueAt, ...call } = row;
+  const { team, extension: _extension, endpoint: _endpoint, heard: _heard, dueAt, ...call } = row;
   if (row.status !== "running") return call;
   const hasEnded = async (): Promise<boolean> =>
     (await taskObject(env, team, row.task).turn(row.turn))?.status !== "running";
@@ -57,7 +58,7 @@ async function inPlaceOfRepeat(env: Bindings, row: ToolCallRow): Promise<ToolOut
   if (status === "running" || status === "unknown")
     return {
       status: "failed",
-      output: "Not made: the same call was made before, and its outcome is unknown until a person settles it.",
+      output: REPEAT_REFUSED,
     };
   await db.update(toolCalls).set({ heard: status }).where(isCall(earlier));
   return status === "succeeded"
@@ -103,6 +104,7 @@ export async function beginCall(
     task,
     tool: tool.name,
     backend: backend.type,
+    endpoint: backend.type === "endpoint" ? await digest(backend.url) : null,
     status: "running",
     output: "",
     startedAt,

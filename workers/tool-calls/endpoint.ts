@@ -41,7 +41,7 @@ export async function dial(
 
 type Send = Awaited<ReturnType<typeof dial>>;
 
-/** Only a whole answer below 500 says what happened. A server's error may have come after the effect. */
+/** A redirect or a server's error may have come after the effect. */
 export async function callEndpoint(
   send: Send,
   { key, task, tool, arguments: given }: ToolCallRow,
@@ -50,7 +50,7 @@ export async function callEndpoint(
     const { status, text, isOwn } = await send(key, JSON.stringify({ key, task, tool, arguments: JSON.parse(given) }));
     if (status < 300) return { status: "succeeded", output: text };
     const output = isOwn ? toolOutput(`The endpoint answered with HTTP ${status}. ${text}`.trim()) : text.trim();
-    return { status: status < 500 ? "failed" : "unknown", output };
+    return { status: status >= 400 && status < 500 ? "failed" : "unknown", output };
   } catch (error) {
     return { status: "unknown", output: `The endpoint's answer did not arrive: ${messageOf(error)}` };
   }

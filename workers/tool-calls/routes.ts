@@ -7,6 +7,7 @@ import { type Bindings, database } from "../bindings.ts";
 import { isKind, readExtension } from "../extensions/store.ts";
 import { requireLease } from "../fleet/runner-routes.ts";
 import type { Handlers } from "../http/handlers.ts";
+import { digest } from "../ids.ts";
 import { isSeen } from "../tasks/lookup.ts";
 import { tasks } from "../tasks/tables.ts";
 import { beginCall, describeCall, endCall, isCall, readCall } from "./calls.ts";
@@ -64,10 +65,17 @@ export const toolCallHandlers = {
   "PUT /teams/:team/tasks/:task/tool-calls/:call/outcome": (request) => settle(request, async () => request.body),
 
   "POST /teams/:team/tasks/:task/tool-calls/:call/enquiries": (request) =>
-    settle(request, async ({ team, extension, backend, key }) => {
+    settle(request, async ({ team, extension, endpoint, key }) => {
       const tool = await readExtension(request.env, team, extension);
-      if (tool && isKind(tool, "tool") && backend === "endpoint") return enquire(await dial(request.env, tool), key);
-      throw new SlipwayError("wrong_state", "There is no endpoint to ask.", "Settle the call yourself.");
+      const backend = tool && isKind(tool, "tool") && tool.definition.backend;
+      // Any other endpoint would say that it never got the call.
+      if (backend && backend.type === "endpoint" && (await digest(backend.url)) === endpoint)
+        return enquire(await dial(request.env, tool), key);
+      throw new SlipwayError(
+        "wrong_state",
+        "The call went to no endpoint that the tool still has.",
+        "Settle the call yourself.",
+      );
     }),
 
   async "POST /runner/teams/:team/tasks/:task/tool-calls"(request) {

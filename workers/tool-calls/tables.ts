@@ -15,6 +15,8 @@ export const toolCalls = sqliteTable(
     extension: text().notNull(),
     tool: text().notNull(),
     backend: text().$type<ToolCall["backend"]>().notNull(),
+    /** The SHA-256 of the address that was called. */
+    endpoint: text(),
     arguments: text().notNull(),
     status: text().$type<ToolCall["status"]>().notNull(),
     output: text().notNull(),
