@@ -3,7 +3,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 import { languages } from "./build/languages.ts";
 import { serviceWorker } from "./build/service-worker.ts";
-import { bareIcons, inlineLimits, lexerAlone, quietSockets } from "./build/trimming.ts";
+import { bareIcons, inlineLimits, lexerAlone, plainReact, quietSockets } from "./build/trimming.ts";
 
 function source(...files: string[]): (id: string) => boolean {
   return (id) => files.some((file) => id === `${import.meta.dirname}/${file}`);
@@ -31,7 +31,17 @@ const FORM_PARTS = [
 
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [languages(), react(), tailwind(), bareIcons, inlineLimits, lexerAlone, quietSockets, serviceWorker],
+  plugins: [
+    languages(),
+    react(),
+    tailwind(),
+    bareIcons,
+    inlineLimits,
+    lexerAlone,
+    plainReact,
+    quietSockets,
+    serviceWorker,
+  ],
   // The router's stand-in for a hook that this React has.
   resolve: { alias: { "use-sync-external-store/shim/index.js": "react" } },
   build: {

@@ -54,6 +54,21 @@ export const quietSockets: Plugin = cutting("quiet-sockets", /partysocket\/dist\
   [/console\.error\(`[\s\S]*?`\);/g, ";"],
 ]);
 
+const leftOut = (feature: string): string => `{ throw Error("The build leaves out React's ${feature}."); }`;
+
+/** The app hydrates nothing, and has no view transition or ref to a fragment. One that is added fails with the reason. */
+export const plainReact: Plugin = cutting("plain-react", /react-dom-client\.production\.js$/, [
+  [/^(function startViewTransition)\([\s\S]*?^\}$/m, `$1() ${leftOut("view transitions")}`],
+  [/^(function createViewTransitionInstance)\([\s\S]*?^\}$/m, `$1() ${leftOut("view transitions")}`],
+  [/^function ViewTransitionPseudoElement\([\s\S]*?^\}$/m, ""],
+  [/^(function FragmentInstance)\([\s\S]*?^\}$/m, `$1() ${leftOut("refs to fragments")}`],
+  [/^(FragmentInstance|ViewTransitionPseudoElement)\.prototype\.\w+ = function [\s\S]*?^\};$/gm, ""],
+  [/^(exports\.hydrateRoot = function )\([\s\S]*?^\};$/m, `$1() ${leftOut("hydration")};`],
+  // With the flag a constant, the minifier drops the branches that it guards.
+  [/\bisHydrating(?= = |\n\) \{)/g, "unreadFlag"],
+  [/\bisHydrating\b/g, "false"],
+]);
+
 /** Puts each limit's number where it is used, so that the table of all of them is not loaded for the sake of a few. */
 export const inlineLimits: Plugin = {
   name: "inline-limits",
