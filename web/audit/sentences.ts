@@ -54,6 +54,15 @@ const SENTENCES: Record<AuditAction, (who: { person: string }) => string> = {
   webhookChanged: (who) => t("{person} changed a webhook", who),
   webhookDeleted: (who) => t("{person} deleted a webhook", who),
   webhookSecretRotated: (who) => t("{person} rotated a webhook's secret", who),
+  configurationSaved: (who) => t("{person} saved Codex's configuration", who),
+  extensionSaved: (who) => t("{person} saved an extension", who),
+  extensionDeleted: (who) => t("{person} deleted an extension", who),
+  serverAuthorised: (who) => t("{person} authorised an MCP server", who),
+  serverSignedOut: (who) => t("{person} signed out of an MCP server", who),
+  serverToolCalled: (who) => t("{person} called an MCP server's tool", who),
+  toolSecretRotated: (who) => t("{person} replaced a custom tool's secret", who),
+  toolCallSettled: (who) => t("{person} settled the outcome of a tool's call", who),
+  hookTrusted: (who) => t("{person} trusted a hook", who),
 };
 
 export function sentenceOf({ action, actor }: AuditEntry): string {

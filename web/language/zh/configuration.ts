@@ -10,4 +10,13 @@ export const configuration = {
   "Custom tools": "自定义工具",
   Hooks: "钩子",
   Diagnostics: "诊断",
+  "{person} saved Codex's configuration": "{person} 保存了 Codex 配置",
+  "{person} saved an extension": "{person} 保存了扩展",
+  "{person} deleted an extension": "{person} 删除了扩展",
+  "{person} authorised an MCP server": "{person} 授权了 MCP 服务器",
+  "{person} signed out of an MCP server": "{person} 退出了 MCP 服务器的登录",
+  "{person} called an MCP server's tool": "{person} 调用了 MCP 服务器的工具",
+  "{person} replaced a custom tool's secret": "{person} 更换了自定义工具的密钥",
+  "{person} settled the outcome of a tool's call": "{person} 确认了工具调用的结果",
+  "{person} trusted a hook": "{person} 信任了钩子",
 };
