@@ -2,7 +2,6 @@ import { useSyncExternalStore } from "react";
 import type { NewGoal } from "../../protocol/activity.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import type { Attachment, Reference } from "../../protocol/messages.ts";
-import { defaultSettings } from "../../protocol/presets.ts";
 import type { TaskSettings } from "../../protocol/settings.ts";
 import type { Person } from "../../protocol/values.ts";
 import { withReferences } from "../attachments/references.tsx";
@@ -27,7 +26,10 @@ export type Start = {
   directory: string;
   environment: string;
   branch: string;
-  settings: TaskSettings;
+  /** Those that the person chose. The edge takes the others from the configuration. */
+  settings: Partial<TaskSettings>;
+  /** Full access was chosen for this very task. Without that, the stored choice of it gives way to the default. */
+  wantsFullAccess: boolean;
   goal: NewGoal | null;
   judging: Judging | null;
   shared: boolean;
@@ -54,7 +56,8 @@ export const EMPTY_DRAFT: Draft = {
   directory: "",
   environment: "",
   branch: "",
-  settings: defaultSettings,
+  settings: {},
+  wantsFullAccess: false,
   goal: null,
   judging: null,
   shared: false,

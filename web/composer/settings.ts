@@ -46,6 +46,9 @@ export function amongListed(settings: TaskSettings, models: ModelChoice[]): Task
   return { ...settings, model, effort };
 }
 
+export const isFullAccess = ({ permissions }: Partial<TaskSettings>): boolean =>
+  permissions?.sandbox === "danger-full-access";
+
 /** What a running turn keeps of its own settings, in words. Empty when the next turn's are the same. */
 export function stillInForce(now: TaskSettings, next: TaskSettings): string[] {
   const permissionsDiffer = (["sandbox", "approvalPolicy", "approvalsReviewer"] as const).some(

@@ -5,7 +5,7 @@ import type { Environment } from "../../protocol/environments.ts";
 import { Chip } from "../attachments/chips.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { type Draft, editDraft, newTaskDraft, useDraft } from "../composer/draft.ts";
-import type { SettingsControl } from "../composer/settings.ts";
+import { isFullAccess, type SettingsControl } from "../composer/settings.ts";
 import { GoalDialog } from "../goal/later.ts";
 import { t } from "../language/text.ts";
 import { created } from "../outbox/courier.ts";
@@ -18,7 +18,7 @@ import { ViewerNote } from "../together/later.ts";
 import { useIsAdmin, useWorkRefusal } from "../together/rights.ts";
 import { tokensOf } from "../ui/quantities.ts";
 import { taskHref } from "./addresses.ts";
-import { resolveStart, usePlaces } from "./new-task-places.ts";
+import { resolveStart, useDefaults, usePlaces } from "./new-task-places.ts";
 import { NewTaskWhere } from "./new-task-where.tsx";
 
 /** Opens the task that was last sent from here once it exists, unless another is being written by then. */
@@ -46,21 +46,27 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
   const [settingGoal, setSettingGoal] = useState(false);
   const draft = newTaskDraft(session.team.id);
   // A keystroke in the prompt leaves this the same, and so renders nothing here.
-  useDraft(draft, (held) => JSON.stringify(resolveStart(held, places).start));
+  useDraft(draft, (held) => JSON.stringify([resolveStart(held, places).start, held.settings]));
+  const defaults = useDefaults(resolveStart(draft.get(), places).start);
   useOpeningWhenCreated(draft);
-  const resolved = resolveStart(draft.get(), places);
-  const { start, environment } = resolved;
-  const { settings, goal } = start;
+  const resolved = resolveStart(draft.get(), places, defaults);
+  const { start, settings, environment } = resolved;
+  const { goal } = start;
 
   const control: SettingsControl = {
     settings,
     models: environment?.models ?? [],
-    onChange: (change) => editDraft(draft, { settings: { ...settings, ...change } }),
+    onChange: (change) =>
+      editDraft(draft, {
+        settings: { ...start.settings, ...change },
+        wantsFullAccess: change.permissions ? isFullAccess(change) : start.wantsFullAccess,
+      }),
     onGoal: () => setSettingGoal(true),
   };
 
   function send(): void {
     post(session, { task: null, start });
+    editDraft(draft, { wantsFullAccess: false });
     // The project's next task starts from its defaults again.
     if (start.project) editDraft(draft, { environment: "", directory: "" });
   }
