@@ -45,9 +45,9 @@ test("an admin finds a key from the settings' search, edits rows and TOML as one
   await expectText(categories, /^Runners$/);
   await field(page, "Search settings").fill("max_depth");
   await categories.filter({ hasText: "Configuration1 key" }).click();
-  await field(page, "agents.max_depth").fill("deep");
+  await page.getByRole("textbox", { name: "agents.max_depth" }).fill("deep");
   await page.getByText("Write a whole number.").waitFor();
-  await field(page, "agents.max_depth").fill("2");
+  await page.getByRole("textbox", { name: "agents.max_depth" }).fill("2");
   await field(page, "Search Codex's keys").fill("model_provider");
   await expectText(item(page, "model_provider"), /get round the gateway.*Locked/);
   await field(page, "Search Codex's keys").fill("");
@@ -69,6 +69,10 @@ test("an admin finds a key from the settings' search, edits rows and TOML as one
   await button(page, "Save").click();
   await expectText(item(page, "model_verbosity"), "In effect: Low · Team");
   expect(await stored()).toMatchObject({ toml: '# Ours\nmodel_verbosity = "low"\n', instructions: "Be brief." });
+  await button(page, /^Terminal and desktop apps/).click();
+  await page.getByText("have no effect in a task").waitFor();
+  await button(page, /^Terminal and desktop apps/).click();
+  await button(page, /^Providers, sign-in and telemetry/).click();
   await inspect(page, "configuration");
 });
 
@@ -179,6 +183,7 @@ test("diagnostics show versions, what is lacking and a task's raw events, and a 
   await expectText(item(page, "Running tasks"), /tasksAvailable/);
   await expectText(item(page, "Web search"), /any public host.*Not available/);
   await field(page, "Task").selectOption(id);
+  await page.reload();
   await button(page, /agentMessage/).click();
   await expectText(page.locator("pre"), '"text": "All is well."');
   await inspect(page, "diagnostics");

@@ -46,7 +46,7 @@ function Editor({ stored }: { stored: Configuration }): ReactNode {
         </p>
       </div>
       {/* Enter in the search field must not save. */}
-      <form ref={form} className="flex flex-col gap-8" onSubmit={(event) => event.preventDefault()}>
+      <form ref={form} className="flex flex-col gap-8 **:scroll-mb-28" onSubmit={(event) => event.preventDefault()}>
         <KeysSection stored={stored} editing={editing} />
         <Section
           title={t("Instructions")}

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { Configuration } from "../../protocol/configuration.ts";
+import type { ModelChoice } from "../../protocol/settings.ts";
 import { editToml } from "../../protocol/toml-editing.ts";
 import { effortLabel, effortsOf } from "../composer/settings.ts";
 import { useLack, useViewpoint } from "../extensions/place.tsx";
@@ -34,7 +35,7 @@ function EffectNote({ query }: Pick<Effective, "query">): ReactNode {
   );
 }
 
-function listedChoices(model: unknown, models: Parameters<typeof effortsOf>[1]): Sheet["listed"] {
+function listedChoices(model: unknown, models: ModelChoice[]): Sheet["listed"] {
   if (models.length === 0) return new Map();
   const efforts = effortsOf(typeof model === "string" ? model : null, models);
   return new Map([

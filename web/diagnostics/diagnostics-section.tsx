@@ -1,17 +1,17 @@
 import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Capability, Diagnostics } from "../../protocol/diagnostics.ts";
 import { PlacePicker, useViewpoint } from "../extensions/place.tsx";
 import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { RunnerRow } from "../runners/runner-row.tsx";
-import { Figures } from "../settings/figures.tsx";
 import { Rows } from "../settings/rows.tsx";
 import { client } from "../sync/client.ts";
 import { useRead } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useIsAdmin } from "../together/rights.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
+import { Fact } from "../ui/fact.tsx";
 import { Pending } from "../ui/placeholder.tsx";
 import { StatusText } from "../ui/status.tsx";
 import { RawEvents } from "./raw-events.tsx";
@@ -40,18 +40,15 @@ function CapabilityRow({ name, available, reason }: Capability): ReactNode {
 }
 
 function Report({ versions, capabilities, runners }: Diagnostics): ReactNode {
-  const figures = [
-    { name: "Slipway", value: versions.slipway },
-    { name: "Codex", value: versions.codex },
-    { name: t("Runner protocol"), value: String(versions.protocol) },
-    { name: t("Database schema"), value: versions.schema },
-  ];
   return (
     <>
       <Section title={t("Versions")}>
-        <div className="card p-4">
-          <Figures figures={figures} />
-        </div>
+        <dl className="card grid grid-cols-2 gap-x-4 gap-y-2 p-4 @xl:grid-cols-4">
+          <Fact name="Slipway">{versions.slipway}</Fact>
+          <Fact name="Codex">{versions.codex}</Fact>
+          <Fact name={t("Runner protocol")}>{versions.protocol}</Fact>
+          <Fact name={t("Database schema")}>{versions.schema}</Fact>
+        </dl>
       </Section>
       <Section title={t("Capabilities")} actions={<PlacePicker hasScope={false} />}>
         <Rows label={t("Capabilities")}>
@@ -112,11 +109,14 @@ export default function DiagnosticsSection(): ReactNode {
     { team, query: inspected },
     { enabled: !isPending, everyMs: REFRESH_MS, keepsPrevious: true },
   );
+  // Whoever comes by a link to a task's events should not have to scroll to them.
+  const [isAboutTask] = useState(() => new URLSearchParams(location.search).has("task"));
   return (
     <>
+      {isAboutTask && <RawEvents />}
       {query.data ? <Report {...query.data} /> : <Pending query={query} />}
       <SupportBundle />
-      <RawEvents />
+      {!isAboutTask && <RawEvents />}
     </>
   );
 }
