@@ -1,6 +1,5 @@
 export const configuration = {
   "Personal @scope": "个人",
-  "Belongs to": "归属",
   "Only an admin can change this.": "只有管理员可以更改此项。",
   Configuration: "配置",
   Skills: "技能",
@@ -53,7 +52,7 @@ export const configuration = {
   Containers: "容器",
   "Web search": "网页搜索",
   "OAuth for MCP servers": "MCP 服务器的 OAuth",
-  "ChatGPT's hosted connectors": "ChatGPT 的托管连接器",
+  "ChatGPT's hosted connectors": "ChatGPT 托管的连接器",
   Available: "可用",
   "Not available": "不可用",
   "Runner protocol": "运行器协议",
@@ -152,7 +151,7 @@ export const configuration = {
   "A task's thread has to stay where Slipway saves it.": "任务的线程必须留在 Slipway 保存它的位置。",
   "Team, environment and personal configuration take the place of profiles.": "团队、环境和个人配置取代了 profile。",
   "Slipway relies on its own value.": "Slipway 依赖自己设定的值。",
-  "ChatGPT's hosted connectors cannot be reached through the gateway.": "无法通过网关访问 ChatGPT 的托管连接器。",
+  "ChatGPT's hosted connectors cannot be reached through the gateway.": "无法通过网关访问 ChatGPT 托管的连接器。",
   "MCP servers are extensions, so that their keys stay out of the sandbox.":
     "MCP 服务器作为扩展管理，这样它们的密钥不会进入沙箱。",
   "Plugins are extensions, which Slipway installs for each task.": "插件作为扩展管理，由 Slipway 为每个任务安装。",
