@@ -33,6 +33,8 @@ function untranslatingCode(): string {
   return (
     fs
       .globSync(["**/*.{ts,tsx}", "../protocol/*.ts"], { cwd: WEB, exclude: ["language/zh/**", "**/*.test.ts"] })
+      // Its reasons are the edge's. The Configuration page words them itself, and loads them only when it opens.
+      .filter((file) => !file.endsWith("protocol/config-locks.ts"))
       .map((file) => fs.readFileSync(path.join(WEB, file), "utf8"))
       // A file of schemas is never part of the app.
       .filter((code) => !TRANSLATES.test(code) && !code.includes('from "zod"'))
