@@ -3,17 +3,17 @@ import { Link } from "wouter";
 import type { Reference } from "../../protocol/messages.ts";
 import { taskHref } from "../tasks/addresses.ts";
 import { CHIP } from "./chips.tsx";
-import { isDirectory, ReferenceLabel } from "./references.tsx";
+import { addressOf, isDirectory, ReferenceLabel } from "./references.tsx";
 
 type SentProps = { task: string; references: Reference[] };
 
-/** The files and skills that a sent message points to. */
+/** The files, skills and plugins that a sent message points to. */
 export function SentReferences({ task, references }: SentProps): ReactNode {
   return (
     <ul className="flex max-w-full flex-wrap justify-end gap-1.5">
       {references.map((reference) => (
-        <li key={`${reference.kind} ${reference.path}`} className="flex min-w-0">
-          {reference.kind === "skill" ? (
+        <li key={`${reference.kind} ${addressOf(reference)}`} className="flex min-w-0">
+          {reference.kind !== "file" ? (
             <span className={`${CHIP} pr-2`}>
               <ReferenceLabel reference={reference} />
             </span>

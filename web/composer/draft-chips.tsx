@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Reference } from "../../protocol/messages.ts";
 import type { Person } from "../../protocol/values.ts";
 import { AttachmentLabel, Chip } from "../attachments/chips.tsx";
-import { mentionOf, ReferenceLabel, referenceName } from "../attachments/references.tsx";
+import { addressOf, mentionOf, ReferenceLabel, referenceName } from "../attachments/references.tsx";
 import { dismissRefusals, endUpload, uploadRefusals } from "../attachments/uploads.ts";
 import { t } from "../language/text.ts";
 import { type Store, useStore } from "../sync/store.ts";
@@ -50,7 +50,7 @@ export function DraftChips({ draft, children }: DraftProps & { children: ReactNo
       ))}
       {references.map((reference) => (
         <Chip
-          key={reference.kind + reference.path}
+          key={reference.kind + addressOf(reference)}
           name={referenceName(reference)}
           onRemove={() => removeReference(reference)}
         >

@@ -1,7 +1,7 @@
 import { Paperclip } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Message } from "../../protocol/messages.ts";
-import { ReferenceLabel } from "../attachments/references.tsx";
+import { addressOf, ReferenceLabel } from "../attachments/references.tsx";
 import { t } from "../language/text.ts";
 
 export const STRIP = "flex min-h-control items-center gap-2 pr-1 pl-3";
@@ -25,7 +25,7 @@ export function Gist({
       <span className="min-w-8 flex-1 truncate">{prompt.slice(0, STRIP_CHARACTERS)}</span>
       {first && (
         <span
-          title={references.map(({ path }) => path).join("\n")}
+          title={references.map(addressOf).join("\n")}
           className={`${fact} max-w-1/4 min-w-0 max-md:*:nth-2:sr-only`}
         >
           <ReferenceLabel reference={first} />

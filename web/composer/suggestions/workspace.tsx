@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FileCode, Folder, Sparkles } from "lucide-react";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { FileMatches, Skills } from "../../../protocol/files.ts";
+import type { Reference } from "../../../protocol/messages.ts";
 import { t } from "../../language/text.ts";
 import { useSettled } from "../../search/use-search.ts";
 import { client } from "../../sync/client.ts";
@@ -59,6 +60,11 @@ export function useFiles(typed: string, { workspace }: Subject): Offer {
   return { suggestions: data?.matches.map(fileSuggestion) ?? [], stale, note: t("No file matches.") };
 }
 
+function skillSuggestion({ name, description, path }: { name: string; description: string; path?: string }): Suggestion {
+  const reference: Reference = path ? { kind: "skill", name, path } : { kind: "plugin", name };
+  return { id: path ?? name, icon: Sparkles, label: name, detail: description, outcome: { type: "refer", reference } };
+}
+
 export function useSkills(typed: string, { workspace }: Subject): Offer {
   const team = useTeam();
   const { data, error, isFetchedAfterMount } = useQuery({
@@ -69,13 +75,10 @@ export function useSkills(typed: string, { workspace }: Subject): Offer {
   if (!workspace) return { suggestions: [], note: t("Publish an environment first.") };
   if (error && !data) return failure(error);
   const place = ({ name }: { name: string }): number => name.toLowerCase().indexOf(typed.toLowerCase());
-  const suggestions = (data?.skills ?? [])
+  const suggestions = [...(data?.skills ?? []), ...(data?.plugins ?? [])]
     .filter((skill) => place(skill) >= 0)
     .sort((one, other) => place(one) - place(other))
-    .map(({ name, description, path }): Suggestion => {
-      const reference = { kind: "skill", name, path } as const;
-      return { id: path, icon: Sparkles, label: name, detail: description, outcome: { type: "refer", reference } };
-    });
+    .map(skillSuggestion);
   const note = typed ? t("No skill matches.") : t("There are no skills. Add them to .agents/skills in the repository.");
   return { suggestions, stale: !isFetchedAfterMount, note };
 }

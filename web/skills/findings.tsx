@@ -1,0 +1,57 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { RefreshCw } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { ResponseOf } from "../../protocol/api.ts";
+import { useLack, useViewpoint } from "../extensions/place.tsx";
+import { t } from "../language/text.ts";
+import { client } from "../sync/client.ts";
+import { refresh, useRead } from "../sync/queries.ts";
+import { useWorkRefusal } from "../together/rights.ts";
+import { Button } from "../ui/button.tsx";
+import { Caution } from "../ui/caution.tsx";
+import { ErrorNote } from "../ui/problem.tsx";
+import { StatusText } from "../ui/status.tsx";
+
+type Route = "GET /teams/:team/inspection/skills" | "GET /teams/:team/inspection/servers";
+
+export type Findings<Name extends Route> = {
+  route: Name;
+  query: UseQueryResult<ResponseOf<Name>>;
+  /** Why Codex cannot be asked. */
+  lack: string | undefined;
+};
+
+export function useFindings<Name extends Route>(route: Name): Findings<Name>;
+export function useFindings(route: Route): Findings<Route> {
+  const { team, inspected, isPending } = useViewpoint();
+  const [readOnly, noRunner] = [useWorkRefusal(), useLack("runner")];
+  const lack = readOnly ? t("Asking Codex starts a sandbox, which a viewer may not do.") : noRunner;
+  return { route, lack, query: useRead(route, { team, query: inspected }, { enabled: !isPending && !lack }) };
+}
+
+/** How far Codex has been heard, and why not. */
+export function FindingsNote({ findings: { route, query, lack } }: { findings: Findings<Route> }): ReactNode {
+  const { team, inspected } = useViewpoint();
+  const anew = useMutation({
+    mutationFn: () => client.call(route, { team, query: { ...inspected, fresh: true } }),
+    onSuccess: () => refresh(route),
+  });
+  if (lack) return <Caution>{`${lack} ${t("Only what is stored is shown.")}`}</Caution>;
+  if (query.error) return <ErrorNote error={query.error} retry={query.refetch} />;
+  const { environment } = inspected;
+  const heard = environment
+    ? t("As Codex finds them in your next private task in {environment}.", { environment })
+    : t("The environment is not published, so nothing of a repository is shown.");
+  return (
+    <>
+      <div className="flex items-center justify-between gap-2 text-xs text-soft">
+        {query.data ? <p>{heard}</p> : <StatusText tone="active" label={t("Asking Codex")} />}
+        <Button look="quiet" icon={RefreshCw} busy={anew.isPending} onClick={() => anew.mutate()}>
+          {t("Refresh")}
+        </Button>
+      </div>
+      <ErrorNote error={anew.error} />
+    </>
+  );
+}
