@@ -42,7 +42,7 @@ export function FindingsNote({ findings: { route, query, lack } }: { findings: F
   const { environment } = inspected;
   const heard = environment
     ? t("As Codex finds them in your next private task in {environment}.", { environment })
-    : t("The environment is not published, so nothing of a repository is shown.");
+    : t("No published environment is chosen, so nothing of a repository is shown.");
   return (
     <>
       <div className="flex items-center justify-between gap-2 text-xs text-soft">
