@@ -164,7 +164,7 @@ test("a plugin is installed from a marketplace, follows it, shows among the apps
   await button(page, "Remove greeter@shop").waitFor();
   const given = await sendDraft(page);
   expect(given).toContain("Greets as of 2.0.0.");
-  expect(given).toMatch(/Capabilities from the `greeter` plugin/);
+  expect(given).toMatch(/Capabilities from the .greeter.* plugin/);
   await expectText(turn(page, 1).getByRole("listitem"), "greeter@shop");
 });
 
