@@ -120,13 +120,19 @@ test("skills come from a file, a folder, an archive or Git, and an edit survives
   await choose(page, "Actions for lint", "Edit");
   await field(page, "Description").fill("Lints all code.");
   const body = { kind: "skill", text: skillText("lint", "Lints.", "Another's steps.") } as const;
-  const { extensions } = await client.call("POST /teams/:team/extensions", { team, query: { scope: "personal" }, body });
+  const { extensions } = await client.call("POST /teams/:team/extensions", {
+    team,
+    query: { scope: "personal" },
+    body,
+  });
   await button(dialog(page), "Save").tap();
   await button(page, "What is saved now").tap();
   await expectText(dialog(page), "Another's steps.");
   await inspect(page, "skill-conflict");
   await confirm(page, "Save mine instead");
-  expect(await client.call("GET /teams/:team/extensions/:extension/skill", { team, extension: extensions[0].id })).toEqual({
+  expect(
+    await client.call("GET /teams/:team/extensions/:extension/skill", { team, extension: extensions[0].id }),
+  ).toEqual({
     text: '---\nname: "lint"\ndescription: "Lints all code."\nlicense: MIT\n---\n\nRun it.\n',
     files: ["SKILL.md", "run.sh"],
   });
@@ -187,7 +193,11 @@ test("an uploaded marketplace's plugin is authorised and uninstalled, and a view
   await expectText(item(page, "tracker@shop"), /Environment.*Authorised/);
   await inspect(page, "plugins");
 
-  const viewer = await app.openAs(await (await operatorOf(app.install)).invite("Vi", "viewer"), "/settings/apps", PHONE);
+  const viewer = await app.openAs(
+    await (await operatorOf(app.install)).invite("Vi", "viewer"),
+    "/settings/apps",
+    PHONE,
+  );
   await expectText(viewer.getByRole("note"), "Only what is stored is shown.");
   await expectText(item(viewer, "tracker"), "An MCP server of the plugin tracker@shop.");
   await inspect(viewer, "apps");

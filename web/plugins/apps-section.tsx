@@ -29,14 +29,18 @@ function ServerOffers({ server: { name, state, reason, tools, resources } }: { s
     t("{count} resource|{count} resources", { count: resources.length }),
   ];
   return (
-    <Disclosure summary={summary.join(" · ")}>{items.length > 0 && <Offerings label={name} items={items} />}</Disclosure>
+    <Disclosure summary={summary.join(" · ")}>
+      {items.length > 0 && <Offerings label={name} items={items} />}
+    </Disclosure>
   );
 }
 
 type ServerProps = { name: string; stored: ExtensionOf<"server"> | undefined; found: FoundServer | undefined };
 
 function ServerRow({ name, stored, found }: ServerProps): ReactNode {
-  const origin = stored?.plugin ? t("An MCP server of the plugin {name}.", { name: stored.plugin }) : t("An MCP server.");
+  const origin = stored?.plugin
+    ? t("An MCP server of the plugin {name}.", { name: stored.plugin })
+    : t("An MCP server.");
   const holder = stored ? SCOPE_NAMES[stored.scope] : found?.source === "repository" && t("Repository");
   return (
     <Row icon={Cable} name={name} badge={holder && <Badge>{holder}</Badge>} detail={origin}>
@@ -70,7 +74,9 @@ function Offers({ all }: { all: Extension[] }): ReactNode {
   const plugins = activePlugins(all);
   const stored = ofKind(all, "server").filter(
     (server) =>
-      server.enabled && !overriderOf(all, server) && (!server.plugin || plugins.some(({ name }) => name === server.plugin)),
+      server.enabled &&
+      !overriderOf(all, server) &&
+      (!server.plugin || plugins.some(({ name }) => name === server.plugin)),
   );
   const others = found.filter(({ name }) => !ofKind(all, "server").some((server) => server.name === name));
   const rows = [

@@ -53,7 +53,10 @@ function Plugins(props: MarketplaceProps): ReactNode {
   return (
     <>
       {outOfReach && <p className="text-xs text-soft">{outOfReach}</p>}
-      <Rows label={t("Plugins of {name}", { name })} empty={sought ? t("No plugin matches.") : t("It lists no plugin.")}>
+      <Rows
+        label={t("Plugins of {name}", { name })}
+        empty={sought ? t("No plugin matches.") : t("It lists no plugin.")}
+      >
         {plugins.slice(0, shown).map((plugin) => (
           <ListedPluginRow key={plugin.name} all={all} marketplace={marketplace} plugin={plugin} refusal={refusal} />
         ))}

@@ -33,7 +33,11 @@ export function Contents({ contents: { skills, servers, apps, hasHooks } }: { co
   const items: Offering[] = [
     ...skills.map(skillOffering),
     ...servers.map((name) => ({ icon: Cable, name, detail: t("An MCP server.") })),
-    ...apps.map((name) => ({ icon: LayoutGrid, name, detail: t("A hosted connector of ChatGPT, which is not available.") })),
+    ...apps.map((name) => ({
+      icon: LayoutGrid,
+      name,
+      detail: t("A hosted connector of ChatGPT, which is not available."),
+    })),
     ...(hasHooks ? [{ icon: Anchor, name: t("Hooks"), detail: t("They run once an admin has trusted them.") }] : []),
   ];
   const summary = [

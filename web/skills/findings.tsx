@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { RefreshCw } from "lucide-react";
 import { useMutation } from "@tanstack/react-query";
+import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ResponseOf } from "../../protocol/api.ts";
 import { useLack, useViewpoint } from "../extensions/place.tsx";
@@ -34,7 +34,7 @@ export function useFindings(route: Route): Findings<Route> {
 export function FindingsNote({ findings: { route, query, lack } }: { findings: Findings<Route> }): ReactNode {
   const { team, inspected } = useViewpoint();
   const anew = useMutation({
-    mutationFn: () => client.call(route, { team, query: { ...inspected, fresh: true } }),
+    mutationFn: () => client.call(route, { team, query: { ...inspected, fresh: "true" } }),
     onSuccess: () => refresh(route),
   });
   if (lack) return <Caution>{`${lack} ${t("Only what is stored is shown.")}`}</Caution>;

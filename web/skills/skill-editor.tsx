@@ -26,7 +26,11 @@ function useFiles({ id, version }: Skill): ReturnType<typeof useRead<typeof SKIL
 function SavedText({ skill }: { skill: Skill }): ReactNode {
   const saved = useFiles(skill);
   if (!saved.data) return <Pending query={saved} />;
-  return <pre className="rounded-md bg-sunken p-2 font-mono text-xs whitespace-pre-wrap wrap-anywhere">{saved.data.text}</pre>;
+  return (
+    <pre className="rounded-md bg-sunken p-2 font-mono text-xs whitespace-pre-wrap wrap-anywhere">
+      {saved.data.text}
+    </pre>
+  );
 }
 
 type FormProps = { title: string; before: SkillParts; skill?: Skill; onClose(): void; children?: ReactNode };
@@ -98,7 +102,11 @@ export function EditDialog({ skill, onClose }: { skill: Skill; onClose(): void }
   return (
     <SkillForm title={title} before={partsOf(saved.data.text, skill)} skill={skill} onClose={onClose}>
       {others.length > 0 && (
-        <Disclosure summary={t("{count} other file stays as it is|{count} other files stay as they are", { count: others.length })}>
+        <Disclosure
+          summary={t("{count} other file stays as it is|{count} other files stay as they are", {
+            count: others.length,
+          })}
+        >
           <p className="font-mono text-xs whitespace-pre-line text-soft wrap-anywhere">{others.join("\n")}</p>
         </Disclosure>
       )}

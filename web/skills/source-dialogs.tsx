@@ -31,7 +31,9 @@ const KINDS = {
 
 function Destination(): ReactNode {
   const scope = SCOPE_NAMES[useViewpoint().place.scope];
-  return <p className="text-xs text-soft">{t("Goes to: {scope}. It replaces any of the same name there.", { scope })}</p>;
+  return (
+    <p className="text-xs text-soft">{t("Goes to: {scope}. It replaces any of the same name there.", { scope })}</p>
+  );
 }
 
 function GitDialog({ kind, onClose }: SourceProps): ReactNode {
@@ -110,7 +112,10 @@ function UploadDialog({ kind, onClose }: SourceProps): ReactNode {
   );
 }
 
-export function SourceButtons({ kind, refusal }: Pick<SourceProps, "kind"> & { refusal: string | undefined }): ReactNode {
+export function SourceButtons({
+  kind,
+  refusal,
+}: Pick<SourceProps, "kind"> & { refusal: string | undefined }): ReactNode {
   const [way, setWay] = useState<"upload" | "git">();
   const Dialog = way && { upload: UploadDialog, git: GitDialog }[way];
   return (

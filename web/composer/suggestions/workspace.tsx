@@ -60,7 +60,15 @@ export function useFiles(typed: string, { workspace }: Subject): Offer {
   return { suggestions: data?.matches.map(fileSuggestion) ?? [], stale, note: t("No file matches.") };
 }
 
-function skillSuggestion({ name, description, path }: { name: string; description: string; path?: string }): Suggestion {
+function skillSuggestion({
+  name,
+  description,
+  path,
+}: {
+  name: string;
+  description: string;
+  path?: string;
+}): Suggestion {
   const reference: Reference = path ? { kind: "skill", name, path } : { kind: "plugin", name };
   return { id: path ?? name, icon: Sparkles, label: name, detail: description, outcome: { type: "refer", reference } };
 }
