@@ -79,8 +79,8 @@ test("a skill written in place joins the draft and reaches the model, and one th
   expect(await field(page, "Prompt").inputValue()).toBe("$release-notes For version 2");
   const given = await sendDraft(page);
   expect(given).toContain("Begin with the oldest change.");
-  expect(given).toContain("Does tidy.");
-  expect(given).not.toContain("Writes a home page.");
+  expect(given).toContain("tidy/SKILL.md");
+  expect(given).not.toContain("home-page");
 });
 
 test("skills come from a file, a folder, an archive or Git, and an edit survives another person's", async () => {
@@ -169,7 +169,7 @@ test("a plugin is installed from a marketplace, follows it, shows among the apps
   await page.getByRole("option", { name: "greeter@shop Greets people." }).click();
   await button(page, "Remove greeter@shop").waitFor();
   const given = await sendDraft(page);
-  expect(given).toContain("Greets as of 2.0.0.");
+  expect(given).toContain("greeter:greet");
   expect(given).toMatch(/Capabilities from the .greeter.* plugin/);
   await expectText(turn(page, 1).getByRole("listitem"), "greeter@shop");
 });
@@ -183,7 +183,7 @@ test("an uploaded marketplace's plugin is authorised and uninstalled, and a view
   const buffer = Buffer.from(zipOf(marketplaceFiles({ serverUrl: tracker.url })));
   await field(page, "Choose a file").setInputFiles({ name: "shop.zip", mimeType: "application/zip", buffer });
   await confirm(page, "Add");
-  await button(item(page, "tracker").last(), "Install").tap();
+  await item(page, "tracker").getByRole("button", { name: "Install", disabled: false }).tap();
   await button(item(page, "tracker@shop"), "Authorise").tap();
   await button(dialog(page), "Continue").tap();
   const finished = page.waitForResponse(/server-authorisations/);
