@@ -155,6 +155,9 @@ test("a plugin is installed from a marketplace, follows it, shows among the apps
   await expectText(item(page, "greeter@shop"), "2.0.0");
   await field(page, "Find a plugin").clear();
   await inspect(page, "plugins");
+  await choose(page, "Actions for shop", "Remove");
+  await confirm(page, "Remove");
+  await item(page, "packaged").waitFor({ state: "detached" });
 
   await page.getByRole("link", { name: "Apps", exact: true }).click();
   await button(item(page, "waver"), "1 tool · 0 resources").click();
@@ -183,7 +186,7 @@ test("an uploaded marketplace's plugin is authorised and uninstalled, and a view
   const buffer = Buffer.from(zipOf(marketplaceFiles({ serverUrl: tracker.url })));
   await field(page, "Choose a file").setInputFiles({ name: "shop.zip", mimeType: "application/zip", buffer });
   await confirm(page, "Add");
-  await item(page, "tracker").getByRole("button", { name: "Install", disabled: false }).tap();
+  await button(item(page, "tracker"), "Install").tap();
   await button(item(page, "tracker@shop"), "Authorise").tap();
   await button(dialog(page), "Continue").tap();
   const finished = page.waitForResponse(/server-authorisations/);

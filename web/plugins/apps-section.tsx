@@ -7,6 +7,7 @@ import { ofKind, useExtensions } from "../extensions/extensions.ts";
 import { PlacePicker, SCOPE_NAMES } from "../extensions/place.tsx";
 import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
+import { ServerState, useWhileStarting } from "../servers/states.tsx";
 import { Row, Rows } from "../settings/rows.tsx";
 import { FindingsNote, useFindings } from "../skills/findings.tsx";
 import { activePlugins, skillsOf } from "../skills/listing.ts";
@@ -22,8 +23,7 @@ function ServerOffers({ server: { name, state, reason, tools, resources } }: { s
     ...tools.map((tool) => ({ icon: Wrench, name: tool.name, detail: tool.description })),
     ...resources.map((resource) => ({ icon: FileText, name: resource.name, detail: resource.uri })),
   ];
-  if (state !== "ready" && items.length === 0)
-    return <p className="pr-2 text-soft wrap-anywhere">{`${t("It offers nothing at the moment.")} ${reason ?? ""}`}</p>;
+  if (state !== "ready") return <ServerState state={state} reason={reason} />;
   const summary = [
     t("{count} tool|{count} tools", { count: tools.length }),
     t("{count} resource|{count} resources", { count: resources.length }),
@@ -70,6 +70,7 @@ function PluginRow({ plugin }: { plugin: ExtensionOf<"plugin"> }): ReactNode {
 
 function Offers({ all }: { all: Extension[] }): ReactNode {
   const findings = useFindings("GET /teams/:team/inspection/servers");
+  useWhileStarting(findings.query);
   const found = findings.query.data?.servers ?? [];
   const plugins = activePlugins(all);
   const stored = ofKind(all, "server").filter(

@@ -1,10 +1,7 @@
 export const skills = {
   "It offers nothing at the moment.": "它目前没有提供任何内容。",
-  "{count} tool|{count} tools": "{count} 个工具",
-  "{count} resource|{count} resources": "{count} 个资源",
   "An MCP server of the plugin {name}.": "插件 {name} 的 MCP 服务器。",
   "An MCP server.": "MCP 服务器。",
-  Repository: "仓库",
   "{count} skill|{count} skills": "{count} 个技能",
   "No MCP server or plugin is switched on.": "没有已启用的 MCP 服务器或插件。",
   "ChatGPT's hosted connectors": "ChatGPT 托管的连接器",
@@ -56,8 +53,6 @@ export const skills = {
     "以 Codex 在你于 {environment} 中的下一个私有任务里所见为准。",
   "No published environment is chosen, so nothing of a repository is shown.":
     "未选择已发布的环境，因此不显示仓库中的内容。",
-  "Asking Codex": "正在询问 Codex",
-  Refresh: "刷新",
   "Overridden: {scope}": "已被覆盖：{scope}",
   "Switched on for: {scope}": "启用范围：{scope}",
   "Switched off for: {scope}": "停用范围：{scope}",
@@ -70,7 +65,6 @@ export const skills = {
   Instructions: "指令",
   "What is saved now": "当前已保存的内容",
   "Write a skill": "编写技能",
-  "Edit {name}": "编辑 {name}",
   "{count} other file stays as it is|{count} other files stay as they are": "其他 {count} 个文件保持不变",
   "Once it is edited here, it no longer syncs with Git.": "在此编辑后，它将不再与 Git 同步。",
   "Extra roots": "额外的根目录",
