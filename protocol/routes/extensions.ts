@@ -60,8 +60,9 @@ export const extensionRoutes = {
     response: Import,
   },
   "GET /teams/:team/environments/:environment/defaults": {
-    summary: "The settings that your new private task gets unless it names others",
+    summary: "The settings that your new task gets unless it names others",
     permission: "read",
+    query: z.object({ shared: Flag.describe("A shared task gets nothing of your own.") }),
     response: TaskSettings,
   },
 
@@ -183,6 +184,7 @@ export const extensionRoutes = {
     permission: "read",
     query: z.object({
       task: z.string().max(40).optional(),
+      item: z.string().max(200).optional(),
       unknown: Flag.describe("Only those with an unknown outcome."),
     }),
     response: ToolCalls,
