@@ -13,6 +13,7 @@ import { inspect } from "./inspection.ts";
 
 const [git, tracker] = await Promise.all([startGitServer(), serveProtected()]);
 const app = new App({ args: [...git.flags, "--allow-private", tracker.host] });
+let repository: Remote;
 let environment: string;
 
 beforeAll(async () => {
@@ -21,7 +22,8 @@ beforeAll(async () => {
     ".agents/skills/broken/SKILL.md": "It has no front matter.\n",
     "tools/skills/tidy/SKILL.md": skillText("tidy"),
   };
-  environment = await app.install.publish(new Remote(files));
+  repository = new Remote(files);
+  environment = await app.install.publish(repository);
 });
 afterAll(() => Promise.all([git.close(), tracker.close()]));
 
@@ -69,6 +71,9 @@ test("a skill written in place joins the draft and reaches the model, and one th
   await field(page, "Another folder of skills").fill("tools/skills");
   await button(page, "Add the root").click();
   await item(page, "tidy").waitFor();
+  repository.commit(skillFile("late", "Came after the build."));
+  await button(page, "Refresh").click();
+  await item(page, "late").waitFor();
   await field(page, "Find a skill").scrollIntoViewIfNeeded();
   await inspect(page, "skills");
 

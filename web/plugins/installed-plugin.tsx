@@ -59,7 +59,7 @@ export function InstalledPlugin({ all, plugin }: { all: Extension[]; plugin: Ext
         {servers.map((server) => (
           <Authorisation key={server.id} server={server} />
         ))}
-        <div className="flex items-start gap-2 *:first:flex-1">
+        <div className="flex gap-x-2 max-md:flex-col max-md:*:last:self-end md:*:first:flex-1">
           <Contents contents={plugin} />
           <UseInTask
             reference={{ kind: "plugin", name }}

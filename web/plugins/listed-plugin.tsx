@@ -1,11 +1,10 @@
 import { Download, Puzzle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Extension, ExtensionOf, ListedPlugin } from "../../protocol/extensions.ts";
-import { ofKind } from "../extensions/extensions.ts";
+import { ofKind, useExtensionChange } from "../extensions/extensions.ts";
 import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { Row } from "../settings/rows.tsx";
-import { useFetching } from "../skills/sources.ts";
 import { client } from "../sync/client.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -24,7 +23,7 @@ export function ListedPluginRow({ all, marketplace, plugin, refusal }: ListedPro
   const { name, category, contents, obstacle } = plugin;
   const { team, place } = useViewpoint();
   const body = { kind: "plugin", name: `${name}@${marketplace.name}` } as const;
-  const install = useFetching((signal) =>
+  const install = useExtensionChange((signal) =>
     client.call("POST /teams/:team/extensions", { team, query: place, body, signal }),
   );
   const isInstalled = ofKind(all, "plugin").some((each) => each.name === body.name && each.scope === place.scope);

@@ -1,12 +1,13 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { useMutation } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ResponseOf } from "../../protocol/api.ts";
 import { useLack, useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
+import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
-import { refresh, useRead } from "../sync/queries.ts";
+import { SLOW_ANSWER_MS } from "../sync/commands.ts";
+import { useRead } from "../sync/queries.ts";
 import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Caution } from "../ui/caution.tsx";
@@ -33,10 +34,12 @@ export function useFindings(route: Route): Findings<Route> {
 /** How far Codex has been heard, and why not. */
 export function FindingsNote({ findings: { route, query, lack } }: { findings: Findings<Route> }): ReactNode {
   const { team, inspected } = useViewpoint();
-  const anew = useMutation({
-    mutationFn: () => client.call(route, { team, query: { ...inspected, fresh: "true" } }),
-    onSuccess: () => refresh(route),
-  });
+  const anew = useChange(
+    (signal) => client.call(route, { team, query: { ...inspected, fresh: "true" }, signal }),
+    [route],
+    undefined,
+    SLOW_ANSWER_MS,
+  );
   if (lack) return <Caution>{`${lack} ${t("Only what is stored is shown.")}`}</Caution>;
   if (query.error) return <ErrorNote error={query.error} retry={query.refetch} />;
   const { environment } = inspected;

@@ -1,6 +1,7 @@
 import { FileArchive, FolderOpen, GitBranch, type LucideIcon, Upload } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
+import { useExtensionChange } from "../extensions/extensions.ts";
 import { SCOPE_NAMES, useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
@@ -8,7 +9,6 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Field } from "../ui/field.tsx";
-import { useFetching } from "./sources.ts";
 
 type SourceProps = { kind: "skills" | "marketplace"; onClose(): void };
 
@@ -42,7 +42,7 @@ function GitDialog({ kind, onClose }: SourceProps): ReactNode {
   const [ref, setRef] = useState("");
   const [path, setPath] = useState("");
   const body = { kind, git: { url, ref: ref.trim() || undefined, path: path.trim() || undefined } };
-  const add = useFetching(
+  const add = useExtensionChange(
     (signal) => client.call("POST /teams/:team/extensions", { team, query: place, body, signal }),
     onClose,
   );
@@ -91,7 +91,7 @@ function UploadDialog({ kind, onClose }: SourceProps): ReactNode {
   const [files, setFiles] = useState<File[]>([]);
   const [first] = files;
   const { uploadTitle, uploadHint, accept } = KINDS[kind];
-  const add = useFetching(async (signal) => {
+  const add = useExtensionChange(async (signal) => {
     if (!first) throw new SlipwayError("invalid_request", t("Nothing is chosen yet."), uploadHint);
     const bytes = await (await import("./packing.ts")).archiveOf(files);
     return client.call("POST /teams/:team/extension-archives", { team, query: { ...place, kind }, bytes, signal });

@@ -1,5 +1,4 @@
 export const skills = {
-  "It offers nothing at the moment.": "它目前没有提供任何内容。",
   "An MCP server of the plugin {name}.": "插件 {name} 的 MCP 服务器。",
   "An MCP server.": "MCP 服务器。",
   "{count} skill|{count} skills": "{count} 个技能",
