@@ -13,8 +13,8 @@ const TAB_MODIFIER = IS_APPLE ? "Ctrl" : "Alt";
 
 export function paneActions({ showPanel, togglePanel, toggleTerminal }: OpenPanes): Action[] {
   const tabs = PANELS.map((name, index): Action => {
-    const { action: title, icon } = PANEL_KINDS[name];
-    const keys = `${TAB_MODIFIER}+${index + 1}`;
+    const { action: title, icon, isOccasional } = PANEL_KINDS[name];
+    const keys = isOccasional ? undefined : `${TAB_MODIFIER}+${index + 1}`;
     return { id: `panel-${name}`, group: "panels", title, icon, keys, run: () => showPanel(name) };
   });
   return [

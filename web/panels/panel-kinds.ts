@@ -1,4 +1,16 @@
-import { Bot, FileDiff, FolderTree, Globe, Hand, ListChecks, type LucideIcon, SquareActivity } from "lucide-react";
+import {
+  Anchor,
+  Bot,
+  Cable,
+  FileDiff,
+  FolderTree,
+  Globe,
+  Hand,
+  ListChecks,
+  type LucideIcon,
+  SquareActivity,
+  Wrench,
+} from "lucide-react";
 import type { Task } from "../../protocol/tasks.ts";
 import { type Deferred, deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
@@ -15,6 +27,8 @@ type PanelKind = {
   icon: LucideIcon;
   View: Deferred<PanelProps>;
   badge?(task: Task): CountProps;
+  /** It has no key, and a tab only while one of its like is open: a phone has no room for more. */
+  isOccasional?: true;
 };
 
 export function runningAgents({ activity }: Task): number {
@@ -67,5 +81,26 @@ export const PANEL_KINDS: Record<PanelName, PanelKind> = {
     action: t("Show the previews, services and network log"),
     icon: Globe,
     View: deferred<PanelProps>(() => import("../network/network-panel.tsx")),
+  },
+  servers: {
+    name: t("MCP servers"),
+    action: t("Show the MCP servers"),
+    icon: Cable,
+    View: deferred<PanelProps>(() => import("../servers/servers-panel.tsx")),
+    isOccasional: true,
+  },
+  hooks: {
+    name: t("Hooks"),
+    action: t("Show the hooks"),
+    icon: Anchor,
+    View: deferred<PanelProps>(() => import("../hooks/hooks-panel.tsx")),
+    isOccasional: true,
+  },
+  calls: {
+    name: t("Tool calls"),
+    action: t("Show the tool calls"),
+    icon: Wrench,
+    View: deferred<PanelProps>(() => import("../tools/calls-panel.tsx")),
+    isOccasional: true,
   },
 };

@@ -17,6 +17,7 @@ import { PANEL_KINDS } from "./panel-kinds.ts";
 /** Where seven names do not fit in a row, only the current tab has its name; on a phone it is below its icon. */
 const TABS_ABOVE =
   "flex-1 @max-xl:*:not-aria-selected:*:data-name:sr-only @xl:@max-4xl:*:gap-1 @xl:@max-4xl:*:*:[svg]:hidden @xl:@max-2xl:*:px-1.5";
+const TABS_CROWDED = "flex-1 *:not-aria-selected:*:data-name:sr-only";
 const TABS_BELOW =
   "flex-1 gap-0! @max-md:*:not-aria-selected:*:data-name:sr-only *:h-12 *:flex-auto *:flex-col *:gap-0.5 *:px-0.5 *:text-2xs *:aria-selected:bg-transparent *:aria-selected:text-accent *:*:[svg]:size-5";
 
@@ -31,11 +32,11 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
   const id = useId();
   const docks = useRoomForPanel();
   const wide = useRoomForSidebar();
-  const { name: title, View } = PANEL_KINDS[name];
+  const { name: title, View, isOccasional } = PANEL_KINDS[name];
   useEffect(() => View.preload(), [View]);
   const close = (): void => onShow(undefined);
 
-  const tabs = PANELS.map((tab) => {
+  const tabs = PANELS.filter((tab) => isOccasional || !PANEL_KINDS[tab].isOccasional).map((tab) => {
     const { name: label, icon, badge } = PANEL_KINDS[tab];
     const count = task && badge && (
       <Count {...badge(task)} className={wide ? "" : "absolute top-0.5 left-1/2 ml-0.5"} />
@@ -53,7 +54,7 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
           current={name}
           controls={id}
           onSelect={onShow}
-          className={wide ? TABS_ABOVE : TABS_BELOW}
+          className={wide ? (isOccasional ? TABS_CROWDED : TABS_ABOVE) : TABS_BELOW}
         />
         <Button look="quiet" icon={X} label={t("Close the panel")} onClick={close} />
       </div>

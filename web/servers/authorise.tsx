@@ -10,10 +10,12 @@ import { Caution } from "../ui/caution.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Field } from "../ui/field.tsx";
+import { SERVERS_PAGE } from "./address.ts";
+import { leaveFor } from "./returning.tsx";
 
 type ServerProps = { server: ExtensionOf<"server"> };
 
-function AuthoriseDialog({ server, onClose }: ServerProps & { onClose(): void }): ReactNode {
+export function AuthoriseDialog({ server, onClose }: ServerProps & { onClose(): void }): ReactNode {
   const { team } = useViewpoint();
   const lack = useLack("oauth");
   const [typed, setTyped] = useState({ clientId: "", clientSecret: "", scope: "" });
@@ -21,7 +23,7 @@ function AuthoriseDialog({ server, onClose }: ServerProps & { onClose(): void })
   const begin = useMutation({
     mutationFn: () =>
       client.call("POST /teams/:team/extensions/:extension/authorisation", { team, extension: server.id, body }),
-    onSuccess: ({ url }) => location.assign(url),
+    onSuccess: ({ url }) => leaveFor(url),
   });
   const editing = (name: keyof typeof typed): { value: string; onValue(value: string): void } => ({
     value: typed[name],
@@ -43,7 +45,7 @@ function AuthoriseDialog({ server, onClose }: ServerProps & { onClose(): void })
           <Field
             label={t("Client ID")}
             hint={t("For a server that registers no clients itself. Its redirect address is {address}.", {
-              address: `${location.origin}/settings/mcp`,
+              address: location.origin + SERVERS_PAGE,
             })}
             {...editing("clientId")}
           />

@@ -1,5 +1,7 @@
 import {
+  Anchor,
   Archive,
+  Cable,
   ClipboardCopy,
   Cpu,
   Download,
@@ -23,6 +25,7 @@ import {
   Target,
   UserRoundCheck,
   Users,
+  Wrench,
 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { t } from "../../language/text.ts";
@@ -33,7 +36,8 @@ import type { Offer, Subject, Suggestion } from "./suggestion.ts";
 
 type Command = { name: string; icon: LucideIcon; title: string } & (
   | { setting: Setting }
-  | { panel: PanelName }
+  /** Before there is a task, it leads to the settings at `page`. */
+  | { panel: PanelName; page?: string }
   | { href: string }
   /** The id of the palette's action. With `takesText`, what follows the name stays as the draft. */
   | { action: string; takesText?: true }
@@ -53,6 +57,9 @@ const COMMANDS: Command[] = [
   { name: "deliver", icon: GitPullRequestArrow, title: t("Deliver the task"), action: "deliver" },
   { name: "files", icon: FolderTree, title: t("Browse the files"), panel: "files" },
   { name: "status", icon: PanelRight, title: t("Show the summary"), panel: "summary" },
+  { name: "mcp", icon: Cable, title: t("Show the MCP servers"), panel: "servers", page: "/settings/mcp" },
+  { name: "hooks", icon: Anchor, title: t("Show the hooks"), panel: "hooks", page: "/settings/hooks" },
+  { name: "tools", icon: Wrench, title: t("Show the tool calls"), panel: "calls", page: "/settings/tools" },
   { name: "terminal", icon: SquareTerminal, title: t("Terminal"), action: "terminal" },
   { name: "fork", icon: GitFork, title: t("Fork the task"), action: "fork" },
   { name: "rename", icon: Pencil, title: t("Rename the task"), action: "rename" },
@@ -77,7 +84,8 @@ function suggestionOf(command: Command, { task, control }: Subject, actions: Act
   if ("setting" in command) return { ...shown, outcome: { type: "open", kind: command.setting } };
   if ("href" in command) return running(() => navigate(command.href), task ? undefined : t("You are writing one now."));
   if ("panel" in command) {
-    return running(() => task && navigate(taskHref(task, { panel: command.panel })), task ? undefined : noTask);
+    const href = task ? taskHref(task, { panel: command.panel }) : command.page;
+    return running(() => href && navigate(href), href ? undefined : noTask);
   }
   const action = actions.find(({ id }) => id === command.action);
   const notOffered = control ? t("This task does not offer it now.") : t("Slipway is out of reach.");

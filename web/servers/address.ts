@@ -1,0 +1,1 @@
+export const SERVERS_PAGE = "/settings/mcp";
