@@ -31,7 +31,7 @@ function ServerList({ stored }: { stored: ExtensionOf<"server">[] }): ReactNode 
   useWhileStarting(inspection);
   // Apart from the query, which is read again by itself and must not restart the servers then.
   const restart = useMutation({
-    mutationFn: () => client.call(FOUND, { team, query: { ...inspected, fresh: true } }),
+    mutationFn: () => client.call(FOUND, { team, query: { ...inspected, fresh: "true" } }),
     onSuccess: () => refresh("GET /teams/:team/extensions", FOUND),
   });
   const found = inspection.data?.servers ?? [];
