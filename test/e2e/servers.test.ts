@@ -4,8 +4,9 @@ import { say } from "../../runner/scripted/steps.ts";
 import { EVERYTHING_STDIO, everythingFiles, serveEverything } from "../support/everything.ts";
 import { Remote } from "../support/git.ts";
 import { serveProtected } from "../support/oauth-server.ts";
+import { operatorOf } from "../support/people.ts";
 import { DrivenTask } from "../support/task.ts";
-import { App, button, choose, DESKTOP, expectText, field, item, PHONE, region } from "./app.ts";
+import { App, button, choose, DESKTOP, expectText, field, item, PHONE } from "./app.ts";
 import { inspect } from "./inspection.ts";
 
 const KEY = "the-key-of-the-remote-server";
@@ -27,10 +28,10 @@ afterAll(() => {
   guarded.close();
 });
 
-function store(name: string, transport: object): Promise<unknown> {
+function store(name: string, transport: object, scope = "team"): Promise<unknown> {
   const { client, team } = app.install;
   const body = { kind: "server", name, transport };
-  return client.call("POST /teams/:team/extensions", { team, query: { scope: "team" }, body });
+  return client.call("POST /teams/:team/extensions", { team, query: { scope }, body });
 }
 
 async function openForm(server: Locator, name: string): Promise<Locator> {
@@ -69,7 +70,7 @@ test("an admin adds a stdio server, calls its tools from forms, and reads a reso
   await expectText(sum.getByRole("alert"), "b must be a number.");
   await field(sum, "b").fill("3");
   await button(sum, "Call").click();
-  await expectText(region(sum, "The tool's answer"), "The sum of 2 and 3 is 5.");
+  await expectText(sum.locator("pre"), "The sum of 2 and 3 is 5.");
 
   const message = await openForm(server, "get-annotated-message");
   await field(message, "messageType").selectOption("success");
@@ -83,7 +84,7 @@ test("an admin adds a stdio server, calls its tools from forms, and reads a reso
   await button(logging, "Call").click();
   await expectText(dialog, "may have real effects");
   await button(dialog, "Call").click();
-  await expectText(region(logging, "The tool's answer"), "Started");
+  await expectText(logging.locator("pre"), "Started");
 
   await button(server, /^\d+ resources$/).click();
   await button(server, "architecture.md").click();
@@ -108,7 +109,7 @@ test("a key in a header moves to the vault, a conflict keeps the draft, and each
   const weather = await openForm(server, "get-structured-content");
   await field(weather, "location").selectOption("Chicago");
   await button(weather, "Call").click();
-  await expectText(region(weather, "The tool's answer").getByRole("term"), "Humidity");
+  await expectText(weather.getByRole("term"), "Humidity");
   await inspect(page, "server-tools");
 
   await choose(page, "Actions for remote", "Edit");
@@ -140,11 +141,11 @@ test("a server is authorised at its provider, once, and signed out again", async
   await page.getByRole("navigation").first().waitFor();
   await page.goto(`${PAGE}?error=access_denied&state=0`);
   await expectText(page.getByRole("note"), "Its provider says: access_denied");
-  await page.getByRole("radio", { name: "Personal" }).check();
+  await page.getByRole("radio", { name: "Environment" }).check();
   const dialog = await addRemote(page, "guarded", guarded.url);
   await button(dialog, "Save").click();
   const server = item(page, "guarded");
-  await expectText(server, /Personal.*Not authorised/);
+  await expectText(server, /Environment.*Not authorised/);
   await inspect(page, "servers");
 
   const finishes: string[] = [];
@@ -153,16 +154,27 @@ test("a server is authorised at its provider, once, and signed out again", async
   await button(dialog, "Continue").click();
   await page.getByRole("link", { name: "Allow" }).click();
   await page.getByText("guarded is authorised.").waitFor();
-  expect(new URL(page.url()).search).toBe("?scope=personal");
+  expect(new URL(page.url()).search).toBe("?scope=environment");
   await button(server, /^\d+ tools$/).click();
   const echo = await openForm(server, "echo");
   await field(echo, "message").fill("<b>Hello</b>");
   await button(echo, "Call").click();
-  await expectText(region(echo, "The tool's answer"), "Echo: <b>Hello</b>");
+  await expectText(echo.locator("pre"), "Echo: <b>Hello</b>");
 
   await choose(page, "Actions for guarded", "Sign out");
   await expectText(server, "Not authorised");
   expect(finishes).toHaveLength(1);
+});
+
+test("a viewer sees what is stored and why there is no more, and a nearer scope says that it goes over another", async () => {
+  await store("twice", { type: "stdio", command: "true" });
+  await store("twice", { type: "stdio", command: "false" }, "personal");
+  await expectText(item(await app.open(PAGE), "twice").first(), /Team.*goes over it: Personal/);
+
+  const page = await app.openAs(await (await operatorOf(app.install)).invite("Viewer", "viewer"), PAGE);
+  await expectText(page.getByRole("note"), "cannot be shown. As a viewer, you can only read.");
+  await expectText(item(page, "twice"), "Its state is not known");
+  expect(await button(page, "Add a server").isDisabled()).toBe(true);
 });
 
 test("/mcp shows a task's servers, /hooks its hooks, and before a task they lead to the settings", async () => {

@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
 import { useLack, useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
+import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
+import { SLOW_ANSWER_MS } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
 import { Caution } from "../ui/caution.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -20,11 +21,18 @@ export function AuthoriseDialog({ server, onClose }: ServerProps & { onClose(): 
   const lack = useLack("oauth");
   const [typed, setTyped] = useState({ clientId: "", clientSecret: "", scope: "" });
   const body = Object.fromEntries(Object.entries(typed).filter(([, value]) => value.trim() !== ""));
-  const begin = useMutation({
-    mutationFn: () =>
-      client.call("POST /teams/:team/extensions/:extension/authorisation", { team, extension: server.id, body }),
-    onSuccess: ({ url }) => leaveFor(url),
-  });
+  const begin = useChange(
+    (signal) =>
+      client.call("POST /teams/:team/extensions/:extension/authorisation", {
+        team,
+        extension: server.id,
+        body,
+        signal,
+      }),
+    [],
+    ({ url }) => leaveFor(url),
+    SLOW_ANSWER_MS,
+  );
   const editing = (name: keyof typeof typed): { value: string; onValue(value: string): void } => ({
     value: typed[name],
     onValue: (value) => setTyped({ ...typed, [name]: value }),

@@ -5,6 +5,7 @@ import type { ServerCall, ServerResult, ServerTool } from "../../protocol/inspec
 import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
+import { SLOW_ANSWER_MS, withDeadline } from "../sync/commands.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Form } from "../ui/form.tsx";
@@ -16,17 +17,19 @@ import { Content, Values } from "./content.tsx";
 import { readSchema } from "./schema.ts";
 
 function Result({ content, structuredContent, isError }: ServerResult): ReactNode {
+  // For older clients, a server repeats its structured content as text.
+  const repeated = JSON.stringify(structuredContent);
   return (
-    <section aria-label={t("The tool's answer")} className="flex min-w-0 flex-col gap-2">
+    <div className="flex min-w-0 flex-col gap-2">
       <p role="status">
         <StatusText
           tone={isError ? "bad" : "good"}
           label={isError ? t("The tool reports an error") : t("The tool's answer")}
         />
       </p>
-      <Content parts={content} />
+      <Content parts={content.filter(({ text }) => text === undefined || text !== repeated)} />
       {structuredContent !== undefined && structuredContent !== null && <Values values={structuredContent} />}
-    </section>
+    </div>
   );
 }
 
@@ -36,14 +39,14 @@ export function CallForm({ server, tool }: { server: string; tool: ServerTool })
   const [entries, setEntries] = useState(() => members.map(({ control }) => entryOf(control)));
   const [fault, setFault] = useState<Error | null>(null);
   const [unconfirmed, setUnconfirmed] = useState<ServerCall["arguments"]>();
-  // The runner bounds the wait, and its refusal says that the call may have had its effect.
   const call = useMutation({
-    mutationFn: (given: ServerCall["arguments"]) =>
-      client.call("POST /teams/:team/inspection/tool-calls", {
-        team,
-        query: inspected,
-        body: { server, tool: tool.name, arguments: given },
-      }),
+    mutationFn(given: ServerCall["arguments"]) {
+      const input = { team, query: inspected, body: { server, tool: tool.name, arguments: given } };
+      return withDeadline(
+        (signal) => client.call("POST /teams/:team/inspection/tool-calls", { ...input, signal }),
+        SLOW_ANSWER_MS,
+      );
+    },
   });
 
   function submit(): void {

@@ -1,10 +1,10 @@
+import { useMutation } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FoundServer, ResourceAddress } from "../../protocol/inspection.ts";
 import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
-import { useChange } from "../sync/change.ts";
-import { useRead } from "../sync/queries.ts";
+import { refresh, useRead } from "../sync/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
@@ -32,7 +32,7 @@ function Resource(address: ResourceAddress): ReactNode {
 }
 
 export function Resources({ server: { name: server, resources } }: { server: FoundServer }): ReactNode {
-  const listing = useChange(async () => undefined, ["GET /teams/:team/inspection/servers"]);
+  const listing = useMutation({ mutationFn: () => refresh("GET /teams/:team/inspection/servers") });
   if (resources.length === 0) return null;
   return (
     <Disclosure summary={t("{count} resource|{count} resources", { count: resources.length })}>

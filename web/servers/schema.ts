@@ -31,7 +31,8 @@ export function readSchema(whole: unknown): Schema {
     const properties = Object.entries(recordOf(own.properties)).map(([name, part]) => [name, inner(part)]);
     return {
       type: types.length > 0 ? types : undefined,
-      description: isText(own.description) ? own.description : undefined,
+      // Sentences about its default and its bounds follow it.
+      description: isText(own.description) ? own.description.replace(/[\w)]$/, "$&.") : undefined,
       enum: values.length > 0 ? values : undefined,
       default: own.default,
       properties: Object.fromEntries(properties),

@@ -110,6 +110,11 @@ export function ServerDialog({ server, onClose }: { server?: ExtensionOf<"server
         onValue={(type) => fields.edit({ type })}
       />
       {form.type === "stdio" ? <StdioFields {...fields} /> : <HttpFields {...fields} />}
+      {form.type === "http" && scope === "personal" && (
+        <p className="text-xs text-soft">
+          {t("A personal server is reached only where the environment allows its host.")}
+        </p>
+      )}
       <Disclosure summary={t("Timeouts and tools")}>
         <AdvancedFields {...fields} />
       </Disclosure>

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
@@ -7,8 +6,10 @@ import { PlacePicker, useLack, useViewpoint } from "../extensions/place.tsx";
 import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { Rows } from "../settings/rows.tsx";
+import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
-import { refresh, useRead } from "../sync/queries.ts";
+import { SLOW_ANSWER_MS } from "../sync/commands.ts";
+import { useRead } from "../sync/queries.ts";
 import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
 import { Caution } from "../ui/caution.tsx";
@@ -30,10 +31,12 @@ function ServerList({ stored }: { stored: ExtensionOf<"server">[] }): ReactNode 
   const inspection = useRead(FOUND, { team, query: inspected }, { enabled: !obstacle });
   useWhileStarting(inspection);
   // Apart from the query, which is read again by itself and must not restart the servers then.
-  const restart = useMutation({
-    mutationFn: () => client.call(FOUND, { team, query: { ...inspected, fresh: "true" } }),
-    onSuccess: () => refresh("GET /teams/:team/extensions", FOUND),
-  });
+  const restart = useChange(
+    (signal) => client.call(FOUND, { team, query: { ...inspected, fresh: "true" }, signal }),
+    ["GET /teams/:team/extensions", FOUND],
+    undefined,
+    SLOW_ANSWER_MS,
+  );
   const found = inspection.data?.servers ?? [];
   const isChecking = !obstacle && (inspection.isFetching || restart.isPending);
 

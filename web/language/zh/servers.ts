@@ -81,6 +81,8 @@ export const servers = {
   "Without a published environment, servers start in an empty sandbox, and no repository's are listed.":
     "没有已发布的环境时，服务器在空沙箱中启动，也不会列出仓库自带的服务器。",
   "A personal server reaches only your private tasks.": "个人服务器只用于你的私有任务。",
+  "A personal server is reached only where the environment allows its host.":
+    "只有环境允许其主机时，才能访问个人服务器。",
   "OAuth may not work. {reason}": "OAuth 可能无法使用。{reason}",
   "Ready @server": "就绪",
   "Starting @server": "正在启动",
