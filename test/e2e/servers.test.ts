@@ -59,7 +59,6 @@ test("an admin adds a stdio server, calls its tools from forms, and reads a reso
   await field(dialog, "Command").fill(EVERYTHING_STDIO.command);
   await button(dialog, "Add an argument").click();
   await field(dialog, "Argument 1").fill(EVERYTHING_STDIO.args[0]);
-  await inspect(page, "server-dialog");
   await button(dialog, "Save").click();
   await button(server, /^\d+ tools$/).click();
 
@@ -146,7 +145,6 @@ test("a server is authorised at its provider, once, and signed out again", async
   await button(dialog, "Save").click();
   const server = item(page, "guarded");
   await expectText(server, /Environment.*Not authorised/);
-  await inspect(page, "servers");
 
   const finishes: string[] = [];
   page.on("request", (request) => request.url().endsWith("/server-authorisations") && finishes.push(request.url()));
@@ -188,7 +186,6 @@ test("/mcp shows a task's servers, /hooks its hooks, and before a task they lead
   await button(item(panel, "local"), /^\d+ tools$/).click();
   await item(panel, "get-sum").getByRole("button").click();
   await expectText(item(panel, "get-sum"), "First number");
-  await inspect(page, "servers-panel");
   await field(page, "Follow-up").pressSequentially("/hooks\n");
   await page.getByRole("tabpanel", { name: "Hooks" }).waitFor();
   await page.getByRole("tab", { name: "Tool calls" }).click();

@@ -36,7 +36,10 @@ export function SidePanel({ name, task, journal, onShow }: SidePanelProps): Reac
   useEffect(() => View.preload(), [View]);
   const close = (): void => onShow(undefined);
 
-  const tabs = PANELS.filter((tab) => isOccasional || !PANEL_KINDS[tab].isOccasional).map((tab) => {
+  // On a phone the occasional tabs take the place of the others, and the summary leads back.
+  const isShown = (tab: PanelName): boolean =>
+    PANEL_KINDS[tab].isOccasional === isOccasional || tab === "summary" || (wide && isOccasional === true);
+  const tabs = PANELS.filter(isShown).map((tab) => {
     const { name: label, icon, badge } = PANEL_KINDS[tab];
     const count = task && badge && (
       <Count {...badge(task)} className={wide ? "" : "absolute top-0.5 left-1/2 ml-0.5"} />
