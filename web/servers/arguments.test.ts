@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { membersOf } from "../reference/shapes.ts";
 import { argumentsIn, entryOf, membersIn } from "./arguments.ts";
 import { readSchema } from "./schema.ts";
+
+vi.mock("../language/language.ts", () => ({ language: "en" }));
 
 const members = membersIn(
   readSchema({
