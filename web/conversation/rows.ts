@@ -118,7 +118,12 @@ function isAboutPeople({ id, body }: Entry): boolean {
   return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
 }
 
+/** Of the items, a hook or a custom tool that did not simply complete: it may have ended the turn, or need settling. */
 function needsSeeing({ body }: Entry): boolean {
+  if (body.kind === "item") {
+    const { type, namespace, status } = body.item;
+    return (type === "hookRun" || namespace === "custom") && body.state !== "open" && status !== "completed";
+  }
   if (body.kind === "edit") return body.edit.changes !== null;
   return body.kind === "notice" && (body.level === "warning" || body.build !== undefined);
 }
@@ -132,5 +137,7 @@ function answerOf(steps: Entry[], hasEnded: boolean): Entry[] {
   const marked = messages.filter(({ phase }) => phase === "final_answer" || phase === "partial_answer");
   if (marked.length > 0) return marked.map(({ entry }) => entry);
   const last = messages.at(-1);
-  return last && (hasEnded || (last.entry === steps.at(-1) && last.phase !== "commentary")) ? [last.entry] : [];
+  // A Stop hook runs after the answer, and is no more work.
+  const newest = steps.findLast(({ body }) => body.kind !== "item" || body.item.type !== "hookRun");
+  return last && (hasEnded || (last.entry === newest && last.phase !== "commentary")) ? [last.entry] : [];
 }

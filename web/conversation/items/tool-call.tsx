@@ -4,8 +4,9 @@ import { isItem } from "../../../protocol/items.ts";
 import type { CodexItem } from "../../../protocol/journal.ts";
 import { t } from "../../language/text.ts";
 import { MarkdownImage } from "../../markdown/image.tsx";
+import { Answer } from "./answer.tsx";
 import { Fields } from "./generic.tsx";
-import { failureOf, type ItemProps, Output, Step } from "./item.tsx";
+import { failureOf, type ItemProps, Step } from "./item.tsx";
 
 type Call = { name: string; status?: string; given: unknown; answer: unknown[]; error?: string };
 
@@ -20,16 +21,6 @@ function callOf(item: CodexItem): Call | undefined {
   return { name, status: item.status, given: item.arguments, answer: item.contentItems ?? [] };
 }
 
-/** Many tools answer with JSON inside their text. */
-function parsed(text: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return value instanceof Object ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function AnswerPart({ part }: { part: unknown }): ReactNode {
   if (!(part instanceof Object)) return null;
   if ("data" in part && "mimeType" in part && String(part.mimeType).startsWith("image/")) {
@@ -39,17 +30,15 @@ function AnswerPart({ part }: { part: unknown }): ReactNode {
       </div>
     );
   }
-  const text = "text" in part && typeof part.text === "string" ? part.text : undefined;
-  const values = text === undefined ? part : parsed(text);
-  if (values) return <Fields values={values} />;
-  return (
-    <div className="overflow-hidden rounded-lg border bg-sunken">
-      <Output label={t("The tool's answer")} text={text ?? ""} />
-    </div>
-  );
+  return "text" in part && typeof part.text === "string" ? <Answer text={part.text} /> : <Fields values={part} />;
 }
 
-export function ToolCallItem({ item, state, cut }: Pick<ItemProps, "item" | "state" | "cut">): ReactNode {
+type ToolCallProps = Pick<ItemProps, "item" | "state" | "cut"> & {
+  /** What is known better than the item knows it: how the call ended, and its details. */
+  record?: { note: ReactNode; details: ReactNode } | undefined;
+};
+
+export function ToolCallItem({ item, state, cut, record }: ToolCallProps): ReactNode {
   const call = callOf(item);
   if (!call) return null;
   const { name, status, given, answer, error } = call;
@@ -58,18 +47,22 @@ export function ToolCallItem({ item, state, cut }: Pick<ItemProps, "item" | "sta
   return (
     <Step
       icon={Wrench}
-      state={state}
+      state={record ? "done" : state}
       title={state === "open" ? t("Calling") : t("Called")}
       subject={gist ? `${name} · ${gist.slice(0, 200)}` : name}
-      note={failureOf(status)}
+      note={record ? record.note : failureOf(status)}
     >
-      <Fields values={values} />
-      {answer.map((part, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a part has no identity but its place
-        <AnswerPart key={index} part={part} />
-      ))}
-      {error && <p className="wrap-anywhere text-bad">{error}</p>}
-      {cut}
+      {record?.details ?? (
+        <>
+          <Fields values={values} />
+          {answer.map((part, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a part has no identity but its place
+            <AnswerPart key={index} part={part} />
+          ))}
+          {error && <p className="wrap-anywhere text-bad">{error}</p>}
+          {cut}
+        </>
+      )}
     </Step>
   );
 }

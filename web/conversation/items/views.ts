@@ -10,7 +10,7 @@ import { ReasoningItem } from "./reasoning.tsx";
 import { TodoListItem } from "./todo-list.tsx";
 
 function rare(name: keyof typeof import("./rare.ts")): ComponentType<ItemProps> {
-  return deferred(async () => ({ default: (await import("./rare.ts"))[name] }), LINE);
+  return deferred<ItemProps>(async () => ({ default: (await import("./rare.ts"))[name] }), LINE);
 }
 
 const VIEWS = new Map<string, ComponentType<ItemProps>>([
@@ -20,7 +20,8 @@ const VIEWS = new Map<string, ComponentType<ItemProps>>([
   ["fileChange", FileChangeItem],
   ["todoList", TodoListItem],
   ["mcpToolCall", rare("ToolCallItem")],
-  ["dynamicToolCall", rare("ToolCallItem")],
+  ["dynamicToolCall", rare("CustomCallItem")],
+  ["hookRun", rare("HookItem")],
   ["imageView", rare("ImageItem")],
   ["imageGeneration", rare("ImageItem")],
   ["contextCompaction", rare("CompactionItem")],
