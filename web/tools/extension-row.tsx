@@ -1,17 +1,20 @@
-import { type LucideIcon, Pencil, Power, PowerOff, Trash2 } from "lucide-react";
+import { type LucideIcon, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Extension } from "../../protocol/extensions.ts";
-import { useDeletion, useSwitch } from "../extensions/extensions.ts";
-import { SCOPE_NAMES, useViewpoint } from "../extensions/place.tsx";
+import { useSwitch } from "../extensions/extensions.ts";
+import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { Row } from "../settings/rows.tsx";
-import { ConfirmDialog } from "../ui/dialog.tsx";
+import { DeletionDialog } from "../skills/deletion-dialog.tsx";
+import { ScopeBadges } from "../skills/scoping.tsx";
+import { Toggle } from "../skills/toggle.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
-import { Badge } from "../ui/status.tsx";
 
 type ExtensionRowProps = {
   extension: Extension;
+  /** Those that may override it. */
+  rivals?: Extension[];
   icon: LucideIcon;
   detail: ReactNode;
   /** What deleting it does, as a sentence. */
@@ -21,9 +24,10 @@ type ExtensionRowProps = {
   children?: ReactNode;
 };
 
-/** A stored tool or hook, with its scope and its menu. */
+/** A stored tool or hook, with its scope, its switch and its menu. */
 export function ExtensionRow({
   extension,
+  rivals = [],
   loss,
   actions = [],
   onEdit,
@@ -34,40 +38,30 @@ export function ExtensionRow({
   const refusal = useViewpoint().refusalFor(scope);
   const [isDeleting, setDeleting] = useState(false);
   const toggle = useSwitch(extension);
-  const deletion = useDeletion(extension);
   const items: MenuItem[] = [
     { label: t("Edit"), icon: Pencil, act: onEdit },
-    { label: enabled ? t("Switch off") : t("Switch on"), icon: enabled ? PowerOff : Power, act: toggle.mutate },
     ...actions,
     { label: t("Delete"), icon: Trash2, divided: true, act: () => setDeleting(true) },
   ];
-  const badges = (
-    <>
-      <Badge>{SCOPE_NAMES[scope]}</Badge>
-      {!enabled && <Badge>{t("Off")}</Badge>}
-    </>
-  );
-  const menu = (
-    <Menu
-      label={t("Actions for {name}", { name })}
-      items={items.map((item) => ({ ...item, refusal }))}
-      busy={toggle.isPending}
-    />
+  const controls = (
+    <div className="flex">
+      <Toggle label={name} checked={enabled} busy={toggle.isPending} refusal={refusal} onToggle={toggle.mutate} />
+      <Menu label={t("Actions for {name}", { name })} items={items.map((item) => ({ ...item, refusal }))} />
+    </div>
   );
   return (
-    <Row {...row} name={name} badge={badges} controls={menu}>
+    <Row {...row} name={name} badge={<ScopeBadges all={rivals} extension={extension} />} controls={controls}>
       {children}
       <ErrorNote error={toggle.error} />
       {isDeleting && (
-        <ConfirmDialog
+        <DeletionDialog
+          extension={extension}
           title={t("Delete {name}?", { name })}
           action={t("Delete")}
-          progress={deletion}
-          onConfirm={() => deletion.mutate()}
           onClose={() => setDeleting(false)}
         >
           {loss}
-        </ConfirmDialog>
+        </DeletionDialog>
       )}
     </Row>
   );

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { EXAMPLES } from "../../protocol/examples.ts";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
 import { ofKind, useExtensions } from "../extensions/extensions.ts";
-import { PlacePicker, SCOPE_NAMES, useLack } from "../extensions/place.tsx";
+import { PlacePicker, useLack } from "../extensions/place.tsx";
 import { Section } from "../frame/page.tsx";
 import { t } from "../language/text.ts";
 import { Rows } from "../settings/rows.tsx";
@@ -17,7 +17,7 @@ import { ToolDialog } from "./tool-dialog.tsx";
 
 type Tool = ExtensionOf<"tool">;
 
-function ToolRow({ tool, nearest, onEdit }: { tool: Tool; nearest: Tool; onEdit(): void }): ReactNode {
+function ToolRow({ tool, tools, onEdit }: { tool: Tool; tools: Tool[]; onEdit(): void }): ReactNode {
   const { id, name, description, backend } = tool;
   const [isReplacing, setReplacing] = useState(false);
   const isEndpoint = backend.type === "endpoint";
@@ -25,16 +25,12 @@ function ToolRow({ tool, nearest, onEdit }: { tool: Tool; nearest: Tool; onEdit(
     <>
       <span className="line-clamp-2">{description}</span>
       <code className="line-clamp-1">{isEndpoint ? backend.url : backend.command}</code>
-      {nearest !== tool && (
-        <span className="text-warn">
-          {t("Overridden by the tool of this name in “{scope}”.", { scope: SCOPE_NAMES[nearest.scope] })}
-        </span>
-      )}
     </>
   );
   return (
     <ExtensionRow
       extension={tool}
+      rivals={tools}
       icon={isEndpoint ? Globe : SquareTerminal}
       detail={detail}
       loss={t("No task can call it any more. Its calls stay in the log.")}
@@ -55,12 +51,7 @@ function Tools(): ReactNode {
     <>
       <Rows label={t("Custom tools")} empty={t("There is no custom tool yet.")}>
         {tools.map((tool) => (
-          <ToolRow
-            key={tool.id}
-            tool={tool}
-            nearest={tools.findLast(({ name }) => name === tool.name) ?? tool}
-            onEdit={() => setEditing({ tool })}
-          />
+          <ToolRow key={tool.id} tool={tool} tools={tools} onEdit={() => setEditing({ tool })} />
         ))}
       </Rows>
       <Adding
