@@ -87,13 +87,16 @@ test("an endpoint's calls are cut off, and settled by asking it and by a person"
   const [{ body, headers }] = endpoint.requests;
   expect(new Webhook(secret).verify(body, headers)).toMatchObject({ arguments: { to: "eu" } });
 
-  await page.goto(`/tasks/${id}`);
+  await page.goto(`/tasks/${id}?panel=calls`);
   await expectText(turn(page, 1), /eu.*outcome unknown.*us.*outcome unknown/);
+  const inPanel = page.getByRole("tabpanel", { name: "Tool calls" }).getByRole("listitem");
+  await expect.poll(() => button(inPanel, "It failed").count()).toBe(2);
   await inspect(page, "call-unknown");
   endpoint.answer = (response) => response.end(JSON.stringify({ status: "succeeded", output: "Deployed." }));
-  await button(page, "Ask the endpoint").first().click();
+  await button(turn(page, 1), "Ask the endpoint").first().click();
   await button(page, /deploy · eu.*succeeded/).click();
   await expectText(turn(page, 1), /Settled by.*Deployed\./);
+  expect(await button(inPanel, "It failed").count()).toBe(1);
 
   const phone = await app.open("/settings/tools", PHONE);
   const calls = list(phone, "Tool calls").getByRole("listitem");
@@ -139,12 +142,15 @@ test("a repository's hook runs once an admin has trusted it, and needs that agai
   await button(list(page, "Runs of hooks"), /UserPromptSubmit/).click();
   await expectText(list(page, "Runs of hooks"), /fix-once.*blocked.*Mind the style guide\./);
   await inspect(page, "hooks");
-  await button(found(page), "Withdraw trust").click();
-  await button(dialog, "Withdraw trust").click();
-  await expectText(found(page), "Not trusted");
 
-  await page.goto(`/tasks/${id}`);
+  await page.goto(`/tasks/${id}?panel=hooks`);
   await button(page, /Ran the hook.*fix-once.*blocked/).click();
   await expectText(turn(page, 1), "Fix these before you stop");
   expect(await button(page, /Ran the hook/).count()).toBe(1);
+  await expectText(found(page), /Mind the style guide\..*Trusted/);
+  await expectText(list(page, "Runs of hooks"), /fix-once.*blocked/);
+  await inspect(page, "hooks-panel");
+  await button(found(page), "Withdraw trust").click();
+  await button(dialog, "Withdraw trust").click();
+  await expectText(found(page), "Not trusted");
 });

@@ -17,7 +17,7 @@ import { EditCard, EnvironmentNotice, ItemView, RequestRow } from "./later.tsx";
 import { PromptBubble } from "./prompt-bubble.tsx";
 import { type Scene, useEntry } from "./scene.ts";
 
-type ContentProps = EntryContent & { task: Workspace; position: number; cut: ReactNode };
+type ContentProps = EntryContent & { task: Workspace; turn: number; position: number; cut: ReactNode };
 
 export function NoticeLine({ level, text }: { level: "info" | "warning"; text: string }): ReactNode {
   return (
@@ -28,7 +28,7 @@ export function NoticeLine({ level, text }: { level: "info" | "warning"; text: s
   );
 }
 
-function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
+function Content({ task, turn, position, body, text, cut }: ContentProps): ReactNode {
   switch (body.kind) {
     case "message":
       return <PromptBubble task={task.id} position={position} message={body} text={text} cut={cut} />;
@@ -37,7 +37,7 @@ function Content({ task, position, body, text, cut }: ContentProps): ReactNode {
       return body.state.status !== "pending" && <RequestRow request={body.request} state={body.state} cut={cut} />;
     case "item": {
       const View = body.item.type === "agentMessage" ? MessageItem : ItemView;
-      return <View task={task} item={body.item} state={body.state} text={text} cut={cut} />;
+      return <View task={task} turn={turn} item={body.item} state={body.state} text={text} cut={cut} />;
     }
     case "notice":
       if (body.blocked || body.build) return <EnvironmentNotice task={task.id} {...body} />;
@@ -83,7 +83,7 @@ function Whole({ task, entry, receipt }: { task: Workspace; entry: Entry; receip
   );
   // The turn's receipt knows what came later: whether the check failed before, and whether it is stale.
   const shown = body.kind === "check" && receipt?.entry === entry.id ? { ...body, check: receipt } : body;
-  return <Content task={task} position={entry.position} body={shown} text={text} cut={cut} />;
+  return <Content task={task} turn={entry.turn} position={entry.position} body={shown} text={text} cut={cut} />;
 }
 
 type EntryProps = { scene: Scene; position: number; receipt?: Check | undefined };

@@ -20,11 +20,11 @@ export const OUTCOMES: Record<ToolCall["status"], Status> = {
 
 /** An endpoint's call can outlast its turn, and then no event tells of its end. */
 export function useCalls(
-  query: { task?: string; unknown?: string },
-  options: Parameters<typeof useRead>[2],
+  query: { task?: string; item?: string; unknown?: string },
+  options?: Parameters<typeof useRead>[2],
 ): UseQueryResult<ResponseOf<typeof CALLS>> {
   const log = useRead(CALLS, { team: useTeam(), query }, options);
-  const isRunning = options?.enabled !== false && log.data?.calls.some(({ status }) => status === "running");
+  const isRunning = log.data?.calls.some(({ status }) => status === "running");
   const { refetch } = log;
   useEffect(() => {
     if (!isRunning) return undefined;

@@ -1,11 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
 import type { ToolCall } from "../../protocol/tool-calls.ts";
 import { t } from "../language/text.ts";
 import { ChangeDialog } from "../settings/change-dialog.tsx";
+import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
-import { refresh } from "../sync/queries.ts";
 import { useTeam } from "../sync/session.ts";
 import { useWorkRefusal } from "../together/rights.ts";
 import { Button } from "../ui/button.tsx";
@@ -45,29 +44,27 @@ export function Settling({ call }: { call: ToolCall }): ReactNode {
   const at = { team: useTeam(), task: call.task, call: call.key };
   const refusal = useWorkRefusal();
   const [verdict, setVerdict] = useState<Verdict>();
-  const enquiry = useMutation({
-    mutationFn: () =>
-      client.call("POST /teams/:team/tasks/:task/tool-calls/:call/enquiries", {
-        ...at,
-        signal: AbortSignal.timeout(ENQUIRY_MS),
-      }),
-    onSettled: () => refresh(CALLS),
-  });
+  const enquiry = useChange(
+    (signal) => client.call("POST /teams/:team/tasks/:task/tool-calls/:call/enquiries", { ...at, signal }),
+    [CALLS],
+    undefined,
+    ENQUIRY_MS,
+  );
   return (
     <div className="flex flex-col gap-2 rounded-lg border border-warn/25 bg-warn/5 p-3">
       <p className="text-ink">{t("This call may or may not have had its effect. Find out which, and settle it.")}</p>
       <Actions remark={refusal}>
-        {call.backend === "endpoint" && (
-          <Button refusal={refusal} busy={enquiry.isPending} onClick={() => enquiry.mutate()}>
-            {t("Ask the endpoint")}
-          </Button>
-        )}
         <Button refusal={refusal} onClick={() => setVerdict("succeeded")}>
           {t("It succeeded")}
         </Button>
         <Button refusal={refusal} onClick={() => setVerdict("failed")}>
           {t("It failed")}
         </Button>
+        {call.backend === "endpoint" && (
+          <Button refusal={refusal} busy={enquiry.isPending} onClick={() => enquiry.mutate()}>
+            {t("Ask the endpoint")}
+          </Button>
+        )}
       </Actions>
       <ErrorNote error={enquiry.error} />
       {verdict && <SettleDialog call={call} status={verdict} onClose={() => setVerdict(undefined)} />}

@@ -11,12 +11,9 @@ const COLOURS: Partial<Record<ToolCall["status"], string>> = { failed: "text-bad
 
 /** Codex knows only that the call did not succeed. The log knows whether it failed, and how it was settled. */
 function UnsuccessfulCall({ task, turn, ...props }: ItemProps): ReactNode {
-  const log = useCalls({ task: task.id }, {});
-  // A model may use an id again in a later turn, and a guess could settle the wrong call.
-  const [first, other] = (log.data?.calls ?? []).filter(
-    (call) => call.item === props.item.id && call.turn === (turn ?? call.turn),
-  );
-  const call = other ? undefined : first;
+  const log = useCalls({ task: task.id, item: props.item.id });
+  // A model may use an id again in a later turn.
+  const call = log.data?.calls.find((each) => each.turn === turn);
   const record = call && {
     note: <span className={COLOURS[call.status]}>{OUTCOMES[call.status].label.toLowerCase()}</span>,
     details: <CallRecord call={call} />,

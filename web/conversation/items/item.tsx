@@ -10,7 +10,7 @@ import { TerminalText } from "../../ui/terminal-text.tsx";
 
 export type ItemProps = Omit<Extract<EntryBody, { kind: "item" }>, "kind"> & {
   task: Workspace;
-  turn?: number;
+  turn: number;
   text: string;
   /** The label of a cut entry. It belongs below the content. */
   cut: ReactNode;

@@ -13,6 +13,7 @@ vi.hoisted(() => {
 function textOf(type: string, state: ItemProps["state"] = "done"): string {
   const view = createElement(ItemView, {
     task: { id: "t", repository: "/workspace/shop" },
+    turn: 1,
     item: { type, id: "1" },
     state,
     text: "",
