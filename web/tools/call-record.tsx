@@ -26,7 +26,7 @@ export function CallRecord({ call }: { call: ToolCall }): ReactNode {
       )}
       {output && (
         <Fact wide name={t("Result @call")}>
-          <Answer text={output} />
+          <Answer label={t("Output of {command}", { command: `${call.tool} ${key}` })} text={output} />
         </Fact>
       )}
     </dl>

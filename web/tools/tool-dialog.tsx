@@ -38,8 +38,10 @@ function draftOf(tool: Tool | undefined): Draft {
 
 function readSchema(text: string): Tool["inputSchema"] {
   const fault = findJsonFault(text);
-  if (!fault) return JSON.parse(text);
-  const message = t("The schema is not JSON at line {line}, column {column}.", fault);
+  if (!fault && text.trimStart().startsWith("{")) return JSON.parse(text);
+  const message = fault
+    ? t("The schema is not JSON at line {line}, column {column}.", fault)
+    : t("The schema must be a JSON object.");
   throw new SlipwayError("invalid_request", message, t("Correct it, and try again."));
 }
 

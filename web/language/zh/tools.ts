@@ -11,6 +11,7 @@ export const tools = {
   "Codex reads this to decide when to call it.": "Codex 据此决定何时调用它。",
   "JSON Schema of its arguments": "参数的 JSON Schema",
   "The schema is not JSON at line {line}, column {column}.": "Schema 的第 {line} 行第 {column} 列不是有效的 JSON。",
+  "The schema must be a JSON object.": "Schema 必须是一个 JSON 对象。",
   "What answers a call": "由谁响应调用",
   "HTTPS endpoint": "HTTPS 终结点",
   "Command in the sandbox": "沙箱中的命令",
@@ -28,7 +29,6 @@ export const tools = {
     "你的终结点可借助任意 Standard Webhooks 库，用此密钥验证每次调用。",
   "From now on, calls are signed with the new secret only.": "此后的调用只用新密钥签名。",
 
-  "Tool calls": "工具调用",
   "Calls of custom tools": "自定义工具的调用",
   "The newest calls in the tasks that you can see.": "你可见的任务中最新的调用。",
   "All calls": "全部调用",
@@ -37,7 +37,6 @@ export const tools = {
   Outcome: "结果",
   "Outcome unknown": "结果未知",
   "Idempotency key": "幂等键",
-  Arguments: "参数",
   "Result @call": "返回内容",
   "Settled by {name}": "由 {name} 确认",
   "This call may or may not have had its effect. Find out which, and settle it.":
