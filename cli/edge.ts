@@ -10,7 +10,14 @@ const UPLOAD_BYTES_PER_MS = 50;
 const RETRY_MS = 2000;
 const RETRY_PAUSE_MS = 250;
 
-/** Routes whose answer is given only once, so that a retry would make a second secret or fail on a spent one. */
+/** These wait for Git, a new sandbox or somebody's server, and some of them several times. */
+const SLOW_ROUTES =
+  /\/inspection\/|^(PUT|POST) \S+\/(configuration|imports|extensions|sync|authorisation|enquiries)$|:task\/(servers|hooks)$/;
+const SLOW_ANSWER_MS = 120_000;
+
+const MAY_BE_SETTLED = "The call may have been settled. `slipway tool calls` tells.";
+
+/** Routes whose answer is given only once, so that a retry would repeat an effect or fail on the first one's. */
 const NEVER_REPEATED: Partial<Record<RouteName, string>> = {
   "POST /account/tokens": "The token may have been made. If `slipway token list` shows it, revoke it.",
   "POST /teams/:team/service-accounts/:person/tokens":
@@ -22,6 +29,15 @@ const NEVER_REPEATED: Partial<Record<RouteName, string>> = {
   "POST /teams/:team/automations/:automation/runs": "It may have started. `slipway automation history` tells.",
   "POST /account/teams": "You may have joined. `slipway team list` tells.",
   "POST /sign-in-links": "Run this again.",
+  "PUT /teams/:team/configuration": "It may have been saved. `slipway config versions` tells.",
+  "POST /teams/:team/configuration/imports": "Unless this was the preview, it may have been imported. Run this again.",
+  "POST /teams/:team/extensions": "It may have been saved. If so, a tool's secret needs `slipway tool rotate`.",
+  "POST /teams/:team/extensions/:extension/secret": "The secret may have been replaced. Run this again.",
+  "POST /teams/:team/extensions/:extension/authorisation": "Run this again.",
+  "POST /account/server-authorisations": "The server may have been authorised. `slipway mcp list` tells.",
+  "POST /teams/:team/inspection/tool-calls": "The tool may have been called.",
+  "PUT /teams/:team/tasks/:task/tool-calls/:call/outcome": MAY_BE_SETTLED,
+  "POST /teams/:team/tasks/:task/tool-calls/:call/enquiries": MAY_BE_SETTLED,
 };
 
 /** Without a source, a rejected token gets the advice for a login. */
@@ -66,7 +82,8 @@ export class Edge {
   async attempt<Name extends RouteName>(name: Name, input: Input<Name>): Promise<ResponseOf<Name>> {
     // Cleared once the answer begins, so that a large download is not cut.
     const timeout = new AbortController();
-    const patience = ANSWER_MS + (input.bytes?.length ?? 0) / UPLOAD_BYTES_PER_MS;
+    const wait = SLOW_ROUTES.test(name) ? SLOW_ANSWER_MS : ANSWER_MS;
+    const patience = wait + (input.bytes?.length ?? 0) / UPLOAD_BYTES_PER_MS;
     const timer = setTimeout(() => timeout.abort(new Error(`nothing for ${Math.round(patience / 1000)} s`)), patience);
     try {
       const signal = input.signal ? AbortSignal.any([input.signal, timeout.signal]) : timeout.signal;

@@ -43,7 +43,9 @@ export function seconds(most: number, least = 1): (text: string) => number {
     const [, count, unit = ""] = text.match(/^(\d+)([smh]?)$/) ?? [];
     const total = Number(count) * (SECONDS_IN[unit] ?? 1);
     if (total >= least && total <= most) return total;
-    throw new InvalidArgumentError(`Give a time such as 90s, 30m or 2h, from ${least}s to ${most / 3600}h.`);
+    throw new InvalidArgumentError(
+      `Give a time such as 90s, 30m or 2h, from ${least}s to ${most % 3600 === 0 ? `${most / 3600}h` : `${most / 60}m`}.`,
+    );
   };
 }
 

@@ -5,7 +5,7 @@ import type { Reference } from "../protocol/messages.ts";
 import type { Connection } from "./connection.ts";
 import { notEmpty, repeatable, wrongUsage } from "./flags.ts";
 
-export type ReferenceFlags = { file?: string[]; skill?: string[] };
+export type ReferenceFlags = { file?: string[]; skill?: string[]; plugin?: string[] };
 
 /** A task's workspace, or the one that an environment's new tasks get. */
 export type Workspace = { task: string } | { environment: string };
@@ -13,7 +13,8 @@ export type Workspace = { task: string } | { environment: string };
 export function withReferenceFlags(command: Command): Command {
   return command
     .option("--file <path>", "point Codex to a file or directory of the repository (repeatable)", repeatable(notEmpty))
-    .option("--skill <name>", "use a skill that `slipway skill list` shows (repeatable)", repeatable(notEmpty));
+    .option("--skill <name>", "use a skill that `slipway skill list` shows (repeatable)", repeatable(notEmpty))
+    .option("--plugin <name>", "use a plugin that `slipway plugin list` shows (repeatable)", repeatable(notEmpty));
 }
 
 /** For a command that takes either a task or `--env`. */
@@ -29,13 +30,25 @@ export function readSkills(edge: Connection, workspace: Workspace): Promise<Skil
     : edge.call("GET /teams/:team/environments/:environment/skills", { team: edge.team, ...workspace });
 }
 
+function pluginReference(plugins: Skills["plugins"], given: string): Reference {
+  const names = plugins.map(({ name }) => name);
+  const [name, ...others] = names.filter((each) => each === given || each.startsWith(`${given}@`));
+  if (!name) {
+    const hint = names.length > 0 ? `It has ${names.join(", ")}.` : "`slipway plugin list` shows what is installed.";
+    throw new SlipwayError("not_found", `The task has no plugin "${given}".`, hint);
+  }
+  if (others.length === 0) return { kind: "plugin", name };
+  throw wrongUsage(`${others.length + 1} plugins fit "${given}".`, `Give ${[name, ...others].join(" or ")}.`);
+}
+
 export async function findReferences(
   edge: Connection,
-  { file = [], skill = [] }: ReferenceFlags,
+  { file = [], skill = [], plugin = [] }: ReferenceFlags,
   workspace: Workspace,
 ): Promise<Reference[] | undefined> {
   const references = file.map((path): Reference => ({ kind: "file", path }));
-  const { skills } = skill.length > 0 ? await readSkills(edge, workspace) : { skills: [] };
+  const { skills, plugins } =
+    skill.length + plugin.length > 0 ? await readSkills(edge, workspace) : { skills: [], plugins: [] };
   for (const given of skill) {
     const [match, ...others] = skills.filter(({ name, path }) => name === given || path === given);
     if (!match) {
@@ -48,5 +61,6 @@ export async function findReferences(
     }
     references.push({ kind: "skill", name: match.name, path: match.path });
   }
+  references.push(...plugin.map((given) => pluginReference(plugins, given)));
   return references.length > 0 ? references : undefined;
 }

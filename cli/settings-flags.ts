@@ -33,6 +33,12 @@ export function withSettingsFlags(command: Command): Command {
     .option("--no-plan", "leave plan mode");
 }
 
+/** Whether the flags name some of the policies, and leave the others as they are. */
+export function namesSomePolicies({ permissions, sandbox, approvalPolicy, approvalsReviewer }: SettingsFlags): boolean {
+  const policies = [sandbox, approvalPolicy, approvalsReviewer];
+  return !permissions && policies.some(Boolean) && !policies.every(Boolean);
+}
+
 function permissionsChange(flags: SettingsFlags, current: Permissions): Permissions | undefined {
   const { permissions: preset, sandbox, approvalPolicy, approvalsReviewer } = flags;
   if (!preset && !sandbox && !approvalPolicy && !approvalsReviewer) return undefined;

@@ -3,7 +3,15 @@ import { expect, test, vi } from "vitest";
 import { main } from "../main.ts";
 
 /** These print a file in a format of its own, byte for byte. */
-const DOCUMENTS = ["chat export", "env export", "file cat", "task diff", "task download", "task export"];
+const DOCUMENTS = [
+  "chat export",
+  "diagnostics events",
+  "env export",
+  "file cat",
+  "task diff",
+  "task download",
+  "task export",
+];
 
 /** It joins a terminal, whose output is the program's own. */
 const INTERACTIVE = ["terminal attach"];

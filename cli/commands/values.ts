@@ -12,22 +12,21 @@ import {
   repeatable,
   wrongUsage,
 } from "../flags.ts";
+import { describeScope, requireScope, type ScopeFlags, withScope } from "../scope.ts";
 import { readSecret } from "../secret-input.ts";
 import { ago, print, printJson, progress, table } from "../terminal.ts";
 
-type ScopeFlags = { env?: string; team?: boolean; personal?: boolean };
 type KindFlags = ScopeFlags & { host?: string[]; setup?: boolean };
 type Pair = [name: string, value: string];
 
 /** The values of the scope that the flags name. */
-async function shelfOf({ env: environment = "", team: isTeams, personal }: ScopeFlags) {
-  if (!environment && !isTeams && !personal)
-    throw wrongUsage("Say whose it is.", "Give --env NAME, --team or --personal.");
+async function shelfOf(flags: ScopeFlags) {
+  const place = requireScope(flags);
   const edge = await connect();
-  const address = { team: edge.team, environment };
-  const path = personal ? "personal-values" : isTeams ? "values" : "environments/:environment/values";
+  const address = { team: edge.team, environment: place.environment ?? "" };
+  const path = flags.personal ? "personal-values" : flags.team ? "values" : "environments/:environment/values";
   return {
-    name: personal ? "your private tasks" : isTeams ? "the whole team" : environment,
+    name: describeScope(place),
     list: async (): Promise<Value[]> => (await edge.call(`GET /teams/:team/${path}`, address)).values,
     save: (values: NewValue[]) => edge.call(`PUT /teams/:team/${path}`, { ...address, body: { values } }),
     remove: (name: string) => edge.call(`DELETE /teams/:team/${path}/:name`, { ...address, name }),
@@ -59,13 +58,6 @@ function kindOf(name: string, { host, setup }: KindFlags, known: Value[]): (valu
     `Say what kind of secret ${name} is.`,
     "Give --host HOST for a network secret, or --setup for builds alone.",
   );
-}
-
-function withScope(command: Command): Command {
-  return command
-    .addOption(new Option("--env <name>", "for one environment").argParser(notEmpty).conflicts(["team", "personal"]))
-    .addOption(new Option("--team", "for every environment of the team").conflicts("personal"))
-    .option("--personal", "for your own private tasks");
 }
 
 function withKind(command: Command): Command {

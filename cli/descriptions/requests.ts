@@ -1,6 +1,6 @@
 import type { AsyncUserInputQuestion } from "../../protocol/codex/v2/AsyncUserInputQuestion.ts";
 import type { Choice, Field, Request, RequestRecord, RequestState } from "../../protocol/requests.ts";
-import { ago, indented, oneLine, table } from "../terminal.ts";
+import { ago, indented, oneLine, shellWord, table } from "../terminal.ts";
 
 const FIELD_KINDS: Record<Field["type"], string> = {
   text: "text",
@@ -15,7 +15,7 @@ const FIELD_KINDS: Record<Field["type"], string> = {
 /** Names come from the model or an MCP server, and a person pastes them into a shell. */
 function quoted(word: string): string {
   const line = oneLine(word, 400);
-  return /^[\w.:=/-]+$/.test(line) ? line : `'${line.replaceAll("'", "'\\''")}'`;
+  return shellWord(line);
 }
 
 function describeField(field: Field): string {

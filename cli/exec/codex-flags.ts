@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Table } from "../../protocol/config-values.ts";
 import { notEmpty, repeatable, wrongUsage } from "../flags.ts";
 import { POLICIES, type SettingsFlags } from "../settings-flags.ts";
 import { progress } from "../terminal.ts";
-import { type Table, withOverride } from "./codex-config.ts";
+import { withOverride } from "./codex-config.ts";
 import { directoryOfCheckout, workingDirectory } from "./local-paths.ts";
 
 // The flags of `codex exec` that are not Slipway's own, and what each comes to here.

@@ -4,6 +4,7 @@ import type { RequestRecord } from "../../protocol/requests.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { describeSteps } from "../descriptions/activity.ts";
 import { describeBase, SCRIPTED } from "../descriptions/environments.ts";
+import { describeHookRun } from "../descriptions/hooks.ts";
 import { describeDecision, describeQuestions, describeRequest } from "../descriptions/requests.ts";
 import { describeCheck, describeMessage } from "../descriptions/tasks.ts";
 import { oneLine } from "../terminal.ts";
@@ -19,6 +20,7 @@ function withoutShell(command = ""): string {
 function startOf(item: CodexItem): string | undefined {
   if (isItem(item, "commandExecution")) return `$ ${withoutShell(item.command)}`;
   if (isItem(item, "mcpToolCall")) return `Calling ${item.server}.${item.tool}`;
+  if (isItem(item, "dynamicToolCall")) return `Calling ${item.tool}`;
   return undefined;
 }
 
@@ -27,6 +29,7 @@ function endOf(item: CodexItem, text: string): string | undefined {
   if (isItem(item, "reasoning")) return text.trim().split("\n")[0]?.replaceAll("**", "");
   if (isItem(item, "contextCompaction")) return "Compacted the conversation.";
   if (isItem(item, "webSearch")) return `Searched for ${item.query}`;
+  if (item.type === "hookRun") return describeHookRun(item, text);
   if (isItem(item, "fileChange")) {
     const paths = (item.changes ?? []).map(({ path }) => path.replace(/^\/workspace\/[^/]+\//, ""));
     return `${item.status === "completed" ? "Edited" : "Could not edit"} ${paths.join(", ")}`;
@@ -101,6 +104,8 @@ export class Narration {
     const isMessage = type === "ended" && isItem(item, "agentMessage");
     const line = type === "started" ? startOf(item) : endOf(item, text);
     if (!line && !isMessage) return [];
+    // A Stop hook follows the answer, which must not be told as progress too.
+    if (line && item.type === "hookRun" && item.status !== "blocked") return [oneLine(line, 300)];
     const lines = [this.#untold, line].flatMap((told) => (told ? oneLine(told, 300) : []));
     this.#untold = isMessage ? text : undefined;
     return lines;

@@ -1,6 +1,7 @@
 import { text as readText } from "node:stream/consumers";
 import type { SlipwayError } from "../../protocol/errors.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
+import type { SettingsChange } from "../../protocol/settings.ts";
 import type { NewTask } from "../../protocol/tasks.ts";
 import { upload } from "../attachments.ts";
 import { type Connection, connect } from "../connection.ts";
@@ -8,7 +9,7 @@ import { wrongUsage } from "../flags.ts";
 import { findPlaces, type Places, readOutline } from "../outline.ts";
 import { findPeople } from "../people.ts";
 import { findReferences } from "../references.ts";
-import { settingsChange } from "../settings-flags.ts";
+import { namesSomePolicies, type SettingsFlags, settingsChange } from "../settings-flags.ts";
 import { attemptsOf, reportAttempts } from "./attempts.ts";
 import { readCodexFlags } from "./codex-flags.ts";
 import type { ExecFlags } from "./flags.ts";
@@ -52,6 +53,19 @@ function refuseContradictions(flags: ExecFlags): void {
     throw wrongUsage("-o and --require-checks are for one task, not for attempts.", "Read the comparison with --json.");
 }
 
+/** The configured defaults complete the policies, or a flag for approvals would widen a configured sandbox. */
+async function settingsOf(
+  edge: Connection,
+  { environment, shared }: { environment: string; shared: boolean | undefined },
+  flags: SettingsFlags,
+): Promise<SettingsChange | undefined> {
+  const at = { team: edge.team, environment, query: { shared: shared?.toString() } };
+  const { permissions } = namesSomePolicies(flags)
+    ? await edge.call("GET /teams/:team/environments/:environment/defaults", at)
+    : defaultSettings;
+  return settingsChange(flags, permissions);
+}
+
 async function create(opening: Pick<NewTask, "prompt" | "review">, flags: ExecFlags): Promise<Created> {
   const { branch, directory, goal: objective, budget, shared } = flags;
   const { settings, config } = readCodexFlags(flags);
@@ -70,7 +84,7 @@ async function create(opening: Pick<NewTask, "prompt" | "review">, flags: ExecFl
     shared,
     mentions: await findPeople(edge, flags.mention),
     attachments: await upload(edge, flags),
-    settings: settingsChange(settings, defaultSettings.permissions),
+    settings: await settingsOf(edge, { environment, shared }, settings),
     options: turnOptions(flags, config),
     goal: objective ? { objective, tokenBudget: budget } : undefined,
     ownChecks: flags.check,

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Table } from "../../protocol/config-values.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { NewTurnOptions } from "../../protocol/turn-options.ts";
 import { absolutePath, seconds, textFile } from "../flags.ts";
 import type { SettingsFlags } from "../settings-flags.ts";
-import type { Table } from "./codex-config.ts";
 import { JSON_LINES_FLAG } from "./report.ts";
 
 /** How one run of `exec` is bounded, and where its result goes. */
