@@ -30,9 +30,13 @@ export function pathOf(key: string): string[] {
 
 export const isUnder = (path: string[], above: string[]): boolean => above.every((name, depth) => path[depth] === name);
 
-/** Every key that Codex reports, and any other that has a value. */
+/** Every key that Codex reports, and any other that has a value. `effective` is empty if Codex could not be asked. */
 export function keyStates(stored: Table, effective: EffectiveValue[]): KeyState[] {
-  const values = new Map(effective.map((each) => [dotted(each.path), each]));
+  // Codex reports no value for a feature that nothing sets.
+  const defaults = [...CATALOGUE.values()].flatMap(({ path, default: value }): EffectiveValue[] =>
+    effective.length > 0 && value !== undefined ? [{ path, value, layer: "codex" }] : [],
+  );
+  const values = new Map([...defaults, ...effective].map((each) => [dotted(each.path), each]));
   const others = [...leavesOf(stored), ...effective].map(({ path }): [string, ConfigKey] => [
     dotted(path),
     { path, type: "toml" },

@@ -35,7 +35,7 @@ export class Packing {
     try {
       const real = realPath(local);
       if (!real || above.includes(real) || !this.#admits(real)) {
-        progress(`Left out ${shownPath(local)}.`);
+        progress(`Did not follow the link ${shownPath(local)}`);
         return;
       }
       const stats = fs.statSync(real);

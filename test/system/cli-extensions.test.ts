@@ -1,14 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
+import { PassThrough } from "node:stream";
 import { afterAll, expect, test } from "vitest";
+import { TOOL_NAMESPACE } from "../../protocol/outfit.ts";
 import { call, run, type Step, say } from "../../runner/scripted/steps.ts";
-import { SLIPWAY_BIN } from "../support/command.ts";
+import { newUserEnvironment, SLIPWAY_BIN } from "../support/command.ts";
 import { serveEverything } from "../support/everything.ts";
 import { marketplaceFiles, skillText, zipOf } from "../support/extensions.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { startInstall } from "../support/install.ts";
 import { serveProtected } from "../support/oauth-server.ts";
+import { Program } from "../support/processes.ts";
 import { scratchDirectory, scratchFile, writeFiles } from "../support/scratch.ts";
 import { startReceiver } from "../support/webhook-receiver.ts";
 
@@ -30,6 +33,7 @@ afterAll(async () => {
   for (const server of [everything, guarded, git, receiver]) server.close();
 });
 
+const SLIPWAY = `"${process.execPath}" "${SLIPWAY_BIN}"`;
 const HOOK = "echo checked > hooked.txt # \u001b[8mhidden";
 const environment = await slipway.publish(
   new Remote({
@@ -47,7 +51,7 @@ const refusal = (status: number, text: string) => ({ status, stderr: expect.stri
 async function exec(steps: Step[], ...flags: string[]) {
   const script = slipway.model.script(steps);
   const outcome = await slipway.cli("exec", "--env", environment, ...flags, script.prompt);
-  return { ...outcome, script, task: outcome.stderr.match(/^Task (\w+)/m)?.[1] };
+  return { ...outcome, task: outcome.stderr.match(/^Task (\w+)/m)?.[1] };
 }
 
 test("keys are set by their types, keep the comments, and show their layers and locks", async () => {
@@ -60,6 +64,7 @@ test("keys are set by their types, keep the comments, and show their layers and 
     /^model_verbosity +choice +"low" +team\nsandbox_mode +choice +"read-only" +"read-only" +environment$/m,
   );
   expect(await output("config get model_provider --env app")).toMatch(/^Locked +It would get round the gateway/m);
+  expect(await output("config get features.goals --env app")).toMatch(/^Effective +true\nLayer +codex$/m);
   expect(await attempt("config set features.goals yes --team")).toMatchObject(refusal(2, "true or false"));
   expect(await attempt("config set model_provider mine --team")).toMatchObject(refusal(2, "It is locked."));
 
@@ -79,7 +84,7 @@ test("an edit that is refused, or that somebody else overtakes, keeps its draft"
   expect(broken).toMatchObject(refusal(2, "not TOML at line 3"));
   expect(fs.readFileSync(broken.draft, "utf8")).toMatch(/^# Ours\..*oops = \n$/s);
 
-  const theirs = `echo Theirs. | ${process.execPath} ${SLIPWAY_BIN} config instructions replace - --team`;
+  const theirs = `echo Theirs. | ${SLIPWAY} config instructions replace - --team`;
   const overtaken = await edit("config instructions", `${theirs}; echo Mine. > "$1"`);
   expect(overtaken).toMatchObject(refusal(1, `slipway config instructions replace ${overtaken.draft} --team`));
   expect(fs.readFileSync(overtaken.draft, "utf8")).toBe("Mine.\n");
@@ -111,7 +116,12 @@ test("a laptop's set-up is imported after a preview, and its sign-in stays behin
   expect(unconfirmed.stdout).not.toMatch(/bundled|made-up-key/);
   expect(await output("config instructions --personal")).toBe("");
 
-  await output("config import --personal --yes --host MCP_NOTES_API_KEY=notes.test");
+  const line = `${SLIPWAY} config import --personal --host MCP_NOTES_API_KEY=notes.test`;
+  const [input, env] = [new PassThrough(), { ...newUserEnvironment(slipway.home), SHELL: "/bin/sh" }];
+  const terminal = new Program("script", ["-qefc", line, "/dev/null"], { env, input });
+  await terminal.printed(/sent to notes\.test.*Import this for your private tasks\?/s);
+  input.write("y\r");
+  expect((await terminal.outcome).status).toBe(0);
   expect(JSON.parse(await output("skill show linked --json")).files).toEqual(["SKILL.md", "notes.md"]);
   expect(await output("secret list --personal")).toMatch(/MCP_NOTES_API_KEY +network secret +notes\.test/);
   await output("mcp delete notes --yes");
@@ -191,8 +201,9 @@ test("a schema's fault names its line, and a call that was cut off is settled", 
   const secret = await output(`tool add remote --example --team --url ${endpoint.url}`);
   expect(secret).toMatch(/^whsec_\S+\n$/);
   expect(await output("tool rotate remote")).not.toBe(secret);
-  const steps = [call("echo", { message: "hi" }), ...["a", "b"].map((message) => call("remote", { message }))];
-  const { task, stderr } = await exec([...steps, say("Called.")]);
+  const calling = (tool: string, message: string): Step => call(tool, { message }, { namespace: TOOL_NAMESPACE });
+  const steps = [calling("echo", "hi"), calling("remote", "one"), calling("remote", "two"), say("Called.")];
+  const { task, stderr } = await exec(steps);
   expect(stderr).toContain("Calling echo");
 
   const [first, second] = endpoint.ids;
@@ -213,9 +224,9 @@ test("a repository's hook is shown in full before it is trusted, and runs are to
   expect(await attempt("hook trust stop:0:0 --env app --yes --hash other")).toMatchObject(refusal(1, "another hash"));
   await output(`hook trust stop:0:0 --env app --yes --hash ${hash}`);
 
-  const told = await exec([run("echo 'trailing ' >> .agents/skills/tidy/SKILL.md"), say("Done."), say("Fixed.")]);
-  expect(told.stderr).toMatch(/^Stop hook fix-once blocked: Fix these before you stop/m);
-  expect([told.stdout, told.stderr.includes("Fixed.")]).toEqual(["Fixed.\n", false]);
+  const told = await exec([run("echo 'trailing ' >> .agents/skills/tidy/SKILL.md"), say("Done.")]);
+  expect(told.stderr).toMatch(/^Done\.\nStop hook fix-once blocked: Fix these before you stop/m);
+  expect([told.stderr.match(/^Done\.$/gm), told.stdout]).toEqual([["Done."], "Done.\n"]);
   expect(await output(`hook runs ${told.task}`)).toMatch(/Stop +\S+hooks\.json +completed/);
   const lines = (await output(`task watch ${told.task} --json`)).trim().split("\n");
   const types = new Set(lines.flatMap((line) => JSON.parse(line).item?.type ?? []));
