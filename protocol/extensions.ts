@@ -70,7 +70,7 @@ export const Transport = z.discriminatedUnion("type", [
 ]);
 export type Transport = z.infer<typeof Transport>;
 
-const Server = z.object({
+export const Server = z.object({
   kind: z.literal("server"),
   transport: Transport,
   startupSeconds: Seconds.max(300).optional(),

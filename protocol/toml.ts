@@ -5,7 +5,8 @@ import { asUnixText } from "./unix-text.ts";
 
 export function readToml(text: string): Table {
   try {
-    return parse(asUnixText(text));
+    // Its tables have no prototype, and such an object cannot be sent to a Durable Object.
+    return structuredClone(parse(asUnixText(text)));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");

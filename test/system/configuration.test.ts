@@ -29,7 +29,7 @@ test("the scopes lie over each other and under the repository, and a task keeps 
     instructions: "Team rule.",
   });
   await save(HERE, { toml: '\uFEFFmodel = "gpt-5.5"\r\nsandbox_mode = "workspace-write"\r\n' });
-  await save(OWN, { toml: 'model_verbosity = "high"', instructions: "My rule." });
+  await save(OWN, { toml: 'model_verbosity = "high"\n[agents]\nmax_depth = 2', instructions: "My rule." });
   await save(OWN, { instructions: "A colleague's rule." }, member);
 
   const { values } = await extensionsOf(admin).inspect("configuration", { environment });
@@ -37,6 +37,7 @@ test("the scopes lie over each other and under the repository, and a task keeps 
     hide_agent_reasoning: [true, "team"],
     sandbox_mode: ["workspace-write", "environment"],
     model_verbosity: ["high", "personal"],
+    "agents.max_depth": [2, "personal"],
     project_doc_max_bytes: [999, "repository"],
     model_provider: ["slipway", "slipway"],
     allow_login_shell: [true, "codex"],

@@ -77,7 +77,7 @@ export const inlineLimits: Plugin = {
   transform: {
     filter: { code: /import \{[^}]*\blimits\b[^}]*\} from "[./]+(protocol\/)?limits\.ts"/ },
     handler(code) {
-      const values = new Map<string, number>(Object.entries(limits));
+      const values = new Map(Object.entries(limits).filter(([, value]) => typeof value === "number"));
       const inlined = code.replace(/(?<![\w.])limits\.(\w+)/g, (use, name) =>
         values.has(name) ? `(${values.get(name)})` : use,
       );

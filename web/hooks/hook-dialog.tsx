@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
 import { HOOK_EVENTS } from "../../protocol/hook-events.ts";
+import { SavingDialog, type Unnamed } from "../extensions/saving-dialog.tsx";
 import { t } from "../language/text.ts";
 import { wholeNumber } from "../settings/whole-number.ts";
-import { SavingDialog, type Unnamed } from "../tools/saving-dialog.tsx";
 import { ChoiceField } from "../ui/choice-field.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Field } from "../ui/field.tsx";

@@ -1,15 +1,15 @@
 import { Puzzle, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Extension, ExtensionOf } from "../../protocol/extensions.ts";
+import { DeletionDialog } from "../extensions/deletion-dialog.tsx";
 import { ofKind, useSwitch } from "../extensions/extensions.ts";
 import { useViewpoint } from "../extensions/place.tsx";
+import { overriderOf, ScopeBadges } from "../extensions/scoping.tsx";
+import { Toggle } from "../extensions/toggle.tsx";
 import { t } from "../language/text.ts";
 import { AuthoriseButton } from "../servers/authorise.tsx";
 import { Row } from "../settings/rows.tsx";
-import { DeletionDialog } from "../skills/deletion-dialog.tsx";
-import { overriderOf, ScopeBadges } from "../skills/scoping.tsx";
 import { useSync } from "../skills/sources.ts";
-import { Toggle } from "../skills/toggle.tsx";
 import { UseInTask } from "../skills/use-in-task.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { ErrorNote } from "../ui/problem.tsx";

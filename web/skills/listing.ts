@@ -2,7 +2,7 @@ import type { Extension, ExtensionOf } from "../../protocol/extensions.ts";
 import type { FoundSkill } from "../../protocol/inspection.ts";
 import { OUTFIT_DIRECTORY, pluginFolder, skillFolder } from "../../protocol/outfit.ts";
 import { ofKind } from "../extensions/extensions.ts";
-import { overriderOf } from "./scoping.tsx";
+import { overriderOf } from "../extensions/scoping.tsx";
 
 export type ListedSkill = FoundSkill & {
   /** The extension that it is, or that brings it. */

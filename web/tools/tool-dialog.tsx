@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
 import { limits } from "../../protocol/limits.ts";
+import { SavingDialog, type Unnamed } from "../extensions/saving-dialog.tsx";
 import { t } from "../language/text.ts";
 import { wholeNumber } from "../settings/whole-number.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,7 +12,6 @@ import { Disclosure } from "../ui/disclosure.tsx";
 import { Field } from "../ui/field.tsx";
 import { Segments } from "../ui/segments.tsx";
 import { findJsonFault } from "./json.ts";
-import { SavingDialog, type Unnamed } from "./saving-dialog.tsx";
 import { Secret } from "./secret.tsx";
 
 type Tool = ExtensionOf<"tool">;

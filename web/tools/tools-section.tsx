@@ -2,6 +2,8 @@ import { Globe, KeyRound, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { EXAMPLES } from "../../protocol/examples.ts";
 import type { ExtensionOf } from "../../protocol/extensions.ts";
+import { Adding } from "../extensions/adding.tsx";
+import { ExtensionRow } from "../extensions/extension-row.tsx";
 import { ofKind, useExtensions } from "../extensions/extensions.ts";
 import { PlacePicker, useLack } from "../extensions/place.tsx";
 import { Section } from "../frame/page.tsx";
@@ -9,9 +11,7 @@ import { t } from "../language/text.ts";
 import { Rows } from "../settings/rows.tsx";
 import { Caution } from "../ui/caution.tsx";
 import { Pending } from "../ui/placeholder.tsx";
-import { Adding } from "./adding.tsx";
 import { CallLog } from "./call-log.tsx";
-import { ExtensionRow } from "./extension-row.tsx";
 import { ReplaceSecretDialog } from "./secret.tsx";
 import { ToolDialog } from "./tool-dialog.tsx";
 

@@ -6,6 +6,7 @@ import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import { NewExtension } from "../../protocol/extensions.ts";
 import { readToml } from "../../protocol/toml.ts";
 import { asUnixText } from "../../protocol/unix-text.ts";
+import { CodexServer, inOwnTerms } from "../extensions/codex-servers.ts";
 import type { FoundKeys } from "../extensions/keys.ts";
 import { readSkill } from "../extensions/skills.ts";
 import type { Draft } from "../extensions/store.ts";
@@ -20,26 +21,6 @@ export type Laptop = {
   leftOut: Import["leftOut"];
 };
 
-const Strings = z.record(z.string(), z.string()).default({});
-
-const LaptopServer = z.object({
-  command: z.string().optional(),
-  args: z.array(z.string()).default([]),
-  cwd: z.string().optional(),
-  env: Strings,
-  env_vars: z.array(z.string()).default([]),
-  url: z.string().optional(),
-  http_headers: Strings,
-  env_http_headers: Strings,
-  bearer_token: z.string().optional(),
-  bearer_token_env_var: z.string().optional(),
-  enabled: z.boolean().optional(),
-  startup_timeout_sec: z.number().transform(Math.ceil).optional(),
-  tool_timeout_sec: z.number().transform(Math.ceil).optional(),
-  enabled_tools: z.unknown().optional(),
-  disabled_tools: z.unknown().optional(),
-});
-
 const HookGroups = z.array(
   z.object({
     matcher: z.string().optional(),
@@ -50,29 +31,6 @@ const HookGroups = z.array(
 const SkillSwitches = z.array(
   z.object({ name: z.string().optional(), path: z.string().optional(), enabled: z.boolean() }),
 );
-
-const reference = (name: string): string => `\${${name}}`;
-
-function serverOf(name: string, given: z.infer<typeof LaptopServer>): unknown {
-  const { command, args, cwd, url, bearer_token_env_var: variable } = given;
-  const token = given.bearer_token ?? (variable && reference(variable));
-  const headers = {
-    ...given.http_headers,
-    ...Object.fromEntries(Object.entries(given.env_http_headers).map(([header, from]) => [header, reference(from)])),
-    ...(token && { Authorization: `Bearer ${token}` }),
-  };
-  const env = { ...Object.fromEntries(given.env_vars.map((each) => [each, reference(each)])), ...given.env };
-  return {
-    kind: "server",
-    name,
-    enabled: given.enabled,
-    transport: url ? { type: "http", url, headers } : { type: "stdio", command, args, cwd, env },
-    startupSeconds: given.startup_timeout_sec,
-    toolSeconds: given.tool_timeout_sec,
-    enabledTools: given.enabled_tools,
-    disabledTools: given.disabled_tools,
-  };
-}
 
 const entriesOf = (value: unknown): [string, unknown][] => (isTable(value) ? Object.entries(value) : []);
 
@@ -117,8 +75,11 @@ export function readLaptop(files: Files, keys: FoundKeys): Laptop {
   laptop.instructions = keys.takeFromText(asUnixText(agents ?? "").trim(), "AGENTS.md");
 
   for (const [name, server] of entriesOf(servers)) {
-    attempt(`mcp_servers.${name}`, () => take(serverOf(name, parse(LaptopServer, server))));
-    for (const [key] of entriesOf(server).filter(([each]) => !(each in LaptopServer.shape)))
+    attempt(`mcp_servers.${name}`, () => {
+      const given = parse(CodexServer, server);
+      take({ name, enabled: given.enabled, ...inOwnTerms(given) });
+    });
+    for (const [key] of entriesOf(server).filter(([each]) => !(each in CodexServer.shape)))
       leftOut.push({ part: `mcp_servers.${name}.${key}`, reason: "A server in Slipway has no such setting." });
   }
   for (const [event, groups] of entriesOf(hooks).filter(([name]) => name !== "state")) {

@@ -2,14 +2,17 @@ import { z } from "zod";
 import { type Files, foldersWith, innerPath, textIn, within } from "../../protocol/archives.ts";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
 import {
+  type DefinitionOf,
   ExtensionName,
   GitSource,
   type ListedPlugin,
   type PluginContents,
-  Transport,
+  Server,
 } from "../../protocol/extensions.ts";
 import { limits } from "../../protocol/limits.ts";
+import { resolvePath } from "../../protocol/paths.ts";
 import { parse } from "../http/input.ts";
+import { CodexServer, inOwnTerms } from "./codex-servers.ts";
 import { describeSkill, SKILL_FILE } from "./skills.ts";
 
 // Reads marketplaces and plugins in the layouts that Codex takes.
@@ -56,19 +59,6 @@ const Manifest = z.object({
   mcpServers: z.union([z.string(), Json]).default(".mcp.json"),
   apps: z.string().default(".app.json"),
   hooks: z.unknown().optional(),
-});
-
-const Strings = z.record(z.string(), z.string()).default({});
-const PluginServer = z.object({
-  command: z.string().optional(),
-  args: z.array(z.string()).default([]),
-  cwd: z.string().optional(),
-  env: Strings,
-  env_vars: z.array(z.string()).default([]),
-  url: z.string().optional(),
-  headers: Strings,
-  http_headers: Strings,
-  bearer_token_env_var: z.string().optional(),
 });
 
 /** Where a listed plugin's files are: in a folder of the marketplace, or in another repository. */
@@ -123,21 +113,15 @@ export function readMarketplace(all: Files): { name: string; root: string; files
   );
 }
 
-function transportOf(server: z.infer<typeof PluginServer>, root: string): unknown {
-  const located = (text: string): string => text.replace(/\$\{(CLAUDE_|CODEX_)?PLUGIN_ROOT\}/g, root);
-  const token = server.bearer_token_env_var && { Authorization: `Bearer \${${server.bearer_token_env_var}}` };
-  if (server.url)
-    return { type: "http", url: server.url, headers: { ...server.headers, ...server.http_headers, ...token } };
-  const cwd = server.cwd && located(server.cwd);
+/** With its paths leading into the plugin's folder. */
+function located({ command, args, cwd, env, ...server }: CodexServer, root: string): CodexServer {
+  const fill = (text: string): string => text.replace(/\$\{(CLAUDE_|CODEX_)?PLUGIN_ROOT\}/g, root);
   return {
-    type: "stdio",
-    command: server.command && located(server.command).replace(/^\.\//, `${root}/`),
-    args: server.args.map(located),
-    cwd: cwd && (cwd.startsWith("/") ? cwd : `${root}/${cwd}`),
-    env: Object.fromEntries([
-      ...server.env_vars.map((name) => [name, `\${${name}:-}`]),
-      ...Object.entries(server.env).map(([name, value]) => [name, located(value)]),
-    ]),
+    ...server,
+    command: command && fill(command).replace(/^\.\//, `${root}/`),
+    args: args.map(fill),
+    cwd: cwd && resolvePath(root, fill(cwd)),
+    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)])),
   };
 }
 
@@ -145,14 +129,14 @@ function transportOf(server: z.infer<typeof PluginServer>, root: string): unknow
 export function readPlugin(
   files: Files,
   root: string,
-): { contents: PluginContents; transports: Map<string, Transport> } {
+): { contents: PluginContents; servers: Map<string, DefinitionOf<"server">> } {
   const manifest = PLUGIN_FILES.map((path) => readJson(files, path, Manifest)).find(Boolean);
   if (!manifest)
     throw new SlipwayError("invalid_request", `The plugin has no ${PLUGIN_FILES[0]}.`, "Tell whoever keeps it.");
   const { mcpServers: given } = manifest;
   const listed = typeof given === "string" ? (readJson(files, innerPath(given), Json) ?? {}) : given;
   const servers = parse(
-    z.record(ExtensionName, PluginServer),
+    z.record(ExtensionName, CodexServer),
     listed.mcpServers ?? listed.mcp_servers ?? listed,
     "Its servers",
   );
@@ -181,10 +165,10 @@ export function readPlugin(
     ),
     hasHooks: manifest.hooks !== undefined || files.has("hooks/hooks.json"),
   };
-  const transports = Object.entries(servers).map(
-    ([name, server]) => [name, parse(Transport, transportOf(server, root), `Its server ${name}`)] as const,
+  const definitions = Object.entries(servers).map(
+    ([name, server]) => [name, parse(Server, inOwnTerms(located(server, root)), `Its server ${name}`)] as const,
   );
-  return { contents, transports: new Map(transports) };
+  return { contents, servers: new Map(definitions) };
 }
 
 export function listPlugins(all: Files): ListedPlugin[] {

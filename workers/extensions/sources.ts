@@ -78,25 +78,25 @@ export async function installation(env: Bindings, shelf: Shelf, id: string): Pro
   const files = git
     ? (await fetchFor(env, entry.git ? { ...shelf, scope: "personal" } : marketplace, git)).files
     : within(listing.files, folder);
-  const { contents, transports } = readPlugin(files, `${OUTFIT_DIRECTORY}/${pluginFolder(id)}`);
+  const { contents, servers: listed } = readPlugin(files, `${OUTFIT_DIRECTORY}/${pluginFolder(id)}`);
 
   const own = rows.filter(({ scope }) => scope === shelf.scope);
-  const taken = ofKind(own, "server").find((row) => transports.has(row.name) && row.definition.plugin !== id);
+  const taken = ofKind(own, "server").find((row) => listed.has(row.name) && row.definition.plugin !== id);
   if (taken)
     throw new SlipwayError(
       "name_taken",
       `${id} brings a server named ${taken.name}, and there is one already.`,
       "Delete that one first.",
     );
-  const servers = [...transports].map(([server, transport]): Draft => {
+  const servers = [...listed].map(([server, { transport, ...given }]): Draft => {
     const former = ofKind(own, "server").find((row) => row.name === server)?.definition;
     return {
       name: server,
-      definition: { ...former, kind: "server", transport: withAdditions(transport, former?.transport), plugin: id },
+      definition: { ...given, ...former, transport: withAdditions(transport, former?.transport), plugin: id },
     };
   });
   return {
     drafts: [{ name: id, definition: { kind: "plugin", ...contents }, files }, ...servers],
-    unwanted: broughtBy(own, id).filter((row) => !transports.has(row.name)),
+    unwanted: broughtBy(own, id).filter((row) => !listed.has(row.name)),
   };
 }

@@ -70,9 +70,6 @@ export const tools = {
   "From the repository and plugins": "来自仓库和插件",
   "Each runs only after an admin has trusted its hash.": "只有在管理员信任其哈希后，钩子才会运行。",
   "Hooks that Codex finds": "Codex 找到的钩子",
-  "Looking for hooks starts a sandbox, which a viewer cannot do.": "查找钩子需要启动沙箱，查看者无权这样做。",
-  "Without a published environment there is no repository, so only plugins are searched.":
-    "没有已发布的环境就没有仓库，因此只在插件中查找。",
   "Codex finds none. A repository keeps its hooks in .codex/hooks.json.":
     "Codex 没有找到钩子。仓库的钩子保存在 .codex/hooks.json 中。",
   "This task has no hooks. Add one in the settings, or in .codex/hooks.json.":

@@ -2,7 +2,6 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ResponseOf } from "../../protocol/api.ts";
-import { useLack, useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
@@ -13,8 +12,9 @@ import { Button } from "../ui/button.tsx";
 import { Caution } from "../ui/caution.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
 import { StatusText } from "../ui/status.tsx";
+import { useLack, useViewpoint } from "./place.tsx";
 
-type Route = "GET /teams/:team/inspection/skills" | "GET /teams/:team/inspection/servers";
+type Route = `GET /teams/:team/inspection/${"skills" | "servers" | "hooks"}`;
 
 export type Findings<Name extends Route> = {
   route: Name;

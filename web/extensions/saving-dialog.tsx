@@ -2,12 +2,12 @@ import { type ReactNode, useState } from "react";
 import type { Place } from "../../protocol/configuration.ts";
 import { problemOf } from "../../protocol/errors.ts";
 import type { Extension, NewExtensionInput, SavedExtensions } from "../../protocol/extensions.ts";
-import { useExtensionChange } from "../extensions/extensions.ts";
-import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { useExtensionChange } from "./extensions.ts";
+import { useViewpoint } from "./place.tsx";
 
 /** A tool or a hook, without what its dialog adds. */
 export type Unnamed<Kind> = Omit<Extract<NewExtensionInput, { kind: Kind }>, "name" | "version">;

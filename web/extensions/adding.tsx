@@ -2,13 +2,13 @@ import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EXAMPLES } from "../../protocol/examples.ts";
 import type { Extension } from "../../protocol/extensions.ts";
-import { useExtensionChange } from "../extensions/extensions.ts";
-import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Actions } from "../ui/form.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { useExtensionChange } from "./extensions.ts";
+import { useViewpoint } from "./place.tsx";
 
 type AddingProps = {
   label: string;

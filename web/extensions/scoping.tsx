@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Extension } from "../../protocol/extensions.ts";
-import { SCOPE_NAMES } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { Badge } from "../ui/status.tsx";
+import { SCOPE_NAMES } from "./place.tsx";
 
 /** The one of the same kind and name that tasks get instead. `all` is ranked, with the nearest scope last. */
 export function overriderOf(all: Extension[], { id, kind, name }: Extension): Extension | undefined {

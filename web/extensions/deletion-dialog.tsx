@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Extension } from "../../protocol/extensions.ts";
-import { useDeletion } from "../extensions/extensions.ts";
 import { ConfirmDialog } from "../ui/dialog.tsx";
+import { useDeletion } from "./extensions.ts";
 
 type DeletionProps = { extension: Extension; title: string; action: string; onClose(): void; children: string };
 

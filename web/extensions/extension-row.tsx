@@ -1,15 +1,15 @@
 import { type LucideIcon, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Extension } from "../../protocol/extensions.ts";
-import { useSwitch } from "../extensions/extensions.ts";
-import { useViewpoint } from "../extensions/place.tsx";
 import { t } from "../language/text.ts";
 import { Row } from "../settings/rows.tsx";
-import { DeletionDialog } from "../skills/deletion-dialog.tsx";
-import { ScopeBadges } from "../skills/scoping.tsx";
-import { Toggle } from "../skills/toggle.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { ErrorNote } from "../ui/problem.tsx";
+import { DeletionDialog } from "./deletion-dialog.tsx";
+import { useSwitch } from "./extensions.ts";
+import { useViewpoint } from "./place.tsx";
+import { ScopeBadges } from "./scoping.tsx";
+import { Toggle } from "./toggle.tsx";
 
 type ExtensionRowProps = {
   extension: Extension;
