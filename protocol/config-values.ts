@@ -39,6 +39,17 @@ export function leavesOf(table: Table, above: string[] = []): { path: string[]; 
   );
 }
 
+/** Whatever the order of their keys. */
+export function isSameTable(one: Table, other: Table): boolean {
+  const contentOf = (table: Table): string =>
+    String(
+      leavesOf(table)
+        .map((leaf) => JSON.stringify(leaf))
+        .sort(),
+    );
+  return contentOf(one) === contentOf(other);
+}
+
 /** A copy with another value. For undefined the key goes, and so does a table that this leaves empty. */
 export function withValue(table: Table, [name = "", ...rest]: string[], value: unknown): Table {
   const below = valueAt(table, [name]);

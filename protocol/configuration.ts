@@ -31,7 +31,14 @@ export type ConfigurationChange = z.infer<typeof ConfigurationChange>;
 export const Import = z.object({
   keys: z.array(z.object({ key: z.string(), value: z.string(), replaces: z.string().nullable() })),
   instructions: z.string().nullable().describe("What is added to the instructions."),
-  extensions: z.array(z.object({ kind: z.string(), name: z.string(), replaces: z.boolean() })),
+  extensions: z.array(
+    z.object({
+      kind: z.string(),
+      name: z.string(),
+      detail: z.string().describe("What it runs or reaches, or its files."),
+      replaces: z.boolean(),
+    }),
+  ),
   secrets: z
     .array(z.object({ name: z.string(), foundIn: z.string(), hosts: z.array(z.string()), replaces: z.boolean() }))
     .describe("They become network secrets. One without a host is sent nowhere."),

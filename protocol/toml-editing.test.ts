@@ -33,3 +33,10 @@ test.each([['two\nlines "quoted" C:\\dir'], [[{ a: [1, 2.5] }]], [{ "a b": {} }]
     expect(readToml(editToml(TEXT, [{ path: ["model"], value }])).model).toEqual(value);
   },
 );
+
+test.each([
+  ['a = ["x", # Why.\n "y"]\n', ["y"]],
+  ["# Nothing yet.\n", [{ b: 1 }]],
+])("a list is set rightly in %j", (text, value) => {
+  expect(readToml(editToml(text, [{ path: ["a"], value }]))).toEqual({ a: value });
+});

@@ -45,7 +45,8 @@ async function edit(part: Part, flags: Flags): Promise<void> {
     text: current[part],
     name: PARTS[part].file,
     save: (text) => save({ [part]: text }, flags),
-    retry: (file) => `slipway ${PARTS[part].command} replace ${file} ${scopeFlag(place)}`,
+    retry: (file) =>
+      `slipway ${PARTS[part].command} replace ${file} ${scopeFlag(place)} --if-version ${current.version}`,
   });
 }
 

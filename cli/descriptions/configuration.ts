@@ -1,12 +1,21 @@
 import type { Import } from "../../protocol/configuration.ts";
-import { count, indented, oneLine, table } from "../terminal.ts";
+import { indented, table } from "../terminal.ts";
 
 export function describeImport({ keys, instructions, extensions, secrets, leftOut }: Import): string {
   const replacing = (replaces: boolean): string => (replaces ? "replaces the one that is there" : "");
   const sections: [title: string, rows: string[][]][] = [
-    ["Keys", keys.map(({ key, value, replaces }) => [key, oneLine(value, 80), replaces ? `was ${replaces}` : ""])],
-    ["Instructions", instructions ? [[`${count(instructions.length)} characters: ${oneLine(instructions, 80)}`]] : []],
-    ["Extensions", extensions.map(({ kind, name, replaces }) => [kind, name, replacing(replaces)])],
+    ["Keys", keys.map(({ key, value, replaces }) => [key, value, replaces ? `was ${replaces}` : ""])],
+    ["Instructions", instructions?.split("\n").map((line) => [line]) ?? []],
+    [
+      "Extensions",
+      extensions.flatMap(({ kind, name, detail, replaces }) => [
+        [kind, name, replacing(replaces)],
+        ...detail
+          .split("\n")
+          .filter(Boolean)
+          .map((line) => ["", "", line]),
+      ]),
+    ],
     [
       "Network secrets",
       secrets.map(({ name, foundIn, hosts, replaces }) => [

@@ -25,8 +25,8 @@ export class Packing {
   readonly #admits: (real: string) => boolean;
   #bytes = 0;
 
-  /** Links are followed, so `admits` is asked about where each path leads. */
-  constructor(admits: (real: string) => boolean) {
+  /** Links are followed, but none out of a folder that is added: somebody else may have written that. `admits` can bar more. */
+  constructor(admits: (real: string) => boolean = () => true) {
     this.#admits = admits;
   }
 
@@ -34,7 +34,7 @@ export class Packing {
   add(local: string, name: string, above: string[] = []): void {
     try {
       const real = realPath(local);
-      if (!real || above.includes(real) || !this.#admits(real)) {
+      if (!real || above.includes(real) || !isWithin(above[0] ?? real, real) || !this.#admits(real)) {
         progress(`Did not follow the link ${shownPath(local)}`);
         return;
       }
@@ -56,15 +56,14 @@ export class Packing {
   }
 }
 
-/** A ZIP archive as it is, or one of a folder. Somebody else may have written that, so no link leads out of it. */
+/** A ZIP archive as it is, or one of a folder. */
 export function archiveOf(local: string): Uint8Array<ArrayBuffer> {
   const stats = fs.statSync(local);
   if (!stats.isDirectory()) {
     if (stats.size > limits.archiveBytes) throw archiveTooLarge();
     return fs.readFileSync(local);
   }
-  const root = fs.realpathSync(local);
-  const packing = new Packing((real) => isWithin(root, real));
+  const packing = new Packing();
   // A skill without a name of its own has its folder's.
   packing.add(local, path.basename(path.resolve(local)));
   return packZip(packing.files);

@@ -122,7 +122,7 @@ test("a laptop's set-up is imported after a preview, and its sign-in stays behin
   await terminal.printed(/sent to notes\.test.*Import this for your private tasks\?/s);
   input.write("y\r");
   expect((await terminal.outcome).status).toBe(0);
-  expect(JSON.parse(await output("skill show linked --json")).files).toEqual(["SKILL.md", "notes.md"]);
+  expect(JSON.parse(await output("skill show linked --json")).files).toEqual(["SKILL.md"]);
   expect(await output("secret list --personal")).toMatch(/MCP_NOTES_API_KEY +network secret +notes\.test/);
   await output("mcp delete notes --yes");
 });

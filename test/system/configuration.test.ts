@@ -13,7 +13,9 @@ afterAll(() => install.close());
 
 const admin = await operatorOf(install);
 const member = await admin.invite("Member");
-const environment = await install.publish(new Remote({ ".codex/config.toml": "project_doc_max_bytes = 999\n" }));
+const environment = await install.publish(
+  new Remote({ ".codex/config.toml": 'project_doc_max_bytes = 999\nsandbox_mode = "read-only"\n' }),
+);
 const [TEAM, HERE, OWN] = [{}, { scope: "environment", environment }, { scope: "personal" }];
 
 async function save(query: object, body: object, person = admin) {

@@ -5,6 +5,7 @@ import { attachFiles } from "../attachments/uploads.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { type Content, editDraft, newTaskDraft, withContent } from "./draft.ts";
+import { isFullAccess } from "./settings.ts";
 
 /** The newest prompt, uncut. It may lie before the entries that are loaded. */
 async function lastPrompt(team: string, task: string, entries: readonly Entry[]): Promise<Content> {
@@ -54,6 +55,7 @@ export async function editAsNewTask(team: string, task: Task, entries: readonly 
     environment: task.environment,
     branch: "",
     settings: task.settings,
+    wantsFullAccess: isFullAccess(task.settings),
     // What was being written in private does not become shared along with it.
     shared: task.shared && draft.get().prompt.trim() === "",
     goal: task.goal && { objective: task.goal.objective, tokenBudget: task.goal.tokenBudget },

@@ -58,11 +58,12 @@ export function ImportPreview({ found, hosts, onHosts }: PreviewProps): ReactNod
           : []}
       </Part>
       <Part title={t("Extensions")}>
-        {found.extensions.map(({ kind, name, replaces }) => (
+        {found.extensions.map(({ kind, name, detail, replaces }) => (
           <li key={`${kind}:${name}`} className="flex flex-wrap items-center gap-x-2">
             {name}
             <Badge>{KINDS[kind] ?? kind}</Badge>
             {replaces && <Badge>{replacing}</Badge>}
+            <code className="basis-full text-xs whitespace-pre-wrap text-soft">{detail}</code>
           </li>
         ))}
       </Part>

@@ -1,4 +1,4 @@
-import { leavesOf, type Table, valueAt } from "../../protocol/config-values.ts";
+import { isSameTable, leavesOf, type Table, valueAt } from "../../protocol/config-values.ts";
 import type { Configuration } from "../../protocol/configuration.ts";
 import { readToml } from "../../protocol/toml.ts";
 import { editToml } from "../../protocol/toml-editing.ts";
@@ -16,20 +16,30 @@ export function tryToml(text: string): { table: Table; fault?: undefined } | { t
 }
 
 function rebasedToml(base: string, mine: string, theirs: string): string {
-  const byLines = merge(base, mine, theirs);
-  if (byLines !== undefined && tryToml(byLines).table) return byLines;
   const [before, after] = [tryToml(base).table, tryToml(mine).table];
-  if (!before || !after) return mine;
+  const byLines = merge(base, mine, theirs);
+  if (!before || !after) return byLines ?? mine;
   const changes = [...leavesOf(before), ...leavesOf(after)]
     .map(({ path }) => ({ path, value: valueAt(after, path) }))
     .filter(({ path, value }) => JSON.stringify(value) !== JSON.stringify(valueAt(before, path)));
-  return editToml(theirs, changes);
+  const byKeys = editToml(theirs, changes);
+  // A merge of lines keeps my comments too, but may put a key under their heading.
+  const isSound = byLines !== undefined && isSameTable(tryToml(byLines).table ?? {}, readToml(byKeys));
+  return isSound ? byLines : byKeys;
 }
 
-/** My changes to `base`, made to theirs. Where both changed the same key, or the same instructions, mine count. */
+/** Where both changed the same lines, theirs stay and mine follow. */
+function rebasedInstructions(base: string, mine: string, theirs: string): string {
+  const known = new Set([...base.split("\n"), ...theirs.split("\n")]);
+  return (
+    merge(base, mine, theirs) ?? [theirs.trimEnd(), ...mine.split("\n").filter((line) => !known.has(line))].join("\n")
+  );
+}
+
+/** My changes to `base`, made to theirs. Where both changed the same key, mine counts. */
 export function rebased(base: Content, mine: Content, theirs: Content): Content {
   return {
     toml: rebasedToml(base.toml, mine.toml, theirs.toml),
-    instructions: merge(base.instructions, mine.instructions, theirs.instructions) ?? mine.instructions,
+    instructions: rebasedInstructions(base.instructions, mine.instructions, theirs.instructions),
   };
 }

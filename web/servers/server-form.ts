@@ -16,6 +16,8 @@ export type ServerForm = {
   toolSeconds: string;
   enabledTools: string;
   disabledTools: string;
+  /** An empty list of tools to allow and an empty argument can be stored, though the form has no way to say so. */
+  stored: { allowsNoTool: boolean; args: string[] };
 };
 
 export type FormProps = { form: ServerForm; edit(change: Partial<ServerForm>): void };
@@ -36,6 +38,7 @@ export function formOf(server: ExtensionOf<"server"> | undefined): ServerForm {
     toolSeconds: String(server?.toolSeconds ?? ""),
     enabledTools: server?.enabledTools?.join("\n") ?? "",
     disabledTools: server?.disabledTools?.join("\n") ?? "",
+    stored: { allowsNoTool: server?.enabledTools?.length === 0, args: stdio?.args ?? [] },
   };
 }
 
@@ -46,17 +49,18 @@ const secondsIn = (text: string): number | undefined => (text === "" ? undefined
 const namesIn = (text: string): string[] | undefined => text.match(/[^\s,]+/g) ?? undefined;
 
 export function serverIn(form: ServerForm): Extract<NewExtensionInput, { kind: "server" }> {
-  const { name, type, command, args, url } = form;
+  const { name, type, command, url, stored } = form;
+  const args = form.args.filter((argument, index) => argument !== "" || stored.args[index] === "");
   return {
     kind: "server",
     name,
     transport:
       type === "stdio"
-        ? { type, command, args: args.filter(Boolean), env: recordIn(form.env), cwd: form.cwd.trim() || undefined }
+        ? { type, command, args, env: recordIn(form.env), cwd: form.cwd.trim() || undefined }
         : { type, url, headers: recordIn(form.headers) },
     startupSeconds: secondsIn(form.startupSeconds),
     toolSeconds: secondsIn(form.toolSeconds),
-    enabledTools: namesIn(form.enabledTools),
+    enabledTools: namesIn(form.enabledTools) ?? (stored.allowsNoTool ? [] : undefined),
     disabledTools: namesIn(form.disabledTools),
   };
 }

@@ -65,7 +65,9 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
   };
 
   function send(): void {
-    post(session, { task: null, start });
+    // The default may have been widened since it was shown.
+    const permissions = isFullAccess(settings) ? start.settings.permissions : settings.permissions;
+    post(session, { task: null, start: { ...start, settings: { ...start.settings, permissions } } });
     editDraft(draft, { wantsFullAccess: false });
     // The project's next task starts from its defaults again.
     if (start.project) editDraft(draft, { environment: "", directory: "" });

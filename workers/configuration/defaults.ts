@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Table } from "../../protocol/config-values.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
 import { type ModelChoice, Permissions, type TaskSettings } from "../../protocol/settings.ts";
@@ -18,7 +19,6 @@ export const DefaultKeys = z.object({
 /** What a new task starts with. `configuration` is the id of the newest version that it gets. */
 export type Defaults = { settings: TaskSettings; configuration: number };
 
-/** A model or an effort that this build's Codex does not list is passed over, so that no default keeps tasks from starting. */
 export async function readDefaults(
   env: Bindings,
   { team, environment }: Pick<BuildOrder, "team" | "environment">,
@@ -26,7 +26,12 @@ export async function readDefaults(
   models: ModelChoice[],
 ): Promise<Defaults> {
   const rows = await readConfigurations(env, shelvesOf(team, environment, person));
-  const keys = DefaultKeys.parse(configOf(rows));
+  return { settings: settingsOf(configOf(rows), models), configuration: Math.max(0, ...rows.map(({ id }) => id)) };
+}
+
+/** A model or an effort that this build's Codex does not list is passed over, so that no default keeps tasks from starting. */
+export function settingsOf(config: Table, models: ModelChoice[]): TaskSettings {
+  const keys = DefaultKeys.parse(config);
   const { sandbox, approvalPolicy, approvalsReviewer } = defaultSettings.permissions;
   const model = models.find(({ id }) => id === keys.model);
   const efforts = (model ? [model] : models).flatMap((each) => each.efforts);
@@ -37,8 +42,5 @@ export async function readDefaults(
     approvalsReviewer: keys.approvals_reviewer ?? approvalsReviewer,
   };
   const effort = efforts.find((each) => each === keys.model_reasoning_effort) ?? null;
-  return {
-    settings: { ...defaultSettings, permissions, model: model?.id ?? null, effort },
-    configuration: Math.max(0, ...rows.map(({ id }) => id)),
-  };
+  return { ...defaultSettings, permissions, model: model?.id ?? null, effort };
 }

@@ -7,7 +7,7 @@ import { readToml } from "../../protocol/toml.ts";
 import { editToml, tomlValue } from "../../protocol/toml-editing.ts";
 import { FoundKeys } from "../extensions/keys.ts";
 import { announce, type Visit } from "../extensions/places.ts";
-import { readExtensions, requireRoom, saveExtensions } from "../extensions/store.ts";
+import { type Draft, readExtensions, requireRoom, saveExtensions } from "../extensions/store.ts";
 import { parse } from "../http/input.ts";
 import type { Shelf } from "../values/shelves.ts";
 import { openValue, readShelves, saveValues } from "../values/store.ts";
@@ -59,6 +59,18 @@ function hostsByName(text: string): Map<string, string[]> {
       own.flatMap(([, host]) => (host ? parse(HostPattern, host, `The host of ${name}`) : [])),
     ]),
   );
+}
+
+/** Enough to spot a credential that was not recognised, or a file that should stay at home. */
+function detailOf({ definition, files }: Draft): string {
+  if (definition.kind === "hook") return definition.command;
+  if (definition.kind !== "server") return [...(files?.keys() ?? [])].join(", ");
+  const { transport } = definition;
+  const [start, fields] =
+    transport.type === "http"
+      ? [[transport.url], transport.headers]
+      : [[transport.command, ...transport.args], transport.env];
+  return [start.join(" "), ...Object.entries(fields).map(([name, value]) => `${name}=${value}`)].join("\n");
 }
 
 /** Lays a laptop's set-up over a shelf's, or for a preview only says what that would do. */
@@ -117,10 +129,11 @@ export async function importLaptop(
       replaces: shown(valueAt(before, path)),
     })),
     instructions: added,
-    extensions: drafts.map(({ name, definition: { kind } }) => ({
-      kind,
-      name,
-      replaces: known.some((row) => row.kind === kind && row.name === name),
+    extensions: drafts.map((draft) => ({
+      kind: draft.definition.kind,
+      name: draft.name,
+      detail: detailOf(draft),
+      replaces: known.some((row) => row.kind === draft.definition.kind && row.name === draft.name),
     })),
     secrets: secrets.map(({ name, foundIn, hosts }) => ({
       name,

@@ -1,4 +1,3 @@
-import { valueAt } from "../../protocol/config-values.ts";
 import { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import {
   EffectiveValues,
@@ -9,9 +8,9 @@ import {
   ResourceContents,
   ServerResult,
 } from "../../protocol/inspection.ts";
-import { readToml } from "../../protocol/toml.ts";
 import { audit } from "../audit/log.ts";
 import { requireOpen } from "../auth/access.ts";
+import { effectiveValues } from "../configuration/effective.ts";
 import { readConfigurations } from "../configuration/store.ts";
 import { servedBuild } from "../environments/publish.ts";
 import { publishedBuild } from "../environments/store.ts";
@@ -44,12 +43,12 @@ async function inspect(
 export const inspectionHandlers = {
   async "GET /teams/:team/inspection/configuration"(request) {
     const { values } = EffectiveValues.parse(await inspect(request, { ask: "readConfiguration" }));
-    const rows = await readConfigurations(request.env, await shelvesIn(request, request.query.environment));
-    const layers = rows.map(({ scope, toml }) => ({ scope, config: readToml(toml) }));
-    // Codex has the three scopes as one layer, which also holds what Slipway makes of extensions.
-    const scopeOf = (path: string[]) =>
-      layers.findLast(({ config }) => valueAt(config, path) !== undefined)?.scope ?? "slipway";
-    return { values: values.map((each) => (each.layer === "team" ? { ...each, layer: scopeOf(each.path) } : each)) };
+    const { env, params, query } = request;
+    const [rows, build] = await Promise.all([
+      readConfigurations(env, await shelvesIn(request, query.environment)),
+      query.environment ? publishedBuild(env, params.team, query.environment) : undefined,
+    ]);
+    return { values: effectiveValues(values, rows, build?.models) };
   },
   "GET /teams/:team/inspection/skills": async (request) =>
     FoundSkills.parse(await inspect(request, { ask: "findSkills" })),
