@@ -4,8 +4,11 @@ import type { DefinitionOf, Transport } from "./extensions.ts";
 /** Where a sandbox has its outfit. Codex looks there by itself. */
 export const OUTFIT_DIRECTORY = "/etc/codex";
 export const skillFolder = (name: string): string => `skills/${name}`;
+/** Codex passes over a local marketplace that has a name which it keeps for its own, as OpenAI's public one does. */
+export const idInCodex = (plugin: string): string => plugin.replace("@", "@slipway-");
 /** Codex reads its cache of plugins as MARKETPLACE/PLUGIN/VERSION. */
-export const pluginFolder = (id: string): string => `plugins/${id.split("@").reverse().join("/")}/local`;
+export const pluginFolder = (plugin: string): string =>
+  `plugins/${idInCodex(plugin).split("@").reverse().join("/")}/local`;
 
 /** The namespace in which the model finds custom tools. */
 export const TOOL_NAMESPACE = "custom";

@@ -1,5 +1,5 @@
 import { merged, type Table } from "../../protocol/config-values.ts";
-import { OUTFIT_DIRECTORY, type Outfit } from "../../protocol/outfit.ts";
+import { idInCodex, OUTFIT_DIRECTORY, type Outfit } from "../../protocol/outfit.ts";
 import { gatewayProvider } from "../gateway/provider-config.ts";
 import { guest } from "../sandbox/description.ts";
 
@@ -24,7 +24,7 @@ export function managedConfiguration({ maySearch = false, hasPlugins = false } =
 const marketplaceFolder = (name: string): string => `marketplaces/${name}`;
 
 export const marketplacesOf = ({ plugins }: Outfit): string[] => [
-  ...new Set(plugins.map((id) => id.split("@")[1] ?? "")),
+  ...new Set(plugins.map((id) => idInCodex(id).split("@")[1] ?? "")),
 ];
 
 export const marketplaceManifest = (name: string): string =>
@@ -40,7 +40,7 @@ function byMarketplace(outfit: Outfit, describe: (path: string) => Table): Table
 export function systemConfiguration(outfit: Outfit): Table {
   return merged({ web_search: "disabled" }, outfit.config, {
     marketplaces: byMarketplace(outfit, (source) => ({ source_type: "local", source })),
-    plugins: Object.fromEntries(outfit.plugins.map((id) => [id, { enabled: true }])),
+    plugins: Object.fromEntries(outfit.plugins.map((id) => [idInCodex(id), { enabled: true }])),
   });
 }
 

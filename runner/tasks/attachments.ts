@@ -3,6 +3,7 @@ import path from "node:path";
 import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Attachment, Message } from "../../protocol/messages.ts";
+import { idInCodex } from "../../protocol/outfit.ts";
 import { resolvePath } from "../../protocol/paths.ts";
 import type { Link } from "../link/link.ts";
 import { guest } from "../sandbox/description.ts";
@@ -56,7 +57,8 @@ export async function inputFor(
   return [
     { type: "text", text, text_elements: [] },
     ...references.flatMap((each): UserInput[] => {
-      if (each.kind === "plugin") return [{ type: "mention", name: each.name, path: `plugin://${each.name}` }];
+      if (each.kind === "plugin")
+        return [{ type: "mention", name: each.name, path: `plugin://${idInCodex(each.name)}` }];
       return each.kind === "skill" ? [{ type: "skill", name: each.name, path: locate(each.path) }] : [];
     }),
     ...shown.map((image): UserInput => ({ type: "localImage", path: pathOf(image) })),

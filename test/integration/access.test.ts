@@ -115,7 +115,9 @@ function urlOf({ path }: Route, values: object, query = ""): string {
 function tryRoute(route: Route, headers: Headers, values = {}): Promise<Answer> {
   const sent = { ...new Visitor(install).headers, "idempotency-key": "k".repeat(300), ...headers };
   const method = route.response === "socket" ? "SOCKET" : route.method;
-  return knock(method, urlOf(route, values), sent, route.body && "0");
+  // Any other scope also needs an admin, which the tests of extensions show.
+  const query = route.query?.shape.scope ? "?scope=personal" : "";
+  return knock(method, urlOf(route, values, query), sent, route.body && "0");
 }
 
 function verdictOf({ status, message = "" }: Answer, values = {}): string {
@@ -263,6 +265,9 @@ test("a runner reaches only the work that it holds, and only its own team's snap
   expect(unleased.filter(({ parameters }) => parameters.length > 0)).toMatchObject([
     { path: "/runner/teams/:team/parts/:part" },
     { path: "/runner/teams/:team/part-checks" },
+    { path: "/runner/teams/:team/outfits/:home" },
+    { path: "/runner/teams/:team/bundles/:bundle" },
+    { path: "/runner/teams/:team/server-renewals" },
   ]);
 
   async function isHeld(route: Route, token: string, { team, kind, id, epoch = 1 }): Promise<boolean> {
@@ -271,10 +276,12 @@ test("a runner reaches only the work that it holds, and only its own team's snap
       using socket = new PlainSocket(url, bearer(token));
       return (await socket.answer).status !== 403 && (await socket.hears()).type !== "released";
     }
-    const body = route.body ? JSON.stringify({ rejected: DIGEST }) : route.method === "PUT" ? "" : undefined;
+    const call = { key: MISSING, turn: 1, item: "", extension: MISSING, arguments: "{}", status: "failed", output: "" };
+    const fitting = route.path.includes("tool-calls") ? call : { rejected: DIGEST };
+    const body = route.body ? JSON.stringify(fitting) : route.method === "PUT" ? "" : undefined;
     const { status, code } = await knock(route.method, url, bearer(token), body);
-    expect([undefined, "not_found", "lease_lost", "forbidden"]).toContain(code);
-    return [200, 404].includes(status);
+    expect([undefined, "not_found", "tool_unavailable", "lease_lost", "forbidden"]).toContain(code);
+    return [200, 404, 422].includes(status);
   }
   async function expectHeld(token: string, work, expected: boolean): Promise<void> {
     const some = leased.filter(({ parameters }) => work.kind === "task" || parameters.includes("kind"));

@@ -193,3 +193,15 @@ test("the team's export has its extensions and their files, and nobody's own", a
   const bundles = Object.keys(archive).filter((name) => name.startsWith("bundles/"));
   expect(bundles.sort()).toEqual(rows.flatMap(({ bundle }) => (bundle ? `bundles/${bundle}` : [])).sort());
 });
+
+test("a marketplace may have a name that Codex keeps for itself, and describe a plugin in its own entry", async () => {
+  const entry = { name: "plain", source: "./", strict: false, description: "Is plain.", skills: ["./all/wanted"] };
+  const files = {
+    ".agents/plugins/marketplace.json": JSON.stringify({ name: "openai-curated", plugins: [entry] }),
+    "all/wanted/SKILL.md": skillText("wanted"),
+    "all/other/SKILL.md": skillText("other"),
+  };
+  await admin.upload("marketplace", zipOf(files));
+  await admin.add({ kind: "plugin", name: "plain@openai-curated" });
+  expect(offeredIn(await start()).filter((name) => name.startsWith("plain:"))).toEqual(["plain:wanted"]);
+});

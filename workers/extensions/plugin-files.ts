@@ -18,36 +18,26 @@ import { describeSkill, SKILL_FILE } from "./skills.ts";
 // Reads marketplaces and plugins in the layouts that Codex takes.
 
 const MARKETPLACE_FILES = [".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
-const PLUGIN_FILES = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const PLUGIN_FILES = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"] as const;
 const LISTED_SKILLS = 100;
 
 const Text = z.string().transform((text) => text.slice(0, 300).toWellFormed());
 const Json = z.record(z.string(), z.unknown());
 
+const Origin = z
+  .object({ source: z.string(), path: z.string(), url: z.string(), repo: z.string(), ref: z.string(), sha: z.string() })
+  .partial();
+
 const Entry = z.object({
   name: Text,
   category: Text.nullish(),
   policy: z.object({ installation: z.string().optional() }).optional(),
-  source: z.union([
-    z.string().transform((path) => ({
-      source: "local",
-      path,
-      url: undefined,
-      repo: undefined,
-      ref: undefined,
-      sha: undefined,
-    })),
-    z
-      .object({
-        source: z.string(),
-        path: z.string(),
-        url: z.string(),
-        repo: z.string(),
-        ref: z.string(),
-        sha: z.string(),
-      })
-      .partial(),
-  ]),
+  source: z.union([z.string().transform((path): z.infer<typeof Origin> => ({ source: "local", path })), Origin]),
+  /** With `false`, the entry may stand in for the plugin's own manifest. */
+  strict: z.boolean().optional(),
+  description: z.unknown().optional(),
+  skills: z.unknown().optional(),
+  mcpServers: z.unknown().optional(),
 });
 const Marketplace = z.object({ name: ExtensionName, plugins: z.array(Entry).max(limits.listedPlugins) });
 
@@ -62,7 +52,11 @@ const Manifest = z.object({
 });
 
 /** Where a listed plugin's files are: in a folder of the marketplace, or in another repository. */
-export type PluginEntry = Omit<ListedPlugin, "contents"> & { folder?: string; git?: GitSource };
+export type PluginEntry = Omit<ListedPlugin, "contents"> & {
+  folder?: string;
+  git?: GitSource;
+  manifest?: object | undefined;
+};
 
 function readJson<Schema extends z.ZodType>(files: Files, path: string, schema: Schema): z.output<Schema> | undefined {
   const text = textIn(files, path);
@@ -77,24 +71,25 @@ function readJson<Schema extends z.ZodType>(files: Files, path: string, schema: 
   }
 }
 
-function entryOf({ name, category = null, policy, source }: z.infer<typeof Entry>): PluginEntry {
-  const barred = (obstacle: string): PluginEntry => ({ name, category, obstacle });
-  if (!ExtensionName.safeParse(name).success) return barred("Its name is not one that Codex takes.");
+function entryOf({ category = null, policy, source, strict, ...own }: z.infer<typeof Entry>): PluginEntry {
+  const entry = { name: own.name, category, obstacle: null, manifest: strict === false ? own : undefined };
+  const barred = (obstacle: string): PluginEntry => ({ ...entry, obstacle });
+  if (!ExtensionName.safeParse(own.name).success) return barred("Its name is not one that Codex takes.");
   if (policy?.installation === "NOT_AVAILABLE") return barred("Its marketplace has withdrawn it.");
   try {
-    if (source.source === "local") return { name, category, obstacle: null, folder: innerPath(source.path ?? "") };
+    if (source.source === "local") return { ...entry, folder: innerPath(source.path ?? "") };
     const address = source.url ?? source.repo;
     if (!address) return barred(`Its source is of the kind ${source.source}. Slipway installs from folders and Git.`);
     const url = /^[\w.-]+\/[\w.-]+$/.test(address) ? `https://github.com/${address}` : address;
-    return {
-      name,
-      category,
-      obstacle: null,
-      git: parse(GitSource, { url, path: source.path, ref: source.sha ?? source.ref }),
-    };
+    return { ...entry, git: parse(GitSource, { url, path: source.path, ref: source.sha ?? source.ref }) };
   } catch (error) {
     return barred(messageOf(error));
   }
+}
+
+export function withManifest(files: Files, { manifest }: PluginEntry): Files {
+  if (!manifest || PLUGIN_FILES.some((path) => files.has(path))) return files;
+  return new Map(files).set(PLUGIN_FILES[0], new TextEncoder().encode(JSON.stringify(manifest)));
 }
 
 /** An archive may have the marketplace in a folder of its own. */
@@ -173,13 +168,14 @@ export function readPlugin(
 
 export function listPlugins(all: Files): ListedPlugin[] {
   const { files, entries } = readMarketplace(all);
-  return entries.map(({ name, category, obstacle, folder }) => {
+  return entries.map((entry) => {
+    const { name, category, obstacle, folder } = entry;
     try {
       return {
         name,
         category,
         obstacle,
-        contents: folder === undefined ? null : readPlugin(within(files, folder), "/").contents,
+        contents: folder === undefined ? null : readPlugin(withManifest(within(files, folder), entry), "/").contents,
       };
     } catch (error) {
       return { name, category, obstacle: messageOf(error), contents: null };

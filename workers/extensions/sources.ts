@@ -8,7 +8,7 @@ import { provisionsFor } from "../values/provisions.ts";
 import { ofTeam, type Shelf } from "../values/shelves.ts";
 import { fetchFolder, type GitFiles, readBundle } from "./bundles.ts";
 import { REFERENCE } from "./keys.ts";
-import { readMarketplace, readPlugin } from "./plugin-files.ts";
+import { readMarketplace, readPlugin, withManifest } from "./plugin-files.ts";
 import { type Draft, ofKind, readExtensions } from "./store.ts";
 import type { ExtensionRow } from "./tables.ts";
 
@@ -75,9 +75,10 @@ export async function installation(env: Bindings, shelf: Shelf, id: string): Pro
     entry.git ??
     (source.from === "git" && { url: source.url, ref: source.commit, path: `${source.path ?? "."}/${folder}` });
   // Whoever keeps a marketplace chooses where its entries point, so those get no token.
-  const files = git
+  const fetched = git
     ? (await fetchFor(env, entry.git ? { ...shelf, scope: "personal" } : marketplace, git)).files
     : within(listing.files, folder);
+  const files = withManifest(fetched, entry);
   const { contents, servers: listed } = readPlugin(files, `${OUTFIT_DIRECTORY}/${pluginFolder(id)}`);
 
   const own = rows.filter(({ scope }) => scope === shelf.scope);

@@ -142,7 +142,7 @@ export class SimulatedEdge {
       release() {},
     };
     return new TaskObject(ctx, {
-      DB: { prepare: () => ({ bind: () => ({ run: async () => {} }) }) },
+      DB: { prepare: () => ({ bind: () => ({ run: async () => {}, raw: async () => [] }) }) },
       TEAMS: { getByName: () => ({ indexTask() {}, locate() {}, indexPassages: () => Number.MAX_SAFE_INTEGER }) },
       POOLS: { getByName: () => pool },
       MONITOR: { getByName: () => ({ take() {} }) },
