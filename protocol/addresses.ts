@@ -50,3 +50,7 @@ export const buildHref = (environment: string, build: string): string =>
 /** An environment's cases, with one run's table or else the newest. */
 export const casesHref = (environment: string, run?: number): string =>
   `${environmentHref(environment)}?run=${run ?? "newest"}`;
+
+/** For somebody who is elsewhere, and may have another team open. */
+export const taskLink = ({ origin, team }: { origin: string; team: string }, task: string): string =>
+  `${origin}${taskHref(task)}?team=${team}`;

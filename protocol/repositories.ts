@@ -52,3 +52,7 @@ export function repositoryUrlFault(url: string): string | undefined {
 
 /** The same for the ways in which one repository's address is usually written. */
 export const bareUrl = (url: string): string => url.replace(/(\.git)?\/*$/, "");
+
+/** Forges pay no heed to case. */
+export const isSameRepository = (one: string, other: string): boolean =>
+  bareUrl(one).toLowerCase() === bareUrl(other).toLowerCase();

@@ -1,10 +1,8 @@
-import { taskHref } from "../../protocol/addresses.ts";
 import type { AutomationSpec } from "../../protocol/automations.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { BuildOrder } from "../../protocol/fleet.ts";
 import { reviewPrompt } from "../../protocol/follow-ups.ts";
 import { newId } from "../../protocol/ids.ts";
-import type { SettingsChange } from "../../protocol/settings.ts";
 import type { Person } from "../../protocol/values.ts";
 import { findMembership, mayWorkIn } from "../auth/standing.ts";
 import { originOf } from "../builds/store.ts";
@@ -13,23 +11,14 @@ import { limitsTurns } from "../ledger/terms.ts";
 import { taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { type TaskSeed, titleOf } from "../tasks/machine/create.ts";
-import type { Sender } from "../tasks/machine/state.ts";
+import { unattendedSettings } from "../tasks/machine/settings.ts";
+import { senderOf } from "../tasks/submit.ts";
 import { readTeam } from "../teams/store.ts";
 import type { Desk } from "./asks.ts";
 import type { RunRow } from "./object-tables.ts";
 import { promptOf } from "./prompts.ts";
-import type { AutomationRow } from "./tables.ts";
 
 // A run's first turn, in a new task or in one that exists. Either can be asked for twice.
-
-export const settingsOf = ({ sandbox, model, effort }: AutomationSpec): SettingsChange => ({
-  permissions: { sandbox, approvalPolicy: "never", approvalsReviewer: "user" },
-  model,
-  effort,
-});
-
-export const linkTo = ({ origin, team }: AutomationRow, task: string): string =>
-  `${origin}${taskHref(task)}?team=${team}`;
 
 export const mayPush = ({ delivers }: AutomationSpec, { ask }: RunRow): boolean =>
   delivers !== "nothing" && (ask?.mayPush ?? true);
@@ -44,12 +33,8 @@ export async function authorOf({ env, automation: { team, owner, spec } }: Desk,
       `The automation's owner, ${owner.name}, may no longer work in ${spec.environment}.`,
       "An admin who changes or resumes it becomes its owner.",
     );
-  if (!ask || (await mayWork(ask.asker))) return ask?.asker ?? owner;
+  if (!ask || ask.asker.id === owner.id || (await mayWork(ask.asker))) return ask?.asker ?? owner;
   throw new SlipwayError("forbidden", "The member who asked for this may no longer work here.", "Have another ask.");
-}
-
-export async function sentBy({ env, automation }: Desk, author: Person): Promise<Sender> {
-  return { id: newId(), author, isLimited: limitsTurns(await readTeam(env, automation.team)) };
 }
 
 /** Nothing of the environment's runs beside a fork's code, and nothing lets that out. */
@@ -81,7 +66,7 @@ export async function createTask(desk: Desk, run: RunRow, id: string): Promise<v
     location: { project: null, group: null, directory: "." },
     requestedBranch: head?.branch ?? spec.branch,
     pin: head?.pin,
-    settings: settingsOf(spec),
+    settings: unattendedSettings(spec),
     goal: undefined,
     // A shared task gets nobody's personal secrets or model connection.
     shared: true,
@@ -105,7 +90,7 @@ export async function resumeTask(desk: Desk, run: RunRow, id: string): Promise<n
   const { team, spec } = automation;
   const command = {
     type: "automate",
-    ...(await sentBy(desk, await authorOf(desk, run))),
+    ...(await senderOf(env, team, await authorOf(desk, run))),
     options: { unattended: true, timeoutSeconds: spec.timeoutSeconds },
     prompt: promptOf(spec, run),
     automation: automation.id,

@@ -1,3 +1,4 @@
+import { taskLink } from "../../protocol/addresses.ts";
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { paragraphs } from "../../protocol/follow-ups.ts";
 import { newId } from "../../protocol/ids.ts";
@@ -8,8 +9,9 @@ import { taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { hasUnpushed } from "../tasks/machine/automation.ts";
 import type { Stint } from "../tasks/progress.ts";
+import { senderOf } from "../tasks/submit.ts";
 import type { Desk, Reply } from "./asks.ts";
-import { authorOf, createTask, linkTo, mayPush, resumeTask, sentBy } from "./beginning.ts";
+import { authorOf, createTask, mayPush, resumeTask } from "./beginning.ts";
 import type { Ending } from "./history.ts";
 import type { RunRow } from "./object-tables.ts";
 import { shortened } from "./prompts.ts";
@@ -42,7 +44,7 @@ async function begin(desk: Desk, run: RunRow, task: string): Promise<Step> {
   if (run.isStopped) return endWithout(run, { status: "cancelled", problem: stopped });
   try {
     const turn = run.resumes ? await resumeTask(desk, run, task) : await createTask(desk, run, task).then(() => 1);
-    const started: Reply = { type: "started", link: linkTo(automation, task), isReview: run.cause === "review" };
+    const started: Reply = { type: "started", link: taskLink(automation, task), isReview: run.cause === "review" };
     return { note: { turn }, reply: run.ask?.isSpoken ? started : undefined };
   } catch (error) {
     if (!(error instanceof SlipwayError)) throw error;
@@ -67,8 +69,8 @@ async function deliver(desk: Desk, run: RunRow, task: Task): Promise<void> {
   const goal = run.ask ? paragraphs(run.ask.request, run.source?.url) : spec.prompt;
   const command = {
     type: "deliver",
-    ...(await sentBy(desk, await authorOf(desk, run))),
-    link: linkTo(automation, task.id),
+    ...(await senderOf(desk.env, desk.automation.team, await authorOf(desk, run))),
+    link: taskLink(automation, task.id),
     title: task.delivery ? undefined : title,
     message: title,
     goal: task.delivery ? undefined : goal.slice(0, limits.descriptionCharacters).toWellFormed(),
@@ -93,7 +95,7 @@ function endingOf({ turn, checks, delivery }: Pick<Task, "turn" | "checks" | "de
 
 function replyOf({ automation }: Desk, run: RunRow, stint: Stint, ending: Ending, isPushed: boolean): Reply {
   const { task, said, hasChangedFiles } = stint;
-  const link = linkTo(automation, task.id);
+  const link = taskLink(automation, task.id);
   const { problem = null, pull = null } = ending;
   const commit = run.ask?.head?.pin.commit;
   if (run.cause === "review" && commit && !problem) {
@@ -133,7 +135,7 @@ export async function pursue(desk: Desk, run: RunRow): Promise<Step> {
   // An earlier delivery is not this run's.
   const delivery = task.delivery && task.delivery.at >= (task.turn.endedAt ?? Infinity) ? task.delivery : null;
   if (run.isStopped && !delivery) {
-    const command = { type: "stop", ...(await sentBy(desk, task.owner)) } as const;
+    const command = { type: "stop", ...(await senderOf(desk.env, desk.automation.team, task.owner)) } as const;
     const { status } = unwrap(await object.command(command, { key: `${run.id}:stop`, fingerprint: "" })).task;
     return status === "idle" ? end(desk, run, stint, { status: "cancelled", problem: stopped }) : {};
   }

@@ -2,13 +2,12 @@ import { hasRole } from "../../protocol/access.ts";
 import { type AutomationSpec, isAsked } from "../../protocol/automations.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { defaultSettings } from "../../protocol/presets.ts";
-import { bareUrl } from "../../protocol/repositories.ts";
+import { bareUrl, isSameRepository } from "../../protocol/repositories.ts";
 import { requireOpen } from "../auth/access.ts";
 import { publishedBuild } from "../environments/store.ts";
 import { hostOf, readForges, type Visit } from "../forges/store.ts";
 import { findLinearConnection } from "../linear/store.ts";
-import { changeSettings } from "../tasks/machine/settings.ts";
-import { settingsOf } from "./beginning.ts";
+import { changeSettings, unattendedSettings } from "../tasks/machine/settings.ts";
 import type { AutomationRow } from "./tables.ts";
 
 const invalid = (message: string, hint: string): SlipwayError => new SlipwayError("invalid_request", message, hint);
@@ -35,7 +34,7 @@ export async function requireRunnable(
   if (isAsked(trigger.kind) && !hasRole(caller.role, "admin"))
     throw new SlipwayError("forbidden", "Only an admin may have Slipway answer in a forge or in Linear.", "Ask one.");
   const build = await publishedBuild(env, params.team, environment);
-  changeSettings(defaultSettings, settingsOf(spec), build.models);
+  changeSettings(defaultSettings, unattendedSettings(spec), build.models);
 
   if (trigger.kind === "linear") {
     if (!(await findLinearConnection(env, params.team)))
@@ -54,8 +53,7 @@ export async function requireRunnable(
       `The first repository of ${environment} is on no forge that the team has connected.`,
       "Connect its forge first.",
     );
-  const isSame = ({ repository }: AutomationRow): boolean =>
-    repository !== null && bareUrl(repository).toLowerCase() === bareUrl(url).toLowerCase();
+  const isSame = ({ repository }: AutomationRow): boolean => repository !== null && isSameRepository(repository, url);
   refuseRival(others.find(isSame), bareUrl(url));
   return url;
 }

@@ -1,8 +1,6 @@
-import type { Conditions } from "../../protocol/cases.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { newId } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { SettingsChange } from "../../protocol/settings.ts";
 import { SLIPWAY } from "../../protocol/values.ts";
 import { findMembership, mayWorkIn } from "../auth/standing.ts";
 import type { Bindings } from "../bindings.ts";
@@ -14,19 +12,14 @@ import { blobKey, taskObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { deleteBlobs } from "../tasks/blobs.ts";
 import type { TaskSeed } from "../tasks/machine/create.ts";
-import type { Unsigned } from "../tasks/submit.ts";
+import { unattendedSettings } from "../tasks/machine/settings.ts";
+import { senderOf, type Unsigned } from "../tasks/submit.ts";
 import { readTeam } from "../teams/store.ts";
 import type { RunRow } from "./object-tables.ts";
 import { attachmentsOf, copyAttachments } from "./saving.ts";
 import type { CaseRow } from "./tables.ts";
 
 // The task that a case becomes in a run: making it, and steering it.
-
-export const settingsOf = ({ model, effort }: Pick<Conditions, "model" | "effort">): SettingsChange => ({
-  permissions: { sandbox: "danger-full-access", approvalPolicy: "never", approvalsReviewer: "user" },
-  model,
-  effort,
-});
 
 export function requireRunnable({ number, status, source, collectedAt }: BuildRow): void {
   const refusal = (why: string, hint: string): SlipwayError =>
@@ -73,7 +66,7 @@ export async function createTask(
     requestedBranch: saved.branch,
     pin: saved.commit ? { commit: saved.commit } : undefined,
     ownChecks: saved.checks,
-    settings: settingsOf(conditions),
+    settings: unattendedSettings(conditions),
     goal: undefined,
     shared: true,
     isLimited: limitsTurns(terms),
@@ -91,6 +84,6 @@ export async function createTask(
 
 /** Says whether the task obeyed. One that a person has made private or has set to work again may not. */
 export async function instruct(env: Bindings, team: string, task: string, command: Unsigned): Promise<boolean> {
-  const sender = { author: SLIPWAY, id: newId(), isLimited: limitsTurns(await readTeam(env, team)) };
+  const sender = await senderOf(env, team, SLIPWAY);
   return (await taskObject(env, team, task).command({ ...command, ...sender }, undefined)).ok;
 }

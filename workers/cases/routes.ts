@@ -15,8 +15,8 @@ import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
 import { casesObject } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
-import { changeSettings } from "../tasks/machine/settings.ts";
-import { requireRunnable, settingsOf } from "./case-tasks.ts";
+import { changeSettings, unattendedSettings } from "../tasks/machine/settings.ts";
+import { requireRunnable } from "./case-tasks.ts";
 import { saveCase } from "./saving.ts";
 import { deleteCase, findCase, isCase, listCases, rosterOf } from "./store.ts";
 import { type CaseRow, cases } from "./tables.ts";
@@ -114,7 +114,7 @@ export const caseHandlers = {
     if (build.publishedAt === null && !hasRole(caller.role, "admin"))
       throw new SlipwayError("forbidden", `Build ${build.number} was never published.`, "Ask an admin to run it.");
     requireRunnable(build);
-    changeSettings(defaultSettings, settingsOf(body), build.models);
+    changeSettings(defaultSettings, unattendedSettings(body), build.models);
     if (roster.length === 0)
       throw new SlipwayError("wrong_state", `The environment "${name}" has no case.`, "Save a task as one first.");
     const { model, effort, skills } = body;

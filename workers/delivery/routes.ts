@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { taskHref } from "../../protocol/addresses.ts";
+import { taskLink } from "../../protocol/addresses.ts";
 import { type LivePull, Pull } from "../../protocol/delivery.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import { folderNames } from "../../protocol/repositories.ts";
@@ -72,7 +72,7 @@ export const deliveryHandlers = {
     // A path with a slip in it would let the file through.
     const files = body.leaveOut?.length ? await listFiles(request, await findChanges(request, {})) : [];
     for (const path of body.leaveOut ?? []) findFile(files, path);
-    const link = `${browserOrigin(http)}${taskHref(params.task)}?team=${params.team}`;
+    const link = taskLink({ origin: browserOrigin(http), team: params.team }, params.task);
     return (await submit(request, { type: "deliver", ...body, link }, { type: "deliver", ...body })).task;
   },
 

@@ -1,7 +1,7 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import { paragraphs } from "../../protocol/follow-ups.ts";
 import { limits } from "../../protocol/limits.ts";
-import { bareUrl } from "../../protocol/repositories.ts";
+import { isSameRepository } from "../../protocol/repositories.ts";
 import type { Desk, Plan } from "../automations/asks.ts";
 import { shortened } from "../automations/prompts.ts";
 import { publishedBuild } from "../environments/store.ts";
@@ -35,7 +35,7 @@ export async function taskBehind(
 /** A number means nothing in another repository. */
 async function requireSameRepository({ env, automation: { team, spec }, url }: Scene): Promise<void> {
   const [first] = (await publishedBuild(env, team, spec.environment)).spec.repositories;
-  if (bareUrl(first?.url ?? "").toLowerCase() === bareUrl(url).toLowerCase()) return;
+  if (isSameRepository(first?.url ?? "", url)) return;
   throw new SlipwayError(
     "wrong_state",
     "Slipway's environment no longer works in this repository.",

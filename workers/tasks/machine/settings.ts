@@ -1,6 +1,6 @@
 import { SlipwayError } from "../../../protocol/errors.ts";
 import type { TurnOrder } from "../../../protocol/link.ts";
-import type { ModelChoice, SettingsChange, TaskSettings } from "../../../protocol/settings.ts";
+import type { ModelChoice, Permissions, SettingsChange, TaskSettings } from "../../../protocol/settings.ts";
 
 /** Accepts only a model and an effort that Codex lists. */
 export function changeSettings(current: TaskSettings, change: SettingsChange, models: ModelChoice[]): TaskSettings {
@@ -45,4 +45,14 @@ export function resolveSettings(
     model,
     effort: settings.effort ?? models.find(({ id }) => id === model)?.defaultEffort ?? null,
   };
+}
+
+/** For a task that nobody watches. Without a model or an effort, it gets the configured ones. */
+export function unattendedSettings({
+  sandbox = "danger-full-access",
+  model,
+  effort,
+}: Pick<TaskSettings, "model" | "effort"> & Partial<Pick<Permissions, "sandbox">>): SettingsChange {
+  const permissions = { sandbox, approvalPolicy: "never", approvalsReviewer: "user" } as const;
+  return { permissions, ...(model !== null && { model }), ...(effort !== null && { effort }) };
 }
