@@ -129,7 +129,7 @@ test("of a laptop's folder or its ZIP only the configuration, instructions and s
     mimeType: "application/zip",
     buffer: Buffer.from(zipOf(files)),
   });
-  await expectText(dialog, /review_model.*Write tests first.*tidy.*Left outprofile/);
+  await expectText(dialog, /review_model.*Write tests first.*NOTES_TOKEN=\$\{MCP_.*tidy.*Left outprofile/s);
   await button(dialog, "Cancel").click();
   expect((await stored({ scope: "environment", environment })).version).toBe(0);
 

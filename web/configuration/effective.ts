@@ -1,6 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ConfigKey, merged, nested, valueAt } from "../../protocol/config-values.ts";
 import type { EffectiveValue } from "../../protocol/inspection.ts";
+import { permissionKeys } from "../../protocol/permission-keys.ts";
+import { defaultSettings } from "../../protocol/presets.ts";
 import type { Viewpoint } from "../extensions/place.tsx";
 import { useRead } from "../sync/queries.ts";
 import { useWorkRefusal } from "../together/rights.ts";
@@ -17,10 +19,14 @@ export type Effective = {
   effectOf(key: ConfigKey): Effect;
 };
 
+const SLIPWAY_DEFAULTS = Object.entries(permissionKeys(defaultSettings.permissions)).map(
+  ([key, value]): EffectiveValue => ({ path: [key], value, layer: "slipway" }),
+);
+
 export function useEffective({ team, inspected }: Viewpoint): Effective {
   const enabled = useWorkRefusal() === undefined;
   const query = useRead("GET /teams/:team/inspection/configuration", { team, query: inspected }, { enabled });
-  const values = query.data?.values ?? [];
+  const values = query.data?.values ?? SLIPWAY_DEFAULTS;
 
   function effectOf(key: ConfigKey): Effect {
     const found = values.filter(({ path }) => startsWith(path, key.path));

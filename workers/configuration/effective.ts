@@ -1,5 +1,6 @@
 import { valueAt } from "../../protocol/config-values.ts";
 import type { EffectiveValue } from "../../protocol/inspection.ts";
+import { permissionKeys } from "../../protocol/permission-keys.ts";
 import type { ModelChoice } from "../../protocol/settings.ts";
 import { readToml } from "../../protocol/toml.ts";
 import { settingsOf } from "./defaults.ts";
@@ -19,9 +20,7 @@ export function effectiveValues(
   const { permissions, model, effort } = settingsOf(config, models ?? []);
   // These go over what a repository says.
   const stated = {
-    sandbox_mode: permissions.sandbox,
-    approval_policy: permissions.approvalPolicy,
-    approvals_reviewer: permissions.approvalsReviewer,
+    ...permissionKeys(permissions),
     model: models ? model : config.model,
     model_reasoning_effort: models ? effort : config.model_reasoning_effort,
   };
