@@ -27,26 +27,37 @@ export function innerPath(path: string): string {
   return parts.join("/");
 }
 
-/** A link comes out as a file that holds its target. */
-export function unpackZip(archive: Uint8Array): Files {
-  if (archive.length > limits.archiveBytes) throw archiveTooLarge();
+/** Gives a filter for one archive's entries, which throws once they are past the limits. */
+export function entryFilter(): (name: string, bytes: number) => boolean {
   const total = { files: 0, bytes: 0 };
-  const filter = ({ name, size, originalSize }: { name: string; size: number; originalSize: number }): boolean => {
+  return (name, bytes) => {
     if (LITTER.test(innerPath(name)) || /[\\/]$/.test(name)) return false;
     total.files += 1;
-    total.bytes += Math.max(size, originalSize);
+    total.bytes += bytes;
     if (total.files > limits.archiveFiles || total.bytes > limits.unpackedBytes) throw archiveTooLarge();
     return true;
   };
-  let files: Files;
-  try {
-    files = new Map(Object.entries(unzipSync(archive, { filter })).map(([name, bytes]) => [innerPath(name), bytes]));
-  } catch (error) {
-    throw error instanceof SlipwayError ? error : refusal(`The file is not a ZIP archive: ${messageOf(error)}.`);
-  }
+}
+
+export function filesOf(entries: [name: string, content: Uint8Array][]): Files {
+  const files = new Map(entries.map(([name, content]) => [innerPath(name), content]));
   const clash = [...files.keys()].find((path) => path === "" || foldersAbove(path).some((folder) => files.has(folder)));
   if (clash !== undefined) throw refusal(`The archive has both a file and a folder on the way to "${clash}".`);
   return files;
+}
+
+/** A link comes out as a file that holds its target. */
+export function unpackZip(archive: Uint8Array): Files {
+  if (archive.length > limits.archiveBytes) throw archiveTooLarge();
+  const isWanted = entryFilter();
+  try {
+    const entries = unzipSync(archive, {
+      filter: ({ name, size, originalSize }) => isWanted(name, Math.max(size, originalSize)),
+    });
+    return filesOf(Object.entries(entries));
+  } catch (error) {
+    throw error instanceof SlipwayError ? error : refusal(`The file is not a ZIP archive: ${messageOf(error)}.`);
+  }
 }
 
 const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));

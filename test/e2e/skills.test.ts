@@ -148,9 +148,9 @@ test("a plugin is installed from a marketplace, follows it, shows among the apps
   const page = await app.open("/settings/plugins");
   const remote = new Remote(marketplaceFiles({ serverUrl: tracker.url }));
   await addFromGit(page, remote);
-  await expectText(item(page, "packaged"), "It cannot be installed. Its source is of the kind npm.");
+  await expectText(item(page, "hosted"), "It cannot be installed. Its source is of the kind remote.");
   await field(page, "Find a plugin").fill("waver");
-  await item(page, "packaged").waitFor({ state: "detached" });
+  await item(page, "hosted").waitFor({ state: "detached" });
   await button(item(page, "greeter"), "1 skill · 1 server · 1 app").click();
   await expectText(item(page, "greeter"), /greet Greets as of 1\.0\.0.*waver.*calendar/);
   await button(item(page, "greeter"), "Install").click();
@@ -162,7 +162,7 @@ test("a plugin is installed from a marketplace, follows it, shows among the apps
   await inspect(page, "plugins");
   await choose(page, "Actions for shop", "Remove");
   await confirm(page, "Remove");
-  await item(page, "packaged").waitFor({ state: "detached" });
+  await item(page, "hosted").waitFor({ state: "detached" });
 
   await page.getByRole("link", { name: "Apps", exact: true }).click();
   await button(item(page, "waver"), "1 tool · 0 resources").click();

@@ -25,18 +25,14 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
 
 /**
  * The marketplace `shop`. Its plugin `greeter` has the skill `greet`, the server `waver` and the app `calendar`;
- * `tracker` has the server `tracker` at `serverUrl`; `packaged` cannot be installed.
+ * `tracker` has the server `tracker` at `serverUrl`; `hosted` cannot be installed.
  */
 export function marketplaceFiles({
   release = "1.0.0",
   serverUrl = "https://tracker.test/mcp",
 } = {}): Record<string, string> {
   const local = (name: string) => ({ name, category: "Work", source: { source: "local", path: `./plugins/${name}` } });
-  const plugins = [
-    local("greeter"),
-    local("tracker"),
-    { name: "packaged", source: { source: "npm", package: "packaged" } },
-  ];
+  const plugins = [local("greeter"), local("tracker"), { name: "hosted", source: { source: "remote" } }];
   return {
     ".agents/plugins/marketplace.json": JSON.stringify({ name: "shop", plugins }),
     "plugins/greeter/.codex-plugin/plugin.json": JSON.stringify({

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
 import { call, run, say } from "../../runner/scripted/steps.ts";
 import { extensionsOf, firstRequestOf, marketplaceFiles, skillText, zipOf } from "../support/extensions.ts";
@@ -5,14 +6,21 @@ import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
 import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
+import { scratchDirectory } from "../support/scratch.ts";
 import { DrivenTask } from "../support/task.ts";
+import { reaching, startWebHost } from "../support/web-host.ts";
 import { readZip } from "../support/zip.ts";
 
 const git = await startGitServer();
-const install = await startInstall({ args: git.flags });
+const published = new Map<string, string | Buffer>();
+const registry = await startWebHost(0, ({ url }, response) =>
+  response.writeHead(published.has(url) ? 200 : 404).end(published.get(url)),
+);
+const install = await startInstall(reaching(git, registry));
 afterAll(async () => {
   await install.close();
   git.close();
+  registry.close();
 });
 
 const operator = await operatorOf(install);
@@ -127,7 +135,7 @@ test("a marketplace's plugin is browsed, installed, used, synced and uninstalled
       obstacle: null,
     },
     { name: "tracker" },
-    { name: "packaged", obstacle: expect.stringContaining("npm") },
+    { name: "hosted", obstacle: expect.stringContaining("of the kind remote") },
   ]);
 
   const plugin = await admin.add({ kind: "plugin", name: "greeter@shop" }, HERE);
@@ -204,4 +212,45 @@ test("a marketplace may have a name that Codex keeps for itself, and describe a 
   await admin.upload("marketplace", zipOf(files));
   await admin.add({ kind: "plugin", name: "plain@openai-curated" });
   expect(offeredIn(await start()).filter((name) => name.startsWith("plain:"))).toEqual(["plain:wanted"]);
+});
+
+test("a plugin comes from an npm package, in the release that its entry asks for", async () => {
+  const versions = {};
+  function publish(version: string, more = {}, ...flags: string[]) {
+    const directory = scratchDirectory({
+      "package/.codex-plugin/plugin.json": JSON.stringify({ name: "packed", version }),
+      "package/skills/pack/SKILL.md": skillText("pack"),
+      ...more,
+    });
+    published.set(`/${version}.tgz`, execFileSync("tar", ["-czC", directory, ...flags, "package"]));
+    versions[version] = { dist: { tarball: `${registry.url}/${version}.tgz` } };
+  }
+  for (const version of ["1.0.0", "1.1.0", "2.0.0", "2.1.0", "3.0.0"]) publish(version);
+  publish("4.0.0", { "package/out": "" }, "-P", "--transform=s,/out,/../../out,");
+  publish("5.0.0", { "package/big": " ".repeat(25 * 2 ** 20) });
+  published.set("/3.0.0.tgz", published.get("/3.0.0.tgz").subarray(0, -60));
+  published.set("/@acme%2fpacked", JSON.stringify({ "dist-tags": { latest: "2.0.0", next: "2.1.0" }, versions }));
+  async function installFrom(given: object) {
+    const source = { source: "npm", package: "@acme/packed", registry: `${registry.url}/`, ...given };
+    const listing = JSON.stringify({ name: "packages", plugins: [{ name: "packed", source }] });
+    await admin.upload("marketplace", zipOf({ ".agents/plugins/marketplace.json": listing }));
+    return (await admin.add({ kind: "plugin", name: "packed@packages" })).release;
+  }
+
+  expect(await installFrom({})).toBe("2.0.0");
+  expect(await installFrom({ version: "^1" })).toBe("1.1.0");
+  expect(await installFrom({ version: "^2" })).toBe("2.0.0");
+  expect(await installFrom({ version: "next" })).toBe("2.1.0");
+  for (const [given, cause] of [
+    [{ version: "9" }, "no release matches 9"],
+    [{ version: "3" }, "cannot be installed"],
+    [{ version: "4" }, "leads outside its folder"],
+    [{ version: "5" }, "An archive may have"],
+    [{ package: "absent" }, "answered 404"],
+    [{ package: "../a" }, "is not a package's name"],
+    [{ registry: `http://${registry.host}` }, "must be an https URL"],
+  ])
+    await expect(installFrom(given)).rejects.toThrow(cause);
+  expect(await admin.list()).toContainEqual(expect.objectContaining({ name: "packed@packages", release: "2.1.0" }));
+  expect(offeredIn(await start())).toContain("packed:pack");
 });

@@ -38,7 +38,7 @@ export function ListedPluginRow({ all, marketplace, plugin, refusal }: ListedPro
   );
   const detail = contents
     ? [contents.release, contents.description].filter(Boolean).join(" · ")
-    : t("It is kept in another repository, so its contents show once it is installed.");
+    : t("It is kept outside the marketplace, so its contents show once it is installed.");
   return (
     <Row
       icon={Puzzle}

@@ -13,6 +13,7 @@ import { limits } from "../../protocol/limits.ts";
 import { resolvePath } from "../../protocol/paths.ts";
 import { parse } from "../http/input.ts";
 import { CodexServer, inOwnTerms } from "./codex-servers.ts";
+import { NpmSource } from "./npm-packages.ts";
 import { describeSkill, SKILL_FILE } from "./skills.ts";
 
 // Reads marketplaces and plugins in the layouts that Codex takes.
@@ -26,7 +27,8 @@ const Json = z.record(z.string(), z.unknown());
 
 const Origin = z
   .object({ source: z.string(), path: z.string(), url: z.string(), repo: z.string(), ref: z.string(), sha: z.string() })
-  .partial();
+  .partial()
+  .loose();
 
 const Entry = z.object({
   name: Text,
@@ -51,10 +53,11 @@ const Manifest = z.object({
   hooks: z.unknown().optional(),
 });
 
-/** Where a listed plugin's files are: in a folder of the marketplace, or in another repository. */
+/** Where a listed plugin's files are: in a folder of the marketplace, in another repository, or in a package. */
 export type PluginEntry = Omit<ListedPlugin, "contents"> & {
   folder?: string;
   git?: GitSource;
+  npm?: NpmSource;
   manifest?: object | undefined;
 };
 
@@ -78,8 +81,10 @@ function entryOf({ category = null, policy, source, strict, ...own }: z.infer<ty
   if (policy?.installation === "NOT_AVAILABLE") return barred("Its marketplace has withdrawn it.");
   try {
     if (source.source === "local") return { ...entry, folder: innerPath(source.path ?? "") };
+    if (source.source === "npm") return { ...entry, npm: parse(NpmSource, source, "Its source") };
     const address = source.url ?? source.repo;
-    if (!address) return barred(`Its source is of the kind ${source.source}. Slipway installs from folders and Git.`);
+    if (!address)
+      return barred(`Its source is of the kind ${source.source}. Slipway installs from folders, Git and npm.`);
     const url = /^[\w.-]+\/[\w.-]+$/.test(address) ? `https://github.com/${address}` : address;
     return { ...entry, git: parse(GitSource, { url, path: source.path, ref: source.sha ?? source.ref }) };
   } catch (error) {

@@ -1,14 +1,15 @@
 import { type Files, within } from "../../protocol/archives.ts";
 import { EnvironmentSpec } from "../../protocol/environment-spec.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { GitSource, Source, Transport } from "../../protocol/extensions.ts";
+import type { DefinitionOf, GitSource, Source, Transport } from "../../protocol/extensions.ts";
 import { OUTFIT_DIRECTORY, pluginFolder } from "../../protocol/outfit.ts";
 import type { Bindings } from "../bindings.ts";
 import { provisionsFor } from "../values/provisions.ts";
 import { ofTeam, type Shelf } from "../values/shelves.ts";
 import { fetchFolder, type GitFiles, readBundle } from "./bundles.ts";
 import { REFERENCE } from "./keys.ts";
-import { readMarketplace, readPlugin, withManifest } from "./plugin-files.ts";
+import { fetchPackage } from "./npm-packages.ts";
+import { type PluginEntry, readMarketplace, readPlugin, withManifest } from "./plugin-files.ts";
 import { type Draft, ofKind, readExtensions } from "./store.ts";
 import type { ExtensionRow } from "./tables.ts";
 
@@ -53,6 +54,21 @@ function withAdditions(listed: Transport, former: Transport | undefined): Transp
   return isSame ? { ...listed, headers: { ...listed.headers, ...references(former.headers) } } : listed;
 }
 
+async function fetchPlugin(
+  env: Bindings,
+  marketplace: Shelf & { definition: DefinitionOf<"marketplace"> },
+  kept: Files,
+  { folder = "", git, npm }: PluginEntry,
+): Promise<Files> {
+  // Whoever keeps a marketplace chooses where its entries point, so those get no token.
+  if (npm) return fetchPackage(npm);
+  if (git) return (await fetchFor(env, { ...marketplace, scope: "personal" }, git)).files;
+  const { source } = marketplace.definition;
+  if (source.from !== "git") return within(kept, folder);
+  const inside = { url: source.url, ref: source.commit, path: `${source.path ?? "."}/${folder}` };
+  return (await fetchFor(env, marketplace, inside)).files;
+}
+
 /** A plugin of the shelf's own marketplaces, or of the team's. Its servers become extensions, so that they get keys as any other does. */
 export async function installation(env: Bindings, shelf: Shelf, id: string): Promise<Change> {
   const [name, from] = id.split("@");
@@ -69,16 +85,7 @@ export async function installation(env: Bindings, shelf: Shelf, id: string): Pro
   if (entry.obstacle)
     throw new SlipwayError("invalid_request", `${id} cannot be installed. ${entry.obstacle}`, "Choose another.");
 
-  const { source } = marketplace.definition;
-  const folder = entry.folder ?? "";
-  const git =
-    entry.git ??
-    (source.from === "git" && { url: source.url, ref: source.commit, path: `${source.path ?? "."}/${folder}` });
-  // Whoever keeps a marketplace chooses where its entries point, so those get no token.
-  const fetched = git
-    ? (await fetchFor(env, entry.git ? { ...shelf, scope: "personal" } : marketplace, git)).files
-    : within(listing.files, folder);
-  const files = withManifest(fetched, entry);
+  const files = withManifest(await fetchPlugin(env, marketplace, listing.files, entry), entry);
   const { contents, servers: listed } = readPlugin(files, `${OUTFIT_DIRECTORY}/${pluginFolder(id)}`);
 
   const own = rows.filter(({ scope }) => scope === shelf.scope);

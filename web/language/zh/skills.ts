@@ -20,8 +20,8 @@ export const skills = {
   "Uninstall {name}?": "卸载 {name}？",
   "New tasks no longer get its skills and servers, and their authorisations are forgotten.":
     "新任务将不再获得它的技能和服务器，相关授权也会被清除。",
-  "It is kept in another repository, so its contents show once it is installed.":
-    "它存放在另一个仓库中，安装后才会显示其内容。",
+  "It is kept outside the marketplace, so its contents show once it is installed.":
+    "它存放在插件市场之外，安装后才会显示其内容。",
   "It cannot be installed. {reason}": "无法安装。{reason}",
   "To install from it, choose its scope above: {scope}": "要从中安装，请在上方选择它的范围：{scope}",
   "Plugins of {name}": "{name} 的插件",
