@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ResponseOf } from "../../protocol/api.ts";
+import type { ResponseOf, RouteName } from "../../protocol/api.ts";
 import { t } from "../language/text.ts";
 import { useChange } from "../sync/change.ts";
 import { client } from "../sync/client.ts";
@@ -31,12 +31,14 @@ export function useFindings(route: Route): Findings<Route> {
   return { route, lack, query: useRead(route, { team, query: inspected }, { enabled: !isPending && !lack }) };
 }
 
+type NoteProps = { findings: Findings<Route>; alsoRefreshes?: RouteName[] };
+
 /** How far Codex has been heard, and why not. */
-export function FindingsNote({ findings: { route, query, lack } }: { findings: Findings<Route> }): ReactNode {
+export function FindingsNote({ findings: { route, query, lack }, alsoRefreshes = [] }: NoteProps): ReactNode {
   const { team, inspected } = useViewpoint();
   const anew = useChange(
     (signal) => client.call(route, { team, query: { ...inspected, fresh: "true" }, signal }),
-    [route],
+    [route, ...alsoRefreshes],
     undefined,
     SLOW_ANSWER_MS,
   );

@@ -44,7 +44,7 @@ export function FoundSection(): ReactNode {
       title={t("From the repository and plugins")}
       description={t("Each runs only after an admin has trusted its hash.")}
     >
-      <FindingsNote findings={findings} />
+      <FindingsNote findings={findings} alsoRefreshes={["GET /teams/:team/hook-runs"]} />
       {found.data && (
         <FoundHookList
           hooks={hooks}
