@@ -76,8 +76,11 @@ test("a failed turn and a refused option reach the script as errors", async () =
   await expect(new Codex(onSlipway).startThread().run(prompt)).rejects.toThrow("No such tool.");
   const elsewhere = new Codex({ ...onSlipway, baseUrl: "http://127.0.0.1:1" });
   await expect(elsewhere.startThread().run("Hello")).rejects.toThrow("openai_base_url");
-  const searching = new Codex(onSlipway).startThread({ webSearchMode: "live" });
-  await expect(searching.run("Hello")).rejects.toThrow("web_search");
+});
+
+test("a script that asks for web search is told where the network policy keeps it off", async () => {
+  const { items } = await new Codex(onSlipway).startThread({ webSearchMode: "live" }).run("Hello");
+  expect(items[0]).toMatchObject({ type: "error", message: expect.stringContaining("Web search is off") });
 });
 
 test("a script that aborts stops the task", async () => {
