@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Track } from "../ui/switch.tsx";
 
 export type ToggleProps = {
   label: string;
@@ -23,11 +24,7 @@ export function Toggle({ label, checked, busy, refusal, onToggle }: ToggleProps)
       onClick={() => isHeld || onToggle()}
       className="grid h-control min-w-control shrink-0 place-items-center rounded-md px-1 aria-disabled:cursor-default"
     >
-      <span
-        className={`flex h-4 w-7 rounded-full p-0.5 ${checked ? "justify-end bg-action" : "bg-soft"} ${isHeld ? "opacity-50" : ""}`}
-      >
-        <span className="size-3 rounded-full bg-on-action" />
-      </span>
+      <Track checked={checked} isHeld={isHeld} />
     </button>
   );
 }

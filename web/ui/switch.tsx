@@ -1,5 +1,17 @@
 import { type ReactNode, useId } from "react";
 
+type TrackProps = { checked: boolean; isHeld: boolean; className?: string };
+
+export function Track({ checked, isHeld, className = "" }: TrackProps): ReactNode {
+  return (
+    <span
+      className={`flex h-4 w-7 rounded-full p-0.5 ${checked ? "justify-end bg-action" : "bg-soft"} ${isHeld ? "opacity-50" : ""} ${className}`}
+    >
+      <span className="size-3 rounded-full bg-on-action" />
+    </span>
+  );
+}
+
 type SwitchProps = { label: string; hint: string; checked: boolean; busy: boolean; onChange(checked: boolean): void };
 
 /** A setting that takes effect at once. */
@@ -16,11 +28,7 @@ export function Switch({ label, hint, checked, busy, onChange }: SwitchProps): R
       onClick={() => busy || onChange(!checked)}
       className="flex min-h-control items-start gap-2.5 rounded-md text-left outline-offset-2"
     >
-      <span
-        className={`mt-0.5 flex h-4 w-7 shrink-0 rounded-full p-0.5 ${checked ? "justify-end bg-action" : "bg-soft"} ${busy ? "opacity-50" : ""}`}
-      >
-        <span className="size-3 rounded-full bg-on-action" />
-      </span>
+      <Track checked={checked} isHeld={busy} className="mt-0.5 shrink-0" />
       <span>
         <span className="block font-medium">{label}</span>
         <span id={id} className="block text-xs text-soft">
