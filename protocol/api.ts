@@ -12,6 +12,7 @@ import { findingRoutes } from "./routes/finding.ts";
 import { forgeRoutes } from "./routes/forges.ts";
 import { linearRoutes } from "./routes/linear.ts";
 import { linkedAccountRoutes } from "./routes/linked-accounts.ts";
+import { mcpAppRoutes } from "./routes/mcp-apps.ts";
 import { monitoringRoutes } from "./routes/monitoring.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { pushRoutes } from "./routes/push.ts";
@@ -49,6 +50,7 @@ export const routes = {
   ...forgeRoutes,
   ...webhookRoutes,
   ...sandboxRoutes,
+  ...mcpAppRoutes,
   ...runnerRoutes,
 } as const satisfies RouteTable;
 

@@ -3,6 +3,7 @@ import type { Bytes, Frame } from "./channel.ts";
 import type { PushRequest } from "./delivery.ts";
 import type { FileRequest } from "./files.ts";
 import type { TaskInspection } from "./inspection.ts";
+import type { AppRequest } from "./mcp-apps.ts";
 import type { PreviewRequest } from "./previews.ts";
 import type { ServiceRequest } from "./services.ts";
 import type { ShellRequest, TerminalRequest } from "./terminals.ts";
@@ -19,7 +20,8 @@ export type ChannelRequest =
   | ShellRequest
   | GitRequest
   | ExploreRequest
-  | TaskInspection;
+  | TaskInspection
+  | AppRequest;
 
 export type GitRequest =
   UndoRequest | PushRequest | { ask: "listRevisions" } | { ask: "lookAtRemotes"; branch: string };

@@ -14,7 +14,7 @@ import type { Provisions } from "./vault.ts";
 // The control socket between a runner and its pool. A runner trusts the edge, so only what it sends has a schema.
 
 /** Grows with every change to this socket or to the link that the other side could not follow. */
-export const PROTOCOL = 8;
+export const PROTOCOL = 9;
 
 /** A build, with all that a runner needs to make it or, once it has a snapshot, to start sandboxes on that. */
 export type BuildOrder = {

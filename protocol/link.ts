@@ -8,6 +8,7 @@ import { DraftChange } from "./environment-spec.ts";
 import { Base } from "./environments.ts";
 import { Append, NewEntry } from "./journal.ts";
 import { Save, Snapshot } from "./layers.ts";
+import { AppShown } from "./mcp-apps.ts";
 import type { Message } from "./messages.ts";
 import { ModelAccess } from "./models.ts";
 import { NetworkLog } from "./network.ts";
@@ -43,6 +44,7 @@ export type TurnResult = z.infer<typeof TurnResult>;
 export const Report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("put"), entry: NewEntry }),
   Append,
+  AppShown,
   z.object({ type: z.literal("turnStarted"), turn: Count, base: Base, directory: z.string().optional() }),
   /** Codex has put this message into its thread. */
   z.object({ type: z.literal("delivered"), turn: Count, message: Id }),
@@ -104,6 +106,8 @@ export type TurnOrder = Funding & {
   message: Message;
   /** Earlier messages that may be missing from the thread. */
   unheard: Message[];
+  /** What MCP Apps want the model to know. It is nobody's word, so it goes in apart from the prompt. */
+  appContext: string[];
   /** With the defaults filled in. Plans and reviews are read-only. */
   settings: TaskSettings & { model: string; isReadOnly: boolean };
   /** From the repository. */

@@ -6,6 +6,7 @@ import { ConflictingFiles, Delivery, Pull, Standing } from "./delivery.ts";
 import { Command } from "./environment-spec.ts";
 import { Base, EnvironmentName } from "./environments.ts";
 import { limits } from "./limits.ts";
+import { TaskApp } from "./mcp-apps.ts";
 import { AttachmentIds, MentionIds, Prompt, QueuedMessage, References } from "./messages.ts";
 import { After, WorkingDirectory } from "./projects.ts";
 import { Request } from "./requests.ts";
@@ -178,6 +179,7 @@ export const Task = TaskSummary.extend({
   goal: Goal.nullable(),
   planReady: z.boolean().describe("A turn in plan mode has completed, and its plan can be accepted."),
   activity: Activity,
+  apps: z.array(TaskApp).optional().describe("The MCP Apps that its tools have shown."),
   forkedFrom: z.object({ task: Id, turn: Count }).nullable(),
   present: z.array(Person).describe("Who is following it now."),
   deleted: z.boolean().describe("True only in the last head that a socket sends."),

@@ -13,7 +13,7 @@ export function managedConfiguration({ maySearch = false, hasPlugins = false } =
     analytics: { enabled: false },
     feedback: { enabled: false },
     otel: { exporter: "none", trace_exporter: "none", metrics_exporter: "none" },
-    features: { plugins: hasPlugins, apps: false, hooks: true, request_permissions_tool: true },
+    features: { plugins: hasPlugins, apps: false, enable_mcp_apps: true, hooks: true, request_permissions_tool: true },
     suppress_unstable_features_warning: true,
     tools: { update_plan: { enabled: true } },
     // The sandbox holds no secret, and an environment's variables may well be called API_TOKEN.

@@ -238,9 +238,15 @@ export class CodexTurn {
 
   async #passNotesOn(): Promise<void> {
     const { appServer, threadId, record } = this.#context;
-    const content = record.content.notes?.map((text) => ({ type: "input_text", text }));
-    if (!content) return;
-    await appServer.call("thread/inject_items", { threadId, items: [{ type: "message", role: "developer", content }] });
+    const items = Object.entries({ developer: record.content.notes ?? [], user: this.#order.appContext })
+      .filter(([, texts]) => texts.length > 0)
+      .map(([role, texts]) => ({
+        type: "message",
+        role,
+        content: texts.map((text) => ({ type: "input_text", text })),
+      }));
+    if (items.length === 0) return;
+    await appServer.call("thread/inject_items", { threadId, items });
     record.updateSoon({ notes: undefined });
   }
 

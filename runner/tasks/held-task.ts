@@ -181,6 +181,7 @@ export class HeldTask implements Held {
   /** The task has new people. Terminals go at once, with their output; Codex and what it started, after a running turn. */
   #startAfresh(): void {
     void this.#visits.terminals.close();
+    void this.#visits.endApps();
     if (this.#sandbox.hasStaleVariables || this.#sandbox.hasStaleThread) this.#interrupt(variablesWithdrawn);
     void this.#then("a handover", () => this.#sandbox.endAll());
   }

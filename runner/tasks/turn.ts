@@ -10,6 +10,7 @@ import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { mergeBasesOf, takeCheckpoint } from "../git/checkpoints.ts";
 import type { Link } from "../link/link.ts";
+import { AppCapture } from "../mcp-apps/capture.ts";
 import { collectProposal } from "../preparation/conversation.ts";
 import { reviewBrief } from "../review/brief.ts";
 import { inputFor } from "./attachments.ts";
@@ -199,6 +200,7 @@ export class TurnRun {
     };
     const isReadOnly = order.settings.isReadOnly || order.settings.permissions.sandbox === "read-only";
     const tools = new ToolCalls({ workspace, link: this.#link, entries, directory: agent.directory, isReadOnly });
+    const apps = new AppCapture({ agent, link: this.#link, entries });
     const { config } = workspace.outfit;
     const search = order.message.options?.config?.web_search ?? "disabled";
     if (search !== "disabled" && !workspace.maySearch)
@@ -233,7 +235,7 @@ export class TurnRun {
 
     const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
 
-    await tools.end();
+    await Promise.all([tools.end(), apps.end()]);
     for (const sentence of agent.servers.takeFailures()) entries.notice("warning", sentence);
     limits?.[Symbol.dispose]();
 

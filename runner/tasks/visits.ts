@@ -6,6 +6,7 @@ import { Servers } from "../extensions/servers.ts";
 import { explore } from "../files/explore.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
+import { AppVisits } from "../mcp-apps/visits.ts";
 import { servePreview } from "../services/preview.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { TaskTerminals } from "../terminals/task-terminals.ts";
@@ -28,6 +29,7 @@ export class Visits {
   readonly git: GitWork;
   hasHadAny = false;
   readonly #files: TaskFiles;
+  readonly #apps: AppVisits;
   readonly #sandbox: TaskSandbox;
   readonly #workspace: () => Promise<Workspace>;
 
@@ -39,6 +41,7 @@ export class Visits {
     this.edits = new Edits(sandbox, betweenTurns);
     this.git = new GitWork(sandbox, betweenTurns);
     this.#files = new TaskFiles({ repository: sandbox.repository, workspace, onEdit: () => this.edits.noteEdit() });
+    this.#apps = new AppVisits(sandbox, () => this.edits.noteOutput());
     this.terminals = new TaskTerminals({
       async workspace() {
         const opened = await workspace();
@@ -60,9 +63,13 @@ export class Visits {
 
   async end(): Promise<void> {
     await this.channels.cutAll();
-    await Promise.all([this.terminals.stopAll(), this.#files.close()]);
+    await Promise.all([this.terminals.stopAll(), this.endApps(), this.#files.close()]);
     this.git.stopLooking();
     await this.edits.flush();
+  }
+
+  endApps(): Promise<void> {
+    return this.#apps.close();
   }
 
   #serve(request: ChannelRequest, channel: Channel<unknown>): Promise<unknown> {
@@ -84,6 +91,8 @@ export class Visits {
       case "listServers":
       case "listHooks":
         return this.#inspect(request);
+      case "app":
+        return this.#apps.serve(request);
       case "openShell":
         return Promise.reject(new Error("Only a build has a shell of this kind."));
       default:

@@ -33,6 +33,7 @@ import { ledgerHandlers } from "../ledger/routes.ts";
 import { linearHookHandlers } from "../linear/hook.ts";
 import { linearHandlers } from "../linear/routes.ts";
 import { linkedAccountHandlers } from "../linked-accounts/routes.ts";
+import { mcpAppHandlers } from "../mcp-apps/routes.ts";
 import { invitationHandlers } from "../members/invitations.ts";
 import { memberHandlers } from "../members/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
@@ -108,6 +109,7 @@ const handlers: Handlers = {
   ...searchHandlers,
   ...fileHandlers,
   ...terminalHandlers,
+  ...mcpAppHandlers,
   ...previewHandlers,
   ...fleetHandlers,
   ...runnerHandlers,

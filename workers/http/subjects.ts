@@ -24,6 +24,14 @@ const SUBJECTS: Record<string, string[]> = {
     "/account/server-authorisations",
     ...ofTask("servers hook tool-calls"),
   ],
+  "MCP Apps": ofTask("apps"),
+  "Memory, voice and images": [
+    "memory",
+    "environments/:environment/memory",
+    "voice",
+    "image-generation",
+    ...ofTask("call images"),
+  ],
   Diagnostics: ["diagnostics", "tasks/:task/events"],
   Models: ["connections", "personal-connections"],
   "Forges and Linear": [

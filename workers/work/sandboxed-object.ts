@@ -28,7 +28,14 @@ export type AnyConnection = ViewerConnection & RunnerConnection & ChannelConnect
 const LACKING_MS = 2000;
 
 /** These use the tokens or the outfit that orders bring at once. */
-const NEEDING_PROVISIONS: ChannelRequest["ask"][] = ["push", "lookAtRemotes", "listSkills", "listServers", "listHooks"];
+const NEEDING_PROVISIONS: ChannelRequest["ask"][] = [
+  "push",
+  "lookAtRemotes",
+  "listSkills",
+  "listServers",
+  "listHooks",
+  "app",
+];
 
 /** What tasks and builds have because they run in sandboxes: provisions for those, and people's channels into them. */
 export abstract class SandboxedObject<

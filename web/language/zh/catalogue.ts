@@ -11,6 +11,9 @@ import { evidence } from "./evidence.ts";
 import { files } from "./files.ts";
 import { finding } from "./finding.ts";
 import { frame } from "./frame.ts";
+import { images } from "./images.ts";
+import { mcpApps } from "./mcp-apps.ts";
+import { memory } from "./memory.ts";
 import { phone } from "./phone.ts";
 import { reference } from "./reference.ts";
 import { runners } from "./runners.ts";
@@ -22,6 +25,7 @@ import { status } from "./status.ts";
 import { teams } from "./teams.ts";
 import { together } from "./together.ts";
 import { tools } from "./tools.ts";
+import { voice } from "./voice.ts";
 import { webhooks } from "./webhooks.ts";
 
 export { problems } from "./problems.ts";
@@ -50,6 +54,10 @@ export const chinese = {
   ...skills,
   ...servers,
   ...tools,
+  ...mcpApps,
+  ...voice,
+  ...memory,
+  ...images,
   ...status,
   ...webhooks,
 };

@@ -7,6 +7,7 @@ import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
 import { verdictOf } from "../../../protocol/verdict.ts";
 import { unknownTask } from "../../auth/refusals.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
+import { noteApp, noteAppEffect } from "./apps.ts";
 import { attentionOf } from "./attention.ts";
 import { automate } from "./automation.ts";
 import { deliver, deliveryOf, endDelivery, notePull, notePushed, resolveConflicts } from "./delivery.ts";
@@ -87,6 +88,7 @@ const rules: Rules = {
   },
   changeGoal: (draft, command) => changeGoal(draft, command, command),
   clearGoal,
+  appEffect: noteAppEffect,
   endTerminal({ state, task }, { terminal }) {
     if (!task.activity.terminals.some(({ id }) => id === terminal)) {
       throw new SlipwayError(
@@ -181,6 +183,7 @@ const rules: Rules = {
     task.standing = standing;
   },
   goalProgress: noteProgress,
+  appShown: noteApp,
   turnEnded(draft, { turn, result }) {
     if (turn === draft.task.turn.number && draft.task.status !== "idle") endTurn(draft, result);
     else amendTurn(draft, turn, result);

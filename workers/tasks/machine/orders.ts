@@ -3,6 +3,7 @@ import type { Message } from "../../../protocol/messages.ts";
 import type { TurnClaim } from "../../ledger/admission.ts";
 import type { Spender } from "../../models/funding.ts";
 import type { Facts } from "../../work/machine.ts";
+import { appContextOf } from "./apps.ts";
 import { taskMachine } from "./decide.ts";
 import { commandsOf } from "./evidence.ts";
 import { resolveSettings } from "./settings.ts";
@@ -68,6 +69,7 @@ export function ordersFor(
     ...opening,
     ...funding,
     unheard: unheardMessages(state, entry),
+    appContext: appContextOf(state),
     number: task.turn.number,
     settings: { ...settings, permissions, isReadOnly },
     checks: commandsOf(state),

@@ -8,6 +8,7 @@ import type { Call } from "../../../protocol/inbox.ts";
 import type { NewEntry } from "../../../protocol/journal.ts";
 import type { Save } from "../../../protocol/layers.ts";
 import type { TurnOrder } from "../../../protocol/link.ts";
+import type { AppEffect } from "../../../protocol/mcp-apps.ts";
 import type { Message } from "../../../protocol/messages.ts";
 import type { Answer } from "../../../protocol/requests.ts";
 import type { ReviewTarget } from "../../../protocol/review.ts";
@@ -16,6 +17,7 @@ import type { Task, TaskChange } from "../../../protocol/tasks.ts";
 import type { Person } from "../../../protocol/values.ts";
 import type { Move, Placement } from "../../projects/placement.ts";
 import type { Facts } from "../../work/machine.ts";
+import type { AppState } from "./apps.ts";
 
 export type TaskState = {
   task: Omit<
@@ -63,6 +65,7 @@ export type TaskState = {
   isLimited?: boolean | undefined;
   awaitsAdmission?: boolean | undefined;
   handovers: number;
+  apps?: AppState;
   build: BuildOrder;
   /** The id of the newest version of a configuration that there was when it was created. Later ones do not reach it. */
   configuration?: number | undefined;
@@ -179,6 +182,7 @@ export type TaskCommand = Sender &
     | ({ type: "setGoal" } & NewGoal)
     | ({ type: "changeGoal" } & GoalChange)
     | { type: "clearGoal" }
+    | { type: "appEffect"; effect: AppEffect }
     | { type: "endTerminal"; terminal: string }
     | { type: "answer"; request: string; answer: Answer }
     | ({ type: "change" } & Amendment)

@@ -1,0 +1,3 @@
+import type { RouteTable } from "./spec.ts";
+
+export const mcpAppRoutes = {} as const satisfies RouteTable;

@@ -1,0 +1,1 @@
+export { GenericItem as default } from "../conversation/items/generic.tsx";
