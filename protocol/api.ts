@@ -10,9 +10,11 @@ import { evidenceRoutes } from "./routes/evidence.ts";
 import { extensionRoutes } from "./routes/extensions.ts";
 import { findingRoutes } from "./routes/finding.ts";
 import { forgeRoutes } from "./routes/forges.ts";
+import { imageGenerationRoutes } from "./routes/image-generation.ts";
 import { linearRoutes } from "./routes/linear.ts";
 import { linkedAccountRoutes } from "./routes/linked-accounts.ts";
 import { mcpAppRoutes } from "./routes/mcp-apps.ts";
+import { memoryRoutes } from "./routes/memory.ts";
 import { monitoringRoutes } from "./routes/monitoring.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { pushRoutes } from "./routes/push.ts";
@@ -23,6 +25,7 @@ import type { RouteTable } from "./routes/spec.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { teamRoutes } from "./routes/teams.ts";
 import { vaultRoutes } from "./routes/vault.ts";
+import { voiceRoutes } from "./routes/voice.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
 /** Every route under /api/v1. The Worker's router, the OpenAPI document and the client all come from this table. */
@@ -51,6 +54,9 @@ export const routes = {
   ...webhookRoutes,
   ...sandboxRoutes,
   ...mcpAppRoutes,
+  ...voiceRoutes,
+  ...memoryRoutes,
+  ...imageGenerationRoutes,
   ...runnerRoutes,
 } as const satisfies RouteTable;
 

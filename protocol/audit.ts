@@ -57,6 +57,7 @@ export const AUDIT_ACTIONS = {
   automationChanged: "settings",
   automationDeleted: "settings",
   coordinatorChanged: "settings",
+  imageGenerationChanged: "settings",
   configurationSaved: "settings",
   extensionSaved: "settings",
   extensionDeleted: "settings",

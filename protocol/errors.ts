@@ -58,6 +58,7 @@ export const errorStatus = {
   repository_unreachable: 502,
   forge_unreachable: 502,
   linear_unreachable: 502,
+  call_dropped: 502,
   model_unreachable: 502,
   registry_unreachable: 502,
   edge_unreachable: 502,

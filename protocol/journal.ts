@@ -20,7 +20,7 @@ export const EntryBody = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("message"),
     message: Id,
-    action: z.enum(["prompt", "steer", "goal", "compact", "review", "check", "open"]),
+    action: z.enum(["prompt", "steer", "goal", "compact", "review", "check", "open", "call"]),
     attachments: z.array(Attachment),
     references: References,
     mentions: z.array(Person).optional(),

@@ -102,7 +102,7 @@ export type Funding = z.infer<typeof Funding>;
 export type TurnOrder = Funding & {
   number: number;
   /** `open` makes the workspace, for a planner to read, and asks Codex nothing. */
-  action: "prompt" | "goal" | "compact" | "review" | "check" | "open";
+  action: "prompt" | "goal" | "compact" | "review" | "check" | "open" | "call";
   message: Message;
   /** Earlier messages that may be missing from the thread. */
   unheard: Message[];

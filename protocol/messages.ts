@@ -26,6 +26,10 @@ export const Attachment = z.object({
   image: z
     .boolean()
     .describe("A PNG, JPEG, GIF or WebP by its content. The model sees it; any other file it can open."),
+  audio: z
+    .literal(true)
+    .optional()
+    .describe("A recording, by its content and its name. A model that takes audio hears it."),
 });
 export type Attachment = z.infer<typeof Attachment>;
 

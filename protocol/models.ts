@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ProblemSchema, Time, WebAddress } from "./values.ts";
 
-const apiKey = z
+export const ApiKey = z
   .string()
   .trim()
   .min(1, "is empty")
@@ -14,7 +14,7 @@ export const ModelName = z.string().trim().min(1, "is empty").max(200);
 export const ResponsesConnection = z.strictObject({
   kind: z.literal("responses").default("responses"),
   baseUrl: WebAddress.prefault("https://api.openai.com/v1"),
-  apiKey,
+  apiKey: ApiKey,
   model: ModelName.nullable().default(null).describe("Null takes Codex's default."),
 });
 export type ResponsesConnection = z.infer<typeof ResponsesConnection>;
@@ -27,16 +27,16 @@ export const NewConnection = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("azure"),
     baseUrl: AzureEndpoint,
-    apiKey,
+    apiKey: ApiKey,
     model: ModelName.describe("The deployment's name."),
   }),
   z.strictObject({
     kind: z.literal("anthropic"),
     baseUrl: WebAddress.prefault("https://api.anthropic.com/v1"),
-    apiKey,
+    apiKey: ApiKey,
     model: ModelName,
   }),
-  z.strictObject({ kind: z.literal("chat"), baseUrl: WebAddress, apiKey, model: ModelName }),
+  z.strictObject({ kind: z.literal("chat"), baseUrl: WebAddress, apiKey: ApiKey, model: ModelName }),
 ]);
 export type NewConnection = z.infer<typeof NewConnection>;
 

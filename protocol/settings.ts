@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MemoryMode } from "./memory.ts";
 import { presetNames, presets } from "./presets.ts";
 
 export const Permissions = z.strictObject({
@@ -15,6 +16,9 @@ export const TaskSettings = z.strictObject({
   model: Name.nullable().describe("One that Codex lists. Null takes the connection's, or else Codex's default."),
   effort: Name.nullable().describe("One that Codex lists for the model. Null takes the model's default."),
   plan: z.boolean().describe("Plan mode: read-only whatever the permissions say."),
+  memory: MemoryMode.optional().describe(
+    "In a private task whose owner has turned memory on: `on`, the default, uses it and adds to it; `read` only uses it.",
+  ),
 });
 export type TaskSettings = z.infer<typeof TaskSettings>;
 
@@ -34,5 +38,6 @@ export const ModelChoice = z.object({
   isDefault: z.boolean(),
   efforts: z.array(Name).max(20),
   defaultEffort: Name,
+  takesAudio: z.boolean().optional(),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;

@@ -118,10 +118,11 @@ function isAboutPeople({ id, body }: Entry): boolean {
   return body.kind === "notice" && id.startsWith(ABOUT_PEOPLE);
 }
 
-/** Of the items, a hook or a custom tool that did not simply complete: it may have ended the turn, or need settling. */
+/** Of the items, those that say so, and a hook or a custom tool that did not simply complete: it may need settling. */
 function needsSeeing({ body }: Entry): boolean {
   if (body.kind === "item") {
-    const { type, namespace, status } = body.item;
+    const { type, namespace, status, isResult } = body.item;
+    if (isResult) return true;
     return (type === "hookRun" || namespace === "custom") && body.state !== "open" && status !== "completed";
   }
   if (body.kind === "edit") return body.edit.changes !== null;
