@@ -4,9 +4,11 @@ import type { PushRequest } from "./delivery.ts";
 import type { FileRequest } from "./files.ts";
 import type { TaskInspection } from "./inspection.ts";
 import type { AppRequest } from "./mcp-apps.ts";
+import type { RememberRequest } from "./memory.ts";
 import type { PreviewRequest } from "./previews.ts";
 import type { ServiceRequest } from "./services.ts";
 import type { ShellRequest, TerminalRequest } from "./terminals.ts";
+import type { CallRequest } from "./voice.ts";
 import type { ExploreRequest } from "./workflows.ts";
 
 // Channels share a task's link as its binary frames: four bytes of channel number, one of kind, then the payload.
@@ -21,7 +23,9 @@ export type ChannelRequest =
   | GitRequest
   | ExploreRequest
   | TaskInspection
-  | AppRequest;
+  | AppRequest
+  | CallRequest
+  | RememberRequest;
 
 export type GitRequest =
   UndoRequest | PushRequest | { ask: "listRevisions" } | { ask: "lookAtRemotes"; branch: string };

@@ -25,6 +25,7 @@ const LOCKS = {
   profiles: ["profile", "profiles"],
   needed: [
     "features.request_permissions_tool",
+    "features.enable_mcp_apps",
     "tools.update_plan",
     "suppress_unstable_features_warning",
     "shell_environment_policy.ignore_default_excludes",
@@ -34,6 +35,7 @@ const LOCKS = {
   plugins: ["plugins", "marketplaces", "features.plugins"],
   skills: ["skills.config"],
   hooks: ["hooks", "features.hooks", "features.codex_hooks"],
+  memory: ["memories", "features.memories"],
 };
 
 export type Lock = keyof typeof LOCKS;
@@ -50,6 +52,7 @@ export const LOCK_REASONS: Record<Lock, string> = {
   plugins: "Plugins are extensions, which Slipway installs for each task.",
   skills: "Each skill has a switch of its own.",
   hooks: "Hooks are extensions, and only an admin may trust one.",
+  memory: "Each person turns their own memory on, under Settings.",
 };
 
 export const LOCKED_KEYS = Object.entries(LOCKS).flatMap(([lock, keys]) =>

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { SlipwayError } from "./errors.ts";
 import { LOG_LEVELS } from "./log.ts";
 
+const Milliseconds = z.string().regex(/^[1-9]\d{3,7}$/, "must be a whole number from 1000");
+
 const KEY = /[\w-]{43}/.source;
 
 const Keys = z
@@ -31,7 +33,8 @@ export const DeploymentVariables = z.object({
   PREVIEW_DOMAIN: optional(
     z.string().regex(/^([a-z\d-]+\.)*[a-z\d-]+$/, "must be a domain in lower case, such as previews.example"),
   ),
-  RUNNER_SILENCE_MS: optional(z.string().regex(/^[1-9]\d{3,7}$/, "must be a whole number from 1000")),
+  RUNNER_SILENCE_MS: optional(Milliseconds),
+  MEMORY_REST_MS: optional(Milliseconds),
   LOG_LEVEL: optional(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`)),
   CHATGPT_ISSUER: optional(WebAddress),
   CHATGPT_API: optional(WebAddress),

@@ -70,6 +70,10 @@ export type Inspected = {
 
 export type Question =
   | { ask: "testModel"; provider: Provider }
+  | { ask: "testImages"; provider: Provider; model: string }
+  | { ask: "listProviderModels"; provider: Provider }
+  /** The recording is stored as a bundle for the while. */
+  | { ask: "transcribe"; provider: Provider; model: string; team: string; recording: string }
   | { ask: "describeLocalCodex" }
   | { ask: "readLocalCodex" }
   | { ask: "propose"; build: BuildOrder; repositoryTokens: Record<string, string> }

@@ -3,8 +3,6 @@ import { Funding } from "./link.ts";
 import { ApiKey, ModelName } from "./models.ts";
 import { Count, WebAddress } from "./values.ts";
 
-export const IMAGE_SKILL = "image-generation";
-
 const Source = z
   .enum(["codex", "chat", "separate"])
   .describe("The connection that pays for the turn, the one in the chat slot, or an Images API of its own.");

@@ -109,7 +109,7 @@ export type TurnOrder = Funding & {
   /** What MCP Apps want the model to know. It is nobody's word, so it goes in apart from the prompt. */
   appContext: string[];
   /** With the defaults filled in. Plans and reviews are read-only. */
-  settings: TaskSettings & { model: string; isReadOnly: boolean };
+  settings: TaskSettings & { model: string; takesAudio: boolean; isReadOnly: boolean };
   /** From the repository. */
   directory: string;
   /** The environment's and the task's own. `checkedTree` is the checkpoint that they last ran on. */

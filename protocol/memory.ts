@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { limits } from "./limits.ts";
+import type { Funding } from "./link.ts";
 import { Count, ProblemSchema, Time } from "./values.ts";
 
 export const MemoryMode = z.enum(["on", "read", "off"]);
@@ -23,3 +25,14 @@ export const Memory = MemoryState.extend({
 export type Memory = z.infer<typeof Memory>;
 
 export const MemoryUpdate = z.object({ tasks: Count.describe("How many tasks are to be added.") });
+
+/** Has a task's runner add its thread to a memory. The keeper's home, of this many bytes, follows on the channel. */
+export type RememberRequest = { ask: "remember"; funding: Funding; homeBytes: number };
+
+/** `home` is a gzipped tar archive in Base64, which only keepers open. */
+export const Remembered = z.object({
+  summary: z.string().max(limits.memorySummaryCharacters),
+  notes: z.array(z.object({ name: z.string().regex(/^[\w-][\w.-]{0,200}$/), text: z.string() })),
+  home: z.base64(),
+});
+export type Remembered = z.infer<typeof Remembered>;

@@ -15,7 +15,9 @@ function describe({ of, unit, limit }: Budget): string {
 
 /** For an answer that was cut off before the provider said what it used. Otherwise hanging up would cost nothing. */
 export function estimate(request: object, answeredCharacters: number): Omit<ModelUsage, "model"> {
-  const text = JSON.stringify(request, (name, value) => (/^(image_url|encrypted_content)$/.test(name) ? "" : value));
+  const text = JSON.stringify(request, (name, value) =>
+    /^(image_url|audio_url|encrypted_content)$/.test(name) ? "" : value,
+  );
   return {
     inputTokens: Math.ceil(text.length / CHARACTERS_PER_TOKEN),
     cachedInputTokens: 0,

@@ -10,6 +10,17 @@ export const idInCodex = (plugin: string): string => plugin.replace("@", "@slipw
 export const pluginFolder = (plugin: string): string =>
   `plugins/${idInCodex(plugin).split("@").reverse().join("/")}/local`;
 
+/** Codex's own name for the folder, to which its home has a link. */
+export const MEMORY_FOLDER = "memories_v2";
+export const MEMORY_NOTES_FOLDER = `${MEMORY_FOLDER}/rollout_summaries`;
+
+/** No extension's name starts as its folder's does. */
+export const IMAGE_SKILL = {
+  name: "image-generation",
+  description: "Make a picture from a description: an illustration, icon, photo, texture or mock-up.",
+  folder: skillFolder("_image-generation"),
+};
+
 /** The namespace in which the model finds custom tools. */
 export const TOOL_NAMESPACE = "custom";
 
@@ -41,6 +52,9 @@ export type Outfit = {
   tools: ToolOrder[];
   /** Hashes, by the hook's key. */
   trustedHooks: Record<string, string>;
+  makesImages?: true | undefined;
+  /** The summary of its owner's memory, if it uses that. Empty while there is nothing to remember. */
+  memory?: string | undefined;
 };
 
 export const NO_OUTFIT: Outfit = {

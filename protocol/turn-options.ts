@@ -47,6 +47,7 @@ const CodexConfig = z
         hooks: z.literal(true, "is on in every task, for the team's hooks").optional(),
         plugins: off("is set by the installed plugins"),
         apps: off("is switched off in every task"),
+        memories: off("is set by the task's memory mode"),
       })
       .catchall(Value.optional())
       .optional(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Usage } from "./tasks.ts";
 
 /** A call's sound goes both ways as 16-bit little-endian PCM in one channel, at this rate. */
 export const CALL_SAMPLE_RATE = 24_000;
@@ -21,6 +22,10 @@ export const VoiceSubject = z.object({
   shared: z.stringbool().default(false).describe("For a task that has yet to start: whether it will be shared."),
 });
 export type VoiceSubject = z.infer<typeof VoiceSubject>;
+
+/** A runner's answers. A provider need not list its models. */
+export const ProviderModels = z.object({ models: z.array(z.string()).nullable() });
+export const Transcription = z.object({ text: z.string(), usage: Usage });
 
 export type CallRequest = { ask: "joinCall"; turn: number };
 

@@ -10,8 +10,10 @@ import { HeldBuild } from "./builds/held-build.ts";
 import { fetchArchive } from "./extensions/git-archive.ts";
 import { Inspectors } from "./extensions/inspectors.ts";
 import { explain } from "./failures.ts";
+import { listProviderModels } from "./gateway/exchange.ts";
 import { describeLocalCodex, readLocalCodex } from "./gateway/local-codex.ts";
 import { testConnection } from "./gateway/test-connection.ts";
+import { testImages } from "./image-generation/images-api.ts";
 import { Leases } from "./leases.ts";
 import { Edge } from "./link/edge.ts";
 import { identify, shutOut } from "./link/identity.ts";
@@ -24,6 +26,7 @@ import { snapshotsOnDisk } from "./snapshots/snapshots.ts";
 import { HeldTask } from "./tasks/held-task.ts";
 import { TaskRecord } from "./tasks/record.ts";
 import { Standbys } from "./tasks/standbys.ts";
+import { transcribe } from "./voice/transcription.ts";
 
 const MEMORY_PER_TASK = 512 * 1024 * 1024;
 /** Time for an assignment that crossed the news that the runner is stopping. */
@@ -247,6 +250,12 @@ export class Runner {
     switch (question.ask) {
       case "testModel":
         return testConnection(this.#site.network, question.provider);
+      case "testImages":
+        return testImages(this.#site.network, question.provider, question.model);
+      case "listProviderModels":
+        return { models: await listProviderModels(this.#site.network, question.provider) };
+      case "transcribe":
+        return transcribe(this.#site, question);
       case "propose":
         return proposeFor(this.#site, question.build, question.repositoryTokens);
       case "lookUp":

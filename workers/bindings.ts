@@ -45,3 +45,8 @@ export function database(env: Bindings): DrizzleD1Database {
 export function runnerPatienceMs(env: Bindings): number {
   return Number(env.RUNNER_SILENCE_MS) || limits.runnerSilenceMs;
 }
+
+/** How long a private task is idle before it is added to its owner's memory. */
+export function memoryRestMs(env: Bindings): number {
+  return Number(env.MEMORY_REST_MS) || limits.memoryRestMs;
+}

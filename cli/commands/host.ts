@@ -69,6 +69,7 @@ function upSettings(): Option[] {
       "how long a runner may be out of contact before its work moves",
       seconds(DAY_SECONDS),
     ),
+    flag("--memory-rest <time>", "how long a task is idle before it is added to a memory", seconds(DAY_SECONDS)),
     flag("--enrolment-file <file>", "where to write a token that enrols one runner, at each start", absolutePath),
     flag("--drain-time <time>", "how long running turns have to end after SIGTERM or Ctrl-C", seconds(DAY_SECONDS, 0)),
     ...capacityFlags(),

@@ -34,6 +34,7 @@ export type UpOptions = CapacityFlags &
     /** False for the edge alone. */
     runner: boolean;
     runnerSilence?: number;
+    memoryRest?: number;
     enrolmentFile?: string;
     rotateKeys?: boolean;
     drainTime?: number;
@@ -67,7 +68,7 @@ async function awaitRunner(client: Client, team: string, runner: Supervisor, sig
 }
 
 function variablesOf(
-  { previewDomain, runnerSilence }: UpOptions,
+  { previewDomain, runnerSilence, memoryRest }: UpOptions,
   publicUrl: string | undefined,
   level: string,
 ): Record<string, string> {
@@ -78,6 +79,7 @@ function variablesOf(
     PUBLIC_URL: publicUrl ?? "",
     PREVIEW_DOMAIN: previewDomain ?? "",
     RUNNER_SILENCE_MS: runnerSilence ? String(runnerSilence * 1000) : "",
+    MEMORY_REST_MS: memoryRest ? String(memoryRest * 1000) : "",
     LOG_LEVEL: level,
   };
   parseSettings(DeploymentVariables, variables, "Correct it, or unset it.");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ImageAccess } from "../image-generation.ts";
 import { Archive } from "../layers.ts";
 import { Funding } from "../link.ts";
 import type { Outfit } from "../outfit.ts";
@@ -100,6 +101,12 @@ export const runnerRoutes = {
     query: Lease,
     body: z.strictObject({ rejected: BlobId.describe("The token's SHA-256.") }),
     response: Funding,
+  },
+  "GET /runner/teams/:team/tasks/:task/image-access": {
+    summary: "The running turn's way to an Images API",
+    permission: "runner",
+    query: Lease,
+    response: ImageAccess,
   },
   "GET /runner/teams/:team/outfits/:home": {
     summary: "The configuration and extensions for an environment's standby, by the environment's id",

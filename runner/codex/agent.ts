@@ -19,7 +19,7 @@ import { appServerOn, initialise } from "./launch.ts";
 
 const TurnPage = z.object({ data: z.array(z.object({ id: z.string() })), nextCursor: z.string().nullable() });
 const ActiveGoal = z.object({ goal: z.object({ status: z.literal("active") }) });
-const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
+export const ThreadAnswer = z.object({ thread: z.object({ id: z.string().max(200) }) });
 
 type ThreadSettings = Pick<
   ThreadStartParams,

@@ -9,6 +9,7 @@ const Listing = z.object({
       model: z.string(),
       displayName: z.string(),
       isDefault: z.boolean(),
+      inputModalities: z.array(z.string()),
       defaultReasoningEffort: z.string(),
       supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })),
     }),
@@ -28,6 +29,7 @@ export async function listModels(workspace: Workspace): Promise<ModelChoice[]> {
         isDefault: model.isDefault,
         efforts: model.supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
         defaultEffort: model.defaultReasoningEffort,
+        takesAudio: model.inputModalities.includes("audio"),
       }),
     );
   } finally {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { JsonValue } from "../../protocol/codex/serde_json/JsonValue.ts";
 import type { UserInput } from "../../protocol/codex/v2/UserInput.ts";
 import type { Table } from "../../protocol/config-values.ts";
-import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import { messageOf, type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder } from "../../protocol/link.ts";
 import { CONTINUE_PROMPT, type Message } from "../../protocol/messages.ts";
 import { stopped } from "../../protocol/problems.ts";
@@ -12,6 +12,7 @@ import type { ToolCalls } from "../extensions/tool-calls.ts";
 import { unlessAborted } from "../failures.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
+import type { Call } from "../voice/call.ts";
 import { requireMatch } from "./answer.ts";
 import { type AppServer, codexFailed } from "./app-server.ts";
 import { GoalSync } from "./goal.ts";
@@ -25,8 +26,8 @@ import { codexSettings } from "./turn-settings.ts";
 const INTERRUPT_MS = 2000;
 /** Codex starts an active goal's next turn at once. If it has not after this long, it is not going to. */
 const GOAL_STALL_MS = 10_000;
-/** A sub-agent's turn can be announced after its parent's has ended, but not this long after. */
-const SUB_AGENT_STARTS_MS = 5000;
+/** A turn can be announced after the turn or the call that asked for it has ended, but not this long after. */
+const TURN_STARTS_MS = 5000;
 
 /** More than a queue holds. */
 const REMEMBERED_MESSAGES = 100;
@@ -45,6 +46,8 @@ export type TurnContext = {
   record: TaskRecord;
   entries: TurnEntries;
   tools: ToolCalls;
+  /** In a call. */
+  call: Call | undefined;
   /** The outfit's. */
   config: Table;
   /** A message as Codex takes it, once its attachments are in the sandbox. */
@@ -58,7 +61,7 @@ export type TurnContext = {
 
 /**
  * One of Slipway's turns inside Codex. It is over when no thread has a turn of Codex's own running and no goal is
- * active, so it can span several of those: a goal's rounds, and sub-agents that outlast their parent.
+ * active, so it can span several of those: a goal's rounds, what is asked in a call, and sub-agents that outlast their parent.
  */
 export class CodexTurn {
   readonly review: ReviewWatch | undefined;
@@ -68,7 +71,7 @@ export class CodexTurn {
   readonly #ended = Promise.withResolvers<Outcome>();
   /** Codex's running turns, by thread. */
   readonly #running = new Map<string, string>();
-  /** By sub-agent's thread: whether its turn has yet to be announced. */
+  /** By thread: whether its turn has yet to be announced. */
   readonly #awaited = new Map<string, boolean>();
   readonly #ownTurnIds = new Set<string>();
   /** What has been given to Codex under each message's id, until Codex confirms it. */
@@ -79,6 +82,8 @@ export class CodexTurn {
   #work = Promise.resolve();
   #stall: NodeJS.Timeout | undefined;
   #isOver = false;
+  #isInCall = false;
+  #callProblem: Problem | undefined;
 
   readonly #handlers: Handlers<undefined> = {
     "turn/started": on({ threadId: Name, turn: z.object({ id: Name }) }, ({ threadId, turn }) =>
@@ -109,12 +114,7 @@ export class CodexTurn {
       },
     ),
     "item/completed": on({ item: z.object({ kind: z.literal("started"), agentThreadId: Name }) }, ({ item }) => {
-      if (this.#awaited.has(item.agentThreadId)) return;
-      this.#awaited.set(item.agentThreadId, true);
-      setTimeout(() => {
-        this.#awaited.set(item.agentThreadId, false);
-        this.#catchUp();
-      }, SUB_AGENT_STARTS_MS).unref();
+      if (!this.#awaited.has(item.agentThreadId)) this.#awaitTurn(item.agentThreadId);
     }),
     "thread/goal/updated": (params) => {
       this.#goal.note(params);
@@ -148,6 +148,7 @@ export class CodexTurn {
     this.#catchUp();
     try {
       const { status, error } = await unlessAborted(Promise.race([this.#ended.promise, died]), signal);
+      if (status === "completed" && this.#callProblem) throw SlipwayError.from(this.#callProblem);
       if (status === "completed") return this.#judgeAnswer();
       throw status === "interrupted"
         ? SlipwayError.from(stopped)
@@ -182,6 +183,7 @@ export class CodexTurn {
     const scope = Scope.parse(params);
     const isMain = scope.threadId === this.#context.threadId;
     if (isMain && this.review?.take(method, params)) return;
+    if (isMain) this.#context.call?.hear(method, params);
     if (isMain || method.startsWith("turn/")) handle(this.#handlers, method, params, undefined);
     this.#requests.observe(method, params);
     // A sub-agent's items stay in its own thread, and a command from an earlier turn still reports under that turn.
@@ -189,6 +191,23 @@ export class CodexTurn {
     if (isOwn && method === "item/completed") this.#answer = Answer.safeParse(params).data?.item.text ?? this.#answer;
     if (isOwn || method === "item/autoApprovalReview/completed" || method === "hook/completed")
       handle(ITEM_HANDLERS, method, params, this.#context.entries);
+  }
+
+  #awaitTurn(threadId: string): void {
+    this.#awaited.set(threadId, true);
+    setTimeout(() => {
+      this.#awaited.set(threadId, false);
+      this.#catchUp();
+    }, TURN_STARTS_MS).unref();
+  }
+
+  async #hold(call: Call): Promise<void> {
+    const { threadId } = this.#context;
+    call.onHandoff = () => this.#running.has(threadId) || this.#awaitTurn(threadId);
+    this.#isInCall = true;
+    this.#callProblem = await call.hold();
+    this.#isInCall = false;
+    this.#catchUp();
   }
 
   #started(threadId: string, turnId: string): void {
@@ -231,8 +250,9 @@ export class CodexTurn {
       this.#started(threadId, TurnAnswer.parse(await appServer.call("review/start", { threadId, target })).turn.id);
       return;
     }
+    if (this.#context.call) this.#hold(this.#context.call).catch(this.#ended.reject);
     if (action === "compact") await appServer.call("thread/compact/start", { threadId });
-    // The goal starts Codex's turn. If it was paused or cleared meanwhile, there is nothing to do.
+    // The goal or the call starts Codex's turns, if there are any.
     else this.#outcome = { status: "completed" };
   }
 
@@ -267,7 +287,7 @@ export class CodexTurn {
       for (const message of this.review ? [] : this.#order.steers) await this.#steer(message);
       clearTimeout(this.#stall);
       const outcome = this.#outcome;
-      const isBusy = this.#running.size > 0 || this.#awaited.values().some(Boolean);
+      const isBusy = this.#isInCall || this.#running.size > 0 || this.#awaited.values().some(Boolean);
       if (!outcome || (outcome.status === "completed" && isBusy)) return;
       if (outcome.status === "completed" && this.#goal.isActive)
         this.#stall = setTimeout(() => this.#giveUpGoal(), GOAL_STALL_MS);
@@ -290,13 +310,17 @@ export class CodexTurn {
   async #steer(message: Message): Promise<void> {
     const { appServer, threadId, inputOf, entries } = this.#context;
     const expectedTurnId = this.#running.get(threadId);
-    if (!expectedTurnId || this.#unconfirmed.has(message.id) || this.#wasHeard(message)) return;
+    if (!(expectedTurnId || this.#isInCall) || this.#unconfirmed.has(message.id) || this.#wasHeard(message)) return;
     this.#unconfirmed.set(message.id, [message]);
     const input = await inputOf(message).catch((error) => entries.notice("warning", messageOf(error)));
     if (!input) return;
-    await appServer
-      .call("turn/steer", { threadId, expectedTurnId, clientUserMessageId: message.id, input })
-      .catch(() => this.#unconfirmed.delete(message.id));
+    const params = { threadId, clientUserMessageId: message.id, input };
+    try {
+      if (expectedTurnId) await appServer.call("turn/steer", { ...params, expectedTurnId });
+      else this.#started(threadId, TurnAnswer.parse(await appServer.call("turn/start", params)).turn.id);
+    } catch {
+      this.#unconfirmed.delete(message.id);
+    }
   }
 
   /** Leaves nothing running in Codex after a turn that did not complete. */

@@ -99,8 +99,10 @@ export async function serveSocket(
     client.once("close", abandon);
     const remote = await openWebSocket(url.origin + path, swap?.headers ?? endToEnd(request), connection);
     client.off("close", abandon);
-    const onBytes = (bytes: number): void => gate.note(destination, { bytes });
-    relayWebSocket(request, client, earlyBytes, { remote, mask: swap?.mask, onBytes });
+    remote.on("message", ({ length: bytes }: Buffer) => gate.note(destination, { bytes }));
+    const incoming = (data: Buffer): Buffer =>
+      swap?.mask ? Buffer.from(swap.mask.hide(data.toString("latin1")), "latin1") : data;
+    relayWebSocket(request, client, earlyBytes, { remote, incoming });
   } catch (error) {
     const refusal: Refusal =
       error instanceof SocketRefused ? [error.status, error.message] : gate.refusal(error, destination);

@@ -2,7 +2,6 @@ import type http from "node:http";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { limits } from "../../protocol/limits.ts";
-import type { Mask } from "../values/mask.ts";
 
 const OPTIONS = { perMessageDeflate: false, maxPayload: limits.socketMessageBytes };
 
@@ -34,17 +33,22 @@ export function openWebSocket(url: string, all: http.OutgoingHttpHeaders, connec
   });
 }
 
-export type SocketRelay = { remote: WebSocket; mask: Mask | undefined; onBytes(count: number): void };
+export type SocketRelay = {
+  remote: WebSocket;
+  /** What becomes of each message from the client. Nothing drops it. */
+  outgoing?(data: Buffer): Buffer | undefined;
+  /** What becomes of each message to it, and of all else that the server says. */
+  incoming(data: Buffer): Buffer;
+};
 
 /** Completes a client's handshake, and passes whole messages both ways, so that a secret in one can be masked. */
 export function relayWebSocket(
   request: http.IncomingMessage,
   connection: Duplex,
   earlyBytes: Buffer,
-  { remote, mask, onBytes }: SocketRelay,
+  { remote, outgoing = (data) => data, incoming }: SocketRelay,
 ): void {
-  const hide = (data: Buffer): Buffer => (mask ? Buffer.from(mask.hide(data.toString("latin1")), "latin1") : data);
-  const handleProtocols = (): string | false => hide(Buffer.from(remote.protocol)).toString() || false;
+  const handleProtocols = (): string | false => incoming(Buffer.from(remote.protocol)).toString() || false;
   const abandon = (): void => remote.terminate();
   if (connection.destroyed) abandon();
   connection.once("close", abandon);
@@ -54,24 +58,25 @@ export function relayWebSocket(
     earlyBytes,
     (client) => {
       connection.off("close", abandon);
-      pass(client, remote, (data) => data);
-      pass(remote, client, hide);
-      remote.on("message", (data: Buffer) => onBytes(data.length));
+      pass(client, remote, outgoing);
+      pass(remote, client, incoming);
       client.on("ping", () => remote.bufferedAmount === 0 && remote.ping());
       remote.resume();
     },
   );
 }
 
-function pass(from: WebSocket, to: WebSocket, change: (data: Buffer) => Buffer): void {
+function pass(from: WebSocket, to: WebSocket, change: (data: Buffer) => Buffer | undefined): void {
   from.on("error", () => from.terminate());
   from.on("message", (data: Buffer, binary) => {
+    const changed = change(data);
+    if (!changed) return;
     from.pause();
-    to.send(change(data), { binary }, () => from.resume());
+    to.send(changed, { binary }, () => from.resume());
   });
   from.on("close", (code, reason) => {
     if (code === 1006) to.terminate();
     else if (code === 1005) to.close();
-    else to.close(code, change(reason).equals(reason) ? reason : "");
+    else to.close(code, change(reason)?.equals(reason) ? reason : "");
   });
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "smol-toml";
-import { OUTFIT_DIRECTORY, type Outfit } from "../../protocol/outfit.ts";
+import { IMAGE_SKILL, MEMORY_FOLDER, OUTFIT_DIRECTORY, type Outfit } from "../../protocol/outfit.ts";
 import {
   managedConfiguration,
   marketplaceManifest,
@@ -10,11 +10,16 @@ import {
   requirements,
   systemConfiguration,
 } from "../codex/configuration.ts";
+import { IMAGE_SKILL_TEXT } from "../image-generation/skill.ts";
+import { MEMORY_PLACEHOLDER, REQUESTS_DIRECTORY } from "../memory/recall.ts";
 import type { Mount } from "../sandbox/description.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { linkBundle } from "./bundles.ts";
 
 const AT_ONCE = 8;
+const IMAGE_SKILL_FILE = `${IMAGE_SKILL.folder}/SKILL.md`;
+const MEMORY_SUMMARY = `${MEMORY_FOLDER}/memory_summary.md`;
+const MEMORY_REQUESTS = `${MEMORY_FOLDER}/extensions/ad_hoc/notes`;
 
 /** Keeps the files that Codex reads from /etc/codex in step with a workspace's outfit. */
 export class Fitting {
@@ -58,18 +63,26 @@ export class Fitting {
 
   #write(outfit: Outfit): void {
     const { maySearch } = this.#workspace;
-    const files = {
+    const files: Record<string, string> = {
       "managed_config.toml": stringify(managedConfiguration({ maySearch, hasPlugins: outfit.plugins.length > 0 })),
       "requirements.toml": stringify(requirements(outfit)),
       "config.toml": stringify(systemConfiguration(outfit)),
       "AGENTS.md": outfit.instructions,
+      ...(outfit.makesImages && { [IMAGE_SKILL_FILE]: IMAGE_SKILL_TEXT }),
+      ...(outfit.memory && { [MEMORY_SUMMARY]: MEMORY_PLACEHOLDER }),
       // Codex loads a plugin only if its marketplace exists, but need not find it listed there.
       ...Object.fromEntries(
         marketplacesOf(outfit).map((name) => [marketplaceManifest(name), JSON.stringify({ name, plugins: [] })]),
       ),
     };
     if (isDeepStrictEqual(files, this.#written)) return;
-    fs.rmSync(this.#path("marketplaces"), { recursive: true, force: true });
+    for (const name of ["marketplaces", IMAGE_SKILL.folder, MEMORY_SUMMARY, MEMORY_REQUESTS])
+      fs.rmSync(this.#path(name), { recursive: true, force: true });
+    if (outfit.memory) {
+      fs.mkdirSync(path.dirname(this.#path(MEMORY_REQUESTS)), { recursive: true });
+      fs.symlinkSync(REQUESTS_DIRECTORY, this.#path(MEMORY_REQUESTS));
+    }
+    if (files[IMAGE_SKILL_FILE] !== this.#written[IMAGE_SKILL_FILE]) this.revision += 1;
     for (const [name, content] of Object.entries(files)) {
       fs.mkdirSync(path.dirname(this.#path(name)), { recursive: true });
       fs.writeFileSync(this.#path(`${name}.new`), content);

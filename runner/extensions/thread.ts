@@ -33,9 +33,11 @@ const mapValues = <Value>(table: Record<string, Value>, map: (key: string, value
   Object.fromEntries(Object.entries(table).map(([key, value]) => [key, map(key, value)]));
 
 /** `own` is what the turn brings, and goes over the outfit. */
-export function threadConfig({ servers, skillsOff, trustedHooks }: Outfit, own: Table): Table {
+export function threadConfig({ servers, skillsOff, trustedHooks, memory }: Outfit, own: Table): Table {
   const switches = [skillsOff.map((name) => ({ name, enabled: false })), valueAt(own, ["skills", "config"]) ?? []];
   return merged({ mcp_servers: mapValues(servers, serverConfig) }, own, {
+    features: { memories: Boolean(memory) },
+    ...(memory && { memories: { version: "v2", use_memories: true, generate_memories: false } }),
     skills: { config: switches.flat() },
     hooks: { state: mapValues(trustedHooks, (_, hash) => ({ trusted_hash: hash })) },
   });
@@ -53,8 +55,8 @@ export function dynamicTools(tools: { name: string; description: string; inputSc
 }
 
 /** Differs whenever a thread has to be loaded anew. Skills and renewed tokens reach one that is loaded. */
-export function threadSignature({ bundles, servers, skillRoots: _, ...rest }: Outfit): string {
+export function threadSignature({ bundles, servers, skillRoots: _, memory, ...rest }: Outfit): string {
   const plugins = Object.entries(bundles).filter(([folder]) => folder.startsWith("plugins/"));
   const lasting = mapValues(servers, (_name, server) => ({ ...server, authorisation: server.authorisation?.grant }));
-  return JSON.stringify([rest, plugins, lasting]);
+  return JSON.stringify([rest, plugins, lasting, Boolean(memory)]);
 }

@@ -12,7 +12,7 @@ export type StreamEvent = { type: string; frame: string; characters: number; usa
 
 const Tokens = Count.catch(0);
 
-const ReportedUsage = z
+export const ReportedUsage = z
   .object({
     input_tokens: Tokens,
     input_tokens_details: z

@@ -22,7 +22,7 @@ export class ModelFailure extends SlipwayError {
 }
 
 /** The provider that a failure is told of: its host, and the mask for its key. */
-export type Source = { host: string; mask: KeyMask };
+export type Source = { host: string; mask: KeyMask; api?: "Images" | "Audio" | "Realtime" };
 
 const LONGEST_QUOTE = 400;
 const DEFAULT_WAIT_SECONDS = 2;
@@ -30,7 +30,8 @@ const LONGEST_WAIT_SECONDS = 10;
 const LONGEST_PAUSE_SECONDS = 7 * 24 * 60 * 60;
 const LIMIT_CODES = ["rate_limit_exceeded", "insufficient_quota", "usage_limit_reached"];
 
-const CHECK_BASE_URL = "Check the base URL: it usually ends in /v1, and the provider must offer the Responses API.";
+const checkBaseUrl = ({ api }: Source): string =>
+  `Check the base URL: it usually ends in /v1, and the provider must offer the ${api ?? "Responses"} API.`;
 const TRY_LATER = "Check the provider's status, then try again.";
 
 const CONNECT_HINTS: Record<ConnectCause, string> = {
@@ -80,9 +81,10 @@ export function cutFailure({ host }: Source): ModelFailure {
   );
 }
 
-export function foreignAnswerFailure({ host }: Source, what: string): ModelFailure {
-  const message = `The model provider at ${host} answered with ${what}, not with a Responses stream.`;
-  return new ModelFailure("model_refused", message, CHECK_BASE_URL, "never");
+export function foreignAnswerFailure(source: Source, what: string): ModelFailure {
+  const expected = source.api ? `an answer of the ${source.api} API` : "a Responses stream";
+  const message = `The model provider at ${source.host} answered with ${what}, not with ${expected}.`;
+  return new ModelFailure("model_refused", message, checkBaseUrl(source), "never");
 }
 
 export type Rejection = { status: number; text: string; location?: string; retryAfter?: string };
@@ -124,7 +126,7 @@ export function replyFailure(source: Source, { status, text, location, retryAfte
     failure.retryAt = seconds && Date.now() + Math.min(seconds, LONGEST_PAUSE_SECONDS) * 1000;
     return failure;
   }
-  if (isPage) return fail("model_refused", "refused the request", CHECK_BASE_URL);
+  if (isPage) return fail("model_refused", "refused the request", checkBaseUrl(source));
   if (status === 401 || said.code === "invalid_api_key") {
     return fail(
       "model_key_rejected",
@@ -136,11 +138,13 @@ export function replyFailure(source: Source, { status, text, location, retryAfte
     return fail(
       "model_refused",
       "does not offer the model",
-      "Give the model connection a model name that this key may use.",
+      source.api
+        ? "Choose one that this key may use."
+        : "Give the model connection a model name that this key may use.",
     );
   }
   if (status === 404 || status === 405)
-    return fail("model_refused", "refused the request", `Check the model name. ${CHECK_BASE_URL}`);
+    return fail("model_refused", "refused the request", `Check the model name. ${checkBaseUrl(source)}`);
   return fail("model_refused", "refused the request", "Check the model name, and what the key is permitted to do.");
 }
 
@@ -151,6 +155,13 @@ export function streamedFailure(source: Source, event: unknown): ModelFailure {
   const code = said.code === "invalid_api_key" ? "model_key_rejected" : refusal;
   const hint = "Act on the provider's message, then try again.";
   return new ModelFailure(code, sentence(source, "could not finish its answer", said), hint, "never", said.code);
+}
+
+/** Explains an answer that is in order but lacks what was asked for, in the provider's words if it has any. */
+export function emptyFailure(source: Source, what: string, answer: unknown): ModelFailure {
+  const said = quote(source, ProviderError.safeParse(answer).data ?? { message: "" });
+  const message = sentence(source, `sent no ${what}${said.message ? "" : ", and gave no reason"}`, said);
+  return new ModelFailure("model_refused", message, "Try again, or ask differently.", "never");
 }
 
 function sentence({ host }: Source, what: string, { message }: Said): string {

@@ -1,12 +1,15 @@
 import http from "node:http";
 import type net from "node:net";
+import type { Duplex } from "node:stream";
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Funding } from "../../protocol/link.ts";
+import { mediaTypeOf } from "../../protocol/media.ts";
 import type { Usage } from "../../protocol/tasks.ts";
-import { type Door, httpDoor } from "../egress/door.ts";
+import { type Door, httpDoor, refuseConnection } from "../egress/door.ts";
 import type { Network } from "../egress/network.ts";
 import { confineRequest, forwardedHeaders } from "./model-request.ts";
+import { REALTIME_PATH, relayCall } from "./realtime.ts";
 import { answerError, relay } from "./relay.ts";
 import { relaySearch, SEARCH_PATH } from "./search.ts";
 import { GatewayTurn, type TurnOptions } from "./turn.ts";
@@ -15,6 +18,9 @@ import { GatewayTurn, type TurnOptions } from "./turn.ts";
 const REQUESTS_AT_ONCE = 32;
 const BYTES_AT_ONCE = 2 * limits.modelRequestBytes;
 
+/** Slipway's own: the body is a prompt, and the answer the picture. */
+const IMAGES_PATH = "/images";
+
 /** One sandbox's way to its model. It adds the key, which the sandbox never holds, meters usage and keeps to budgets. */
 export class Gateway implements Door {
   readonly #network: Network;
@@ -22,6 +28,7 @@ export class Gateway implements Door {
   /** The requests in flight, with the size of each body so far. */
   readonly #inFlight = new Map<http.ServerResponse, number>();
   #turn: GatewayTurn | undefined;
+  #call: Duplex | undefined;
 
   constructor(network: Network) {
     this.#network = network;
@@ -30,6 +37,7 @@ export class Gateway implements Door {
       { keepAliveTimeout: 0 },
       (request, response) => void this.#serve(request, response),
     );
+    server.on("upgrade", (request, connection, earlyBytes) => this.#upgrade(request, connection, earlyBytes));
     this.#door = httpDoor(server);
   }
 
@@ -65,8 +73,10 @@ export class Gateway implements Door {
   }
 
   async #serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const [path, query] = request.url?.split("?") ?? [];
     const isSearch = request.url === SEARCH_PATH && this.#turn?.maySearch;
-    if (request.method !== "POST" || (request.url !== "/v1/responses" && !isSearch)) {
+    const draw = path === IMAGES_PATH && this.#turn?.options.draw;
+    if (request.method !== "POST" || (request.url !== "/v1/responses" && !isSearch && !draw)) {
       const message = "Slipway's model gateway does not serve this request.";
       return answerError(response, 404, { code: "not_found", message, hint: "It serves POST /v1/responses." });
     }
@@ -75,7 +85,11 @@ export class Gateway implements Door {
       const [text, headers] = [await this.#read(request, response), forwardedHeaders(request.headers)];
       turn.signal.throwIfAborted();
       if (isSearch) return await relaySearch(this.#network, turn, { text, headers }, response);
-      const body = confineRequest(text, turn.maySearch);
+      if (draw) {
+        const image = await draw({ prompt: text, wishes: Object.fromEntries(new URLSearchParams(query)) }, turn);
+        return void response.writeHead(200, { "content-type": mediaTypeOf(image) }).end(image);
+      }
+      const body = confineRequest(turn.options.rewrite?.(text) ?? text, turn.maySearch);
       turn.requested(String(body.model));
       await relay(this.#network, turn, { body, headers }, response);
     } catch (error) {
@@ -85,6 +99,18 @@ export class Gateway implements Door {
     } finally {
       this.#inFlight.delete(response);
     }
+  }
+
+  #upgrade(request: http.IncomingMessage, connection: Duplex, earlyBytes: Buffer): void {
+    const turn = this.#turn;
+    const url = URL.parse(request.url ?? "", "http://gateway");
+    const model = url?.pathname === REALTIME_PATH && url.searchParams.get("model");
+    if (!model || !turn?.options.onCallFailed || this.#call?.destroyed === false) {
+      refuseConnection(connection, 404, "Slipway's model gateway serves one WebSocket, and only during a call.");
+      return;
+    }
+    this.#call = connection;
+    void relayCall(this.#network, turn, { request, connection, earlyBytes, model });
   }
 
   #admit(response: http.ServerResponse): GatewayTurn {

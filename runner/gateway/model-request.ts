@@ -59,6 +59,23 @@ export function confineRequest(text: string, maySearch = false): Fields {
   return { ...rest, ...(Array.isArray(tools) && { tools: [...tools, ...searches] }) };
 }
 
+/** What a call may send. */
+const CALL_EVENTS =
+  /^(session\.update|input_audio_buffer\.(append|commit|clear)|conversation\.item\.(create|truncate|delete)|response\.(create|cancel))$/;
+
+/** The same for one event of a call. Nothing is left of one that is not listed. */
+export function confineCallEvent(text: string): Fields | undefined {
+  const event = parseJson(text);
+  if (!isFields(event) || !CALL_EVENTS.test(String(event.type))) return undefined;
+  const confinePart = ({ prompt: _stored, model: _other, ...part }: Fields): Fields => {
+    if (typeof part.tool_choice !== "string") delete part.tool_choice;
+    return confine(part);
+  };
+  return Object.fromEntries(
+    Object.entries(event).map(([name, part]) => [name, isFields(part) ? confinePart(part) : part]),
+  );
+}
+
 const isWebSearch = (tool: unknown): boolean => isFields(tool) && tool.type === "web_search";
 
 /** Tools also arrive in input items and namespaces, and attachments in messages and in the output of tools. */

@@ -6,6 +6,8 @@ export function gatewayProvider(port: number): Record<string, unknown> {
     name: "Slipway",
     base_url: `http://127.0.0.1:${port}/v1`,
     wire_api: "responses",
+    // Codex begins no call without a token. The gateway ignores it.
+    experimental_bearer_token: "none",
     // Codex waits 0.2 s and doubles that each time, so five retries span about 6 s. The gateway then ends an outage.
     request_max_retries: 5,
     stream_max_retries: 5,

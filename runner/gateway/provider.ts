@@ -14,7 +14,7 @@ export const streamSilenceMs = 5 * 60_000;
 
 const LONGEST_ERROR_BODY = 64 * 1024;
 
-const CREDENTIALS: Record<Provider["api"], (provider: Provider) => http.OutgoingHttpHeaders> = {
+export const CREDENTIALS: Record<Provider["api"], (provider: Provider) => http.OutgoingHttpHeaders> = {
   responses: ({ apiKey }) => ({ authorization: `Bearer ${apiKey}` }),
   azure: ({ apiKey }) => ({ "api-key": apiKey }),
   chatgpt: ({ apiKey, accountId = "" }) => ({
@@ -61,26 +61,44 @@ export async function send(
   network: Network,
   access: ModelAccess,
   endpoint: string,
-  call: ModelCall,
+  { body, headers, signal }: ModelCall,
 ): Promise<ModelReply> {
-  if (access.kind === "scripted") return answerSample(call.body, call.signal);
-  const url = new URL(access.baseUrl);
+  if (access.kind === "scripted") return answerSample(body, signal);
+  const accepting = { accept: "text/event-stream", ...headers };
+  return sendTo(network, access, endpoint, { content: jsonContent(body), headers: accepting, signal });
+}
+
+export type Content = { type: string; bytes: Uint8Array };
+
+export const jsonContent = (value: object): Content => ({
+  type: "application/json",
+  bytes: Buffer.from(JSON.stringify(value)),
+});
+
+export function endpointOf({ baseUrl }: Provider, endpoint: string): URL {
+  const url = new URL(baseUrl);
   url.pathname = `${url.pathname.replace(/\/+$/, "")}/${endpoint}`;
-  const body = Buffer.from(JSON.stringify(call.body));
+  return url;
+}
+
+/** Without content it is a GET. */
+export async function sendTo(
+  network: Network,
+  provider: Provider,
+  endpoint: string,
+  { content, headers: given, signal }: Omit<ModelCall, "body"> & { content?: Content | undefined },
+): Promise<ModelReply> {
   const headers = {
-    accept: "text/event-stream",
-    ...call.headers,
-    ...CREDENTIALS[access.api](access),
+    ...given,
+    ...CREDENTIALS[provider.api](provider),
     "accept-encoding": "identity",
-    "content-type": "application/json",
-    "content-length": body.length,
+    ...(content && { "content-type": content.type, "content-length": content.bytes.length }),
   };
+  const outbound = { method: content ? "POST" : "GET", headers, signal, trusted: provider.trusted };
   while (true) {
-    const request = network
-      .request(url, { method: "POST", headers, signal: call.signal, trusted: access.trusted })
-      .end(body);
+    const request = network.request(endpointOf(provider, endpoint), outbound).end(content?.bytes);
     try {
-      const reply = await replyTo(request, call.signal);
+      const reply = await replyTo(request, signal);
       return { statusCode: reply.statusCode, headers: reply.headers, body: reply };
     } catch (error) {
       // A kept-alive connection that the provider was just closing says nothing about the provider.

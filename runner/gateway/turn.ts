@@ -8,6 +8,9 @@ import type { Usage } from "../../protocol/tasks.ts";
 import type { Payer, Use } from "../../protocol/usage.ts";
 import type { ModelFailure, Retry } from "./failures.ts";
 
+/** `wishes` are as the sandbox gave them. */
+export type ImageOrder = { prompt: string; wishes: Record<string, string> };
+
 export type TurnOptions = {
   funding: Funding;
   /** The provider's web search is let through. */
@@ -18,8 +21,14 @@ export type TurnOptions = {
   /** The checkpoint. No byte of a reply enters the sandbox before it. */
   ready: Promise<unknown>;
   onNotice(text: string): void;
-  /** A request has been taken and is about to leave. */
-  onRequest?(): void;
+  /** A request has been taken and is about to leave, unless this throws. */
+  onRequest?(model: string): void;
+  /** Changes the text of each request to the model. */
+  rewrite?(text: string): string;
+  /** Without it, the turn can make no images. */
+  draw?(order: ImageOrder, turn: GatewayTurn): Promise<Uint8Array>;
+  /** Only a turn that has this can hold a call. */
+  onCallFailed?(problem: Problem): void;
 };
 
 /** Codex's fifth retry comes about 6 s after its first request, and its fourth about 3 s. */
@@ -32,7 +41,7 @@ export class GatewayTurn {
   usage: Usage | null = null;
   problem: Problem | null = null;
   retryAt: number | undefined;
-  readonly #options: TurnOptions;
+  readonly options: TurnOptions;
   readonly #meter: Meter;
   readonly #ended = new AbortController();
   readonly #checkpointed: Promise<boolean>;
@@ -40,7 +49,7 @@ export class GatewayTurn {
   #lastNotice: string | undefined;
 
   constructor(options: TurnOptions) {
-    this.#options = options;
+    this.options = options;
     this.funding = options.funding;
     this.#meter = new Meter(options.onUse, options.onNotice);
     setMaxListeners(0, this.#ended.signal);
@@ -54,7 +63,7 @@ export class GatewayTurn {
   }
 
   get maySearch(): boolean {
-    return this.#options.maySearch ?? false;
+    return this.options.maySearch ?? false;
   }
 
   get signal(): AbortSignal {
@@ -63,13 +72,18 @@ export class GatewayTurn {
 
   /** Throws if the turn has no budget for a request. */
   requested(model: string): void {
+    this.options.onRequest?.(model);
     try {
-      this.#meter.admit(this.funding.allowance, model);
+      this.admit(model);
     } catch (error) {
       this.problem = problemOf(error);
       throw error;
     }
-    this.#options.onRequest?.();
+  }
+
+  /** The same for a request that the turn can go on without. */
+  admit(model: string, { allowance }: Funding = this.funding): void {
+    this.#meter.admit(allowance, model);
   }
 
   end(): void {
@@ -89,18 +103,18 @@ export class GatewayTurn {
   notify(text: string): void {
     if (this.signal.aborted || text === this.#lastNotice) return;
     this.#lastNotice = text;
-    this.#options.onNotice(text);
+    this.options.onNotice(text);
   }
 
-  /** The turn's own figure has only what providers have said. */
-  meter(payer: Payer | undefined, usage: ModelUsage, isEstimate: boolean): void {
-    if (!isEstimate) this.usage = addUsage(this.usage ?? NO_USAGE, usage);
+  /** The turn's own figure has only what the provider has said of Codex's requests. The rest is `isAside`. */
+  meter(payer: Payer | undefined, usage: ModelUsage, isAside: boolean): void {
+    if (!isAside) this.usage = addUsage(this.usage ?? NO_USAGE, usage);
     if (payer) this.#meter.count(payer, usage);
     if (!this.signal.aborted) this.#meter.warn(this.funding.allowance);
   }
 
   async renew(rejected: string): Promise<void> {
-    this.funding = await this.#options.renew(hash("sha256", rejected));
+    this.funding = await this.options.renew(hash("sha256", rejected));
   }
 
   /** The provider has begun an answer, so any outage is over. */

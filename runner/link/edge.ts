@@ -4,6 +4,7 @@ import type { Bytes } from "../../protocol/channel.ts";
 import { Client } from "../../protocol/client.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
+import type { ImageAccess } from "../../protocol/image-generation.ts";
 import type { Funding } from "../../protocol/link.ts";
 import type { Authorisation, Outfit } from "../../protocol/outfit.ts";
 import type { Enrolment } from "../../protocol/runners.ts";
@@ -84,6 +85,10 @@ export class Edge {
   renew(assignment: Assignment, rejected: string, signal: AbortSignal): Promise<Funding> {
     const input = { ...leased(assignment), body: { rejected }, signal };
     return this.#client.call("POST /runner/teams/:team/tasks/:task/renewals", input);
+  }
+
+  imageAccess(assignment: Assignment, signal: AbortSignal): Promise<ImageAccess> {
+    return this.#client.call("GET /runner/teams/:team/tasks/:task/image-access", { ...leased(assignment), signal });
   }
 
   /** Gives the part's name. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Parcel, pack, unpack } from "../../protocol/channel-link.ts";
 import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { Assignment } from "../../protocol/fleet.ts";
+import type { ImageAccess } from "../../protocol/image-generation.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Funding, LinkFrame, LinkMessage, Orders, Report } from "../../protocol/link.ts";
 import type { Socket } from "../../protocol/socket.ts";
@@ -130,6 +131,10 @@ export class Link {
 
   renew(rejected: string, wanted: AbortSignal): Promise<Funding> {
     return this.#persist((signal) => this.#edge.renew(this.#assignment, rejected, signal), wanted);
+  }
+
+  imageAccess(wanted: AbortSignal): Promise<ImageAccess> {
+    return this.#persist((signal) => this.#edge.imageAccess(this.#assignment, signal), wanted);
   }
 
   /** Nothing if the runner is to run the tool's command. The edge makes no call twice under one key. */

@@ -11,7 +11,7 @@ import type { Workspace } from "../snapshots/workspace.ts";
 import type { TaskRecord } from "./record.ts";
 import type { TurnEntries } from "./turn-entries.ts";
 
-type Recipient = { workspace: Workspace; link: Link; record: TaskRecord; entries: TurnEntries };
+type Recipient = { workspace: Workspace; link: Link; record: TaskRecord; entries: TurnEntries; takesAudio: boolean };
 
 type Named = Pick<Attachment, "id" | "name">;
 
@@ -31,7 +31,7 @@ export async function fetchAttachments(workspace: Workspace, link: Link, attachm
 /** Brings a message's attachments into the sandbox, read-only and outside the repository, and gives Codex's input for it. */
 export async function inputFor(
   { prompt, attachments, references = [] }: Message,
-  { workspace, link, record, entries }: Recipient,
+  { workspace, link, record, entries, takesAudio }: Recipient,
 ): Promise<UserInput[]> {
   await fetchAttachments(workspace, link, attachments);
   const earlier = record.content.attachments ?? [];
@@ -39,16 +39,19 @@ export async function inputFor(
   if (added.length > 0)
     record.update({ attachments: [...earlier, ...added.map(({ id, name }) => ({ id, name, turn: entries.turn }))] });
 
-  // Every request to the model repeats the thread's images, so too many would make it too large for good.
+  // Every request to the model repeats the thread's images and recordings, so too many would make it too large for good.
   const shown: Attachment[] = [];
-  for (const image of attachments.filter((attachment) => attachment.image)) {
-    const imageBytes = (record.content.imageBytes ?? 0) + image.bytes;
-    if (imageBytes > limits.threadImageBytes) {
-      entries.notice("warning", `This task has no room for more images, so Codex gets ${image.name} as a file only.`);
-      continue;
+  for (const media of attachments.filter(({ image, audio }) => image || audio)) {
+    const imageBytes = (record.content.imageBytes ?? 0) + media.bytes;
+    const leaveOut = (cause: string): void =>
+      entries.notice("warning", `${cause}, so Codex gets ${media.name} as a file only.`);
+    if (media.audio && !takesAudio) leaveOut("This turn's model takes no audio");
+    else if (imageBytes > limits.threadImageBytes)
+      leaveOut(`This task has no room for more ${media.audio ? "recordings" : "images"}`);
+    else {
+      record.update({ imageBytes });
+      shown.push(media);
     }
-    record.update({ imageBytes });
-    shown.push(image);
   }
   const pathOf = (attachment: Attachment): string => `${guest.given}/${placeOf(attachment)}`;
   const locate = (path: string): string => resolvePath(workspace.repository, path);
@@ -61,6 +64,6 @@ export async function inputFor(
         return [{ type: "mention", name: each.name, path: `plugin://${idInCodex(each.name)}` }];
       return each.kind === "skill" ? [{ type: "skill", name: each.name, path: locate(each.path) }] : [];
     }),
-    ...shown.map((image): UserInput => ({ type: "localImage", path: pathOf(image) })),
+    ...shown.map((media): UserInput => ({ type: media.audio ? "localAudio" : "localImage", path: pathOf(media) })),
   ];
 }

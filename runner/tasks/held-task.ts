@@ -8,6 +8,7 @@ import type { Edge } from "../link/edge.ts";
 import { type Drain, type Held, Link } from "../link/link.ts";
 import { log } from "../log.ts";
 import type { Site } from "../site.ts";
+import { dropped } from "../voice/line.ts";
 import type { Standbys } from "./standbys.ts";
 import type { TaskAssignment } from "./task-directory.ts";
 import { TaskSandbox } from "./task-sandbox.ts";
@@ -182,6 +183,7 @@ export class HeldTask implements Held {
   #startAfresh(): void {
     void this.#visits.terminals.close();
     void this.#visits.endApps();
+    this.#sandbox.lines.end(dropped("The task has new people."));
     if (this.#sandbox.hasStaleVariables || this.#sandbox.hasStaleThread) this.#interrupt(variablesWithdrawn);
     void this.#then("a handover", () => this.#sandbox.endAll());
   }

@@ -52,8 +52,10 @@ export const PortableRecord = z
     goalId: z.string(),
     /** The newest messages that Codex has had. An edge that was cut off from the runner may send one again. */
     heard: z.array(z.string()),
-    /** The size of the images that are in the thread. */
+    /** The size of the images and recordings that are in the thread. */
     imageBytes: Count,
+    /** The thread has the placeholder of a memory. */
+    hasMemory: z.boolean(),
     attachments: z.array(Attachment.pick({ id: true, name: true }).extend({ turn: Count })),
     /** The tree before the agent's first command. */
     firstTree: Commit,

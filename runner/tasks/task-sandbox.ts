@@ -19,6 +19,7 @@ import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { Supply } from "../values/supply.ts";
+import { Lines } from "../voice/line.ts";
 import { firstStart, type Started } from "./first-start.ts";
 import type { TaskRecord } from "./record.ts";
 import type { Standbys } from "./standbys.ts";
@@ -46,6 +47,7 @@ export class TaskSandbox {
   /** The environment's, and as of the newest turn the task's own. */
   checks: string[];
   readonly supply = new Supply((hosts) => this.link.report({ type: "traffic", hosts }));
+  readonly lines = new Lines();
   readonly #site: Site;
   readonly #standbys: Standbys;
   readonly #assignment: TaskAssignment;

@@ -9,10 +9,14 @@ import { ToolCalls } from "../extensions/tool-calls.ts";
 import { describeSeconds, explain } from "../failures.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { mergeBasesOf, takeCheckpoint } from "../git/checkpoints.ts";
+import { Drawing } from "../image-generation/drawing.ts";
 import type { Link } from "../link/link.ts";
 import { AppCapture } from "../mcp-apps/capture.ts";
+import { introduceMemory, recall } from "../memory/recall.ts";
 import { collectProposal } from "../preparation/conversation.ts";
 import { reviewBrief } from "../review/brief.ts";
+import { Call } from "../voice/call.ts";
+import { dropped } from "../voice/line.ts";
 import { inputFor } from "./attachments.ts";
 import { baseMove, type Landmark, landmarkAt, newestLandmark, type RecordContent } from "./record.ts";
 import { recorded, recordFiles, someOf, storeDiffs } from "./recording.ts";
@@ -37,7 +41,14 @@ const outOfTime = (seconds: number): Problem => ({
 });
 
 /** Endings that came from outside the turn. The rest are failures. */
-const INTERRUPTIONS: Problem["code"][] = ["stopped", "runner_lost", "runner_drained", "codex_ended", "timed_out"];
+const INTERRUPTIONS: Problem["code"][] = [
+  "stopped",
+  "runner_lost",
+  "runner_drained",
+  "codex_ended",
+  "timed_out",
+  "call_dropped",
+];
 
 /** One turn on a runner, from waking the task to the result, which is reported whatever goes wrong. */
 export class TurnRun {
@@ -78,6 +89,7 @@ export class TurnRun {
     this.#order ??= order;
     this.#sandbox.checks = order.checks;
     await this.#begin(order).catch((error) => this.#fail(error));
+    if (order.action === "call") this.#sandbox.lines.of(this.#number).end(this.#result.problem ?? undefined);
     await this.#finish();
   }
 
@@ -151,6 +163,7 @@ export class TurnRun {
     const awake = await this.#sandbox.wake(order, this.#entries, signal);
     signal.throwIfAborted();
     const { base, threadId } = awake;
+    introduceMemory(record, awake.workspace.outfit, threadId);
     record.update({ base, threadId, origin: undefined, loss: undefined, turn: { number } });
 
     // The checkpoint would compete with Codex for the processor, so it waits until the model has the request.
@@ -192,7 +205,7 @@ export class TurnRun {
       record.updateSoon({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
     };
     const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
-      inputFor(message, { workspace, link: this.#link, record, entries });
+      inputFor(message, { workspace, link: this.#link, record, entries, takesAudio: order.settings.takesAudio });
     const repositories = workspace.folders.map(({ path }) => path);
     const brief: TurnContext["brief"] = async (target) => {
       await ready;
@@ -201,12 +214,15 @@ export class TurnRun {
     const isReadOnly = order.settings.isReadOnly || order.settings.permissions.sandbox === "read-only";
     const tools = new ToolCalls({ workspace, link: this.#link, entries, directory: agent.directory, isReadOnly });
     const apps = new AppCapture({ agent, link: this.#link, entries });
+    const drawing = new Drawing(workspace.site.network, this.#link, entries);
+    const line = order.action === "call" ? this.#sandbox.lines.of(this.#number) : undefined;
+    const call = line && new Call({ appServer, threadId, entries, record }, line);
     const { config } = workspace.outfit;
     const search = order.message.options?.config?.web_search ?? "disabled";
     if (search !== "disabled" && !workspace.maySearch)
       entries.notice("warning", "Web search is off, because the environment's network policy is not `public`.");
     const codex = new CodexTurn(
-      { appServer, threadId, repositories, record, entries, tools, config, inputOf, brief, onWaiting, onRound },
+      { appServer, threadId, repositories, record, entries, tools, call, config, inputOf, brief, onWaiting, onRound },
       order,
     );
     this.#codex = codex;
@@ -220,6 +236,9 @@ export class TurnRun {
       onUse: (use) => this.#link.report({ type: "used", turn: this.#number, use }),
       ready,
       onRequest,
+      rewrite: (text) => recall(text, workspace.outfit),
+      draw: workspace.build.untrusted ? undefined : (image, turn) => drawing.draw(image, turn),
+      onCallFailed: line && (({ message, hint }) => line.end({ ...dropped(message), hint })),
       onNotice: (text) => entries.notice("warning", text),
     });
     clock.resume();
@@ -235,6 +254,7 @@ export class TurnRun {
 
     const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
 
+    line?.end(failure);
     await Promise.all([tools.end(), apps.end()]);
     for (const sentence of agent.servers.takeFailures()) entries.notice("warning", sentence);
     limits?.[Symbol.dispose]();
@@ -245,7 +265,7 @@ export class TurnRun {
     this.#gateway = undefined;
     this.#result.usage = usage;
     this.#result.findings = codex.review?.findings;
-    await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals()]);
+    await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals(), drawing.settled()]);
     activity.flush();
     // A command that ran out of space just fails, and Codex goes on as if all were well.
     if (["disk_full", "limit_reached"].includes(this.#abort.signal.reason?.code)) throw this.#abort.signal.reason;

@@ -7,6 +7,7 @@ import { explore } from "../files/explore.ts";
 import { TaskFiles } from "../files/task-files.ts";
 import { Channels } from "../link/channels.ts";
 import { AppVisits } from "../mcp-apps/visits.ts";
+import { remember } from "../memory/keeper.ts";
 import { servePreview } from "../services/preview.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { TaskTerminals } from "../terminals/task-terminals.ts";
@@ -73,6 +74,7 @@ export class Visits {
   }
 
   #serve(request: ChannelRequest, channel: Channel<unknown>): Promise<unknown> {
+    if (request.ask === "remember") return remember(this.#sandbox, request, channel);
     this.hasHadAny = true;
     switch (request.ask) {
       case "preview":
@@ -91,6 +93,8 @@ export class Visits {
       case "listServers":
       case "listHooks":
         return this.#inspect(request);
+      case "joinCall":
+        return this.#sandbox.lines.of(request.turn).join(channel);
       case "app":
         return this.#apps.serve(request);
       case "openShell":

@@ -21,6 +21,7 @@ const LOCK_REASONS: Record<Lock, string> = {
   plugins: t("Plugins are extensions, which Slipway installs for each task."),
   skills: t("Each skill has a switch of its own."),
   hooks: t("Hooks are extensions, and only an admin may trust one."),
+  memory: t("Each person turns their own memory on, under Settings."),
 };
 
 const LAYER_NAMES: Record<Layer, string> = {

@@ -11,6 +11,7 @@ import { forgetCases } from "../cases/store.ts";
 import { askRunner } from "../fleet/pools.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { listMembers } from "../members/routes.ts";
+import { deleteMemoryFilesIn } from "../memory/store.ts";
 import { casesObject, teamObject } from "../objects/names.ts";
 import { tasks } from "../tasks/tables.ts";
 import { accessChanged, provisionsChanged } from "../teams/changes.ts";
@@ -77,6 +78,7 @@ export const environmentHandlers = {
     await Promise.all([
       forgetCases(env, environment),
       deleteBundles(env, ofEnvironment(team, id)),
+      deleteMemoryFilesIn(env, team, id),
       audit(request, "environmentDeleted", name),
       teamObject(env, team).environmentsChanged(true),
     ]);

@@ -1,15 +1,27 @@
 import type { Table } from "../../protocol/config-values.ts";
 import type { ExtensionKind, Transport } from "../../protocol/extensions.ts";
 import type { Skills } from "../../protocol/files.ts";
-import { OUTFIT_DIRECTORY, type Outfit, pluginFolder, type ServerOrder, skillFolder } from "../../protocol/outfit.ts";
+import {
+  IMAGE_SKILL,
+  MEMORY_NOTES_FOLDER,
+  OUTFIT_DIRECTORY,
+  type Outfit,
+  pluginFolder,
+  type ServerOrder,
+  skillFolder,
+} from "../../protocol/outfit.ts";
 import type { Bindings } from "../bindings.ts";
 import { configOf } from "../configuration/store.ts";
 import type { ConfigurationRow } from "../configuration/tables.ts";
+import type { MemoryRow } from "../memory/tables.ts";
 import { authorisationOf } from "./authorisations.ts";
 import { REFERENCE } from "./keys.ts";
 import { SKILL_FILE } from "./skills.ts";
 import { ofKind, type RowOf } from "./store.ts";
 import type { ExtensionRow } from "./tables.ts";
+
+/** Codex's own, which needs a key in the sandbox. It is off wherever Slipway's is on. */
+const CODEX_IMAGE_SKILL = "imagegen";
 
 /** Of each name, the one of the nearest scope. If that is switched off, no other takes its place. */
 const nearest = <Kind extends ExtensionKind>(rows: ExtensionRow[], kind: Kind): RowOf<Kind>[] => [
@@ -19,8 +31,10 @@ const nearest = <Kind extends ExtensionKind>(rows: ExtensionRow[], kind: Kind): 
 export const active = <Kind extends ExtensionKind>(rows: ExtensionRow[], kind: Kind): RowOf<Kind>[] =>
   nearest(rows, kind).filter(({ enabled }) => enabled);
 
-const skillsOff = (rows: ExtensionRow[]): string[] =>
-  nearest(rows, "skillSwitch").flatMap(({ name, enabled }) => (enabled ? [] : name));
+const skillsOff = (rows: ExtensionRow[], makesImages: boolean): string[] => [
+  ...nearest(rows, "skillSwitch").flatMap(({ name, enabled }) => (enabled ? [] : name)),
+  ...(makesImages ? [CODEX_IMAGE_SKILL] : []),
+];
 
 function filled(transport: Transport, variables: Record<string, string>): { transport: Transport; lacking: string[] } {
   const lacking = new Set<string>();
@@ -67,12 +81,15 @@ function hooksOf(rows: ExtensionRow[]): Table {
   return hooks.length > 0 ? { hooks: Object.fromEntries(byEvent.map(([event, own]) => [event, own.map(group)])) } : {};
 }
 
+export type Abilities = { makesImages: boolean; memory: Pick<MemoryRow, "summary" | "bundle"> | null };
+
 /** Both lists are ranked. `variables` has the placeholders of network secrets too. */
 export async function outfitOf(
   env: Bindings,
   configurations: ConfigurationRow[],
   rows: ExtensionRow[],
   variables: Record<string, string>,
+  { makesImages, memory }: Abilities,
 ): Promise<Outfit> {
   const plugins = active(rows, "plugin");
   const names = plugins.map(({ name }) => name);
@@ -83,13 +100,16 @@ export async function outfitOf(
     bundles: Object.fromEntries([
       ...active(rows, "skill").map(({ name, bundle }) => [skillFolder(name), bundle]),
       ...plugins.map(({ name, bundle }) => [pluginFolder(name), bundle]),
+      ...(memory?.bundle ? [[MEMORY_NOTES_FOLDER, memory.bundle]] : []),
     ]),
     plugins: names,
     skillRoots: active(rows, "skillRoot").map(({ name }) => name),
-    skillsOff: skillsOff(rows),
+    skillsOff: skillsOff(rows, makesImages),
     servers: Object.fromEntries(await Promise.all(servers)),
     tools: active(rows, "tool").map(({ id, name, definition: { kind: _, ...tool } }) => ({ id, name, ...tool })),
     trustedHooks: Object.fromEntries(active(rows, "hookTrust").map(({ name, definition }) => [name, definition.hash])),
+    ...(makesImages && { makesImages }),
+    ...(memory && { memory: memory.summary }),
   };
 }
 
@@ -111,15 +131,16 @@ export function forStandby(outfit: Outfit): Outfit {
 }
 
 /** What a standby has found, with one person's extensions in place of its own. */
-export function withOwnSkills(found: Skills, rows: ExtensionRow[]): Skills {
+export function withOwnSkills(found: Skills, rows: ExtensionRow[], makesImages: boolean): Skills {
   const pathOf = (...parts: string[]): string => [OUTFIT_DIRECTORY, ...parts, SKILL_FILE].filter(Boolean).join("/");
   const plugins = active(rows, "plugin");
+  const own = active(rows, "skill").map(({ name, definition }) => ({ ...definition, name, folder: skillFolder(name) }));
   const skills = [
     ...found.skills.filter(({ path }) => !path.startsWith(`${OUTFIT_DIRECTORY}/`)),
-    ...active(rows, "skill").map(({ name, definition: { description } }) => ({
+    ...[...own, ...(makesImages ? [IMAGE_SKILL] : [])].map(({ name, description, folder }) => ({
       name,
       description,
-      path: pathOf(skillFolder(name)),
+      path: pathOf(folder),
       scope: "admin",
     })),
     ...plugins.flatMap(({ name: id, definition }) =>
@@ -131,7 +152,7 @@ export function withOwnSkills(found: Skills, rows: ExtensionRow[]): Skills {
       })),
     ),
   ];
-  const off = skillsOff(rows);
+  const off = skillsOff(rows, makesImages);
   return {
     skills: skills.filter(({ name }) => !off.includes(name)),
     plugins: plugins.map(({ name, definition }) => ({ name, description: definition.description })),

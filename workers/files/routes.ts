@@ -13,6 +13,7 @@ import { askRunner } from "../fleet/pools.ts";
 import { inertFile } from "../http/downloads.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { type SizedBody, sizedBody } from "../http/input.ts";
+import { readImageSettings } from "../image-generation/settings.ts";
 import { uploadKey } from "../objects/names.ts";
 import { unwrap } from "../objects/outcome.ts";
 import { taskAt } from "../tasks/lookup.ts";
@@ -49,8 +50,12 @@ export const fileHandlers = {
     FileMatches.parse(await lookUp(env, params, { ask: "searchFiles", ...query })),
   async "GET /teams/:team/environments/:environment/skills"(request) {
     const { env, params } = request;
-    const own = await readExtensions(env, await shelvesIn(request, params.environment));
-    return withOwnSkills(Skills.parse(await lookUp(env, params, { ask: "listSkills" })), own);
+    const [own, images, found] = await Promise.all([
+      readExtensions(env, await shelvesIn(request, params.environment)),
+      readImageSettings(env, params.team),
+      lookUp(env, params, { ask: "listSkills" }),
+    ]);
+    return withOwnSkills(Skills.parse(found), own, images.enabled);
   },
 
   "GET /teams/:team/tasks/:task/skills": async (request) =>

@@ -4,6 +4,7 @@ import type { Standby } from "../../protocol/environments.ts";
 import type { Problem } from "../../protocol/errors.ts";
 import { type Assignment, Greeting, type Question, RunnerMessage, type Served } from "../../protocol/fleet.ts";
 import { newId } from "../../protocol/ids.ts";
+import { limits } from "../../protocol/limits.ts";
 import type { RunnerChange } from "../../protocol/runners.ts";
 import { type Bindings, runnerPatienceMs } from "../bindings.ts";
 import { noteError } from "../monitor/log.ts";
@@ -169,7 +170,8 @@ export class PoolObject extends StoredObject {
 
     const id = newId();
     const { promise, resolve } = Promise.withResolvers<Outcome<string>>();
-    const timer = setTimeout(() => resolve(unavailable("The runner did not answer in time.")), ANSWER_MS);
+    const patienceMs = ANSWER_MS + (question.ask === "transcribe" ? limits.providerAnswerMs : 0);
+    const timer = setTimeout(() => resolve(unavailable("The runner did not answer in time.")), patienceMs);
     this.#questions.set(id, { runner, resolve });
     this.#roster.tell(runner, { type: "question", id, question });
     return promise.finally(() => {

@@ -27,6 +27,7 @@ import { fleetHandlers } from "../fleet/routes.ts";
 import { runnerHandlers } from "../fleet/runner-routes.ts";
 import { forgeHookHandlers } from "../forge-events/hook.ts";
 import { forgeHandlers } from "../forges/routes.ts";
+import { imageGenerationHandlers } from "../image-generation/routes.ts";
 import { inboxHandlers } from "../inbox/routes.ts";
 import { judgingHandlers } from "../judging/routes.ts";
 import { ledgerHandlers } from "../ledger/routes.ts";
@@ -36,6 +37,7 @@ import { linkedAccountHandlers } from "../linked-accounts/routes.ts";
 import { mcpAppHandlers } from "../mcp-apps/routes.ts";
 import { invitationHandlers } from "../members/invitations.ts";
 import { memberHandlers } from "../members/routes.ts";
+import { memoryHandlers } from "../memory/routes.ts";
 import { modelHandlers } from "../models/routes.ts";
 import { requireSettings } from "../monitor/readiness.ts";
 import { identifyRequests, logRequests, reporterOf, routeOf } from "../monitor/requests.ts";
@@ -56,6 +58,7 @@ import { teamHandlers } from "../teams/routes.ts";
 import { terminalHandlers } from "../terminals/routes.ts";
 import { toolCallHandlers } from "../tool-calls/routes.ts";
 import { valueHandlers } from "../values/routes.ts";
+import { voiceHandlers } from "../voice/routes.ts";
 import { webhookHandlers } from "../webhooks/routes.ts";
 import type { Handlers, RouteRequest } from "./handlers.ts";
 import { FRAME_PATH, forbidRewriting, safetyHeaders } from "./headers.ts";
@@ -110,6 +113,9 @@ const handlers: Handlers = {
   ...fileHandlers,
   ...terminalHandlers,
   ...mcpAppHandlers,
+  ...voiceHandlers,
+  ...memoryHandlers,
+  ...imageGenerationHandlers,
   ...previewHandlers,
   ...fleetHandlers,
   ...runnerHandlers,

@@ -46,8 +46,12 @@ export class Book {
     this.#db = db;
   }
 
-  /** `earlier` is how many requests the task had before these. */
-  add(task: string, earlier: number, uses: Metered[]): void {
+  /** `earlier` is how many requests the task had before these. Null is for those that are sent only once. */
+  add(task: string, earlier: number | null, uses: Metered[]): void {
+    if (earlier === null) {
+      for (const use of uses) this.#count(task, use);
+      return;
+    }
     const known = this.#db.select().from(meters).where(eq(meters.task, task)).get()?.counted ?? 0;
     for (const use of uses.slice(Math.max(0, known - earlier))) this.#count(task, use);
     const counted = Math.max(known, earlier + uses.length);

@@ -39,7 +39,7 @@ export class LedgerObject extends StoredObject {
     return { team: this.name };
   }
 
-  async meter(task: string, earlier: number, uses: Metered[]): Promise<void> {
+  async meter(task: string, earlier: number | null, uses: Metered[]): Promise<void> {
     const terms = await findTeam(this.env, this.name);
     if (!terms) return;
     const people = [...new Set(uses.map(({ person }) => person))];

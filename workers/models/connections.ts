@@ -13,6 +13,9 @@ export type Keyed = { kind: ConnectionKind; baseUrl: string; apiKey: string; mod
 
 export const ofTeam = (team: string): Holder => ({ team, person: "" });
 
+/** Enough to tell keys apart, if that gives nothing away. */
+export const endingOf = (apiKey: string): string => (apiKey.length >= 20 ? apiKey.slice(-4) : "");
+
 export function inSlot({ team, person }: Holder, slot: Slot): SQL | undefined {
   return and(eq(connections.team, team), eq(connections.person, person), eq(connections.slot, slot));
 }
@@ -73,7 +76,7 @@ export async function connectionRow(
     baseUrl,
     model,
     sealedKey: await seal(env, holder.team, apiKey),
-    keyEnding: apiKey.length >= 20 && kind !== "chatgpt" ? apiKey.slice(-4) : "",
+    keyEnding: kind === "chatgpt" ? "" : endingOf(apiKey),
     trusted,
     sealedRefreshToken: null,
     expiresAt: null,

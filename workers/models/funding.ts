@@ -25,10 +25,28 @@ export type Spender = {
   isJoint: boolean;
 };
 
+/** As much of a connection as a request needs. */
+export type Way = Pick<
+  ConnectionRow,
+  "team" | "person" | "kind" | "baseUrl" | "model" | "sealedKey" | "accountId" | "trusted"
+>;
+
+type Choosing = {
+  /** The digest of a ChatGPT token that has to be renewed. */
+  rejected?: string | undefined;
+  /** In place of the connection for Codex. */
+  pick?(connections: ConnectionRow[]): Way;
+};
+
+/** For what is spent outside any turn. Its budgets leave nothing out, and it is booked under turn 0. */
+export const NO_TURN = -1;
+
 const UNBOUNDED = { budgets: [], prices: [] };
 
-export async function providerOf(env: Bindings, row: ConnectionRow): Promise<Provider> {
-  const { kind: api, baseUrl, model, trusted, accountId } = row;
+export async function providerOf(env: Bindings, row: Way): Promise<Provider> {
+  const { kind, baseUrl, model, trusted, accountId } = row;
+  // It takes its key in the same way.
+  const api = kind === "chat" ? "responses" : kind;
   const apiKey = await unseal(env, row.team, row.sealedKey);
   return Provider.parse({ kind: "provider", api, baseUrl, model, trusted, apiKey, accountId: accountId ?? undefined });
 }
@@ -56,7 +74,12 @@ export function choose(
 }
 
 /** A running turn asks again when the ledger reminds it, so a removed member or key stops that too. */
-export async function fund(env: Bindings, team: string, spender: Spender, rejected?: string): Promise<Funding> {
+export async function fund(
+  env: Bindings,
+  team: string,
+  spender: Spender,
+  { rejected, pick }: Choosing = {},
+): Promise<Funding> {
   const person = spender.by.id;
   const [member, terms, connections] = await Promise.all([
     findMembership(env, team, person),
@@ -72,7 +95,7 @@ export async function fund(env: Bindings, team: string, spender: Spender, reject
   if (spender.isScripted)
     return { model: { kind: "scripted" }, payer: { person, personal: false }, allowance: UNBOUNDED };
 
-  const connection = await withFreshKey(env, choose(team, connections, spender), rejected);
+  const connection = pick?.(connections) ?? (await withFreshKey(env, choose(team, connections, spender), rejected));
   const personal = connection.person !== "";
   const isBounded = !personal && budgetsOf(terms, person).length > 0;
   const budgets = isBounded && (await ledgerObject(env, team).budgetsBeside(terms, person, spender.task, spender.turn));

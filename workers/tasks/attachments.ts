@@ -1,6 +1,7 @@
 import { SlipwayError } from "../../protocol/errors.ts";
 import { randomHex } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
+import { AUDIO_EXTENSIONS, isImageType, mediaTypeOf, SIGNATURE_BYTES } from "../../protocol/media.ts";
 import type { Attachment } from "../../protocol/messages.ts";
 import type { Bindings } from "../bindings.ts";
 import { contentDisposition } from "../http/downloads.ts";
@@ -11,21 +12,18 @@ import { copyEach, copyObject, deleteBlobs } from "./blobs.ts";
 import { taskExists } from "./lookup.ts";
 
 const OTHER_FILE = "application/octet-stream";
-const SIGNATURE_BYTES = 12;
 
-/** How the first bytes of each image format read, in hexadecimal. Only these are ever served for a browser to show. */
-const IMAGE_SIGNATURES = {
-  "image/png": /^89504e470d0a1a0a/,
-  "image/jpeg": /^ffd8ff/,
-  "image/gif": /^474946383[79]61/,
-  "image/webp": /^52494646.{8}57454250/,
-};
+/** A WebM file may as well be a film, as may an MP4 under another name. */
+function typeOf(start: Uint8Array, name: string): string {
+  const type = mediaTypeOf(start);
+  const isRecording = type && type !== "audio/webm" && name.toLowerCase().endsWith(`.${AUDIO_EXTENSIONS[type]}`);
+  return type && (isImageType(type) || isRecording) ? type : OTHER_FILE;
+}
 
 export const attachmentHandlers = {
   async "POST /teams/:team/uploads"({ env, http, params: { team }, query: { name } }) {
     const { start, stream } = await peek(await sizedBody(http, limits.attachmentBytes, name));
-    const contentType =
-      Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(start))?.[0] ?? OTHER_FILE;
+    const contentType = typeOf(start, name);
     const id = randomHex(64);
     const [object] = await Promise.all([
       env.BLOBS.put(uploadKey(team, id), stream, { httpMetadata: { contentType }, customMetadata: { name } }),
@@ -34,21 +32,21 @@ export const attachmentHandlers = {
     return describe(id, object);
   },
 
-  "GET /teams/:team/tasks/:task/attachments/:attachment": ({ env, params: { team, task, attachment } }) =>
-    serve(env, team, task, attachment),
-  "GET /teams/:team/chats/:chat/attachments/:attachment": ({ env, params: { team, chat, attachment } }) =>
-    serve(env, team, chat, attachment),
+  "GET /teams/:team/tasks/:task/attachments/:attachment": ({ env, http, params: { team, task, attachment } }) =>
+    serve(env, blobKey(team, task, attachment), attachment, http.req.raw.headers),
+  "GET /teams/:team/chats/:chat/attachments/:attachment": ({ env, http, params: { team, chat, attachment } }) =>
+    serve(env, blobKey(team, chat, attachment), attachment, http.req.raw.headers),
 } satisfies Partial<Handlers>;
 
-/** Gives a body's first bytes in hexadecimal, and all of it as a stream of known length. */
-async function peek({ bytes, stream }: SizedBody): Promise<{ start: string; stream: ReadableStream }> {
+/** Gives a body's first bytes, and all of it as a stream of known length. */
+async function peek({ bytes, stream }: SizedBody): Promise<{ start: Uint8Array; stream: ReadableStream }> {
   const reader = stream.getReader({ mode: "byob" });
   const { value: first = new Uint8Array() } = await reader.readAtLeast(
     SIGNATURE_BYTES,
     new Uint8Array(SIGNATURE_BYTES),
   );
   reader.releaseLock();
-  const start = first.toHex();
+  const start = first.slice();
   const { readable, writable } = new FixedLengthStream(bytes);
   const writer = writable.getWriter();
   const passOn = async (): Promise<void> => {
@@ -61,15 +59,21 @@ async function peek({ bytes, stream }: SizedBody): Promise<{ start: string; stre
   return { start, stream: readable };
 }
 
-async function serve(env: Bindings, team: string, holder: string, attachment: string): Promise<Response> {
-  const object = await env.BLOBS.get(blobKey(team, holder, attachment));
-  if (!object?.customMetadata?.name) throw unknownAttachment(attachment);
-  const { name, image } = describe(attachment, object);
+/** A browser plays a recording only from a server that answers ranges. */
+async function serve(env: Bindings, key: string, attachment: string, asked: Headers): Promise<Response> {
+  const whole = await env.BLOBS.head(key);
+  if (!whole?.customMetadata?.name) throw unknownAttachment(attachment);
+  const { name, image, audio, bytes } = describe(attachment, whole);
+  const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(asked.get("range") ?? "") ?? [];
+  const [offset, end] = [Number(first), Math.min(Number(last || bytes), bytes - 1)];
+  const range = offset <= end ? { offset, length: end + 1 - offset } : undefined;
   const headers = {
-    "content-type": object.httpMetadata?.contentType ?? OTHER_FILE,
-    "content-disposition": contentDisposition(image ? "inline" : "attachment", name),
+    "content-type": whole.httpMetadata?.contentType ?? OTHER_FILE,
+    "content-disposition": contentDisposition(image || audio ? "inline" : "attachment", name),
+    "accept-ranges": "bytes",
+    ...(range && { "content-range": `bytes ${offset}-${end}/${bytes}` }),
   };
-  return new Response(object.body, { headers });
+  return new Response((await env.BLOBS.get(key, { range }))?.body, { status: range ? 206 : 200, headers });
 }
 
 /** Gives uploads to a task or chat for `use`, so that they go when it goes. If `use` refuses, they can be tried again. */
@@ -108,11 +112,13 @@ async function sweepUploads(env: Bindings, team: string): Promise<void> {
 }
 
 function describe(id: string, object: R2Object): Attachment {
+  const type = object.httpMetadata?.contentType;
   return {
     id,
     name: object.customMetadata?.name ?? id,
     bytes: object.size,
-    image: object.httpMetadata?.contentType !== OTHER_FILE,
+    image: isImageType(type),
+    ...(type?.startsWith("audio/") && { audio: true }),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Entry } from "../../protocol/journal.ts";
 import type { Save } from "../../protocol/layers.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import type { Person } from "../../protocol/values.ts";
+import { BlobId } from "../../protocol/values.ts";
 import type { Handlers } from "../http/handlers.ts";
 import { idFor } from "../ids.ts";
 import { blobKey, taskObject } from "../objects/names.ts";
@@ -121,5 +122,6 @@ function blobsOf({ whole, body }: Entry): string[] {
   if (body.kind === "message") return body.attachments.map(({ id }) => id);
   if (body.kind === "edit") return blobsOfChanges(body.edit.changes);
   if (body.kind === "turnEnd") return [body.turn.changes, body.turn.total].flatMap(blobsOfChanges);
-  return whole ? [whole.blob] : [];
+  const shown = body.kind === "item" ? BlobId.safeParse(body.item.blob).data : undefined;
+  return [whole?.blob, shown].flatMap((blob) => blob ?? []);
 }

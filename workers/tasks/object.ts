@@ -12,11 +12,12 @@ import { type Task, TaskSummary, type TaskWithTurns, type Turn } from "../../pro
 import type { Person } from "../../protocol/values.ts";
 import type { ExploreRequest } from "../../protocol/workflows.ts";
 import type { AuditNote } from "../audit/log.ts";
-import type { Bindings } from "../bindings.ts";
+import { type Bindings, memoryRestMs } from "../bindings.ts";
 import { type Mark, ViewedFiles } from "../changes/viewed.ts";
 import { readDefaults } from "../configuration/defaults.ts";
 import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
+import { Remembering } from "../memory/remembering.ts";
 import { fund } from "../models/funding.ts";
 import { observeTask } from "../monitor/work.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
@@ -53,7 +54,8 @@ const LATER_MS = 500;
 /** A repeated command gets the first one's effect. */
 export type Reply = Effect & { task: Task };
 
-type TaskJob = "search" | "presence" | "sweep" | "claim" | "accounts" | "prove" | "ship" | "report" | "announce";
+type TaskJob =
+  "search" | "presence" | "sweep" | "claim" | "accounts" | "prove" | "ship" | "report" | "announce" | "remember";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
@@ -61,12 +63,19 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   readonly #presence = new Presence(this.viewers);
   readonly #purse = new Purse(
     () => spenderOf(this.state),
-    async (spender, rejected) => spender && fund(this.env, this.team, spender, rejected),
+    async (spender, rejected) => spender && fund(this.env, this.team, spender, { rejected }),
   );
   readonly #accounts = new Accounts(this.db);
   readonly #terminals = new TerminalPasses(this.db);
   readonly #traffic = new StoredRecord<HostTraffic[]>(this.db, "traffic");
   readonly #unannounced = new StoredRecord<Announcement[]>(this.db, "announcements");
+  readonly #remembering: Remembering = new Remembering(this.db, {
+    env: this.env,
+    team: () => this.team,
+    state: () => (this.exists && !this.isErased ? this.state : undefined),
+    schedule: (delayMs) => this.commit(() => this.agenda.schedule("remember", delayMs)),
+    ask: (request, home) => this.channels.ask(request, home),
+  });
   #registered: TaskRow | undefined;
 
   #isSearchDue = false;
@@ -139,6 +148,11 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
 
   renew(rejected: string): Promise<Outcome<Funding | undefined>> {
     return outcomeOf(this.#purse.open(rejected));
+  }
+
+  /** Adds it to its owner's memory without waiting for it to rest. Gives whether there is anything to add. */
+  remember(): Promise<boolean> {
+    return this.#remembering.hurry();
   }
 
   /** Gives the sandbox's answer, as JSON. */
@@ -259,6 +273,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
       ship: () => this.isErased || this.#ship(),
       report: () => this.isErased || report(this.env, this.team, this.state),
       announce: () => this.#announce(),
+      remember: () => this.#remembering.run(),
     };
   }
 
@@ -269,6 +284,10 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   protected personalTo(): string | null {
     const { shared, owner } = this.state.task;
     return shared ? null : owner.id;
+  }
+
+  protected override usesMemory(): boolean {
+    return this.state.task.settings.memory !== "off";
   }
 
   protected override configuration(): number {
@@ -340,6 +359,8 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     const { state } = this;
     const [funding, provisions] = await Promise.all([this.#purse.open(), this.provisions.open()]);
     if (this.state !== state) return this.orders();
+    if (provisions.outfit.memory !== undefined && this.#remembering.isDue)
+      this.commit(() => this.agenda.ensure("remember", memoryRestMs(this.env)));
     return {
       ...ordersFor(state, this.facts.entry, funding, this.link.isLeaving),
       provisions,

@@ -6,6 +6,7 @@ import { builds } from "../builds/tables.ts";
 import { environments } from "../environments/tables.ts";
 import { enrolmentTokens, runners } from "../fleet/tables.ts";
 import { forges, gitHubApps } from "../forges/tables.ts";
+import { imageSettings } from "../image-generation/tables.ts";
 import { linearConnections } from "../linear/tables.ts";
 import { invitations } from "../members/tables.ts";
 import { modelConnections } from "../models/tables.ts";
@@ -26,6 +27,7 @@ export async function shutOut(env: Bindings, team: string): Promise<void> {
     db.delete(members).where(eq(members.team, team)),
     db.delete(invitations).where(eq(invitations.team, team)),
     db.delete(modelConnections).where(eq(modelConnections.team, team)),
+    db.delete(imageSettings).where(eq(imageSettings.team, team)),
     db.delete(forges).where(eq(forges.team, team)),
     db.delete(gitHubApps).where(eq(gitHubApps.team, team)),
     db.delete(linearConnections).where(eq(linearConnections.team, team)),

@@ -3,6 +3,7 @@ import { automations } from "../automations/tables.ts";
 import { type Bindings, database } from "../bindings.ts";
 import { extensions } from "../extensions/tables.ts";
 import { forges, gitHubApps } from "../forges/tables.ts";
+import { imageSettings } from "../image-generation/tables.ts";
 import { linearConnections } from "../linear/tables.ts";
 import { modelConnections } from "../models/tables.ts";
 import { pushKeys } from "../push/tables.ts";
@@ -17,6 +18,7 @@ const SEALED = [
   extensions.sealedSecret,
   forges.sealedToken,
   gitHubApps.sealedSecrets,
+  imageSettings.sealedKey,
   linearConnections.sealedClientSecret,
   linearConnections.sealedToken,
   linearConnections.sealedWebhookSecret,

@@ -7,7 +7,12 @@ import { silenceMs } from "../objects/peers.ts";
 import { VIEWER_SILENCE_MS } from "../objects/viewers.ts";
 
 const ANSWER_MS = 120_000;
-const GIT_WORK: ChannelRequest["ask"][] = ["undo", "push", "lookAtRemotes"];
+const SLOW_ANSWER_MS: Partial<Record<ChannelRequest["ask"], number>> = {
+  undo: limits.gitWorkMs,
+  push: limits.gitWorkMs,
+  lookAtRemotes: limits.gitWorkMs,
+  remember: limits.memoryUpdateMs + ANSWER_MS,
+};
 
 /** The state is set once the runner has been told of the channel. */
 export type ChannelConnection = Connection<{ connectedAt: number; channel: number }>;
@@ -56,7 +61,7 @@ export class Channels {
     const answer: Bytes[] = [];
     channel.onBytes = (bytes) => answer.push(bytes);
     if (upload) pour(upload, channel).catch(() => channel.end(linkLost));
-    await begun(channel, channel.ended, GIT_WORK.includes(request.ask) ? limits.gitWorkMs : ANSWER_MS);
+    await begun(channel, channel.ended, SLOW_ANSWER_MS[request.ask] ?? ANSWER_MS);
     return new Blob(answer).text();
   }
 

@@ -14,7 +14,7 @@ import {
 } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import type { ViewerConnection } from "../objects/viewers.ts";
-import { provisionsFor } from "../values/provisions.ts";
+import { provisionsFor, type Recipient } from "../values/provisions.ts";
 import { CHANNEL_TAG, type ChannelConnection, Channels, channelTag } from "./channels.ts";
 import { WorkObject } from "./object.ts";
 import { Purse } from "./purse.ts";
@@ -53,25 +53,29 @@ export abstract class SandboxedObject<
     runner: () => this.link.runner,
   });
   // Nobody tells work without a lease of a change, so each lease looks for itself. An App's tokens expire.
-  protected readonly provisions: Purse<{ person: string | null; epoch: number; period: number }, Provisions> =
-    new Purse(
-      () => ({
-        person: this.personalTo(),
-        epoch: this.link.lease.epoch,
-        period: Math.floor(Date.now() / TOKEN_PERIOD_MS),
-      }),
-      ({ person }) =>
-        provisionsFor(
-          this.env,
-          {
-            kind: this.work.kind,
-            build: { ...this.work.build, team: this.team },
-            person,
-            configuration: this.configuration(),
-          },
-          () => setTimeout(() => this.provisions.forget(), LACKING_MS),
-        ),
-    );
+  protected readonly provisions: Purse<
+    Required<Pick<Recipient, "person" | "usesMemory">> & { epoch: number; period: number },
+    Provisions
+  > = new Purse(
+    () => ({
+      person: this.personalTo(),
+      usesMemory: this.usesMemory(),
+      epoch: this.link.lease.epoch,
+      period: Math.floor(Date.now() / TOKEN_PERIOD_MS),
+    }),
+    ({ person, usesMemory }) =>
+      provisionsFor(
+        this.env,
+        {
+          kind: this.work.kind,
+          build: { ...this.work.build, team: this.team },
+          person,
+          usesMemory,
+          configuration: this.configuration(),
+        },
+        () => setTimeout(() => this.provisions.forget(), LACKING_MS),
+      ),
+  );
 
   /** The rights that were found to hold since the last review began. */
   #upheld = new Set<string>();
@@ -81,6 +85,10 @@ export abstract class SandboxedObject<
 
   /** The person whose own values it gets, if any. */
   protected abstract personalTo(): string | null;
+
+  protected usesMemory(): boolean {
+    return false;
+  }
 
   /** The id of the newest version of a configuration that counts for it. */
   protected configuration(): number {

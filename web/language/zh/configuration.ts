@@ -157,6 +157,7 @@ export const configuration = {
   "Plugins are extensions, which Slipway installs for each task.": "插件作为扩展管理，由 Slipway 为每个任务安装。",
   "Each skill has a switch of its own.": "每个技能都有自己的开关。",
   "Hooks are extensions, and only an admin may trust one.": "钩子作为扩展管理，且只有管理员可以信任钩子。",
+  "Each person turns their own memory on, under Settings.": "每个人在“设置”中开启自己的记忆。",
   Repository: "仓库",
   Experimental: "实验性",
   "In development": "开发中",

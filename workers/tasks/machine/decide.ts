@@ -62,6 +62,13 @@ const rules: Rules = {
     draft.task.queuePaused = false;
   },
   compact: (draft, sender) => startTurn(draft, { action: "compact", message: messageFrom(draft, sender, "") }),
+  call(draft, sender) {
+    requireFiles(draft.state);
+    refuseHelp(draft.state);
+    startTurn(draft, { action: "call", message: messageFrom(draft, sender, "") });
+    follow(draft, sender.author);
+    draft.state.call = { turn: draft.task.turn.number, by: sender.author.id };
+  },
   acceptPlan(draft, sender) {
     const { task } = draft;
     if (!task.planReady)

@@ -60,7 +60,7 @@ export function ordersFor(
   const isReadOnly =
     task.turn.settings.plan || opening.action === "review" || task.reviewOf !== null || isHeldToReading;
   const bringIn = state.resolvingTurn === task.turn.number ? "markers" : "cleanly";
-  const isFollowUp = opening.action === "prompt" || opening.action === "goal";
+  const isFollowUp = ["prompt", "goal", "call"].includes(opening.action);
   const settings = resolveSettings(task.turn.settings, state.models, model.kind === "provider" ? model.model : null);
   const permissions = isUnattended
     ? ({ ...settings.permissions, approvalPolicy: "never", approvalsReviewer: "user" } as const)

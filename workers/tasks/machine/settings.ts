@@ -40,10 +40,12 @@ export function resolveSettings(
   connectionModel: string | null,
 ): Omit<TurnOrder["settings"], "isReadOnly"> {
   const model = settings.model ?? defaultModel(models, connectionModel);
+  const listed = models.find(({ id }) => id === model);
   return {
     ...settings,
     model,
-    effort: settings.effort ?? models.find(({ id }) => id === model)?.defaultEffort ?? null,
+    effort: settings.effort ?? listed?.defaultEffort ?? null,
+    takesAudio: listed?.takesAudio ?? false,
   };
 }
 

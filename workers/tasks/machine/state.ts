@@ -66,6 +66,8 @@ export type TaskState = {
   awaitsAdmission?: boolean | undefined;
   handovers: number;
   apps?: AppState;
+  /** The newest call: its turn, and the one person who may join it. */
+  call?: { turn: number; by: string };
   build: BuildOrder;
   /** The id of the newest version of a configuration that there was when it was created. Later ones do not reach it. */
   configuration?: number | undefined;
@@ -174,6 +176,7 @@ export type TaskCommand = Sender &
     | { type: "stop" }
     | { type: "continue" }
     | { type: "compact" }
+    | { type: "call" }
     | { type: "acceptPlan" }
     | { type: "check"; asPartOfLast?: boolean }
     | { type: "review"; target: ReviewTarget }

@@ -162,7 +162,8 @@ export function goOn(draft: Draft, sender: Sender, by: Person = sender.author): 
   }
   resumeHeldGoal(draft);
   const last = openingOf(draft.entry(openingId(task.turn.number)));
-  const isRepeat = !hasCompleted && last && last.action !== "goal" && (last.action !== "prompt" || !state.delivered);
+  const isRepeatable = last && last.action !== "goal" && last.action !== "call";
+  const isRepeat = !hasCompleted && isRepeatable && (last.action !== "prompt" || !state.delivered);
   startTurn(
     draft,
     isRepeat

@@ -46,6 +46,10 @@ export function requireVisitable(state: TaskState, request: ChannelRequest): voi
     requireChangeable(state);
     refuseHelp(state);
   }
+  if (request.ask === "joinCall" && task.status === "idle")
+    throw task.turn.problem
+      ? SlipwayError.from(task.turn.problem)
+      : new SlipwayError("wrong_state", "The call has ended.", "Call again.");
   if (request.ask === "undo") requireIdle(state);
   else if (!task.awake && "id" in request && request.ask !== "startTerminal")
     throw new SlipwayError("not_found", "That terminal ended when the task went to sleep.", "Start a new one.");

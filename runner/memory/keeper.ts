@@ -1,0 +1,138 @@
+import fs from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Channel } from "../../protocol/channel.ts";
+import type { Table } from "../../protocol/config-values.ts";
+import { SlipwayError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Funding } from "../../protocol/link.ts";
+import { Remembered, type RememberRequest } from "../../protocol/memory.ts";
+import { Agent, ThreadAnswer } from "../codex/agent.ts";
+import { emptyWorkspace } from "../extensions/empty-workspace.ts";
+import { describeSeconds } from "../failures.ts";
+import { parseJson } from "../gateway/bounded-json.ts";
+import { guest } from "../sandbox/description.ts";
+import { type Job, runJob } from "../sandbox/job.ts";
+import type { Workspace } from "../snapshots/workspace.ts";
+import type { TaskSandbox } from "../tasks/task-sandbox.ts";
+
+/** Codex consolidates when a thread has its first turn. That turn is for this model, and the gateway refuses it. */
+const NO_MODEL = "slipway-none";
+
+const failure = (cause: string, code: "codex_failed" | "too_large" | "timed_out" = "codex_failed"): SlipwayError =>
+  new SlipwayError(
+    code,
+    `The task could not be added to the memory. ${cause}`,
+    code === "too_large" ? "Reset the memory." : "The memory is as it was. Update it again.",
+  );
+
+/** A connection that names its model may have no other. */
+function configOf({ model: access }: Funding): Table {
+  const model = (access.kind === "provider" && access.model) || undefined;
+  return {
+    features: { memories: true },
+    memories: {
+      version: "v2",
+      min_rollout_idle_hours: 1,
+      // Tasks do not tell the keeper what they have used, so all would soon count as unused.
+      max_unused_days: 365,
+      extract_model: model,
+      consolidation_model: model,
+    },
+  };
+}
+
+async function receive(channel: Channel<unknown>, length: number): Promise<Buffer> {
+  const whole = Promise.withResolvers<void>();
+  const chunks: Uint8Array[] = [];
+  let missing = length;
+  channel.onBytes = (bytes) => {
+    chunks.push(bytes);
+    missing -= bytes.length;
+    if (missing <= 0) whole.resolve();
+  };
+  if (length > 0) await Promise.race([whole.promise, channel.ended]);
+  return Buffer.concat(chunks);
+}
+
+/** Gives what the step prints. */
+async function step(keeper: Workspace, { script, mounts, signal }: Job & { signal: AbortSignal }): Promise<string> {
+  const flood = new AbortController();
+  let printed = "";
+  const { status, stderr } = await runJob(keeper.site.launcher, {
+    script,
+    mounts: [...keeper.mounts, { source: keeper.codexHome, target: guest.codexHome, writable: true }, ...mounts],
+    isBare: true,
+    signal: AbortSignal.any([signal, flood.signal]),
+    onOutput(text, stream) {
+      if (stream === "stdout") printed += text;
+      if (printed.length > limits.memoryBytes)
+        flood.abort(failure(`It would take more than ${limits.memoryBytes / 2 ** 20} MB.`, "too_large"));
+    },
+  });
+  if (status !== 0) throw failure(stderr.trim().slice(-500));
+  return printed;
+}
+
+async function consolidate(
+  keeper: Workspace,
+  task: TaskSandbox,
+  funding: Funding,
+  signal: AbortSignal,
+): Promise<string> {
+  const thread = task.record.content.threadId ?? "";
+  const { codexHome } = await task.directory.workspace();
+  const mounts = [{ source: codexHome, target: "/slipway/task-home" }];
+  await step(keeper, { script: ["keeper.sh", "prepare", thread], mounts, signal });
+
+  const { appServer, gateway, ready } = await Agent.launch(keeper);
+  const died = new AbortController();
+  void appServer.ended.then((cause) => died.abort(cause));
+  gateway.open({
+    funding,
+    ready,
+    renew: () => Promise.reject(failure("ChatGPT rejected the sign-in.")),
+    onUse: (use) => task.link.report({ type: "used", turn: 0, use }),
+    onNotice() {},
+    onRequest(model) {
+      if (model === NO_MODEL) throw failure("This turn needs no answer.");
+    },
+  });
+  try {
+    await ready;
+    const started = await appServer.call("thread/start", { model: NO_MODEL, config: configOf(funding) as never });
+    const input = [{ type: "text" as const, text: "Consolidate.", text_elements: [] }];
+    await appServer.call("turn/start", { threadId: ThreadAnswer.parse(started).thread.id, input });
+    const watched = AbortSignal.any([signal, died.signal]);
+    return await step(keeper, { script: ["keeper.sh", "finish", thread], mounts: [], signal: watched });
+  } catch (error) {
+    // Codex only knows that the gateway refused; the gateway knows why.
+    const { problem } = gateway.shut();
+    throw problem ? SlipwayError.from(problem) : error;
+  } finally {
+    gateway.shut();
+    await appServer.kill();
+  }
+}
+
+/** Has a Codex of its own, the keeper, add a task's thread to a memory. It has no network, no secrets and no other files. */
+export async function remember(
+  task: TaskSandbox,
+  { funding, homeBytes }: RememberRequest,
+  channel: Channel<unknown>,
+): Promise<Remembered> {
+  const home = await receive(channel, homeBytes);
+  const abort = new AbortController();
+  const tooSlow = failure(`It took more than ${describeSeconds(limits.memoryUpdateMs / 1000)}.`, "timed_out");
+  const late = sleep(limits.memoryUpdateMs, undefined, { ref: false });
+  void Promise.race([channel.ended, late]).then(() => abort.abort(tooSlow));
+  const { site, build } = await task.directory.workspace();
+  const keeper = await emptyWorkspace(site, build.team, undefined, "off");
+  try {
+    if (home.length > 0) await fs.writeFile(keeper.path("given/home.tar.gz"), home);
+    const { data } = Remembered.safeParse(parseJson(await consolidate(keeper, task, funding, abort.signal)));
+    if (!data) throw failure("What Codex wrote is no memory, or its summary is too long.");
+    return data;
+  } finally {
+    await keeper.discard();
+  }
+}

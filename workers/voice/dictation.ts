@@ -1,0 +1,37 @@
+import { SlipwayError } from "../../protocol/errors.ts";
+import { randomHex } from "../../protocol/ids.ts";
+import { mediaTypeOf } from "../../protocol/media.ts";
+import { Meter } from "../../protocol/meter.ts";
+import { Transcription } from "../../protocol/voice.ts";
+import type { Bindings } from "../bindings.ts";
+import { askRunner } from "../fleet/pools.ts";
+import { fund, type Spender } from "../models/funding.ts";
+import { bundleKey, ledgerObject } from "../objects/names.ts";
+import { lacking, modelsOf, providerFor, transcriberIn } from "./abilities.ts";
+
+const unheard = (): void => {};
+
+/** The recording is kept only until a runner has taken it to the provider. */
+export async function transcribe(env: Bindings, team: string, spender: Spender, sound: Uint8Array): Promise<string> {
+  if (!mediaTypeOf(sound)?.startsWith("audio/"))
+    throw new SlipwayError("invalid_request", "This is no recording.", "Send a WAV, MP3, M4A, Ogg or WebM file.");
+  const provider = await providerFor(env, team, spender);
+  if (typeof provider === "string") throw lacking("Dictation", provider);
+  const [{ payer, allowance }, models] = await Promise.all([
+    fund(env, team, { ...spender, isScripted: false }),
+    modelsOf(env, team, provider),
+  ]);
+  const model = transcriberIn(models);
+  if (!model) throw lacking("Dictation", "unlisted");
+  new Meter(unheard, unheard).admit(allowance, model);
+
+  const recording = `${payer.person}-${randomHex(32)}`;
+  await env.BLOBS.put(bundleKey(team, recording), sound);
+  const answer = await askRunner(env, team, { ask: "transcribe", provider, model, team, recording }).finally(() =>
+    env.BLOBS.delete(bundleKey(team, recording)),
+  );
+  const { text, usage } = Transcription.parse(answer);
+  const use = { ...payer, ...usage, model, turn: 0, environment: spender.environment, at: Date.now() };
+  await ledgerObject(env, team).meter(spender.task, null, [use]);
+  return text.trim();
+}
