@@ -2,6 +2,7 @@ import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 import { languages } from "./build/languages.ts";
+import { moduleList } from "./build/module-list.ts";
 import { serviceWorker } from "./build/service-worker.ts";
 import { bareIcons, inlineLimits, lexerAlone, plainReact, quietSockets } from "./build/trimming.ts";
 
@@ -38,6 +39,7 @@ export default defineConfig({
     bareIcons,
     inlineLimits,
     lexerAlone,
+    moduleList,
     plainReact,
     quietSockets,
     serviceWorker,

@@ -14,9 +14,9 @@ export class App {
   readonly #faults: string[] = [];
 
   /** Ties itself to the test file: every test ends with its windows closed, and fails on any fault in them. */
-  constructor(options: InstallOptions = {}) {
+  constructor(options: InstallOptions = {}, browserFlags: string[] = []) {
     beforeAll(async () => {
-      const [install, browser] = await Promise.all([startInstall(options), launchBrowser()]);
+      const [install, browser] = await Promise.all([startInstall(options), launchBrowser(...browserFlags)]);
       this.#running = { install, browser };
     });
     afterEach(async () => {

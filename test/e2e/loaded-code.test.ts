@@ -20,4 +20,9 @@ test.each([
   await useBusyTask(page);
   expect(await code.kilobytes()).toBeLessThan(BUDGETS.conversation);
   await page.getByRole("button", { name: language === "Chinese" ? "批准" : "Approve", exact: true }).waitFor();
+  expect(code.optionalModules()).toEqual([]);
+
+  await page.getByRole("button", { name: language === "Chinese" ? "语音" : "Voice", exact: true }).click();
+  await page.getByRole("dialog").waitFor();
+  expect(code.optionalModules()).toContain("web/voice/voice.tsx");
 });

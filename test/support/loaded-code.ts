@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
+import { inCheckout } from "../../cli/checkout.ts";
 import { call, patch, run, say, think } from "../../runner/scripted/steps.ts";
 import { Remote } from "./git.ts";
 import type { Install } from "./install.ts";
@@ -8,7 +10,20 @@ import { DrivenTask } from "./task.ts";
 export const BUDGETS = { list: 130, conversation: 200 };
 export const LOCALES = { English: "en-US", Chinese: "zh-CN" };
 
-export type LoadedCode = { count(): number; kilobytes(): Promise<number> };
+/** Voice, memory, image generation and MCP Apps, whose code loads only for those who use them. */
+const OPTIONAL = /^web\/(voice|memory|image-generation|mcp-apps)\/|\/@modelcontextprotocol\/ext-apps\//;
+
+export type LoadedCode = {
+  count(): number;
+  kilobytes(): Promise<number>;
+  /** The source files of the optional features that have code in those scripts. */
+  optionalModules(): string[];
+};
+
+function modulesOf(urls: string[]): string[] {
+  const built: Record<string, string[]> = JSON.parse(fs.readFileSync(inCheckout("dist", "web-modules.json"), "utf8"));
+  return urls.flatMap((url) => built[new URL(url).pathname] ?? []);
+}
 
 /** The gzipped size of every script that the page asks for from now on. */
 export function watchCode(page: Page): LoadedCode {
@@ -22,6 +37,7 @@ export function watchCode(page: Page): LoadedCode {
     count: () => scripts.size,
     kilobytes: async () =>
       (await Promise.all(scripts.values())).reduce((sum, body) => sum + gzipSync(body).length / 1000, 0),
+    optionalModules: () => modulesOf([...scripts.keys()]).filter((source) => OPTIONAL.test(source)),
   };
 }
 

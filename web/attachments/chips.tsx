@@ -1,4 +1,4 @@
-import { FileText, Image, X } from "lucide-react";
+import { FileText, Image, Mic, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Attachment } from "../../protocol/messages.ts";
 import { t } from "../language/text.ts";
@@ -8,8 +8,8 @@ import { byteSize } from "../ui/quantities.ts";
 export const CHIP =
   "flex min-h-control max-w-full min-w-0 items-center gap-1.5 rounded-md border bg-sunken pl-2 text-xs";
 
-export function AttachmentLabel({ name, bytes, image }: Attachment): ReactNode {
-  const Icon = image ? Image : FileText;
+export function AttachmentLabel({ name, bytes, image, audio }: Attachment): ReactNode {
+  const Icon = image ? Image : audio ? Mic : FileText;
   return (
     <>
       <Icon className="size-3.5 text-soft" />

@@ -42,7 +42,7 @@ export function SentAttachments({ task, attachments }: { task: string; attachmen
   return (
     <div className="flex max-w-full flex-wrap items-start justify-end gap-1.5">
       {attachments.map((attachment) => {
-        const { id, name, image } = attachment;
+        const { id, name, image, audio } = attachment;
         const url = client.url(`GET ${routesOf(task)}/attachments/:attachment`, {
           team,
           task,
@@ -50,11 +50,25 @@ export function SentAttachments({ task, attachments }: { task: string; attachmen
           attachment: id,
         });
         if (image) return <Picture key={id} attachment={attachment} url={url} />;
-        return (
+        const link = (
           <a key={id} href={url} download={name} className={ACTIVE_CHIP}>
             <AttachmentLabel {...attachment} />
             <Download className="size-3.5 text-soft" />
           </a>
+        );
+        if (!audio) return link;
+        return (
+          <div key={id} className="flex max-w-full flex-col items-end gap-1">
+            {link}
+            {/* biome-ignore lint/a11y/useMediaCaption: a person's own recording comes with no text */}
+            <audio
+              controls
+              preload="none"
+              src={url}
+              aria-label={t("Play {name}", { name })}
+              className="h-11 max-w-full"
+            />
+          </div>
         );
       })}
     </div>

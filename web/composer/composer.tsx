@@ -1,8 +1,11 @@
-import { ArrowUp, AtSign, TextCursorInput } from "lucide-react";
+import { ArrowUp, AtSign, Mic, TextCursorInput } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { limits } from "../../protocol/limits.ts";
+import type { Task } from "../../protocol/tasks.ts";
 import { AttachButton, takePastedFiles, useDroppedFiles } from "../attachments/intake.tsx";
 import { attachFiles, useResumedUploads } from "../attachments/uploads.ts";
+import { CrashBoundary } from "../frame/crash-boundary.tsx";
+import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
 import type { Mode } from "../outbox/letters.ts";
 import { useActions } from "../palette/actions.ts";
@@ -16,10 +19,14 @@ import { type FieldHandle, PromptField } from "./prompt-field.tsx";
 import { SettingsBar } from "./settings-bar.tsx";
 import type { Subject } from "./suggestions/suggestion.ts";
 
+const Voice = deferred(() => import("../voice/voice.tsx"), null);
+
 type ComposerProps = {
   label: string;
   placeholder: string;
   subject: Subject;
+  /** The task that a call would be with. */
+  task?: Task;
   onSend(mode: Mode): void;
   /** A turn is under way, so a message either steers it or waits in the queue. */
   running?: boolean;
@@ -69,6 +76,7 @@ export function Composer(props: ComposerProps): ReactNode {
   const refusal = isEmpty ? t("Write a message first.") : (props.refusal ?? ownRefusal);
   // On a phone the focus would raise the keyboard over what one came to read.
   const [takesFocus] = useState(!touch && !props.leavesFocus);
+  const [voice, setVoice] = useState<"choosing" | "loaded">();
 
   useResumedUploads(team, draft);
   // Before the first paint, or a key that is pressed right after it would be lost.
@@ -90,18 +98,39 @@ export function Composer(props: ComposerProps): ReactNode {
   }
 
   const settings = subject.control && <SettingsBar control={subject.control} brief={running} />;
+  const microphone = subject.control && (
+    <Button look="quiet" icon={Mic} label={t("Voice")} onClick={() => setVoice("choosing")} />
+  );
+  const isCrowded = running && !wide;
   return (
     <>
       <DraftRefusals draft={draft} />
       <BudgetNotice />
+      {voice && subject.control && (
+        <CrashBoundary key={subject.task}>
+          <Voice
+            draft={draft}
+            control={subject.control}
+            audience={subject.audience}
+            task={props.task}
+            isChoosing={voice === "choosing"}
+            onClose={() => setVoice("loaded")}
+          />
+        </CrashBoundary>
+      )}
       <div className="flex shrink-0 flex-col gap-1.5">
         <div
           className={`relative rounded-xl border bg-raised shadow-float ${dropping ? "border-dashed border-accent" : "border-edge focus-within:border-accent/70"}`}
         >
           <DraftChips draft={draft}>{chips}</DraftChips>
-          {/* A phone's row of buttons has no room for it. */}
+          {/* A phone's row of buttons has no room for them. */}
           <div className="flex items-start *:last:min-w-0 *:last:flex-1">
-            {!wide && audience && <div className="order-last flex pr-2">{audience}</div>}
+            {!wide && audience && (
+              <div className="order-last flex pr-2">
+                {isCrowded && microphone}
+                {audience}
+              </div>
+            )}
             <PromptField
               ref={field}
               draft={draft}
@@ -137,6 +166,7 @@ export function Composer(props: ComposerProps): ReactNode {
               {wide ? audience : settings}
               {badge}
             </div>
+            {!isCrowded && microphone}
             {actions}
             {running ? (
               <>

@@ -137,6 +137,7 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
           control,
           audience: task,
         }}
+        task={task}
         audience={<AudienceButton task={task} />}
         running={running}
         leavesFocus={view.request !== undefined}

@@ -1,4 +1,4 @@
-import { CornerDownRight, FoldVertical, Link2, ListChecks, ScanSearch, Target } from "lucide-react";
+import { CornerDownRight, FoldVertical, Link2, ListChecks, Mic, ScanSearch, Target } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EntryBody } from "../../protocol/journal.ts";
 import { t } from "../language/text.ts";
@@ -22,6 +22,7 @@ const ACTIONS: Record<MessageBody["action"], { icon: ReactNode; words: string } 
   review: { icon: <ScanSearch />, words: t("Review") },
   check: { icon: <ListChecks />, words: t("Run the checks") },
   open: { icon: <ScanSearch />, words: t("Open the workspace for the planner") },
+  call: { icon: <Mic />, words: t("Call") },
 };
 
 type PromptProps = { task: string; position: number; message: MessageBody; text: string; cut: ReactNode };

@@ -59,6 +59,7 @@ export const problems: Record<ErrorCode, string> = {
   checkpoint_failed: "无法保存检查点",
   disk_full: "磁盘空间不足",
   repository_unreachable: "无法连接仓库",
+  call_dropped: "通话已中断",
   model_unreachable: "无法连接模型服务",
   edge_unreachable: "无法连接 Slipway",
   misconfigured: "此部署的设置有误",

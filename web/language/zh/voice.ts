@@ -1,1 +1,67 @@
-export const voice = {};
+export const voice = {
+  Voice: "语音",
+  Dictate: "听写",
+  "Your words become text in the composer.": "你说的话会变成输入框中的文字。",
+  "Record audio": "录音",
+  "The model hears it, as an attachment of your message.": "录音会作为消息的附件，供模型收听。",
+  "Start a call": "发起通话",
+  "Talk with Codex. The transcript stays in the task.": "与 Codex 交谈，文字记录会保留在任务中。",
+
+  "Browsers keep the microphone from a page without HTTPS. Open Slipway at an https address, or at localhost on the machine that runs it.":
+    "浏览器不允许未使用 HTTPS 的页面访问麦克风。请通过 https 地址打开 Slipway，或在运行它的机器上通过 localhost 打开。",
+  "It needs HTTPS.": "需要 HTTPS。",
+  "Checking the model connection.": "正在检查模型连接。",
+  "The model connection could not be checked.": "无法检查模型连接。",
+  "No model is connected. Connect one under Settings.": "尚未连接模型。请在“设置”中连接。",
+  "The model here is scripted, and cannot listen.": "这里使用的是脚本模型，无法收听语音。",
+  "A ChatGPT sign-in does not include this. Connect an API key under Settings.":
+    "ChatGPT 登录不包含此功能。请在“设置”中连接 API 密钥。",
+  "The model connection lists no transcription model.": "模型连接未列出任何转写模型。",
+  "The model connection lists no realtime model.": "模型连接未列出任何实时语音模型。",
+  "No model here takes audio.": "这里没有支持音频输入的模型。",
+  "This model does not take audio. Choose one that does: {names}.": "此模型不支持音频输入。请改用：{names}。",
+  "Send or clear your message first.": "请先发送或清空消息。",
+  "End the call first.": "请先结束通话。",
+  "Finish or discard the recording first.": "请先完成或放弃录音。",
+
+  Microphone: "麦克风",
+  Speaker: "扬声器",
+  "Microphone and speaker": "麦克风和扬声器",
+  "System default": "系统默认",
+  "This browser plays through the speaker that the system has chosen.": "此浏览器只能通过系统选定的扬声器播放。",
+  "Your devices are listed once the microphone is allowed.": "允许使用麦克风后，这里会列出你的设备。",
+  "Allow the microphone": "允许使用麦克风",
+  "The microphone was refused.": "麦克风的使用请求被拒绝。",
+  "Allow it for this site, beside the address bar, and for the browser in the system's settings.":
+    "请在地址栏旁允许此网站使用麦克风，并在系统设置中允许浏览器使用。",
+  "No microphone was found.": "未找到麦克风。",
+  "Connect one, and try again.": "请连接麦克风后重试。",
+  "The microphone could not be opened ({cause}).": "无法打开麦克风（{cause}）。",
+  "Another program may be using it. Close that, or choose another microphone.":
+    "可能有其他程序正在使用它。请关闭该程序，或选择其他麦克风。",
+
+  "Waiting for the microphone": "正在等待麦克风",
+  Recording: "录音中",
+  Transcribing: "正在转写",
+  Insert: "插入",
+  Attach: "附加",
+  "Your recording is kept.": "你的录音已保留。",
+  "No words were heard in the recording.": "录音中没有识别到任何内容。",
+  "Check which microphone is chosen, and dictate again.": "请检查所选的麦克风，然后重新听写。",
+  "Play {name}": "播放 {name}",
+
+  Call: "通话",
+  Connecting: "正在连接",
+  "Live @call": "通话中",
+  Reconnecting: "正在重新连接",
+  "Call ended": "通话已结束",
+  Mute: "静音",
+  Muted: "已静音",
+  "End the call": "结束通话",
+  "The connection to the call was lost.": "通话连接已断开。",
+  "Its transcript is kept. Check that you are online, and start another call.":
+    "文字记录已保留。请检查网络，然后重新发起通话。",
+  "The caller said": "通话人说",
+  "Codex said": "Codex 说",
+  "No words were made out.": "未能识别出内容。",
+};
