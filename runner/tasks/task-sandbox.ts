@@ -19,7 +19,7 @@ import type { Link } from "../link/link.ts";
 import type { Site } from "../site.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
 import { Supply } from "../values/supply.ts";
-import { Lines } from "../voice/line.ts";
+import { Lines } from "../voice/lines.ts";
 import { firstStart, type Started } from "./first-start.ts";
 import type { TaskRecord } from "./record.ts";
 import type { Standbys } from "./standbys.ts";

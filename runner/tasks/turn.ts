@@ -3,26 +3,17 @@ import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { runnerLost } from "../../protocol/problems.ts";
 import { skipped } from "../../protocol/verdict.ts";
-import { CodexTurn, type TurnContext } from "../codex/turn.ts";
 import { bringIn } from "../delivery/bring-in.ts";
-import { ToolCalls } from "../extensions/tool-calls.ts";
-import { describeSeconds, explain } from "../failures.ts";
-import type { Gateway } from "../gateway/gateway.ts";
+import { explain } from "../failures.ts";
 import { mergeBasesOf, takeCheckpoint } from "../git/checkpoints.ts";
-import { Drawing } from "../image-generation/drawing.ts";
 import type { Link } from "../link/link.ts";
-import { AppCapture } from "../mcp-apps/capture.ts";
-import { introduceMemory, recall } from "../memory/recall.ts";
+import { introduceMemory } from "../memory/recall.ts";
 import { collectProposal } from "../preparation/conversation.ts";
-import { reviewBrief } from "../review/brief.ts";
-import { Call } from "../voice/call.ts";
-import { dropped } from "../voice/line.ts";
-import { inputFor } from "./attachments.ts";
+import { Conversation } from "./conversation.ts";
 import { baseMove, type Landmark, landmarkAt, newestLandmark, type RecordContent } from "./record.ts";
-import { recorded, recordFiles, someOf, storeDiffs } from "./recording.ts";
+import { recordFiles, someOf, storeDiffs } from "./recording.ts";
 import type { Awake, TaskSandbox } from "./task-sandbox.ts";
 import { checkTurn } from "./turn-checks.ts";
-import { TurnClock } from "./turn-clock.ts";
 import { TurnEntries } from "./turn-entries.ts";
 
 const REQUEST_LEAVES_MS = 3;
@@ -33,12 +24,6 @@ const overflow: Problem = {
   message: "The turn produced more output than the runner can hold for the edge.",
   hint: "Check the runner's connection, then continue.",
 };
-
-const outOfTime = (seconds: number): Problem => ({
-  code: "timed_out",
-  message: `The turn reached its environment's time limit of ${describeSeconds(seconds)}.`,
-  hint: "Its files are kept. Continue it, or raise the limit for new tasks.",
-});
 
 /** Endings that came from outside the turn. The rest are failures. */
 const INTERRUPTIONS: Problem["code"][] = [
@@ -62,9 +47,7 @@ export class TurnRun {
   readonly #abort = new AbortController();
   readonly #result: Omit<TurnResult, "status"> = { problem: null, usage: null, checks: [], changes: null };
   #order: TurnOrder | undefined;
-  #codex: CodexTurn | undefined;
-  /** While it is open for this turn. */
-  #gateway: Gateway | undefined;
+  #conversation: Conversation | undefined;
 
   constructor(sandbox: TaskSandbox, link: Link, number: number, onWaiting: () => void) {
     this.#sandbox = sandbox;
@@ -80,8 +63,7 @@ export class TurnRun {
 
   obey(order: TurnOrder): void {
     this.#order = order;
-    this.#gateway?.fund(order);
-    this.#codex?.obey(order);
+    this.#conversation?.obey(order);
   }
 
   async run(order: TurnOrder): Promise<void> {
@@ -175,106 +157,21 @@ export class TurnRun {
     });
     const ready = Promise.all([checkpointed, serving.catch(() => {})]).then(() => {});
     ready.catch(() => {});
-    const [conversation, checkpoint] = await Promise.allSettled([
-      this.#converse(this.#order ?? order, awake, ready, requested.resolve),
-      checkpointed,
-    ]);
-    for (const step of [checkpoint, conversation]) if (step.status === "rejected") throw step.reason;
-  }
-
-  /** Runs the turn in Codex, with the model's key bound to the gateway for just that long. */
-  async #converse(
-    order: TurnOrder,
-    { workspace, agent, threadId, activity }: Awake,
-    ready: Promise<void>,
-    onRequest: () => void,
-  ): Promise<void> {
-    const { appServer, gateway } = agent;
-    const { record } = this.#sandbox;
-    const entries = this.#entries;
-    const { turnSeconds } = workspace.build.spec;
-    const clock = new TurnClock(turnSeconds * 1000, () => this.interrupt(outOfTime(turnSeconds)));
-    const onWaiting = (isWaiting: boolean): void => {
-      this.waitingSince = isWaiting ? (this.waitingSince ?? Date.now()) : undefined;
-      if (isWaiting) clock.pause();
-      else clock.resume();
-      this.#onWaiting();
-    };
-    const onRound = (lastTurnId: string): void => {
-      clock.restart();
-      record.updateSoon({ turn: { ...record.content.turn, number: this.#number, lastTurnId } });
-    };
-    const inputOf = (message: TurnOrder["message"]): ReturnType<typeof inputFor> =>
-      inputFor(message, { workspace, link: this.#link, record, entries, takesAudio: order.settings.takesAudio });
-    const repositories = workspace.folders.map(({ path }) => path);
-    const brief: TurnContext["brief"] = async (target) => {
-      await ready;
-      return reviewBrief(await recorded(this.#sandbox), target, this.#abort.signal);
-    };
-    const isReadOnly = order.settings.isReadOnly || order.settings.permissions.sandbox === "read-only";
-    const tools = new ToolCalls({ workspace, link: this.#link, entries, directory: agent.directory, isReadOnly });
-    const apps = new AppCapture({ agent, link: this.#link, entries });
-    const drawing = new Drawing(workspace.site.network, this.#link, entries);
-    const line = order.action === "call" ? this.#sandbox.lines.of(this.#number) : undefined;
-    const call = line && new Call({ appServer, threadId, entries, record }, line);
-    const { config } = workspace.outfit;
-    const search = order.message.options?.config?.web_search ?? "disabled";
-    if (search !== "disabled" && !workspace.maySearch)
-      entries.notice("warning", "Web search is off, because the environment's network policy is not `public`.");
-    const codex = new CodexTurn(
-      { appServer, threadId, repositories, record, entries, tools, call, config, inputOf, brief, onWaiting, onRound },
-      order,
-    );
-    this.#codex = codex;
-
-    const terminalPoll = setInterval(() => void activity.listTerminals(), 2000);
-    this.#gateway = gateway;
-    gateway.open({
-      funding: order,
-      maySearch: workspace.maySearch,
-      renew: (rejected) => this.#link.renew(rejected, this.#abort.signal),
-      onUse: (use) => this.#link.report({ type: "used", turn: this.#number, use }),
+    this.#conversation = new Conversation(this.#order ?? order, awake, {
+      sandbox: this.#sandbox,
+      entries: this.#entries,
       ready,
-      onRequest,
-      rewrite: (text) => recall(text, workspace.outfit),
-      draw: workspace.build.untrusted ? undefined : (image, turn) => drawing.draw(image, turn),
-      onCallFailed: line && (({ message, hint }) => line.end({ ...dropped(message), hint })),
-      onNotice: (text) => entries.notice("warning", text),
-    });
-    clock.resume();
-
-    let outOfMemory: Problem | undefined;
-    const limits = workspace.confinement?.watch({
-      onMemory(problem) {
-        outOfMemory = problem;
-        entries.notice("warning", problem.message);
+      signal,
+      interrupt: (problem) => this.interrupt(problem),
+      onRequest: () => requested.resolve(),
+      onWaiting: (isWaiting) => {
+        this.waitingSince = isWaiting ? (this.waitingSince ?? Date.now()) : undefined;
+        this.#onWaiting();
       },
-      onFatal: (problem) => this.interrupt(problem),
     });
-
-    const failure = await codex.run(this.#abort.signal).then(() => undefined, explain);
-
-    line?.end(failure);
-    await Promise.all([tools.end(), apps.end()]);
-    for (const sentence of agent.servers.takeFailures()) entries.notice("warning", sentence);
-    limits?.[Symbol.dispose]();
-
-    clock.pause();
-    clearInterval(terminalPoll);
-    const { usage, problem, retryAt } = gateway.shut();
-    this.#gateway = undefined;
-    this.#result.usage = usage;
-    this.#result.findings = codex.review?.findings;
-    await Promise.all([workspace.site.disk.guard.look(), activity.listTerminals(), drawing.settled()]);
-    activity.flush();
-    // A command that ran out of space just fails, and Codex goes on as if all were well.
-    if (["disk_full", "limit_reached"].includes(this.#abort.signal.reason?.code)) throw this.#abort.signal.reason;
-    if (!failure) return;
-    if (outOfMemory && failure.code === "codex_ended") throw SlipwayError.from(outOfMemory);
-    // Codex only knows that the gateway refused; the gateway knows why.
-    const isModelFailure = failure.code === "codex_failed" && problem;
-    if (isModelFailure) this.#result.retryAt = retryAt;
-    throw SlipwayError.from(isModelFailure ? problem : failure);
+    const [conversation, checkpoint] = await Promise.allSettled([this.#conversation.run(), checkpointed]);
+    Object.assign(this.#result, this.#conversation.result);
+    for (const step of [checkpoint, conversation]) if (step.status === "rejected") throw step.reason;
   }
 
   async #finish(): Promise<void> {

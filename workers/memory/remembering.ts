@@ -26,11 +26,17 @@ export type RememberingTask = {
   ask(request: RememberRequest, home: ReadableStream | undefined): Promise<string>;
 };
 
+/** What cases and automations do must not depend on a memory, nor tell of one. */
+export function usesMemory({ task }: TaskState): boolean {
+  return task.settings.memory !== "off" && !task.caseRun && !task.automation;
+}
+
 /** Only what has been one person's alone from the start, and is their own work. */
-function isMemorable({ task, build, handovers }: TaskState): boolean {
+function isMemorable(state: TaskState): boolean {
+  const { task, build, handovers } = state;
   const isOwn = !task.shared && handovers === 0 && !task.deleted;
-  const isWork = !task.scriptedModel && !task.caseRun && !task.isOnlyOpened && !build.untrusted && task.base !== null;
-  return isOwn && isWork && task.status === "idle" && (task.settings.memory ?? "on") === "on";
+  const isWork = !task.scriptedModel && !task.isOnlyOpened && !build.untrusted && task.base !== null;
+  return isOwn && isWork && usesMemory(state) && task.settings.memory !== "read";
 }
 
 /** Adds a task to its owner's memory once it has rested, or when they ask. */
@@ -44,8 +50,7 @@ export class Remembering {
   }
 
   get isDue(): boolean {
-    const state = this.#task.state();
-    return state !== undefined && isMemorable(state) && this.#progress.settled < state.task.turn.number;
+    return this.#restingTurn() > this.#progress.settled;
   }
 
   get #progress(): Progress {
@@ -55,7 +60,7 @@ export class Remembering {
   /** Gives whether it has anything to add. */
   async hurry(): Promise<boolean> {
     const state = this.#task.state();
-    if (!state || !isMemorable(state) || this.#progress.added >= state.task.turn.number) return false;
+    if (!state || this.#restingTurn() <= this.#progress.added) return false;
     await joinLine(this.#task.env, this.#holderOf(state), state.task.id);
     this.#note({ settled: this.#progress.added, isAsked: true });
     this.#task.schedule(0);
@@ -78,6 +83,12 @@ export class Remembering {
     if (this.isDue && restMs <= 0) schedule(memoryRestMs(env));
   }
 
+  /** The number of its newest turn, or 0 unless it could be added now. */
+  #restingTurn(): number {
+    const state = this.#task.state();
+    return state?.task.status === "idle" && isMemorable(state) ? state.task.turn.number : 0;
+  }
+
   #holderOf({ task, build }: TaskState): MemoryHolder {
     return { team: this.#task.team(), person: task.owner.id, environment: build.environment };
   }
@@ -92,8 +103,9 @@ export class Remembering {
     if (!memory?.enabled || task.createdAt <= memory.resetAt) return this.#note({ settled: turn });
     try {
       const remembered = await this.#consolidate(task, memory);
-      const isStillWanted = (this.#task.state()?.task.settings.memory ?? "on") === "on" && this.#task.state();
-      if (!isStillWanted || !(await storeMemory(env, memory, remembered))) return this.#note({ settled: turn });
+      const now = this.#task.state();
+      if (!now || !isMemorable(now) || !(await storeMemory(env, memory, remembered)))
+        return this.#note({ settled: turn });
       this.#note({ added: turn, settled: turn, failures: 0 });
     } catch (error) {
       // Trying again would spend again, so it is not left to the agenda.

@@ -17,7 +17,7 @@ import { type Mark, ViewedFiles } from "../changes/viewed.ts";
 import { readDefaults } from "../configuration/defaults.ts";
 import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
-import { Remembering } from "../memory/remembering.ts";
+import { Remembering, usesMemory } from "../memory/remembering.ts";
 import { fund } from "../models/funding.ts";
 import { observeTask } from "../monitor/work.ts";
 import { ledgerObject, teamObject } from "../objects/names.ts";
@@ -287,7 +287,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   }
 
   protected override usesMemory(): boolean {
-    return this.state.task.settings.memory !== "off";
+    return usesMemory(this.state);
   }
 
   protected override configuration(): number {

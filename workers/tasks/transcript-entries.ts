@@ -20,6 +20,7 @@ const ACTIONS = {
   review: "asked for a review",
   check: "asked for the checks",
   open: "had the workspace opened for the planner",
+  call: "called",
 };
 const CAUSES = {
   manual: "Edited by hand",
@@ -28,7 +29,7 @@ const CAUSES = {
   merge: "Brought in from the branch",
 };
 const EDITS = { add: "Created", delete: "Deleted", update: "Edited" };
-const BOOKKEEPING = new Set(["type", "id", "startedAtMs", "completedAtMs"]);
+const BOOKKEEPING = new Set(["type", "id", "startedAtMs", "completedAtMs", "isResult"]);
 
 export function when(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
@@ -143,6 +144,10 @@ function item(item: CodexItem, text: string): Blocks {
       item.error && `Failed: ${plain(item.error.message)}`,
     ];
   }
+  if (item.type === "speech")
+    return [item.role === "user" ? "**Said in the call**" : "**Answered in the call**", quoted(contained(text))];
+  if (item.type === "generatedImage")
+    return ["**Image**", quoted(contained(text)), item.reason ? `Failed: ${plain(String(item.reason))}` : null];
   // Its result is the whole picture, in base64.
   if (isItem(item, "imageGeneration")) return generic({ ...item, result: null }, text);
   return item.type === "todoList" ? steps(item) : generic(item, text);
