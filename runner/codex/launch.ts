@@ -1,4 +1,5 @@
 import { version } from "../../package.json";
+import { APP_PAGE_TYPE } from "../../protocol/mcp-apps.ts";
 import { guest, type Sandbox, type SandboxDescription } from "../sandbox/description.ts";
 
 import type { Workspace } from "../snapshots/workspace.ts";
@@ -39,6 +40,8 @@ export async function initialise(appServer: AppServer, sandbox: Sandbox): Promis
       experimentalApi: true,
       requestAttestation: false,
       optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
+      // Codex tells servers of MCP Apps only if its client says that it shows them.
+      extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [APP_PAGE_TYPE] } },
     },
   });
   try {

@@ -1,14 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { messageOf, SlipwayError } from "../../protocol/errors.ts";
-import {
-  type FoundServer,
-  type ResourceAddress,
-  ResourceContents,
-  type ServerCall,
-  ServerResult,
-} from "../../protocol/inspection.ts";
+import type { FoundServer, ResourceAddress, ServerCall, ServerTool } from "../../protocol/inspection.ts";
 import { jsonBytes, limits } from "../../protocol/limits.ts";
+import { AppContents, AppResult } from "../../protocol/mcp-apps.ts";
 import type { ServerOrder } from "../../protocol/outfit.ts";
 import type { AppServer } from "../codex/app-server.ts";
 import type { Workspace } from "../snapshots/workspace.ts";
@@ -30,6 +25,10 @@ const Tool = z.object({
   description: Text,
   inputSchema: z.record(z.string(), z.unknown()).catch({}),
   annotations: z.object({ readOnlyHint: z.boolean() }).catch({ readOnlyHint: false }),
+  _meta: z
+    .object({ ui: z.object({ visibility: z.array(z.unknown()) }) })
+    .optional()
+    .catch(undefined),
 });
 const Status = z.object({
   runtimeStatus: Text,
@@ -40,6 +39,9 @@ const Status = z.object({
 const Statuses = z.object({ data: z.array(Status) });
 const Configured = z.object({ config: z.object({ mcp_servers: z.record(z.string(), z.unknown()) }) });
 const Startup = z.object({ threadId: z.string(), name: Text, status: z.string(), error: Text });
+
+export type OfferedTool = ServerTool & { isForApps: boolean };
+type Described = Omit<FoundServer, "tools"> & { tools: OfferedTool[] };
 
 const withoutPreamble = (error: string): string =>
   error.replace(/^(MCP client for .*? failed to start: )?(MCP startup failed: )?/, "").slice(0, 1000);
@@ -106,24 +108,29 @@ export class Servers {
     return Promise.all([...names].sort().map((name) => this.#describe(name)));
   }
 
-  async callTool({ server, tool, arguments: given }: ServerCall): Promise<ServerResult> {
-    const { tools } = await this.#require(server);
-    if (!tools.some(({ name }) => name === tool)) {
+  /** `admit` throws for a tool that this caller may not use. */
+  async callTool(
+    { server, tool, arguments: given }: ServerCall,
+    admit?: (tool: OfferedTool) => void,
+  ): Promise<AppResult> {
+    const offered = (await this.require(server)).tools.find(({ name }) => name === tool);
+    if (!offered) {
       const hint = "It may have been withdrawn, or switched off. List the server's tools again.";
       throw new SlipwayError("tool_unavailable", `The server ${server} offers no tool named ${tool}.`, hint);
     }
+    admit?.(offered);
     const params = { threadId: this.#threadId() ?? "", server, tool, arguments: given as never };
-    return ServerResult.parse(await this.#inTime(server, this.#appServer.callPatiently("mcpServer/tool/call", params)));
+    return AppResult.parse(await this.#inTime(server, this.#appServer.callPatiently("mcpServer/tool/call", params)));
   }
 
-  async readResource({ server, uri }: ResourceAddress): Promise<ResourceContents> {
-    await this.#require(server);
+  async readResource({ server, uri }: ResourceAddress): Promise<AppContents> {
+    await this.require(server);
     const reading = this.#appServer.callPatiently("mcpServer/resource/read", {
       threadId: this.#threadId(),
       server,
       uri,
     });
-    return ResourceContents.parse(await this.#inTime(server, reading));
+    return AppContents.parse(await this.#inTime(server, reading));
   }
 
   async #inTime(server: string, answering: Promise<unknown>): Promise<unknown> {
@@ -137,7 +144,7 @@ export class Servers {
     return jsonBytes(answer) > RESULT_BYTES ? failed("answered with more than can be shown.") : answer;
   }
 
-  async #require(name: string): Promise<FoundServer> {
+  async require(name: string): Promise<Described> {
     const server = await this.#describe(name);
     if (server.state === "ready" || server.state === "toolsUnavailable") return server;
     throw new SlipwayError(
@@ -159,10 +166,10 @@ export class Servers {
     return { state: "notStarted", reason: `Its command did not start: ${reason}` };
   }
 
-  async #describe(name: string): Promise<FoundServer> {
+  async #describe(name: string): Promise<Described> {
     const order = new Map(Object.entries(this.orders)).get(name);
     const source = order ? (order.plugin ? "plugin" : "extension") : "repository";
-    const without = (fault: ServerFault): FoundServer => ({ name, source, ...fault, tools: [], resources: [] });
+    const without = (fault: ServerFault): Described => ({ name, source, ...fault, tools: [], resources: [] });
     const threadId = this.#threadId();
     if (order?.withheld) return without({ state: "notStarted", reason: order.withheld });
     if (!threadId) return without({ state: "notStarted", reason: "It starts with the next turn." });
@@ -185,7 +192,11 @@ export class Servers {
 
     const tools = Object.values(status.tools)
       .slice(0, LISTED)
-      .map(({ annotations, ...tool }) => ({ ...tool, readOnly: annotations.readOnlyHint }))
+      .map(({ annotations, _meta, ...tool }) => ({
+        ...tool,
+        readOnly: annotations.readOnlyHint,
+        isForApps: _meta?.ui.visibility.includes("app") ?? true,
+      }))
       .sort((one, other) => one.name.localeCompare(other.name));
     const resources = status.resources.slice(0, LISTED).map((each) => ({ ...each, mimeType: each.mimeType || null }));
     if (jsonBytes([tools, resources]) > LISTING_BYTES)

@@ -6,6 +6,7 @@ import type { Task } from "../../protocol/tasks.ts";
 import { Page, PageBar } from "../frame/page.tsx";
 import { useSeen } from "../inbox/seen.ts";
 import { t } from "../language/text.ts";
+import { onDemand } from "../markdown/on-demand.ts";
 import { useActions } from "../palette/actions.ts";
 import { paletteTask } from "../palette/overlay.ts";
 import { useOpenPanes } from "../panels/open-panes.ts";
@@ -28,6 +29,8 @@ type TaskPageProps = { id: string; journal: Journal<Task> };
 /** The edge does not tell whether a task that one cannot see still exists. */
 type Loss = "deleted" | "unseen";
 
+const useApps = onDemand(() => import("../mcp-apps/apps.tsx"));
+
 /** It reads only the head, so streaming text renders nothing here. The conversation keeps its place in the tree. */
 function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss): void }): ReactNode {
   const task = useStore(journal.head);
@@ -38,6 +41,7 @@ function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss):
   const panes = useOpenPanes(id);
   useActions(() => paneActions(panes));
   useSeen(task);
+  const apps = useApps(task?.apps !== undefined);
 
   // A device that was offline at the time never gets the last head.
   const isRefused = task && dropped && !reason.isFetching && problemOf(reason.error).code === "not_found";
@@ -58,7 +62,9 @@ function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss):
         <div className="flex min-w-0 flex-1 flex-col">
           {task ? (
             <>
-              <TaskBar task={task} panes={panes} />
+              <TaskBar task={task} panes={panes}>
+                {apps && <apps.AppMenu />}
+              </TaskBar>
               <Conversation task={task} journal={journal} />
             </>
           ) : (
@@ -69,6 +75,7 @@ function LiveTask({ id, journal, onLost }: TaskPageProps & { onLost(loss: Loss):
             </>
           )}
         </div>
+        {task && apps && <apps.Apps task={task} panes={panes} />}
         {panes.panel && (task || !reason.error) && (
           <SidePanel name={panes.panel} task={task} journal={journal} onShow={panes.showPanel} />
         )}

@@ -1,13 +1,11 @@
 import { FileCode, Play } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { t } from "../language/text.ts";
-import { savedStores } from "../sync/saved.ts";
+import { useHold } from "../mcp-apps/hold.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/placeholder.tsx";
 import { nameOf } from "./paths.ts";
 import { Caption } from "./previews.tsx";
-
-const runs = savedStores("html-preview", { isRunning: false });
 
 /** public/frame.html isolates the page. Its origin is opaque, so a message cannot be addressed to it by name. */
 function IsolatedPage({ path, text }: { path: string; text: string }): ReactNode {
@@ -32,24 +30,11 @@ function IsolatedPage({ path, text }: { path: string; text: string }): ReactNode
   );
 }
 
-/** A page can hang or crash the browser's tab. Its own tab is remembered, so it must not then start again by itself. */
 export function HtmlPreview({ task, path, text }: { task: string; path: string; text: string }): ReactNode {
-  const run = runs(`${task}:${path}`);
-  const [isHeld, setHeld] = useState(run.get().isRunning);
-  useEffect(() => {
-    if (isHeld) return undefined;
-    const end = (): void => run.set({ isRunning: false });
-    run.set({ isRunning: true });
-    addEventListener("pagehide", end);
-    return () => {
-      removeEventListener("pagehide", end);
-      end();
-    };
-  }, [run, isHeld]);
-
+  const [isHeld, release] = useHold(`${task}:${path}`);
   if (!isHeld) return <IsolatedPage path={path} text={text} />;
   const action = (
-    <Button icon={Play} onClick={() => setHeld(false)}>
+    <Button icon={Play} onClick={release}>
       {t("Run the page")}
     </Button>
   );

@@ -1,6 +1,6 @@
 import { savedStores } from "../sync/saved.ts";
 
-export type PaneName = "sidebar" | "panel" | "terminal";
+export type PaneName = "sidebar" | "panel" | "app" | "terminal";
 
 export type PaneShape = {
   /** The side that faces the conversation, and is dragged. */
@@ -14,6 +14,7 @@ export type PaneShape = {
 export const PANES: Record<PaneName, PaneShape> = {
   sidebar: { edge: "right", initial: "clamp(15rem, 20vw, 17.5rem)", minimum: 200, share: 0.34 },
   panel: { edge: "left", initial: "50%", minimum: 340, share: 0.66 },
+  app: { edge: "left", initial: "40%", minimum: 320, share: 0.66 },
   terminal: { edge: "top", initial: "34%", minimum: 120, share: 0.66 },
 };
 

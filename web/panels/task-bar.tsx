@@ -101,7 +101,7 @@ function ThumbButtons({ task, panes }: BarProps): ReactNode {
   );
 }
 
-export function TaskBar({ task, panes }: BarProps): ReactNode {
+export function TaskBar({ task, panes, children }: BarProps & { children: ReactNode }): ReactNode {
   const Buttons = useThumbBar() ? ThumbButtons : BarButtons;
   const badge = (
     <>
@@ -113,6 +113,7 @@ export function TaskBar({ task, panes }: BarProps): ReactNode {
   const actions = (
     <>
       <Company task={task} />
+      {children}
       <BackgroundButton task={task} panes={panes} />
       <Buttons task={task} panes={panes} />
       <TaskMenu task={task} />

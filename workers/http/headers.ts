@@ -2,13 +2,14 @@ import type { MiddlewareHandler } from "hono";
 import { publicOrigin } from "../auth/origins.ts";
 import type { Http, HttpEnvironment } from "../bindings.ts";
 
-/** web/public/frame.html, in which the web app shows a task's HTML files. */
+/** web/public/frame.html, in which the web app shows a task's HTML files and MCP Apps. */
 export const FRAME_PATH = "/frame.html";
 
 /** Scripts run there, from no origin and with no source but the page itself. */
 const FRAME_HEADERS = {
   "content-security-policy": [
-    "sandbox allow-scripts",
+    // An app's script hears of a form's submission only if forms are allowed. None can be sent anywhere.
+    "sandbox allow-scripts allow-forms",
     "default-src 'none'",
     "script-src 'unsafe-inline' 'unsafe-eval' data: blob:",
     "style-src 'unsafe-inline' data: blob:",

@@ -1,0 +1,117 @@
+import { messageOf, SlipwayError } from "../../protocol/errors.ts";
+import type { NewAppEffect, TaskApp } from "../../protocol/mcp-apps.ts";
+import { t } from "../language/text.ts";
+import { client } from "../sync/client.ts";
+import { sendOnce } from "../sync/commands.ts";
+import { createStore } from "../sync/store.ts";
+import { choicesOf, isTrusted, setTrusted } from "./stage.ts";
+
+const WAITING_QUESTIONS = 3;
+const OPEN_REQUESTS = 12;
+
+export type Subject = { team: string; task: string; app: TaskApp };
+
+/** What an app wants done, as the person is shown it and the log has it. */
+export type Wish = Pick<NewAppEffect, "kind" | "subject" | "text">;
+
+export type Answer = "allow" | "always" | "decline" | "outdated";
+export type Question = Wish & { id: number; answer(answer: Answer): void };
+
+/** Stands between an app and all that it would do in a person's name. */
+export class Asking {
+  /** The first is the one that is shown. */
+  readonly questions = createStore<Question[]>([]);
+  /** The newest request that failed. The app hears of it too, but may not say so. */
+  readonly failure = createStore<Error | null>(null);
+  readonly address: { team: string; task: string; app: string };
+  /** Why this person can have the app do nothing. */
+  refusal: string | undefined;
+  readonly #app: TaskApp;
+  readonly #stop: (reason: string) => void;
+  #open = 0;
+  #asked = 0;
+  #logging: Promise<unknown> = Promise.resolve();
+
+  constructor({ team, task, app }: Subject, stop: (reason: string) => void) {
+    this.address = { team, task, app: app.id };
+    this.#app = app;
+    this.#stop = stop;
+  }
+
+  /** Wraps the handler of one of the app's requests. */
+  admit<Params, Result>(handle: (params: Params) => Promise<Result>): (params: Params) => Promise<Result> {
+    return async (params) => {
+      if (this.refusal) throw new Error(this.refusal);
+      if (this.#open >= OPEN_REQUESTS) throw new Error(`An app can have ${OPEN_REQUESTS} requests open at once.`);
+      this.#open += 1;
+      try {
+        return await handle(params);
+      } catch (error) {
+        if (error instanceof SlipwayError) this.failure.set(error);
+        throw error;
+      } finally {
+        this.#open -= 1;
+      }
+    };
+  }
+
+  /** Resolves once the person has agreed. Otherwise it logs that, and throws. */
+  async confirm(wish: Wish): Promise<void> {
+    const { task } = this.address;
+    if (wish.kind === "context" && isTrusted(choicesOf(task).get(), this.#app)) return;
+    const answer = await this.#ask(wish);
+    if (answer === "outdated") throw new Error("A newer context has replaced this one.");
+    if (answer === "always") this.#trust();
+    if (answer !== "decline") return;
+    await this.#log({ ...wish, outcome: "declined" });
+    throw new Error("The user declined.");
+  }
+
+  /** Confirms it, does it and logs it. */
+  async carryOut(wish: Wish, act: () => unknown = () => {}): Promise<Record<string, never>> {
+    await this.confirm(wish);
+    try {
+      await act();
+    } catch (error) {
+      await this.#log({ ...wish, outcome: "failed", reason: messageOf(error).slice(0, 2000) });
+      throw error;
+    }
+    await this.#log({ ...wish, outcome: "done" });
+    return {};
+  }
+
+  #trust(): void {
+    setTrusted(this.address.task, this.#app, true);
+    // After the context that was just allowed, which is the older.
+    const waiting = this.questions.get().find(({ kind }) => kind === "context");
+    setTimeout(() => waiting?.answer("allow"));
+  }
+
+  #ask(wish: Wish): Promise<Answer> {
+    const { promise, resolve } = Promise.withResolvers<Answer>();
+    const id = ++this.#asked;
+    const answer = (given: Answer): void => {
+      this.questions.set(this.questions.get().filter((question) => question.id !== id));
+      resolve(given);
+    };
+    // A newer context replaces one that waits, but never the one that the person is reading.
+    const waiting = this.questions.get().slice(1);
+    if (wish.kind === "context") waiting.find(({ kind }) => kind === "context")?.answer("outdated");
+    const others = this.questions.get();
+    if (others.length >= WAITING_QUESTIONS) this.#stop(t("It asked for too much at once."));
+    else this.questions.set([...others, { ...wish, id, answer }]);
+    this.failure.set(null);
+    return promise;
+  }
+
+  /** One at a time, so that the newest context is the one that stays. */
+  #log(body: NewAppEffect): Promise<unknown> {
+    const logged = this.#logging.then(() =>
+      sendOnce((keys) =>
+        client.call("POST /teams/:team/tasks/:task/apps/:app/effects", { ...this.address, ...keys, body }),
+      ),
+    );
+    this.#logging = logged.catch(() => {});
+    return logged;
+  }
+}

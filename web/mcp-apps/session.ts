@@ -1,0 +1,114 @@
+import "./without-eval.ts";
+import { AppBridge, type McpUiHostCapabilities } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { version } from "../../package.json";
+import { limits } from "../../protocol/limits.ts";
+import type { AppCall } from "../../protocol/mcp-apps.ts";
+import { t } from "../language/text.ts";
+import { createStore } from "../sync/store.ts";
+import { Asking, type Subject } from "./asking.ts";
+import { FrameLink } from "./frame-link.ts";
+import { answerRequests, toolResultOf } from "./requests.ts";
+import type { Mode } from "./stage.ts";
+import { displayModeOf, INLINE_PX, surroundingsOf, watchSurroundings } from "./surroundings.ts";
+
+const LEAVE_MS = 500;
+
+const CAPABILITIES: McpUiHostCapabilities = {
+  serverTools: {},
+  serverResources: {},
+  openLinks: {},
+  downloadFile: {},
+  message: { text: {} },
+  updateModelContext: { text: {}, structuredContent: {} },
+  sandbox: { csp: {}, permissions: {} },
+};
+
+/** One run of an app's page, on the official bridge. */
+export class AppSession {
+  /** `height` is what the app would like in the conversation; `stopped` says why it was stopped. */
+  readonly state = createStore<{ height: number; stopped?: string }>({ height: INLINE_PX.initial });
+  readonly asking: Asking;
+  readonly #title: string;
+  readonly #bridge = new AppBridge(null, { name: "Slipway", version }, CAPABILITIES);
+  #frame: HTMLIFrameElement | undefined;
+  #mode: Mode = "inline";
+  #call: AppCall | undefined;
+  #isReady = false;
+  #end = (): void => {};
+
+  constructor(subject: Subject) {
+    this.#title = subject.app.title;
+    this.asking = new Asking(subject, (reason) => this.#stop(reason));
+    answerRequests(this.#bridge, this.asking);
+    this.#bridge.onsizechange = ({ height }) => {
+      if (height === undefined) return;
+      const bounded = Math.round(Math.max(INLINE_PX.least, Math.min(height, INLINE_PX.most)));
+      this.state.set({ ...this.state.get(), height: bounded });
+    };
+    this.#bridge.oninitialized = () => {
+      if (this.#isReady) return;
+      this.#isReady = true;
+      this.#tellSurroundings();
+      this.#tellCall();
+    };
+  }
+
+  /** `frame` has loaded the shell. The returned function ends the run. */
+  start(frame: HTMLIFrameElement, html: string, onMove: (mode: Mode) => void): () => void {
+    const link = new FrameLink(frame, (reason) => this.#stop(reason));
+    this.#frame = frame;
+    this.#bridge.onrequestdisplaymode = async ({ mode }) => {
+      // Only in answer to a person, or an app could cover the conversation again and again.
+      if (link.isUsed && mode !== displayModeOf(this.#mode)) onMove(mode);
+      return { mode: link.isUsed ? mode : displayModeOf(this.#mode) };
+    };
+    const stopWatching = watchSurroundings(frame, () => this.#tellSurroundings());
+    const late = setTimeout(() => this.#isReady || this.#stop(t("It did not start.")), limits.appStartMs);
+    this.#end = () => {
+      this.#frame = undefined;
+      this.#isReady = false;
+      clearTimeout(late);
+      stopWatching();
+      void this.#bridge.close();
+    };
+    void this.#bridge.connect(link).then(() => {
+      this.#tellSurroundings();
+      link.show(this.#title, html);
+    });
+    return this.#end;
+  }
+
+  setRefusal(refusal: string | undefined): void {
+    this.asking.refusal = refusal;
+  }
+
+  setMode(mode: Mode): void {
+    this.#mode = mode;
+    this.#tellSurroundings();
+  }
+
+  setCall(call: AppCall): void {
+    this.#call = call;
+    this.#tellCall();
+  }
+
+  async takeLeave(): Promise<void> {
+    if (this.#isReady) await this.#bridge.teardownResource({}, { timeout: LEAVE_MS }).catch(() => {});
+  }
+
+  #stop(reason: string): void {
+    if (!this.#frame) return;
+    this.#end();
+    this.state.set({ ...this.state.get(), stopped: reason });
+  }
+
+  #tellSurroundings(): void {
+    if (this.#frame && this.#bridge.transport) this.#bridge.setHostContext(surroundingsOf(this.#frame, this.#mode));
+  }
+
+  #tellCall(): void {
+    if (!this.#isReady || !this.#call) return;
+    void this.#bridge.sendToolInput({ arguments: this.#call.arguments });
+    void this.#bridge.sendToolResult(toolResultOf(this.#call.result));
+  }
+}
