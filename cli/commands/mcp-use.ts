@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { FoundServer, ServerTool } from "../../protocol/inspection.ts";
+import type { FoundServer, ResourceContents, ServerResult, ServerTool } from "../../protocol/inspection.ts";
 import { type Connection, connect } from "../connection.ts";
 import { argumentsOf, describeResult, describeTool, SERVER_STATES } from "../descriptions/servers.ts";
 import { FRESH_FLAG, inspecting, printRows, type ViewFlags, viewCommand } from "../extensions/viewpoint.ts";
-import { assignment, notEmpty, repeatable, textFile, wrongUsage } from "../flags.ts";
+import { assignment, type JsonFlag, notEmpty, repeatable, textFile, wrongUsage } from "../flags.ts";
 import { oneLine, print, printJson, printVerbatim, progress } from "../terminal.ts";
 
 // A server's tools and resources, in a sandbox like that of the person's next task.
@@ -72,7 +72,10 @@ async function call(server: string, name: string, pairs: Pair[] = [], flags: Vie
     arguments: { ...input, ...Object.fromEntries(pairs.map((pair) => typed(tool, pair))) },
   };
   const at = inspecting(edge, { env: flags.env });
-  const result = await edge.call("POST /teams/:team/inspection/tool-calls", { ...at, body });
+  printResult(await edge.call("POST /teams/:team/inspection/tool-calls", { ...at, body }), flags);
+}
+
+export function printResult(result: ServerResult, flags: JsonFlag): void {
   if (flags.json) printJson(result);
   else printVerbatim(describeResult(result).replace(/\n?$/, "\n"));
   if (!result.isError) return;
@@ -91,7 +94,14 @@ async function read(server: string, uri: string, flags: ViewFlags): Promise<void
   const edge = await connect();
   const { team, query } = inspecting(edge, flags);
   const answer = await edge.call("GET /teams/:team/inspection/resource", { team, query: { ...query, server, uri } });
-  if (flags.json) return printJson(answer);
+  printContents(answer, flags);
+}
+
+export function printContents(answer: ResourceContents, flags: JsonFlag): void {
+  if (flags.json) {
+    printJson(answer);
+    return;
+  }
   for (const { text, blob = "" } of answer.contents) {
     if (text !== undefined) printVerbatim(process.stdout.isTTY ? text.replace(/\n?$/, "\n") : text);
     else if (process.stdout.isTTY) progress("A terminal cannot show this resource. Send it to a file with >.");

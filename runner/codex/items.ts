@@ -16,6 +16,9 @@ const TEXT_FIELDS = new Map([
   ["commandExecution", "aggregatedOutput"],
 ]);
 
+/** Slipway writes these into the journal itself, so a sandbox cannot put words into a person's mouth. */
+const OWN_TYPES = ["userMessage", "app", "appEffect", "speech", "generatedImage"];
+
 const Text = z.union([z.string(), z.array(z.string()).transform((parts) => parts.join("\n\n"))]).catch("");
 
 function contentOf(item: CodexItem, state: "open" | "done"): EntryContent {
@@ -26,8 +29,7 @@ function contentOf(item: CodexItem, state: "open" | "done"): EntryContent {
 
 const onItem = (state: "open" | "done"): Handler<TurnEntries> =>
   on({ item: CodexItem }, ({ item }, entries) => {
-    // The edge writes people's messages into the journal itself.
-    if (item.type !== "userMessage") entries.put(item.id, contentOf(item, state), state);
+    if (!OWN_TYPES.includes(item.type)) entries.put(item.id, contentOf(item, state), state);
   });
 
 const onDelta: Handler<TurnEntries> = on({ itemId: z.string(), delta: z.string() }, ({ itemId, delta }, entries) =>

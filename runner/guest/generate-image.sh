@@ -17,7 +17,8 @@ prompt=$(cat)
 mkdir -p "$(dirname "$file")"
 [[ ! -d $file && -w $(dirname "$file") ]] || fail "$file cannot be written, so no image was made." 1
 
-exec 3<>/dev/tcp/127.0.0.1/911
+{ exec 3<>/dev/tcp/127.0.0.1/911; } 2>/dev/null ||
+  fail "The gateway cannot be reached. If your sandbox has no network, ask to run this outside it." 1
 printf 'POST /images?%s HTTP/1.0\r\ncontent-length: %s\r\n\r\n%s' "$wishes" "${#prompt}" "$prompt" >&3
 read -r _ status _ <&3 || fail "The turn ended before the image was made." 1
 while read -r name value <&3 && [[ $name != $'\r' ]]; do

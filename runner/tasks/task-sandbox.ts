@@ -127,6 +127,11 @@ export class TaskSandbox {
     return this.isAwake ? this.#live?.agent.servers : undefined;
   }
 
+  /** Whether the running Codex has the repositories mounted read-only. */
+  get isHeldToReading(): boolean {
+    return this.#live?.agent.isReadOnly ?? false;
+  }
+
   /** Whether the agent and the services may have been started with other variables than the task has now. */
   get hasStaleVariables(): boolean {
     return !isDeepStrictEqual(this.#variables, this.supply.provisions.variables);

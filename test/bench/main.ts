@@ -1,6 +1,7 @@
 import { unlessAborted } from "../../runner/failures.ts";
 import { debianRoot } from "../support/image.ts";
 import { type Install, startInstall } from "../support/install.ts";
+import { abilities } from "./benchmarks/abilities.ts";
 import { backup } from "./benchmarks/backup.ts";
 import { catchUp } from "./benchmarks/catch-up.ts";
 import { checkpoint, diffScreen } from "./benchmarks/changes.ts";
@@ -32,6 +33,7 @@ const benchmarks: Record<string, Benchmark> = {
   start,
   "follow-up": followUp,
   extensions,
+  abilities,
   chat,
   scripts,
   mentions,

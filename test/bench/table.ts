@@ -4,7 +4,7 @@ export type Target = { atMost: number } | { atLeast: number };
 /** One row of the table. Both values come from the same run. */
 export type Figure = {
   measure: string;
-  unit: "ms" | "events/s" | "kB" | "MB" | "rows";
+  unit: "ms" | "events/s" | "kB" | "MB" | "rows" | "files";
   value: number;
   /** Where the target is an amount and not a ratio, that amount is the baseline. */
   baseline: { name: string; value: number };

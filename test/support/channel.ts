@@ -47,6 +47,11 @@ export class ChannelClient {
     return new ChannelClient(url, token).until(({ messages, end }) => messages.length > 0 || end);
   }
 
+  static toCall({ client, team, token }: Install, task: string): Promise<ChannelClient> {
+    const url = client.url("GET /teams/:team/tasks/:task/call/socket", { team, task });
+    return new ChannelClient(url, token).until(({ messages, end }) => messages.length > 0 || end);
+  }
+
   static toFiles({ client, team, token }: Install, task: string): Promise<ChannelClient> {
     const url = client.url("GET /teams/:team/tasks/:task/files/socket", { team, task });
     return new ChannelClient(url, token).until(({ isConnected }) => isConnected);

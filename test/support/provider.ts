@@ -74,6 +74,10 @@ export class ScriptedProvider {
     this.#server.close().closeAllConnections();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   #upgrade(request: http.IncomingMessage, socket, head: Buffer): void {
     const isKnown = request.url.startsWith("/v1/realtime?") && request.headers.authorization === `Bearer ${MODEL_KEY}`;
     const refusal = isKnown ? this.callRefusal : 401;

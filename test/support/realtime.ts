@@ -3,6 +3,18 @@ import type { WebSocket } from "ws";
 
 export const CALL_USAGE = { input_tokens: 300, input_token_details: { cached_tokens: 100 }, output_tokens: 60 };
 
+/** A recording in one channel, of 16 bits at 16 kHz. */
+export function wavOf(seconds: number): Buffer {
+  const head = Buffer.from(
+    "RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data....",
+    "latin1",
+  );
+  const sound = Buffer.alloc(32_000 * seconds, 1);
+  head.writeUInt32LE(sound.length + 36, 4);
+  head.writeUInt32LE(sound.length, 40);
+  return Buffer.concat([head, sound]);
+}
+
 /** The provider's end of one realtime conversation, which a test speaks through. */
 export class RealtimeCall {
   /** All that it was sent but sound. */
@@ -10,6 +22,8 @@ export class RealtimeCall {
   /** The caller's PCM. */
   sound = Buffer.alloc(0);
   isClosed = false;
+  /** It sends the caller's sound back as its own. */
+  isEcho = false;
   readonly #socket: WebSocket;
   readonly #changes = new EventEmitter();
 
@@ -17,9 +31,9 @@ export class RealtimeCall {
     this.#socket = socket;
     socket.on("message", (data) => {
       const event = JSON.parse(String(data));
-      if (event.type === "input_audio_buffer.append")
-        this.sound = Buffer.concat([this.sound, Buffer.from(event.audio, "base64")]);
-      else this.events.push(event);
+      if (event.type !== "input_audio_buffer.append") this.events.push(event);
+      else if (this.isEcho) this.send({ type: "response.output_audio.delta", item_id: "echo", delta: event.audio });
+      else this.sound = Buffer.concat([this.sound, Buffer.from(event.audio, "base64")]);
       if (event.type === "session.update") this.send({ type: "session.updated", session: { id: "sess_1" } });
       this.#changes.emit("change");
     });

@@ -1,5 +1,5 @@
 import { afterAll, expect, test, vi } from "vitest";
-import { run, say } from "../../runner/scripted/steps.ts";
+import { call, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
@@ -105,6 +105,19 @@ test("a refused, empty or foreign reply shows its reason to the person and to Co
     [...reasons, "is empty", "like 1024x1024"].map((reason) => expect.stringContaining(reason)),
   );
   expect(played.turn.status).toBe("completed");
+});
+
+test("under Codex's own sandbox, the command works once a person has approved it", async () => {
+  const cmd = "echo 'A fox' | bash /slipway/scripts/generate-image.sh fox.png";
+  const steps = [
+    run(cmd),
+    call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "An image." }),
+  ];
+  const asking = await DrivenTask.start(install, environment, steps, { settings: { permissions: "ask" } });
+  await asking.answer(await asking.request(), "accept");
+  const played = await asking.ended();
+  expect(played.outputs[0]).toContain("ask to run this outside");
+  expect([imagesIn(played).length, played.turn.changes.files]).toEqual([1, 1]);
 });
 
 test("a Stop leaves no image in the making", async () => {

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { gate, run, say } from "../../runner/scripted/steps.ts";
 import { startAptRepository } from "../support/apt-repository.ts";
 import { ChannelClient } from "../support/channel.ts";
 import { startContainerInstall } from "../support/container.ts";
 import { Remote } from "../support/git.ts";
 import { startGitServer } from "../support/git-server.ts";
+import { draw, ScriptedProvider } from "../support/provider.ts";
 
 import { DrivenTask } from "../support/task.ts";
 import { cgroupsOf, codexOf, loopDevicesOf } from "../support/traces.ts";
@@ -155,4 +156,19 @@ test("terminals and files work, on the agent's files and localhost and under its
   await shell.until(({ text }) => /status \d+/.test(text));
   expect(shell.text).toContain("status 137");
   expect(await task.call("GET /files/text", { query: { path: "typed.txt" } })).toMatchObject({ text: "typed\n" });
+});
+
+test("a task makes an image, and is added to a memory that the next one has", async () => {
+  using _ = await ScriptedProvider.connect(slipway);
+  await slipway.client.call("PATCH /teams/:team/image-generation", { team: slipway.team, body: { enabled: true } });
+  const environment = await slipway.publish(repository, { resources });
+  await slipway.about(environment, "PUT /memory", { body: { enabled: true } });
+  const { outputs } = await slipway.runTask(environment, [draw("A boat"), say("I prefer boats.")]);
+  expect(outputs[0]).toContain("Saved /tmp/picture.png");
+
+  await slipway.about(environment, "POST /memory/updates");
+  await vi.waitUntil(async () => !(await slipway.about(environment, "GET /memory")).isUpdating, 60_000);
+  expect(await slipway.about(environment, "GET /memory")).toMatchObject({ problem: null });
+  const { script } = await slipway.runTask(environment, []);
+  expect(JSON.stringify(script.requests[0].body)).toContain("I prefer boats.");
 });

@@ -84,6 +84,13 @@ test("what is made of one task is in the next one's request to the model, and in
   expect(await update()).toMatchObject({ tasks: 0, summary: memory.summary });
 });
 
+test("under Codex's own sandbox a task reads the notes, and cannot change them", async () => {
+  const notes = `${HOME}/memories_v2/rollout_summaries`;
+  const settings = { memory: "read", permissions: "ask" };
+  const { script } = await tell("Hello.", { settings, steps: [run(`cat ${notes}/*; touch ${notes}/new`)] });
+  expect(script.outputs[0]).toMatch(/I prefer tabs\..*Read-only file system/s);
+});
+
 test("a task that is shared loses the memory, in its thread's past too", async () => {
   const task = await tell("Hello.");
   expect(heardBy(task)).toContain("I prefer tabs.");

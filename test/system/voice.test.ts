@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { afterAll, expect, test, vi } from "vitest";
 import { gate, run, say } from "../../runner/scripted/steps.ts";
 import { ChannelClient } from "../support/channel.ts";
@@ -5,7 +6,8 @@ import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
 import { refusal, ScriptedProvider } from "../support/provider.ts";
-import { CALL_USAGE } from "../support/realtime.ts";
+import { CALL_USAGE, wavOf } from "../support/realtime.ts";
+import { socketWithToken } from "../support/socket.ts";
 import { DrivenTask } from "../support/task.ts";
 
 const install = await startInstall();
@@ -20,11 +22,10 @@ const colleague = await operator.invite("Member");
 const environment = await install.publish(new Remote({ "a.txt": "a\n" }));
 const task = await DrivenTask.run(install, environment, [say("Ready.")], { shared: true });
 
-const WAV_HEAD = "RIFF$\x10\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data\0\x10\0\0";
-const WAV = Buffer.concat([Buffer.from(WAV_HEAD, "latin1"), Buffer.alloc(4096, 1)]);
+const WAV = wavOf(0.5);
 
 const socketUrl = install.client.url("GET /teams/:team/tasks/:task/call/socket", { team: install.team, task: task.id });
-const join = () => new ChannelClient(socketUrl, install.token).until(({ messages, end }) => messages.length > 0 || end);
+const join = () => ChannelClient.toCall(install, task.id);
 const transcriptOf = ({ entries }) =>
   entries.flatMap(({ body, text }) => (body.item?.type === "speech" ? `${body.item.role}: ${text}` : []));
 const used = async (model: string) => (await operator.call("GET /teams/:team/usage", { query: { model } })).total;
@@ -82,10 +83,8 @@ test("a call carries sound both ways, has Codex work, and leaves a transcript, a
   const { caller, voice, ended } = await dial();
   using _ = caller;
   await expect(task.call("POST /call")).rejects.toMatchObject({ code: "turn_running" });
-  const listening = await fetch(socketUrl.replace(/^ws/, "http"), {
-    headers: { authorization: `Bearer ${colleague.token}` },
-  });
-  expect(listening.ok).toBe(false);
+  const listener = new (socketWithToken(colleague.token))(socketUrl);
+  expect((await once(listener, "error"))[0].message).toContain("404");
 
   await caller.channel.write(Buffer.alloc(4800, 7));
   await voice.until(({ sound }) => sound.equals(Buffer.alloc(4800, 7)));

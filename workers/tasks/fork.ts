@@ -11,6 +11,7 @@ import { blobKey, taskObject } from "../objects/names.ts";
 import type { Outcome } from "../objects/outcome.ts";
 import { copyEach, copyObject, deleteBlobs } from "./blobs.ts";
 import { created, findEndedTurn, type Keyed, receiptOf, type TaskAddress, taskAt, taskExists } from "./lookup.ts";
+import { inheritApps } from "./machine/apps.ts";
 import { asReviewOf, forkTask } from "./machine/create.ts";
 import { type TaskState, turnEndId, wasDelivered } from "./machine/state.ts";
 import type { Reply } from "./object.ts";
@@ -74,7 +75,7 @@ export async function createFork({ id, by, shape, receipt, ...forking }: Forking
         hasEnded ||= entry === turnEndId(turn.number);
         return body.kind !== "edit" || !hasEnded || forked.takesEdits;
       });
-      await copyBlobs(entries.flatMap(blobsOf));
+      await copyBlobs([...entries.flatMap(blobsOf), ...inheritApps(forked, entries)]);
       await object.inherit(JSON.stringify(entries));
       after = page.at(-1)?.position ?? after;
     }

@@ -1,19 +1,15 @@
 import type { ConnectionContext } from "partyserver";
-import type { Edit } from "../../protocol/changes.ts";
 import type { ChannelRequest } from "../../protocol/channel-link.ts";
-import type { Check } from "../../protocol/checks.ts";
 import type { Pull } from "../../protocol/delivery.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
-import type { HookRun } from "../../protocol/inspection.ts";
 import type { Entry, NewEntry } from "../../protocol/journal.ts";
 import type { Funding, Orders, Report } from "../../protocol/link.ts";
 import { addTraffic, type HostTraffic } from "../../protocol/network.ts";
-import { type Task, TaskSummary, type TaskWithTurns, type Turn } from "../../protocol/tasks.ts";
+import { type Task, TaskSummary } from "../../protocol/tasks.ts";
 import type { Person } from "../../protocol/values.ts";
 import type { ExploreRequest } from "../../protocol/workflows.ts";
 import type { AuditNote } from "../audit/log.ts";
 import { type Bindings, memoryRestMs } from "../bindings.ts";
-import { type Mark, ViewedFiles } from "../changes/viewed.ts";
 import { readDefaults } from "../configuration/defaults.ts";
 import { ship } from "../delivery/ship.ts";
 import { proveProposal } from "../environments/preparation.ts";
@@ -25,25 +21,23 @@ import { attempt, type Outcome, outcomeOf } from "../objects/outcome.ts";
 import type { Opening, Pass, Verdict } from "../objects/passes.ts";
 import { peerOf } from "../objects/peers.ts";
 import { isFinishedMessage } from "../search/passages.ts";
-import { type Announcement, announcementsOf } from "../webhooks/announcements.ts";
+import { Announcer } from "../webhooks/announcer.ts";
 import type { ChannelConnection } from "../work/channels.ts";
 import type { Decision } from "../work/machine.ts";
 import { Purse } from "../work/purse.ts";
 import { StoredRecord } from "../work/records.ts";
-import { type AnyConnection, SandboxedObject, SILENCE_CHECK_MS } from "../work/sandboxed-object.ts";
+import { type AnyConnection, SILENCE_CHECK_MS } from "../work/sandboxed-object.ts";
 import { Accounts } from "./accounts.ts";
 import { auditNoteOf, pushNoteOf } from "./audit-notes.ts";
 import { eraseFiles, indexMessages, register, rowOf, sweep, type TaskRow, unregister } from "./copies.ts";
-import { editIn, endedTurn, hookRunsIn, type PastRequest, requestsIn, withTurns } from "./history.ts";
 import { createTask, type TaskSeed } from "./machine/create.ts";
 import { taskMachine } from "./machine/decide.ts";
-import { goalOf } from "./machine/delivery.ts";
-import { checksOf } from "./machine/evidence.ts";
 import { claimOf, ordersFor, spenderOf } from "./machine/orders.ts";
 import type { DeliveryEvent, TaskCommand, TaskState, TeamEvent } from "./machine/state.ts";
 import { requireVisitable, taskDeleted } from "./machine/visits.ts";
 import { Presence } from "./presence.ts";
-import { newsOf, type Progress, progressOf, report, type Stint, stintOf } from "./progress.ts";
+import { newsOf, report } from "./progress.ts";
+import { ReadableTask } from "./readable.ts";
 import { type Effect, once, type Receipt } from "./receipts.ts";
 import { TerminalPasses } from "./terminal-passes.ts";
 import { wake } from "./waking.ts";
@@ -59,7 +53,7 @@ type TaskJob =
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEvent | DeliveryEvent, Task, TaskJob> {
+export class TaskObject extends ReadableTask<TaskJob> {
   readonly #presence = new Presence(this.viewers);
   readonly #purse = new Purse(
     () => spenderOf(this.state),
@@ -68,7 +62,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
   readonly #accounts = new Accounts(this.db);
   readonly #terminals = new TerminalPasses(this.db);
   readonly #traffic = new StoredRecord<HostTraffic[]>(this.db, "traffic");
-  readonly #unannounced = new StoredRecord<Announcement[]>(this.db, "announcements");
+  readonly #announcer = new Announcer(this.db);
   readonly #remembering: Remembering = new Remembering(this.db, {
     env: this.env,
     team: () => this.team,
@@ -170,77 +164,16 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return outcomeOf(this.channels.ask(request, undefined));
   }
 
-  /** Nothing if it has not been created. */
-  progress(): Progress | "deleted" | undefined {
-    if (this.isErased || (this.exists && this.state.task.deleted)) return "deleted";
-    return this.exists ? progressOf(this.head(), this.journal) : undefined;
-  }
-
-  /** Nothing if it has been deleted. */
-  stint(firstTurn: number): Stint | undefined {
-    return this.isErased || this.state.task.deleted ? undefined : stintOf(this.head(), this.journal, firstTurn);
-  }
-
   stream(request: ChannelRequest): Promise<Outcome<ReadableStream<Uint8Array>>> {
     return outcomeOf(this.channels.stream(request));
-  }
-
-  read(): TaskState {
-    return this.state;
-  }
-
-  detail(): TaskWithTurns {
-    return withTurns(this.head(), this.journal);
-  }
-
-  /** Nothing if it has been deleted meanwhile. */
-  exported(): TaskWithTurns | undefined {
-    return this.isErased ? undefined : this.detail();
-  }
-
-  turn(number: number): Turn | undefined {
-    const { turn } = this.state.task;
-    return number === turn.number ? turn : endedTurn(this.journal, number);
-  }
-
-  edit(id: string): Edit | undefined {
-    return editIn(this.journal, id);
-  }
-
-  receipts(): (Check & { log: string })[] {
-    return checksOf(this.state).map((check) => ({ ...check, log: this.journal.find(check.entry ?? "")?.text ?? "" }));
-  }
-
-  newestAnswer(): string {
-    return this.journal.newestItem("agentMessage")?.text ?? "";
-  }
-
-  goal(): string {
-    return goalOf(this.state, this.facts.entry);
   }
 
   notePull(repository: string, pull: Pull, head: string): void {
     this.#hear({ type: "pullSeen", repository, pull, head });
   }
 
-  viewed(person: string): Record<string, string> {
-    return new ViewedFiles(this.db, person).marks;
-  }
-
-  markViewed(person: string, mark: Mark): Outcome<Record<string, string>> {
-    return attempt(() => new ViewedFiles(this.db, person).mark(mark));
-  }
-
   traffic(): HostTraffic[] {
     return this.#traffic.get() ?? [];
-  }
-
-  hookRuns(): HookRun[] {
-    return this.isErased ? [] : hookRunsIn(this.journal, this.state.task.id);
-  }
-
-  requests(): PastRequest[] {
-    return requestsIn(this.journal);
   }
 
   override async review(person?: string): Promise<Verdict> {
@@ -294,10 +227,6 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     return this.state.configuration ?? 0;
   }
 
-  protected override head(): Task {
-    return { ...super.head(), present: this.viewers.people() };
-  }
-
   protected override openings(person?: string): Opening[] {
     const isAwake = this.exists && this.state.task.awake;
     return [
@@ -328,7 +257,7 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     if (decision.state.shipment && !this.state.shipment) this.agenda.schedule("ship");
     if (this.exists && !isSame(newsOf(this.state), newsOf(decision.state))) this.agenda.schedule("report");
     if (this.exists) observeTask(this.witness, this.subject, this.state.task, decision);
-    if (this.exists) this.#noteAnnouncements(announcementsOf(this.state, decision, Date.now()));
+    if (this.exists && this.#announcer.note(this.state, decision)) this.agenda.schedule("announce");
     super.apply(decision);
   }
 
@@ -391,19 +320,13 @@ export class TaskObject extends SandboxedObject<TaskState, TaskCommand | TeamEve
     if (this.state.task.status === "idle") await report(this.env, this.team, this.state);
   }
 
-  #noteAnnouncements(announcements: Announcement[]): void {
-    if (announcements.length === 0) return;
-    this.#unannounced.set([...(this.#unannounced.get() ?? []), ...announcements]);
-    this.agenda.schedule("announce");
-  }
-
   async #announce(): Promise<void> {
-    const announcements = this.#unannounced.get() ?? [];
+    const announcements = this.#announcer.unsent;
     // The team goes by its own copy of whether the task is shared.
     await this.agenda.finish("publish");
     if (this.isErased) return;
     await teamObject(this.env, this.team).announce(announcements, this.state.task.id);
-    if (!this.isErased) this.#unannounced.set(this.#unannounced.get()?.slice(announcements.length) ?? []);
+    if (!this.isErased) this.#announcer.drop(announcements.length);
   }
 
   async #erase(state: TaskState): Promise<void> {

@@ -13,6 +13,7 @@ import { environments } from "../environments/tables.ts";
 import { extensions } from "../extensions/tables.ts";
 import { describeForge, readForges } from "../forges/store.ts";
 import { jsonLinesOf } from "../http/downloads.ts";
+import { describeImageSettings, readImageSettings } from "../image-generation/settings.ts";
 import { ALL_TIME, usageCsv } from "../ledger/reports.ts";
 import { describeLinear, findLinearConnection } from "../linear/store.ts";
 import { readLinkedAccounts } from "../linked-accounts/store.ts";
@@ -77,6 +78,7 @@ async function* teamParts(env: Bindings, team: string): AsyncGenerator<Part> {
     connections: connections.map((row) => ({ ...describeConnection(row), person: row.person || null })),
     environments: await db.select().from(environments).where(eq(environments.team, team)),
     values: await listTeamsValues(env, team),
+    imageGeneration: await describeImageSettings(env, await readImageSettings(env, team)),
     forges: (await readForges(env, team)).map(describeForge),
     linear: linear ? describeLinear(linear) : null,
     linkedAccounts: await readLinkedAccounts(env, team),

@@ -7,7 +7,7 @@ import { type Task, TaskSummary } from "../../../protocol/tasks.ts";
 import { verdictOf } from "../../../protocol/verdict.ts";
 import { unknownTask } from "../../auth/refusals.ts";
 import type { Decision, Facts, Machine, WorkEvent } from "../../work/machine.ts";
-import { noteApp, noteAppEffect } from "./apps.ts";
+import { dropHeardContexts, noteApp, noteAppEffect } from "./apps.ts";
 import { attentionOf } from "./attention.ts";
 import { automate } from "./automation.ts";
 import { deliver, deliveryOf, endDelivery, notePull, notePushed, resolveConflicts } from "./delivery.ts";
@@ -170,7 +170,10 @@ const rules: Rules = {
     if (turn === task.turn.number) state.foundDirectory = directory ?? state.foundDirectory;
     if (task.status === "starting" && turn === task.turn.number) task.status = "running";
   },
-  delivered: (draft, { turn, message }) => markDelivered(draft, turn, message),
+  delivered(draft, { turn, message }) {
+    markDelivered(draft, turn, message);
+    dropHeardContexts(draft);
+  },
   asked: (draft, { turn, request }) => ask(draft, turn, request),
   settled: (draft, { request }) => settle(draft, request),
   activity({ task }, { activity }) {

@@ -69,7 +69,7 @@ export function ordersFor(
     ...opening,
     ...funding,
     unheard: unheardMessages(state, entry),
-    appContext: appContextOf(state),
+    appContext: appContextOf(state, entry),
     number: task.turn.number,
     settings: { ...settings, permissions, isReadOnly },
     checks: commandsOf(state),
