@@ -48,6 +48,7 @@ const SENTENCES: Record<AuditAction, (who: { person: string }) => string> = {
   automationDeleted: (who) => t("{person} deleted an automation", who),
   automationSecretReplaced: (who) => t("{person} replaced an automation's secret", who),
   coordinatorChanged: (who) => t("{person} changed the coordinator's settings", who),
+  imageGenerationChanged: (who) => t("{person} changed how images are generated", who),
   pricesChanged: (who) => t("{person} changed the prices", who),
   runnerRevoked: (who) => t("{person} revoked a runner", who),
   webhookAdded: (who) => t("{person} added a webhook", who),

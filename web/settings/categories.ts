@@ -1,6 +1,7 @@
 import {
   Activity,
   Anchor,
+  BookMarked,
   Bot,
   Building2,
   Cable,
@@ -10,6 +11,7 @@ import {
   FileCog,
   Gauge,
   GitBranch,
+  ImagePlus,
   KeyRound,
   LayoutGrid,
   Link2,
@@ -69,6 +71,14 @@ export const CATEGORIES: Category[] = [
     Content: deferred(() => import("../linked-accounts/linked-accounts-section.tsx")),
   },
   {
+    id: "memory",
+    name: t("Memory @codex"),
+    icon: BookMarked,
+    group: "you",
+    rule: RULES.read,
+    Content: deferred(() => import("../memory/memory-section.tsx")),
+  },
+  {
     id: "configuration",
     name: t("Configuration"),
     icon: FileCog,
@@ -123,6 +133,14 @@ export const CATEGORIES: Category[] = [
     group: "codex",
     rule: RULES.read,
     Content: deferred(() => import("../hooks/hooks-section.tsx")),
+  },
+  {
+    id: "images",
+    name: t("Image generation"),
+    icon: ImagePlus,
+    group: "codex",
+    rule: RULES.read,
+    Content: deferred(() => import("../image-generation/images-section.tsx")),
   },
   {
     id: "diagnostics",

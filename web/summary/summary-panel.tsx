@@ -5,6 +5,7 @@ import { casesHref } from "../../protocol/addresses.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { PlanSteps } from "../conversation/items/todo-list.tsx";
 import { t } from "../language/text.ts";
+import { TaskMemory } from "../memory/task-memory.tsx";
 import { Part, Parts } from "../panels/part.tsx";
 import { client } from "../sync/client.ts";
 import { useCommand } from "../sync/commands.ts";
@@ -139,6 +140,7 @@ export default function SummaryPanel({ task }: { task: Task }): ReactNode {
         )}
       </Part>
       <Context task={task} />
+      <TaskMemory task={task} />
     </Parts>
   );
 }

@@ -77,7 +77,7 @@ export function resolveStart(wanted: Start, places: Places, defaults = defaultSe
     named(project?.environment) ??
     environments.find(({ scriptedModel }) => !scriptedModel) ??
     environments[0];
-  const { model, effort, plan = false } = wanted.settings;
+  const { model, effort, plan = false, memory } = wanted.settings;
   const permissions =
     isFullAccess(wanted.settings) && !wanted.wantsFullAccess ? undefined : wanted.settings.permissions;
   const models = environment?.models ?? [];
@@ -101,6 +101,7 @@ export function resolveStart(wanted: Start, places: Places, defaults = defaultSe
       model: model && model === settings.model ? model : undefined,
       effort: effort ? settings.effort : undefined,
       plan,
+      memory,
     },
     wantsFullAccess: wanted.wantsFullAccess,
     goal: wanted.goal,

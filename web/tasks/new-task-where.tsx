@@ -4,6 +4,7 @@ import { useSearchParams } from "wouter";
 import { type Draft, editDraft, useDraft } from "../composer/draft.ts";
 import { deferred } from "../frame/deferred.tsx";
 import { t } from "../language/text.ts";
+import { useActions } from "../palette/actions.ts";
 import type { Store } from "../sync/store.ts";
 import { Button } from "../ui/button.tsx";
 import { Select, VERBATIM } from "../ui/field.tsx";
@@ -11,6 +12,7 @@ import { ScriptedBadge } from "../ui/status.tsx";
 import type { Places, Resolved } from "./new-task-places.ts";
 
 const JudgingDialog = deferred(() => import("../judging/judging-dialog.tsx"), null);
+const NewTaskMode = deferred(() => import("../memory/new-task-mode.tsx"), null);
 const BranchChoices = deferred(
   async () => ({ default: (await import("../forges/choices.tsx")).EnvironmentBranches }),
   null,
@@ -29,6 +31,7 @@ type WhereProps = Resolved & { draft: Store<Draft>; places: Places };
 export function NewTaskWhere({ draft, places, start, project, environment }: WhereProps): ReactNode {
   const [search, setSearch] = useSearchParams();
   const [isJudging, setJudging] = useState(false);
+  const [isChoosingMemory, setChoosingMemory] = useState(false);
   const [wantsBranches, setWantsBranches] = useState(false);
   const branch = useDraft(draft, (held) => held.branch);
   const { projects = [], groups = [] } = places.outline ?? {};
@@ -38,6 +41,10 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
     if (askedProject) file(draft, askedProject, "");
     else if (askedGroup) file(draft, "", askedGroup);
   }, [draft, askedProject, askedGroup]);
+
+  useActions(() =>
+    environment ? [{ id: "memory", title: t("Memory @codex"), run: () => setChoosingMemory(true) }] : [],
+  );
 
   function choose(id: string): void {
     const isGroup = groups.some((group) => group.id === id);
@@ -128,6 +135,9 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
           onSet={(judging) => editDraft(draft, { judging })}
           onClose={() => setJudging(false)}
         />
+      )}
+      {(isChoosingMemory || start.settings.memory) && (
+        <NewTaskMode draft={draft} start={start} isOpen={isChoosingMemory} onOpen={setChoosingMemory} />
       )}
       {environment.scriptedModel && <ScriptedBadge />}
     </div>

@@ -1,4 +1,4 @@
-import { FlaskConical, FolderCog, GitFork, Search } from "lucide-react";
+import { BookMarked, FlaskConical, FolderCog, GitFork, Search } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { Task } from "../../protocol/tasks.ts";
@@ -27,6 +27,12 @@ export const TaskMenu = memo(function TaskMenu({ task }: { task: Task }): ReactN
       icon: FolderCog,
       refusal: unlessIdle(task),
       act: () => errands.ask(({ DirectoryDialog }, close) => <DirectoryDialog task={task} onClose={close} />),
+    },
+    {
+      id: "memory",
+      label: t("Memory @codex"),
+      icon: BookMarked,
+      act: () => errands.ask(({ MemoryDialog }, close) => <MemoryDialog task={task} onClose={close} />),
     },
     {
       id: "fork",

@@ -1,6 +1,7 @@
 import {
   Anchor,
   Archive,
+  BookMarked,
   Cable,
   ClipboardCopy,
   Cpu,
@@ -49,6 +50,7 @@ const COMMANDS: Command[] = [
   { name: "model", icon: Cpu, title: t("Choose the model"), setting: "model" },
   { name: "effort", icon: Gauge, title: t("Choose the reasoning effort"), setting: "effort" },
   { name: "permissions", icon: Shield, title: t("Choose what Codex may do"), setting: "permissions" },
+  { name: "memory", icon: BookMarked, title: t("Choose how memory is used"), action: "memory" },
   { name: "attach", icon: Paperclip, title: t("Attach files"), action: "attach" },
   { name: "stop", icon: Square, title: t("Stop the turn"), action: "stop" },
   { name: "compact", icon: FoldVertical, title: t("Compact the context"), action: "compact" },

@@ -1,1 +1,35 @@
-export const images = {};
+export const images = {
+  "Image generation": "图片生成",
+  "pictures Images API key model quality size skill": "图片 Images API 密钥 模型 质量 尺寸 技能",
+  "{person} changed how images are generated": "{person} 更改了图片生成设置",
+  "Images in tasks": "任务中的图片",
+  "Saving or checking makes no image. One that a task makes counts as usage.":
+    "保存或检查都不会生成图片。任务生成的图片会计入用量。",
+  "Let tasks make images": "允许任务生成图片",
+  "They get the skill $image-generation, which $ offers in a message. The key stays out of the sandbox.":
+    "任务将获得技能 $image-generation，在消息中输入 $ 即可选用。密钥不会进入沙箱。",
+  "The connection that tasks use": "任务使用的连接",
+  "Whichever pays for the turn pays for its images.": "为轮次付费的连接也为其图片付费。",
+  "The chat connection": "对话使用的连接",
+  "The team's Chat Completions connection.": "团队的 Chat Completions 连接。",
+  "A separate Images API": "单独的 Images API",
+  "Any provider of OpenAI's Images API, with its own key.": "任何提供 OpenAI Images API 的服务商，使用单独的密钥。",
+  "The team's connection is a ChatGPT sign-in, which has no Images API. Choose another.":
+    "团队的连接是 ChatGPT 登录，不提供 Images API。请另选一个。",
+  "No image can be made without one. No sandbox ever holds it.": "没有密钥就无法生成图片。任何沙箱都不会持有它。",
+  "Leave it empty to keep the saved key.": "留空则沿用已保存的密钥。",
+  "A new address needs its key again.": "更换地址后需要重新输入密钥。",
+  Quality: "质量",
+  Size: "尺寸",
+  "Square, 1024 × 1024": "方形，1024 × 1024",
+  "Landscape, 1536 × 1024": "横向，1536 × 1024",
+  "Portrait, 1024 × 1536": "纵向，1024 × 1536",
+  "Width and height": "宽和高",
+  "Check the connection": "检查连接",
+  "Making an image": "正在生成图片",
+  "Show it larger": "放大查看",
+  "The image could not be loaded.": "无法加载图片。",
+  "No image was made": "未生成图片",
+  "Its turn ended first.": "图片生成之前，轮次已结束。",
+  "The provider gave no reason.": "服务商未给出原因。",
+};
