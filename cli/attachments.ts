@@ -6,20 +6,23 @@ import { limits } from "../protocol/limits.ts";
 import type { Connection } from "./connection.ts";
 import { repeatable } from "./flags.ts";
 
-type LocalFile = { name: string; bytes: Uint8Array<ArrayBuffer> };
+export type LocalFile = { name: string; bytes: Uint8Array<ArrayBuffer> };
 
 export type AttachmentFlags = { image?: LocalFile[]; attach?: LocalFile[] };
 
-function localFile(file: string): LocalFile {
+/** `use` is what cannot be done with one that is refused, such as "attached". */
+export function readLocalFile(file: string, mostBytes: number, use: string): LocalFile {
   try {
     const stats = fs.statSync(file);
     if (!stats.isFile()) throw new Error("it is not a file");
-    if (stats.size > limits.attachmentBytes) throw new Error(`it is over ${limits.attachmentBytes / 2 ** 20} MB`);
+    if (stats.size > mostBytes) throw new Error(`it is over ${mostBytes / 2 ** 20} MB`);
     return { name: path.basename(file), bytes: fs.readFileSync(file) };
   } catch (error) {
-    throw new InvalidArgumentError(`It cannot be attached (${messageOf(error)}).`);
+    throw new InvalidArgumentError(`It cannot be ${use} (${messageOf(error)}).`);
   }
 }
+
+const localFile = (file: string): LocalFile => readLocalFile(file, limits.attachmentBytes, "attached");
 
 /** Codex takes a list with commas, so a name that has one has to exist. */
 function images(text: string, earlier: LocalFile[] = []): LocalFile[] {
@@ -29,7 +32,11 @@ function images(text: string, earlier: LocalFile[] = []): LocalFile[] {
 export function withAttachmentFlags(command: Command): Command {
   return command
     .option("-i, --image <file>", "attach an image for the model to see (repeatable)", images)
-    .option("--attach <file>", "attach any file (repeatable)", repeatable(localFile));
+    .option(
+      "--attach <file>",
+      "attach any file; a model that takes audio hears a recording (repeatable)",
+      repeatable(localFile),
+    );
 }
 
 /** Uploads the files that the flags name, and gives their ids for a message. */

@@ -12,7 +12,7 @@ const RETRY_PAUSE_MS = 250;
 
 /** These wait for Git, a new sandbox or somebody's server, and some of them several times. */
 const SLOW_ROUTES =
-  /\/inspection\/|^(PUT|POST) \S+\/(configuration|imports|extensions|sync|authorisation|enquiries)$|:task\/(servers|hooks)$/;
+  /\/inspection\/|^(PUT|POST) \S+\/(configuration|imports|extensions|sync|authorisation|enquiries|transcriptions)$|:task\/(servers|hooks)$/;
 const SLOW_ANSWER_MS = 120_000;
 
 const MAY_BE_SETTLED = "The call may have been settled. `slipway tool calls` tells.";
@@ -35,6 +35,7 @@ const NEVER_REPEATED: Partial<Record<RouteName, string>> = {
   "POST /teams/:team/extensions/:extension/secret": "The secret may have been replaced. Run this again.",
   "POST /teams/:team/extensions/:extension/authorisation": "Run this again.",
   "POST /account/server-authorisations": "The server may have been authorised. `slipway mcp list` tells.",
+  "POST /teams/:team/voice/transcriptions": "It may have been transcribed, and counted as usage. Run this again.",
   "POST /teams/:team/inspection/tool-calls": "The tool may have been called.",
   "PUT /teams/:team/tasks/:task/tool-calls/:call/outcome": MAY_BE_SETTLED,
   "POST /teams/:team/tasks/:task/tool-calls/:call/enquiries": MAY_BE_SETTLED,

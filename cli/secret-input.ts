@@ -1,10 +1,17 @@
 import { createInterface } from "node:readline/promises";
 import { text as readText } from "node:stream/consumers";
+import type { Command } from "commander";
 import { SlipwayError } from "../protocol/errors.ts";
 import { wrongUsage } from "./flags.ts";
 import { oneLine, progress } from "./terminal.ts";
 
 // Secrets never come as arguments, which other users and a shell's history could read.
+
+/** For a command that allows excess arguments only because Commander's own refusal would repeat a key. */
+export function refuseSecretArgument({ args }: Command): void {
+  if (args.length === 0) return;
+  throw wrongUsage("This takes no argument, where others could read a key.", "Type it when asked, or pipe it in.");
+}
 
 async function typedSecrets(labels: string[], hint: string): Promise<string[]> {
   // Without an output, nothing that is typed is shown.

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { MemoryMode } from "../protocol/memory.ts";
 import { type PresetName, presetNames, presets } from "../protocol/presets.ts";
 import type { Permissions, SettingsChange } from "../protocol/settings.ts";
 import { notEmpty } from "./flags.ts";
@@ -9,6 +10,7 @@ export type SettingsFlags = Partial<Permissions> & {
   model?: string | false;
   effort?: string | false;
   plan?: boolean;
+  memory?: MemoryMode;
 };
 
 /** The schema's own lists would bring zod with them. */
@@ -17,6 +19,7 @@ export const POLICIES: { [Name in keyof Permissions]: Permissions[Name][] } = {
   approvalPolicy: ["untrusted", "on-request", "never"],
   approvalsReviewer: ["user", "auto_review"],
 };
+const MEMORY_MODES: MemoryMode[] = ["on", "read", "off"];
 
 export function withSettingsFlags(command: Command): Command {
   const choice = (flags: string, help: string, values: string[]): Option => new Option(flags, help).choices(values);
@@ -30,7 +33,8 @@ export function withSettingsFlags(command: Command): Command {
     .option("--effort <effort>", "a reasoning effort of that model", notEmpty)
     .option("--no-effort", "use the model's default effort")
     .option("--plan", "plan mode: Codex reads and proposes, and changes nothing")
-    .option("--no-plan", "leave plan mode");
+    .option("--no-plan", "leave plan mode")
+    .addOption(choice("--memory <mode>", "use your memory and add to it, only use it, or neither", MEMORY_MODES));
 }
 
 /** Whether the flags name some of the policies, and leave the others as they are. */
@@ -57,6 +61,7 @@ export function settingsChange(flags: SettingsFlags, current: Permissions): Sett
     model: flags.model === false ? null : flags.model,
     effort: flags.effort === false ? null : flags.effort,
     plan: flags.plan,
+    memory: flags.memory,
   };
   return Object.values(change).some((value) => value !== undefined) ? change : undefined;
 }

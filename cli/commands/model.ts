@@ -9,7 +9,7 @@ import { modelTable } from "../descriptions/settings.ts";
 import { awaitApproval } from "../device-code.ts";
 import { JSON_FLAG, type JsonFlag, notEmpty, wrongUsage } from "../flags.ts";
 import { type Workspace, workspaceOf } from "../references.ts";
-import { readSecret } from "../secret-input.ts";
+import { readSecret, refuseSecretArgument } from "../secret-input.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
 type Holder = { personal?: boolean };
@@ -91,11 +91,7 @@ function printSaved(connection: ModelConnection): void {
   progress(describeUse(connection));
 }
 
-async function set(flags: SetFlags, { args }: Command): Promise<void> {
-  // Commander's own refusal would repeat the key.
-  if (args.length > 0) {
-    throw wrongUsage("This takes no argument, where others could read a key.", "Type it when asked, or pipe it in.");
-  }
+async function set(flags: SetFlags): Promise<void> {
   const edge = await connect();
   const connection = await connectionFrom(edge, flags);
   if (flags.test) {
@@ -172,6 +168,7 @@ export function addModelCommands(program: Command): void {
     .option("--no-model", "use Codex's default model")
     .option("--no-test", "save it without trying it")
     .allowExcessArguments()
+    .hook("preAction", refuseSecretArgument)
     .action(set);
   held("test").description("try a saved connection; 1 if it does not work").addOption(slot()).action(test);
   held("delete")

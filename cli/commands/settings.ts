@@ -26,7 +26,9 @@ async function set(task: string, flags: SettingsFlags & { json?: boolean }, comm
 }
 
 export function addSettingsCommands(program: Command): void {
-  const settings = program.command("settings").description("a task's permissions, model, effort and plan mode");
+  const settings = program
+    .command("settings")
+    .description("a task's permissions, model, effort, plan mode and memory mode");
   taskCommand(settings, "show")
     .description("show the settings of the next turn")
     .option("--json", "print JSON")

@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
+import type { TaskDetail } from "../../protocol/tasks.ts";
 import { openInBrowser } from "../browser.ts";
 import { type Connection, connect } from "../connection.ts";
 import { describeTask } from "../descriptions/task-detail.ts";
 import { printDownload, saveDownload } from "../downloads.ts";
+import { pagesOfEntries } from "../entries.ts";
 import { JSON_FLAG, type JsonFlag, notEmpty, taskCommand } from "../flags.ts";
 import { placeOf, readOutline } from "../outline.ts";
 import { print, printJson, progress, shownPath } from "../terminal.ts";
@@ -18,28 +20,26 @@ import { addServingCommands } from "./task-serving.ts";
 import { addTurnCommands } from "./turn.ts";
 
 /** Only the conversation says who wrote what, and a long one must not hold `show` up. */
-const MESSAGE_PAGES = 20;
+const SHARED_PAGES = 20;
 
-async function readMessages(edge: Connection, task: string): Promise<Entry[]> {
-  const messages: Entry[] = [];
-  let before: number | undefined;
-  for (let page = 0; page < MESSAGE_PAGES && before !== 1; page += 1) {
-    const { entries } = await edge.call("GET /teams/:team/tasks/:task/entries", {
-      ...edge.at(task),
-      query: { before },
-    });
-    messages.unshift(...entries.filter(({ body }) => body.kind === "message"));
-    before = entries[0]?.position ?? 1;
+/** The newest page is read alongside the task, so that a private one waits for no second answer. */
+async function readWithEntries(edge: Connection, task: string): Promise<[TaskDetail, Entry[]]> {
+  const pages = pagesOfEntries(edge, task);
+  const [detail, { value: entries = [] }] = await Promise.all([edge.readTask(task), pages.next()]);
+  for (let read = 1; detail.shared && read < SHARED_PAGES; read += 1) {
+    const { value: older } = await pages.next();
+    if (!older) break;
+    entries.unshift(...older);
   }
-  return messages;
+  return [detail, entries];
 }
 
 async function show(task: string, { json }: { json?: boolean }): Promise<void> {
   const edge = await connect();
-  const detail = await edge.readTask(task);
-  if (json) return printJson(detail);
+  if (json) return printJson(await edge.readTask(task));
+  const [detail, entries] = await readWithEntries(edge, task);
   const place = detail.project || detail.group ? placeOf(await readOutline(edge), detail) : null;
-  print(describeTask(detail, place, detail.shared ? await readMessages(edge, task) : []));
+  print(describeTask(detail, place, entries));
 }
 
 async function open(task: string, { json }: JsonFlag): Promise<void> {

@@ -1,6 +1,13 @@
+import type { MemoryMode } from "../../protocol/memory.ts";
 import { presetOf, presets } from "../../protocol/presets.ts";
 import type { ModelChoice, Permissions, TaskSettings } from "../../protocol/settings.ts";
 import { table } from "../terminal.ts";
+
+const MEMORY_MODES: Record<MemoryMode, string> = {
+  on: "on (in a private task, once `slipway memory on` has turned yours on)",
+  read: "read (uses yours, and adds nothing to it)",
+  off: "off",
+};
 
 function describePermissions(permissions: Permissions): string {
   const name = presetOf(permissions);
@@ -9,12 +16,13 @@ function describePermissions(permissions: Permissions): string {
   return `Custom (sandbox ${sandbox}, approval policy ${approvalPolicy}, reviewer ${approvalsReviewer})`;
 }
 
-export function settingsRows({ permissions, model, effort, plan }: TaskSettings): string[][] {
+export function settingsRows({ permissions, model, effort, plan, memory = "on" }: TaskSettings): string[][] {
   return [
     ["Permissions", describePermissions(permissions)],
     ["Model", model ?? "default"],
     ["Effort", effort ?? "default"],
     ["Plan mode", plan ? "on (read-only)" : "off"],
+    ["Memory", MEMORY_MODES[memory]],
   ];
 }
 

@@ -22,6 +22,7 @@ export function describeTurn({ number, status, startedAt, endedAt, changes }: Tu
 }
 
 export function describeMessage({ action, author, mentions = [] }: MessageBody, text: string): string {
+  if (action === "call") return oneLine(`A voice call with ${author.name}`);
   const to = mentions.length > 0 ? ` to ${mentions.map(({ name }) => name).join(", ")}` : "";
   const manner = action === "prompt" ? "" : ` (${action})`;
   return oneLine(`From ${author.name}${to}${manner}${text && ": "}${text}`);

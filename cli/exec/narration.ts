@@ -1,12 +1,14 @@
 import { isItem } from "../../protocol/items.ts";
-import type { CodexItem } from "../../protocol/journal.ts";
+import type { CodexItem, EntryBody } from "../../protocol/journal.ts";
 import type { RequestRecord } from "../../protocol/requests.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { describeSteps } from "../descriptions/activity.ts";
 import { describeBase, SCRIPTED } from "../descriptions/environments.ts";
 import { describeHookRun } from "../descriptions/hooks.ts";
+import { describeImage, imageIn } from "../descriptions/images.ts";
 import { describeDecision, describeQuestions, describeRequest } from "../descriptions/requests.ts";
 import { describeCheck, describeMessage } from "../descriptions/tasks.ts";
+import { describeSpeech } from "../descriptions/voice.ts";
 import { oneLine } from "../terminal.ts";
 import type { TurnStep } from "./steps.ts";
 
@@ -57,14 +59,19 @@ export class Narration {
     if (step.type === "task") return this.#news(step.task);
     if (step.type === "planned") return this.#items ? [describeSteps(step.steps)] : [];
     const { type, body, text } = step;
+    if (imageIn(body)) return this.#imageLines(type, body, text);
     if (body.kind === "item") {
+      const speech = describeSpeech(body, text);
+      if (speech) return type === "ended" ? [speech] : [];
       if (type === "ended" && isItem(body.item, "agentMessage")) this.answer = text;
       const lines = this.#items ? this.#itemLines(type, body.item, text) : [];
       return type === "ended" ? [...lines, ...this.#forThePerson(body.item, text)] : lines;
     }
     if (body.kind === "request") return this.#requestLines(type, body);
     if (body.kind === "message")
-      return type === "ended" && body.action === "steer" ? [describeMessage(body, text)] : [];
+      return type === "ended" && (body.action === "steer" || body.action === "call")
+        ? [describeMessage(body, text)]
+        : [];
     if (body.kind === "notice") return type === "ended" ? [oneLine(text, 400)] : [];
     if (!("check" in body)) return [];
     const subject = body.kind === "check" ? "Check" : "Maintenance";
@@ -90,6 +97,14 @@ export class Narration {
   #requestLines(type: "started" | "ended", { request, state }: RequestRecord): string[] {
     if (state.status === "pending") return [describeRequest(this.#task, request)];
     return type === "ended" ? [`${oneLine(request.title)} (${oneLine(describeDecision(state), 300)})`] : [];
+  }
+
+  /** Like speech, an image has no place in Codex's JSON Lines. One that is first seen finished is told once. */
+  #imageLines(type: "started" | "ended", body: EntryBody, prompt: string): string[] {
+    const isOpen = body.kind === "item" && body.state === "open";
+    const line = isOpen === (type === "started") && describeImage(body, prompt);
+    if (!line) return [];
+    return imageIn(body)?.blob ? [line, `To save it: slipway images save ${this.#task}`] : [line];
   }
 
   /** Questions and plans have no place in Codex's JSON Lines, so they are told whatever standard output carries. */
