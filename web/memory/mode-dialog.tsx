@@ -34,7 +34,7 @@ export function MemoryDialog({ task, onClose }: { task: Task; onClose(): void })
     <ModeDialog
       audience={task}
       initial={task.settings.memory}
-      remark={t("What Codex has already read stays in this conversation.")}
+      remark={t("A change holds from the next turn.")}
       progress={change}
       onSet={(mode) => change.mutate(mode, { onSuccess: onClose })}
       onClose={onClose}

@@ -58,7 +58,7 @@ function SharingDialog({ task, onClose }: Props): ReactNode {
       </p>
       <p className="rounded-lg border border-warn/25 bg-warn/5 p-3">
         {t("Its files stay as they are, and may hold traces of what was private, such as a key.")}{" "}
-        {t("It loses your personal secrets and your memory, but Codex may repeat what it has read of them.")}
+        {t("It loses your personal secrets and your memory, but its conversation may tell of them.")}
       </p>
       <Restart />
     </FormDialog>

@@ -34,7 +34,7 @@ export const memory = {
   "Codex gets your memory, and later adds this task to it.": "Codex 会获得你的记忆，之后也会把此任务加入其中。",
   "Codex gets your memory, and this task stays out of it.": "Codex 会获得你的记忆，但不会把此任务加入其中。",
   "Codex gets none of it, and this task stays out of it.": "Codex 不会获得你的记忆，也不会把此任务加入其中。",
-  "What Codex has already read stays in this conversation.": "Codex 已经读到的内容仍会留在此对话中。",
+  "A change holds from the next turn.": "更改从下一轮起生效。",
   "Memory: {mode}": "记忆：{mode}",
   "This has no effect on a shared task: memory is for your private ones.": "这对共享任务无效：记忆只用于你的私有任务。",
   "This has no effect while your memory is off in {environment}.": "你在 {environment} 中的记忆关闭时，此设置无效。",
