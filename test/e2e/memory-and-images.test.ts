@@ -164,7 +164,7 @@ test("an image takes its placeholder's room, opens larger and downloads; one tha
 
   await page.getByRole("figure").filter({ hasText: "A slow boat" }).waitFor();
   await button(page, "Stop").tap();
-  await expectStatus(page, "Stopped");
+  await expectStatus(page, "Interrupted");
   await expectText(turn(page, 2).getByRole("note"), /<b>safety<\/b> system.*Its turn ended first/s);
   await inspect(page, "images");
   await picture.tap();
