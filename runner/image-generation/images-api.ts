@@ -1,3 +1,4 @@
+import { estimate } from "../../protocol/meter.ts";
 import { z } from "zod";
 import { NO_USAGE } from "../../protocol/costs.ts";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
@@ -24,7 +25,7 @@ type Drawing = Omit<ImageAccess, "funding"> & {
   provider: Provider;
   prompt: string;
   signal: AbortSignal;
-  /** The provider has answered, and so charges, even if there is no image. */
+  /** The provider charges for an answer without an image too, and for one that was not waited for. */
   onUsage(usage: Usage): void;
 };
 
@@ -40,7 +41,10 @@ export async function generateImage(network: Network, drawing: Drawing): Promise
   };
   const answerBytes = (limits.generatedImageBytes * 4) / 3;
   const asking = { ...ENDPOINT, provider, content: jsonContent(body), patienceMs: limits.imageAnswerMs, answerBytes };
-  const answer = await askProvider(network, { ...asking, signal });
+  const answer = await askProvider(network, { ...asking, signal }).catch((error) => {
+    if (signal.aborted) drawing.onUsage(estimate(body, 0));
+    throw error;
+  });
   const { data, usage } = Answer.parse(answer);
   drawing.onUsage(usage);
   const [picture] = data;

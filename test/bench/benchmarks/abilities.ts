@@ -75,8 +75,7 @@ async function* firstLoad(install: Install): AsyncIterable<Figure> {
   await using browser = await launchBrowser();
   await using page = await newDevice(browser, install, DESKTOP);
   const code = watchCode(page);
-  await useList(page);
-  await useBusyTask(page);
+  for (const use of [useList, useBusyTask]) await use(page);
   await page.waitForTimeout(3000);
   yield {
     measure: "Code of apps, memory, voice or images in the list and a running conversation",
