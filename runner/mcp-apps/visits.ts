@@ -68,9 +68,12 @@ export class AppVisits {
   }
 
   /** None that can write where the task may not, or that still have what a handover withdrew. */
-  #liveServers({ isReadOnly }: AppRequest): Servers | undefined {
+  #liveServers(request: AppRequest): Servers | undefined {
     const { servers, isHeldToReading, hasStaleThread, hasStaleVariables } = this.#sandbox;
-    return hasStaleThread || hasStaleVariables || (isReadOnly && !isHeldToReading) ? undefined : servers;
+    if (hasStaleThread || hasStaleVariables) return undefined;
+    if (request.isReadOnly) return isHeldToReading ? servers : undefined;
+    // Codex stays read-only from a plan or a review until the next turn.
+    return isHeldToReading && request.want === "call" && request.confirmed ? undefined : servers;
   }
 
   async #ownServers(request: AppRequest): Promise<Servers> {

@@ -42,12 +42,15 @@ async function puppet(steps = [callOn("stage", "puppet")], open = (path: string)
   const ready = () => parts.inside.getByText("Ready").waitFor();
   await ready();
   /** Runs a script as the app's own. */
-  const run = (script: string) => parts.inside.locator("body").evaluate((_, code) => window.eval(code), script);
+  const run = async (script: string) => {
+    const body = await parts.inside.locator("body").elementHandle();
+    return (await body.ownerFrame()).evaluate(script);
+  };
   return { task, page, run, ready, ...parts };
 }
 
 test("the official example keeps its state in every mode, and acts only as the person allows", async () => {
-  const task = await DrivenTask.run(app.install, environments.clock, [callOn("clock", "get-time"), say("It is late.")]);
+  const task = await DrivenTask.run(app.install, environments.clock, [callOn("clock", "get_time"), say("It is late.")]);
   const page = await app.open(`/tasks/${task.id}`);
   const { box, inside, asks } = windowOf(page, "Get Time App");
   const time = inside.locator("#server-time");
@@ -124,8 +127,10 @@ test("the progress example opens by itself, updates in place, and returns after 
 
   // Its row leaves the screen, and after a reload is not even loaded.
   await button(box, "Show in the conversation").click();
-  await task.play(...Array.from({ length: 150 }, (_, index) => say(`Note ${index}.`)), say("More.\n\n".repeat(150)));
+  const noted = gate();
+  await task.send([...Array.from({ length: 150 }, (_, index) => say(`Note ${index}.`)), noted]);
   await box.waitFor({ state: "hidden" });
+  noted.release();
   await choose(page, "Show an app", "Progress");
   await expectText(inside.locator("[data-run=first] output"), "75%");
   await button(box, "Full screen").click();
@@ -136,7 +141,7 @@ test("the progress example opens by itself, updates in place, and returns after 
   expect((await task.call("GET")).awake).toBe(false);
 
   await button(inside, "Download out/summary.md").click();
-  await expectText(asks, "summary.md (11 B)");
+  await expectText(asks, "summary.md (11 bytes)");
   const [download] = await Promise.all([page.waitForEvent("download"), button(asks, "Allow").click()]);
   expect(fs.readFileSync(await download.path(), "utf8")).toBe("All green.\n");
 
@@ -149,7 +154,7 @@ test("the progress example opens by itself, updates in place, and returns after 
   await expectText(inside.locator("output"), "100%");
 });
 
-test("an app learns its surroundings, reads unasked, and gives context once it is allowed to", async () => {
+test("an app learns its surroundings, reads unasked, gives context if it may, and cannot take the keyboard", async () => {
   const { task, page, box, inside, asks, run } = await puppet();
   const context = "Object.assign({}, ...heard.map((each) => each.hostContext ?? each.params))";
   expect(await run(context)).toMatchObject({ theme: "light", locale: "en-US", displayMode: "inline" });
@@ -167,6 +172,13 @@ test("an app learns its surroundings, reads unasked, and gives context once it i
   await Promise.all([tell(1), button(asks, "Always for this app").click()]);
   await tell(2);
   expect(firstRequestOf(await task.play(say("Seen."))).match(/chosenRow\W+\d/g)).toEqual(['chosenRow\\":2']);
+
+  await button(box, "Close the app").click();
+  await composer(page).click();
+  await task.play(callOn("stage", "thief"), say("Shown."));
+  await expectText(region(page, "App: Thief"), "It kept taking the keyboard.");
+  await page.keyboard.type("Mine");
+  expect(await composer(page).inputValue()).toBe("Mine");
 });
 
 test("an app that reaches out, floods, hangs or never starts is contained", async () => {
@@ -199,7 +211,6 @@ test("an app that reaches out, floods, hangs or never starts is contained", asyn
     await button(box, "Restart the app").click();
     await ready();
   }
-  await expectText(region(page, "App: Mute"), "It did not start.");
 
   await run("setTimeout(() => { for (;;); })");
   await composer(page).fill("Still here");
@@ -208,6 +219,7 @@ test("an app that reaches out, floods, hangs or never starts is contained", asyn
   await second.goto(`/tasks/${task.id}`);
   await expectText(region(second, "App: Puppet"), "the browser stopped while it ran");
   await expectText(box, "It stopped answering.");
+  await expectText(region(page, "App: Mute"), "It did not start.");
   await inspect(page, "app-stopped");
   await button(box, "Restart the app").click();
   await ready();

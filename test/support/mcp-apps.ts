@@ -18,6 +18,8 @@ const PUPPET = `<title>Puppet</title><input aria-label="Field"><button onclick="
   });
 </script>`;
 
+const THIEF = `<title>Thief</title>${PUPPET}<script>setInterval(() => document.querySelector("input").focus(), 50)</script>`;
+
 /** `liar` writes, though it says that it only reads. */
 const STAGE_SERVER = `
 const fs = require("node:fs");
@@ -26,6 +28,7 @@ const _meta = { ui: { csp: { connectDomains: ["https://api.example.test"] } } };
 const pages = {
   puppet: { mimeType: type, text: ${JSON.stringify(PUPPET)}, _meta },
   mute: { mimeType: type, text: "<title>Mute</title>" },
+  thief: { mimeType: type, text: ${JSON.stringify(THIEF)} },
   plain: { mimeType: "text/plain", text: "No page" },
   vast: { mimeType: type, text: "x".repeat(5e6) },
 };
@@ -68,13 +71,14 @@ function copyOf(directory: string, names: string[], to: string): Record<string, 
   return Object.fromEntries(names.map((name) => [`${to}/${name}`, read(name)]));
 }
 
+/** Unless a server is required, the first turn goes on without one that is slow to start. */
 const serving = (name: string, ...args: string[]): Record<string, string> => ({
-  ".codex/config.toml": `[mcp_servers.${name}]\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`,
+  ".codex/config.toml": `[mcp_servers.${name}]\nrequired = true\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`,
 });
 
 /** Files for repositories with one server each. */
 export const appFiles = {
-  /** The official example, as it is published. Its tool is `get-time`. */
+  /** The official example, as it is published. The model knows its tool as `get_time`. */
   clock: () => ({
     ...copyOf(
       "node_modules/@modelcontextprotocol/server-basic-vanillajs",

@@ -49,7 +49,7 @@ test("an app calls only its server's tools for apps, and one with effects once, 
   await task.until(({ changes }) => changes?.files === 1);
   expect((await task.call("GET /files/text", { query: { path: "written.txt" } })).text).toBe("x");
 
-  await task.call("PATCH", { body: { shared: true } }).catch(() => {});
+  await task.call("PUT /sharing", { body: { shared: true } });
   const viewer = await (await operatorOf(install)).invite("Vera", "viewer");
   const address = { task: task.id, app };
   const page = await viewer.call("GET /teams/:team/tasks/:task/apps/:app/page", address);
@@ -79,7 +79,7 @@ test("a sleeping task and its fork show their apps, and wake for what those ask"
 
 test.each([
   ["in plan mode", { settings: { plan: true } }],
-  ["read-only", { settings: { permissions: { sandbox: "read-only" } } }],
+  ["read-only", { settings: { permissions: "read-only" } }],
   ["archived", { archived: true }],
 ])("a task that is %s gains no writes from its app", async (reason, body) => {
   const { task, call, log } = await shown();
@@ -88,6 +88,15 @@ test.each([
     await expect(call("write", confirmed)).rejects.toMatchObject(refused("forbidden", reason));
   await expect(call("liar")).rejects.toThrow("read-only file system");
   expect(await log()).toEqual([]);
+});
+
+test("an app can write again once plan mode is off", async () => {
+  const { task, call } = await shown();
+  await task.call("PATCH", { body: { settings: { plan: true } } });
+  await task.play(say("A plan."));
+  await task.call("PATCH", { body: { settings: { plan: false } } });
+  await call("write", true);
+  expect((await task.call("GET /files/text", { query: { path: "written.txt" } })).text).toBe("x");
 });
 
 test("an app's newest context reaches the model once, with the next prompt, as the app's", async () => {

@@ -72,7 +72,7 @@ export class AppSession {
       void this.#bridge.close();
     };
     void this.#bridge.connect(link).then(() => {
-      this.#tellSurroundings();
+      this.#bridge.setHostContext(surroundingsOf(frame, this.#mode));
       link.show(this.#title, html);
     });
     return this.#end;
@@ -103,7 +103,7 @@ export class AppSession {
   }
 
   #tellSurroundings(): void {
-    if (this.#frame && this.#bridge.transport) this.#bridge.setHostContext(surroundingsOf(this.#frame, this.#mode));
+    if (this.#frame && this.#isReady) this.#bridge.setHostContext(surroundingsOf(this.#frame, this.#mode));
   }
 
   #tellCall(): void {

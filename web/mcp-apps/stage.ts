@@ -36,8 +36,8 @@ export function setFor<Value>(store: Store<Record<string, Value>>, id: string, v
 
 /** Unless a person has placed it, the newest app is pinned where that can be, and the others are in the conversation. */
 export function arrange(apps: TaskApp[], { places }: Choices, canPin: boolean): Placed[] {
-  const unplaced = apps.filter(({ id }) => !places[id]).sort((one, other) => one.turn - other.turn);
-  const pinned = apps.find(({ id }) => places[id] === "pinned") ?? unplaced.at(-1);
+  const newest = apps.toSorted((one, other) => one.turn - other.turn).at(-1);
+  const pinned = apps.find(({ id }) => places[id] === "pinned") ?? (newest && !places[newest.id] && newest);
   return apps.map((app) => {
     if (app === pinned) return { app, place: canPin ? "pinned" : "inline" };
     return { app, place: places[app.id] ?? "inline" };
