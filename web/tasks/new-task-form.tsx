@@ -68,7 +68,7 @@ export function NewTaskForm({ environments }: { environments: Environment[] | un
     // The default may have been widened since it was shown.
     const permissions = isFullAccess(settings) ? start.settings.permissions : settings.permissions;
     post(session, { task: null, start: { ...start, settings: { ...start.settings, permissions } } });
-    editDraft(draft, { wantsFullAccess: false });
+    editDraft(draft, { wantsFullAccess: false, settings: { ...draft.get().settings, memory: undefined } });
     // The project's next task starts from its defaults again.
     if (start.project) editDraft(draft, { environment: "", directory: "" });
   }
