@@ -67,19 +67,26 @@ async function openVoice(page: Page): Promise<Locator> {
   return page.getByRole("dialog", { name: "Voice" });
 }
 
+const choice = (page: Page, use: string): Locator => button(page.getByRole("dialog"), new RegExp(`^${use} `));
+
+async function begin(page: Page, use: string): Promise<void> {
+  await openVoice(page);
+  await choice(page, use).click();
+}
+
 async function expectRefused(page: Page, use: string, reason: string): Promise<void> {
-  await expectText(button(page, use).and(page.locator("[aria-disabled=true]")), reason);
+  await expectText(choice(page, use).and(page.locator("[aria-disabled=true]")), reason);
 }
 
 async function record(page: Page, use: string): Promise<Locator> {
-  await button(await openVoice(page), use).click();
+  await begin(page, use);
   await expectText(page.getByRole("timer"), /0:0[1-9]/);
   return region(page, "Recording");
 }
 
 async function dial(page: Page): Promise<RealtimeCall> {
   const answered = provider.nextCall();
-  await button(await openVoice(page), "Start a call").click();
+  await begin(page, "Start a call");
   await expectText(region(page, "Call"), "Live");
   return answered;
 }
@@ -99,11 +106,11 @@ test("a call carries sound both ways, none while muted, through the chosen devic
   await voice.until(({ sound }) => hasBeep(sound));
   await button(page, "Mute").click();
   await voice.until(({ sound }) => sound.subarray(-PAUSE.length).equals(PAUSE));
-  const heardUntilMuted = voice.sound.length;
 
   voice.hear("How long is February?");
   voice.say("Twenty-nine days in a leap year.", 1.5);
   await expectText(turn(page, 2), /Call.*How long is February\?.*Twenty-nine days in a leap year\./s);
+  const heardUntilMuted = voice.sound.length;
   await expect.poll(() => pieces(page)).toMatchObject([{ over: true }, { over: true }]);
   const [first, second] = await pieces(page);
   expect([first.length + second.length, second.first - first.first]).toEqual([36_000, first.length]);
@@ -171,7 +178,7 @@ test("on a phone, a call comes back after a lost socket, and one that drops says
 
   voice.drop();
   await expectText(turn(page, 2), /Is 2100 a leap year\?.*It is not, because.*The call dropped\./s);
-  await expectText(region(page, "Call"), "Call ended");
+  await expectText(region(page, "Call"), /Call ended.*The call dropped\./);
   expect(await openMicrophones(page)).toEqual([]);
   await inspect(page, "voice-dropped");
 });
@@ -227,7 +234,7 @@ test("dictation adds to the draft, also at a second try, and a recording reaches
 test("a refused microphone, a connection that lacks the models and a page without HTTPS are each explained", async () => {
   const task = await DrivenTask.run(app.install, environment, [say("Ready.")]);
   const page = await app.open(`/tasks/${task.id}`, { ...PHONE, permissions: [] });
-  await button(await openVoice(page), "Start a call").click();
+  await begin(page, "Start a call");
   await expectText(page.getByRole("alert"), /The microphone was refused\..*Allow it for this site/s);
   expect((await task.call("GET")).turn.number).toBe(1);
   await inspect(page, "voice-refused");

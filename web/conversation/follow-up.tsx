@@ -52,8 +52,8 @@ function NewGoalDialog({ task, onClose }: { task: Task; onClose(): void }): Reac
   );
 }
 
-function placeholderOf({ status, settings }: Task): string {
-  if (status !== "idle") return t("Steer this turn, or queue the next");
+function placeholderOf({ status, settings }: Task, wide: boolean): string {
+  if (status !== "idle") return wide ? t("Steer this turn, or queue the next") : t("Steer, or queue the next");
   return settings.plan ? t("Ask for a plan, or for changes to it") : t("Send a follow-up");
 }
 
@@ -130,7 +130,7 @@ export function FollowUp({ task }: { task: Task }): ReactNode {
       </div>
       <Composer
         label={t("Follow-up")}
-        placeholder={placeholderOf(task)}
+        placeholder={placeholderOf(task, wide)}
         subject={{
           task: task.id,
           workspace: task.base ? { task: task.id } : { environment: task.environment },

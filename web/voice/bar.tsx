@@ -20,12 +20,12 @@ export function Bar({ label, status, detail, microphone, children }: BarProps): 
   return (
     <section aria-label={label} className="flex shrink-0 flex-col gap-1.5">
       {microphone && <Trouble microphone={microphone} />}
-      <div className="flex flex-wrap items-center justify-end gap-1.5 rounded-xl border bg-sunken p-1.5 pl-3">
-        <div className="flex flex-1 items-center gap-2 whitespace-nowrap">
+      <div className="flex items-center gap-1.5 rounded-xl border bg-sunken p-1.5 pl-3">
+        <div className="flex min-w-0 flex-1 items-center gap-2 whitespace-nowrap">
           <span role="status" className="flex font-medium">
             <StatusText {...status} />
           </span>
-          <span className="text-xs text-soft tabular-nums empty:hidden">{detail}</span>
+          <span className="truncate text-xs text-soft tabular-nums empty:hidden">{detail}</span>
           {microphone && <Level microphone={microphone} />}
         </div>
         {children}

@@ -30,11 +30,11 @@ export function CallBar({ call, task, onDismiss }: { call: Call; task: Task; onD
   if (state.phase === "ended") {
     if (turn !== undefined && task.turn.number > turn) return null;
     const dismiss = <Button onClick={onDismiss}>{t("Dismiss")}</Button>;
-    // The conversation gives the reason, right above, once it has become the turn's.
+    // The conversation gives the whole reason, right above, once it has become the turn's.
     const isTold = task.turn.number === turn && task.turn.problem !== null;
     if (state.problem && !isTold) return <ProblemNote problem={state.problem}>{dismiss}</ProblemNote>;
     return (
-      <Bar label={t("Call")} status={STATUSES.ended}>
+      <Bar label={t("Call")} status={STATUSES.ended} detail={state.problem?.message}>
         {dismiss}
       </Bar>
     );

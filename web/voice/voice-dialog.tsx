@@ -1,5 +1,5 @@
 import { AudioLines, type LucideIcon, Mic, Phone } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import type { Task } from "../../protocol/tasks.ts";
 import type { SettingsControl } from "../composer/settings.ts";
 import { t } from "../language/text.ts";
@@ -16,22 +16,17 @@ import { callRefusal, dictationRefusal, recordingRefusal } from "./refusals.ts";
 type UseProps = { icon: LucideIcon; name: string; hint: string; refusal: string | undefined; onChoose(): void };
 
 function Use({ icon: Icon, name, hint, refusal, onChoose }: UseProps): ReactNode {
-  const id = useId();
   return (
     <button
       type="button"
-      aria-label={name}
-      aria-describedby={id}
       aria-disabled={refusal !== undefined}
       onClick={() => refusal ?? onChoose()}
       className="flex min-h-control gap-2.5 rounded-md px-2 py-1.5 text-left not-aria-disabled:hover:bg-hover aria-disabled:cursor-default aria-disabled:text-soft"
     >
       <Icon className={`mt-0.5 ${refusal ? "" : "text-accent"}`} />
       <span className="min-w-0">
-        <span className="block font-medium">{name}</span>
-        <span id={id} className="block text-xs text-soft">
-          {refusal ?? hint}
-        </span>
+        <span className="block font-medium">{name}</span>{" "}
+        <span className="block text-xs text-soft">{refusal ?? hint}</span>
       </span>
     </button>
   );

@@ -1,5 +1,6 @@
 export const voice = {
   Voice: "语音",
+  "Steer, or queue the next": "引导本轮，或为下一轮排队",
   Dictate: "听写",
   "Your words become text in the composer.": "你说的话会变成输入框中的文字。",
   "Record audio": "录音",
