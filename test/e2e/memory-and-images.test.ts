@@ -56,7 +56,7 @@ test("a task's mode says why it has no effect, outlasts other changes, and is no
   await dialog.getByRole("note").waitFor({ state: "detached" });
   await radio(page, "Off").check();
   await button(dialog, "Save").click();
-  await expectText(summary, "Codex gets none of it");
+  await expectText(summary, "Codex gets no memory");
   await button(page, "Plan mode").click();
   await expect.poll(() => settingsOf(page)).toMatchObject({ memory: "off", plan: true });
 
@@ -85,8 +85,8 @@ test("memory is updated after a failure, read, turned off and reset", async () =
   await button(row, "What Codex remembers").tap();
   await expectText(row.locator(".markdown li"), "I prefer tabs.");
   expect(await row.getByRole("alert").count()).toBe(0);
-  await button(row, /preferences/).tap();
-  await expectText(row.locator(".markdown").last(), "I prefer tabs.");
+  await button(row, /^preferences \d{4}-/).tap();
+  await expectText(row.locator(".markdown").last(), /^I prefer tabs\.$/);
   await inspect(page, "memory");
 
   await row.getByRole("switch").tap();

@@ -56,7 +56,7 @@ function Lack({ source, lack }: Pick<ImageSettings, "source" | "lack">): ReactNo
 }
 
 function keyHint(saved: ImageSettings, baseUrl: string): string {
-  if (saved.keyEnding === null) return t("No image can be made without one. No sandbox ever holds it.");
+  if (saved.keyEnding === null) return t("Stored encrypted. No sandbox ever holds it.");
   return baseUrl === saved.baseUrl
     ? t("Leave it empty to keep the saved key.")
     : t("A new address needs its key again.");

@@ -47,9 +47,12 @@ export default function MemorySection(): ReactNode {
     >
       <Environments />
       <p className="text-xs text-soft">
-        {t("A task is added after {minutes} idle minutes. That calls the model, and counts as your usage.", {
-          minutes: limits.memoryRestMs / 60_000,
-        })}{" "}
+        {t(
+          "A task is added once it has rested, usually {minutes} minutes. That calls the model, and counts as your usage.",
+          {
+            minutes: limits.memoryRestMs / 60_000,
+          },
+        )}{" "}
         {t("To keep one task out, type /memory in it.")}
       </p>
     </Section>

@@ -12,7 +12,7 @@ import { MEMORIES, useSwitching } from "./memory.ts";
 export const MODES: Option<MemoryMode>[] = [
   { value: "on", label: t("Use and add"), hint: t("Codex gets your memory, and later adds this task to it.") },
   { value: "read", label: t("Only use"), hint: t("Codex gets your memory, and this task stays out of it.") },
-  { value: "off", label: t("Off"), hint: t("Codex gets none of it, and this task stays out of it.") },
+  { value: "off", label: t("Off"), hint: t("Codex gets no memory, and this task stays out of yours.") },
 ];
 
 export function modeLabel(mode: MemoryMode = "on"): string {

@@ -63,7 +63,7 @@ export function NewTaskWhere({ draft, places, start, project, environment }: Whe
   if (!environment) return null;
   const attempts = start.judging?.models.length ?? 1;
   return (
-    <div className="flex shrink-0 flex-wrap items-center px-1.5 text-xs text-soft max-md:*:max-w-1/2">
+    <div className="flex shrink-0 flex-wrap items-center px-1.5 text-xs text-soft max-md:*:not-[dialog]:max-w-1/2">
       {projects.length + groups.length > 0 && (
         <Select
           icon={FolderKanban}

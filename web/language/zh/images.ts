@@ -16,7 +16,6 @@ export const images = {
   "Any provider of OpenAI's Images API, with its own key.": "任何提供 OpenAI Images API 的服务商，使用单独的密钥。",
   "The team's connection is a ChatGPT sign-in, which has no Images API. Choose another.":
     "团队的连接是 ChatGPT 登录，不提供 Images API。请另选一个。",
-  "No image can be made without one. No sandbox ever holds it.": "没有密钥就无法生成图片。任何沙箱都不会持有它。",
   "Leave it empty to keep the saved key.": "留空则沿用已保存的密钥。",
   "A new address needs its key again.": "更换地址后需要重新输入密钥。",
   Quality: "质量",

@@ -4,8 +4,8 @@ export const memory = {
   "Your memory": "你的记忆",
   "What Codex learns in your private tasks in an environment reaches your later ones there, and nobody else's.":
     "Codex 在某个环境中从你的私有任务里了解到的内容，会带到你此后在该环境中的私有任务，不会带给其他人。",
-  "A task is added after {minutes} idle minutes. That calls the model, and counts as your usage.":
-    "任务空闲 {minutes} 分钟后会被加入记忆。这会调用模型，并计入你的用量。",
+  "A task is added once it has rested, usually {minutes} minutes. That calls the model, and counts as your usage.":
+    "任务空闲一段时间（通常为 {minutes} 分钟）后会被加入记忆。这会调用模型，并计入你的用量。",
   "To keep one task out, type /memory in it.": "要排除某个任务，请在其中输入 /memory。",
   "Memory belongs to an environment, and none is open to you yet.": "记忆属于环境，而目前还没有对你开放的环境。",
   "A viewer has no memory": "查看者没有记忆",
@@ -33,7 +33,7 @@ export const memory = {
   "Only use": "仅使用",
   "Codex gets your memory, and later adds this task to it.": "Codex 会获得你的记忆，之后也会把此任务加入其中。",
   "Codex gets your memory, and this task stays out of it.": "Codex 会获得你的记忆，但不会把此任务加入其中。",
-  "Codex gets none of it, and this task stays out of it.": "Codex 不会获得你的记忆，也不会把此任务加入其中。",
+  "Codex gets no memory, and this task stays out of yours.": "Codex 不会获得你的记忆，也不会把此任务加入其中。",
   "A change holds from the next turn.": "更改从下一轮起生效。",
   "Memory: {mode}": "记忆：{mode}",
   "This has no effect on a shared task: memory is for your private ones.": "这对共享任务无效：记忆只用于你的私有任务。",
