@@ -1,10 +1,10 @@
-import { estimate } from "../../protocol/meter.ts";
 import { z } from "zod";
 import { NO_USAGE } from "../../protocol/costs.ts";
 import { problemOf, SlipwayError } from "../../protocol/errors.ts";
 import type { ImageAccess } from "../../protocol/image-generation.ts";
 import { limits } from "../../protocol/limits.ts";
 import { isImageType, mediaTypeOf } from "../../protocol/media.ts";
+import { estimate } from "../../protocol/meter.ts";
 import type { ConnectionTest, Provider } from "../../protocol/models.ts";
 import type { Usage } from "../../protocol/tasks.ts";
 import type { Network } from "../egress/network.ts";

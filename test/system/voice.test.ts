@@ -3,10 +3,10 @@ import { gate, run, say } from "../../runner/scripted/steps.ts";
 import { ChannelClient } from "../support/channel.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
+import { bearer, knock } from "../support/knock.ts";
 import { operatorOf } from "../support/people.ts";
 import { refusal, ScriptedProvider } from "../support/provider.ts";
 import { CALL_USAGE, wavOf } from "../support/realtime.ts";
-import { bearer, knock } from "../support/knock.ts";
 import { DrivenTask } from "../support/task.ts";
 
 const install = await startInstall();
@@ -82,7 +82,9 @@ test("a call carries sound both ways, has Codex work, and leaves a transcript, a
   const { caller, voice, ended } = await dial();
   using _ = caller;
   await expect(task.call("POST /call")).rejects.toMatchObject({ code: "turn_running" });
-  expect(await knock("SOCKET", socketUrl, bearer(colleague.token))).toMatchObject({ message: "You have no call in this task." });
+  expect(await knock("SOCKET", socketUrl, bearer(colleague.token))).toMatchObject({
+    message: "You have no call in this task.",
+  });
 
   await caller.channel.write(Buffer.alloc(4800, 7));
   await voice.until(({ sound }) => sound.equals(Buffer.alloc(4800, 7)));
