@@ -10,6 +10,9 @@ import { dropped, type Line } from "./line.ts";
 
 const TOLD_CHARACTERS = 16_000;
 
+/** The gateway knows the events of this version alone. */
+const SESSION = { outputModality: "audio", version: "v2", transport: { type: "websocket" } } as const;
+
 const Id = z.string().max(200);
 const Segment = z.object({
   type: z.literal("transcriptSegment"),
@@ -82,7 +85,7 @@ export class Call {
     };
     await line.answered();
     const isStarted = !line.isOver;
-    if (isStarted) await appServer.call("thread/realtime/start", { threadId, outputModality: "audio" }).catch(fail);
+    if (isStarted) await appServer.call("thread/realtime/start", { threadId, ...SESSION }).catch(fail);
     const problem = await line.ended;
     clearTimeout(timer);
     this.#keepTranscript();

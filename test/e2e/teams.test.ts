@@ -59,8 +59,9 @@ test("an owner invites, promotes and removes a member, whose own window shows ea
   await member.goto("/settings/audit");
   await member.getByText("It is for the team's owners and admins.").waitFor();
   expect(await categories(member).getByRole("link").allTextContents()).toEqual([
-    ...["General", "Account", "Linked accounts"],
-    ...["Configuration", "Skills", "MCP servers", "Plugins", "Apps", "Custom tools", "Hooks", "Diagnostics"],
+    ...["General", "Account", "Linked accounts", "Memory"],
+    ...["Configuration", "Skills", "MCP servers", "Plugins", "Apps", "Custom tools", "Hooks"],
+    ...["Image generation", "Diagnostics"],
     ...["Members", "Team", "Models", "Coordinator", "Automations", "Forges", "Linear", "Secrets", "Usage", "Runners"],
   ]);
 

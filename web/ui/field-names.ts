@@ -44,6 +44,7 @@ const LABELS: [path: string, label: (part: string) => string][] = [
   ["matcher", () => "The matcher"],
   ["timeoutSeconds", () => "The timeout"],
   ["git\\.ref", () => "The branch"],
+  ["size", () => "The size"],
   ["apiKey", () => "The API key"],
   ["baseUrl", () => "The base URL"],
 ];
