@@ -8,6 +8,7 @@ import type { Provider } from "../../protocol/models.ts";
 import { refuseConnection } from "../egress/door.ts";
 import type { Network } from "../egress/network.ts";
 import { openWebSocket, relayWebSocket, SocketRefused } from "../egress/websocket.ts";
+import { AFTER_A_DROP } from "../voice/line.ts";
 import { parseJson } from "./bounded-json.ts";
 import { CallMeter } from "./call-meter.ts";
 import { sourceFor } from "./exchange.ts";
@@ -20,6 +21,8 @@ export const REALTIME_PATH = "/v1/realtime";
 
 /** A provider that answers no ping for this long is gone, though its connection may look open for minutes. */
 const PING_MS = 10_000;
+/** A WebSocket's code for an end without a word. */
+const LOST = 1006;
 
 export type Upgrade = { request: http.IncomingMessage; connection: Duplex; earlyBytes: Buffer; model: string };
 
@@ -65,14 +68,17 @@ export async function relayCall(network: Network, turn: GatewayTurn, upgrade: Up
       throw new SlipwayError("model_missing", "A scripted model holds no calls.", "Connect a model.");
     turn.admit(model);
     const remote = await dial(network, provider, upgrade, turn.signal);
-    const { mask } = sourceFor({ provider });
+    const { host, mask } = sourceFor({ provider });
     const meter = new CallMeter(model, (usage) => turn.meter(payer, usage, true));
     const end = (): void => {
       meter.settle();
       remote.terminate();
     };
     const listening = addAbortListener(turn.signal, end);
-    remote.once("close", () => {
+    remote.once("close", (code, reason) => {
+      const said = mask.inMessage(String(reason));
+      const what = code === LOST ? "can no longer be reached." : `ended it${said ? `: ${said}` : "."}`;
+      fail(new SlipwayError("call_dropped", `The model provider at ${host} ${what}`, AFTER_A_DROP));
       meter.settle();
       listening[Symbol.dispose]();
     });

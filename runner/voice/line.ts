@@ -6,10 +6,12 @@ import { CallCommand, type CallEvent } from "../../protocol/voice.ts";
 /** About three minutes. A model speaks faster than it is heard. */
 const UNSENT_BYTES = 8 * 2 ** 20;
 
+export const AFTER_A_DROP = "Its transcript is kept. Call again, or write.";
+
 export const dropped = (cause: string): Problem => ({
   code: "call_dropped",
   message: `The call dropped. ${cause}`,
-  hint: "Its transcript is kept. Call again, or write.",
+  hint: AFTER_A_DROP,
 });
 
 const joinedElsewhere: Problem = {

@@ -144,7 +144,10 @@ test("a call that the provider drops ends with a reason, keeps half a sentence, 
   await install.followTask(task.id).until((transcript) => transcriptOf(transcript).includes("assistant: As I was say"));
   voice.drop();
   const played = await ended();
-  expect(played.turn).toMatchObject({ status: "interrupted", problem: { code: "call_dropped" } });
+  expect(played.turn).toMatchObject({
+    status: "interrupted",
+    problem: { code: "call_dropped", message: expect.stringMatching(/provider at .* can no longer be reached/) },
+  });
   expect([caller.end.problem, transcriptOf(played)]).toEqual([played.turn.problem, ["assistant: As I was say"]]);
   await vi.waitFor(async () =>
     expect((await used("gpt-realtime-1.5")).outputTokens).toBe(CALL_USAGE.output_tokens + 20),
