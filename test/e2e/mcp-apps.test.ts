@@ -73,8 +73,11 @@ test("the official example keeps its state in every mode, and acts only as the p
   await button(asks, "Allow").click();
   await expect.poll(() => time.textContent()).toMatch(new RegExp(`^(?!${first})\\d{4}-`));
   await inside.locator("#link-url").fill(`${mockUrl}/declined`);
+  await page.setViewportSize({ ...DESKTOP.viewport, height: 500 });
   await button(inside, "Open Link").click();
   await expectText(asks, `${mockUrl}/declined`);
+  await expect.poll(async () => (await asks.boundingBox()).y).toBeGreaterThan(0);
+  await page.setViewportSize(DESKTOP.viewport);
   await button(asks, "Decline").click();
   await button(inside, "Send Message").click();
   await button(asks, "Allow").click();
@@ -84,6 +87,22 @@ test("the official example keeps its state in every mode, and acts only as the p
     /App's tool callget-timeallowed by.*App's link.*declined by.*App's message/s,
   );
   expect(page.context().pages()).toEqual([page]);
+
+  // It stays between the rows around it as they scroll and grow.
+  const gapBelow = async (): Promise<number> => {
+    const [own, next] = [await box.boundingBox(), await page.getByText("It is late.").boundingBox()];
+    return Math.round(next.y - own.y - own.height);
+  };
+  const gap = await gapBelow();
+  expect(gap).toBeGreaterThan(0);
+  await region(page, "Conversation").evaluate((scroller) => scroller.scrollTo(0, 0));
+  await button(page, /^Worked for/)
+    .first()
+    .click();
+  await page.getByText("clock.get-time").waitFor();
+  await expect.poll(gapBelow).toBe(gap);
+  await button(page, /^App's tool call/).click();
+  await inspect(page, "app-log");
 });
 
 test("the progress example opens by itself, updates in place, and returns after a reload of a sleeping task", async () => {
@@ -122,6 +141,8 @@ test("the progress example opens by itself, updates in place, and returns after 
   await phone.getByText("Nearly there.").click();
   await inspect(phone, "app-inline");
   await button(small.box, "Picture in picture").click();
+  await button(small.inside, "Download out/summary.md").click();
+  await small.asks.waitFor();
   await inspect(phone, "app-floating");
   await phone.close();
 

@@ -55,21 +55,19 @@ export class Asking {
     };
   }
 
-  /** Resolves once the person has agreed. Otherwise it logs that, and throws. */
-  async confirm(wish: Wish): Promise<void> {
+  /** Whether the person agrees. If they decline, that is logged. */
+  async confirm(wish: Wish): Promise<boolean> {
     const { task } = this.address;
-    if (wish.kind === "context" && isTrusted(choicesOf(task).get(), this.#app)) return;
+    if (wish.kind === "context" && isTrusted(choicesOf(task).get(), this.#app)) return true;
     const answer = await this.#ask(wish);
-    if (answer === "outdated") throw new Error("A newer context has replaced this one.");
     if (answer === "always") this.#trust();
-    if (answer !== "decline") return;
-    await this.#log({ ...wish, outcome: "declined" });
-    throw new Error("The user declined.");
+    if (answer === "decline") await this.#log({ ...wish, outcome: "declined" });
+    return answer === "allow" || answer === "always";
   }
 
   /** Confirms it, does it and logs it. */
-  async carryOut(wish: Wish, act: () => unknown = () => {}): Promise<Record<string, never>> {
-    await this.confirm(wish);
+  async carryOut(wish: Wish, act: () => unknown = () => {}): Promise<{ isError?: true }> {
+    if (!(await this.confirm(wish))) return { isError: true };
     try {
       await act();
     } catch (error) {

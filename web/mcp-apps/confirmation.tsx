@@ -9,6 +9,7 @@ import { WishText } from "./wish.tsx";
 
 /** The app chooses the moment, so a click that was meant for it must not count. */
 const UNARMED_MS = 500;
+const SETTLED_MS = 100;
 
 const TITLES: Record<Wish["kind"], string> = {
   toolCall: t("Let the app call this tool? It may change things."),
@@ -17,6 +18,13 @@ const TITLES: Record<Wish["kind"], string> = {
   link: t("Open this address in a new tab?"),
   context: t("Let the app tell Codex this with the next message?"),
 };
+
+/** A person who has clicked at the foot of a tall app must find the question. Nobody else is scrolled anywhere. */
+function bringIntoView(card: HTMLElement | null): void {
+  const isInUse = card?.parentElement?.contains(document.activeElement) && navigator.userActivation.isActive;
+  // Once its row has made room for it.
+  if (isInUse) setTimeout(() => card?.scrollIntoView({ block: "nearest" }), SETTLED_MS);
+}
 
 function Confirmation({ question }: { question: Question }): ReactNode {
   const { kind, subject, text, answer } = question;
@@ -27,7 +35,11 @@ function Confirmation({ question }: { question: Question }): ReactNode {
   }, []);
   const refusal = isArmed ? undefined : t("Read it first.");
   return (
-    <section aria-label={t("The app asks")} className="flex min-h-0 flex-col gap-2 border-b bg-warn/5 p-3">
+    <section
+      ref={bringIntoView}
+      aria-label={t("The app asks")}
+      className="flex min-h-0 flex-col gap-2 border-b bg-warn/5 p-3"
+    >
       <p role="alert" className="font-medium">
         {TITLES[kind]}
       </p>

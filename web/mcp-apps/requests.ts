@@ -11,13 +11,17 @@ import { describeFiles, filesOf, save } from "./downloads.ts";
 
 const APP = "/teams/:team/tasks/:task/apps/:app";
 
+const DECLINED = "The user did not allow it.";
+
+const errorResult = (text: string): CallToolResult => ({ isError: true, content: [{ type: "text", text }] });
+
 /** Codex writes null where MCP leaves a field out. */
 const withoutNulls = (fields: object): object =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 
 export function toolResultOf(result: AppResult): CallToolResult {
   const parsed = CallToolResultSchema.safeParse(withoutNulls(result));
-  return parsed.data ?? { isError: true, content: [{ type: "text", text: "The tool's result is not valid MCP." }] };
+  return parsed.data ?? errorResult("The tool's result is not valid MCP.");
 }
 
 function textOf(content: ContentBlock[], most: number, more: string[] = []): string {
@@ -39,8 +43,8 @@ async function callTool(asking: Asking, params: CallToolRequest["params"]): Prom
   };
   const result = await call(false).catch(async (error: unknown) => {
     if (problemOf(error).code !== "confirmation_needed") throw error;
-    await asking.confirm({ kind: "toolCall", subject: tool, text: JSON.stringify(given) });
-    return call(true);
+    const isAllowed = await asking.confirm({ kind: "toolCall", subject: tool, text: JSON.stringify(given) });
+    return isAllowed ? call(true) : errorResult(DECLINED);
   });
   return toolResultOf(result);
 }
@@ -80,10 +84,12 @@ export function answerRequests(bridge: AppBridge, asking: Asking): void {
       ),
     );
   });
-  bridge.onupdatemodelcontext = asking.admit(({ content = [], structuredContent }) => {
+  bridge.onupdatemodelcontext = asking.admit(async ({ content = [], structuredContent }) => {
     const structured = structuredContent ? [JSON.stringify(structuredContent)] : [];
     const text = textOf(content, limits.appContextCharacters, structured);
-    return asking.carryOut({ kind: "context", subject: "", text });
+    // Its result has no field for a failure.
+    if ((await asking.carryOut({ kind: "context", subject: "", text })).isError) throw new Error(DECLINED);
+    return {};
   });
   bridge.onopenlink = asking.admit(({ url }) => {
     const href = webAddress(url);

@@ -33,6 +33,7 @@ export class AppSession {
   #frame: HTMLIFrameElement | undefined;
   #mode: Mode = "inline";
   #call: AppCall | undefined;
+  #wantedHeight = INLINE_PX.initial;
   #isReady = false;
   #end = (): void => {};
 
@@ -41,10 +42,10 @@ export class AppSession {
     this.asking = new Asking(subject, (reason) => this.#stop(reason));
     answerRequests(this.#bridge, this.asking);
     this.#bridge.onsizechange = ({ height }) => {
-      if (height === undefined) return;
-      const bounded = Math.round(Math.max(INLINE_PX.least, Math.min(height, INLINE_PX.most)));
-      this.state.set({ ...this.state.get(), height: bounded });
+      this.#wantedHeight = height ?? this.#wantedHeight;
+      this.#resize();
     };
+    this.asking.questions.subscribe(() => this.#resize());
     this.#bridge.oninitialized = () => {
       if (this.#isReady) return;
       this.#isReady = true;
@@ -100,6 +101,13 @@ export class AppSession {
     if (!this.#frame) return;
     this.#end();
     this.state.set({ ...this.state.get(), stopped: reason });
+  }
+
+  /** Not while it asks something, or it could move the answer's button under the pointer. */
+  #resize(): void {
+    if (this.asking.questions.get().length > 0) return;
+    const height = Math.round(Math.max(INLINE_PX.least, Math.min(this.#wantedHeight, INLINE_PX.most)));
+    this.state.set({ ...this.state.get(), height });
   }
 
   #tellSurroundings(): void {
