@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Entry } from "../../protocol/journal.ts";
-import type { TaskDetail } from "../../protocol/tasks.ts";
 import { openInBrowser } from "../browser.ts";
 import { type Connection, connect } from "../connection.ts";
 import { describeTask } from "../descriptions/task-detail.ts";
@@ -20,26 +19,24 @@ import { addServingCommands } from "./task-serving.ts";
 import { addTurnCommands } from "./turn.ts";
 
 /** Only the conversation says who wrote what, and a long one must not hold `show` up. */
-const SHARED_PAGES = 20;
+const MESSAGE_PAGES = 20;
 
-/** The newest page is read alongside the task, so that a private one waits for no second answer. */
-async function readWithEntries(edge: Connection, task: string): Promise<[TaskDetail, Entry[]]> {
-  const pages = pagesOfEntries(edge, task);
-  const [detail, { value: entries = [] }] = await Promise.all([edge.readTask(task), pages.next()]);
-  for (let read = 1; detail.shared && read < SHARED_PAGES; read += 1) {
-    const { value: older } = await pages.next();
-    if (!older) break;
-    entries.unshift(...older);
+async function readMessages(edge: Connection, task: string): Promise<Entry[]> {
+  const messages: Entry[] = [];
+  let pages = 0;
+  for await (const entries of pagesOfEntries(edge, task)) {
+    messages.unshift(...entries.filter(({ body }) => body.kind === "message"));
+    if (++pages === MESSAGE_PAGES) break;
   }
-  return [detail, entries];
+  return messages;
 }
 
 async function show(task: string, { json }: { json?: boolean }): Promise<void> {
   const edge = await connect();
-  if (json) return printJson(await edge.readTask(task));
-  const [detail, entries] = await readWithEntries(edge, task);
+  const detail = await edge.readTask(task);
+  if (json) return printJson(detail);
   const place = detail.project || detail.group ? placeOf(await readOutline(edge), detail) : null;
-  print(describeTask(detail, place, entries));
+  print(describeTask(detail, place, detail.shared ? await readMessages(edge, task) : []));
 }
 
 async function open(task: string, { json }: JsonFlag): Promise<void> {

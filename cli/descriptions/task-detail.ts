@@ -6,26 +6,18 @@ import { ago, indented, oneLine, table } from "../terminal.ts";
 import { agentTable, describeContext, describeGoal, describeSteps, terminalTable } from "./activity.ts";
 import { describeBase, labelled } from "./environments.ts";
 import { describeReceipt, editTable, obstacleLines } from "./evidence.ts";
-import { describeImage } from "./images.ts";
 import { queueTable } from "./queue.ts";
 import { describeRequest } from "./requests.ts";
 import { settingsRows } from "./settings.ts";
 import { describeChanges, describeMessage, describePause, describeTurn } from "./tasks.ts";
 import { openTerminalTable } from "./terminals.ts";
-import { describeSpeech } from "./voice.ts";
 
-/** Who wrote a message is news only in a shared task. */
-function entryLine({ body, text }: Entry, isShared: boolean): string | undefined {
-  if (body.kind === "message") return isShared || body.action === "call" ? describeMessage(body, text) : undefined;
-  return describeSpeech(body, text) ?? describeImage(body, text);
-}
-
-function turnLines(turn: Turn, entries: Entry[], isShared: boolean): string[] {
+function turnLines(turn: Turn, entries: Entry[]): string[] {
   const files = (turn.changes?.preview ?? []).map((file) => `${file.status} ${oneLine(file.path)}`);
   const unlisted = (turn.changes?.files ?? 0) - files.length;
   const own = entries.filter((entry) => entry.turn === turn.number);
   const details = [
-    ...own.flatMap((entry) => entryLine(entry, isShared) ?? []),
+    ...own.flatMap(({ body, text }) => (body.kind === "message" ? describeMessage(body, text) : [])),
     ...(turn.problem ? [turn.problem.message, turn.problem.hint] : []),
     ...files,
     ...(unlisted > 0 ? [`and ${unlisted} more`] : []),
@@ -74,14 +66,14 @@ function activityLines({ steps, agents, terminals }: Activity): string[] {
   ];
 }
 
-/** `place` names its project or group. Of `entries`, it shows messages, calls and images. */
+/** `place` names its project or group. The messages among `entries` are shown with their authors. */
 export function describeTask(task: TaskDetail, place: string | null, entries: Entry[]): string {
   const { id, goal, queue } = task;
   return [
     oneLine(task.title),
     "",
     table(factRows(task, place)),
-    ...task.turns.flatMap((turn) => turnLines(turn, entries, task.shared)),
+    ...task.turns.flatMap((turn) => turnLines(turn, entries)),
     ...section("Edits", task.edits.length > 0 && editTable(task.edits)),
     ...section("Before a merge", obstacleLines(task, []).join("\n")),
     ...section("Goal", goal && describeGoal(goal)),

@@ -63,7 +63,7 @@ test("images are set up with a piped key, told beside Codex's JSON Lines, and sa
   expect(new Set(types)).toEqual(new Set(["command_execution", "agent_message"]));
   const told = /No image was made of "A storm": .*safety system.*Made an image: A lighthouse/s;
   expect(stderr).toMatch(told);
-  expect(await install.output("task", "show", task)).toMatch(told);
+  expect(await install.output("task", "export", task)).toMatch(/> A storm\n\nFailed: .*safety system.*> A lighthouse/s);
 
   const directory = `${scratchDirectory()}/new`;
   expect(await install.output("images", "save", task, directory)).toBe(`${directory}/${task}-1.png\n`);
@@ -94,5 +94,5 @@ test("a call's transcript is told while it lasts, and shown afterwards", async (
 
   const transcript = /A voice call with .*\n *Caller: Is it a leap year\?\n *Codex: It is\.\n/;
   expect(await watching.outcome).toMatchObject({ status: 0, stderr: expect.stringMatching(transcript) });
-  expect(await install.output("task", "show", task)).toMatch(transcript);
+  expect(await install.output("task", "export", task)).toMatch(/Said in the call\*\*\n\n> Is it a leap year\?/);
 });

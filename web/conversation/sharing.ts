@@ -6,6 +6,7 @@ import type { Action } from "../palette/actions.ts";
 import { client } from "../sync/client.ts";
 import { routesOf, taskHref } from "../tasks/addresses.ts";
 import { copy } from "../ui/clipboard.ts";
+import { saveFile } from "../ui/save-file.ts";
 
 // Call each of these straight from a click or a key: a browser lets only those write to the clipboard.
 
@@ -52,13 +53,8 @@ async function copyMarkdown(team: string, task: string): Promise<void> {
 
 async function exportMarkdown(team: string, { id, title }: Shared): Promise<void> {
   const name = (title.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [id]).join("-");
-  const file = new Blob([await readTranscript(team, id)], { type: "text/markdown" });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file);
-  link.download = `${Array.from(name).slice(0, 60).join("")}.md`;
-  link.click();
-  // Safari reads the file only once the person has confirmed the download.
-  setTimeout(() => URL.revokeObjectURL(link.href), RETRY_MS);
+  const shortened = Array.from(name).slice(0, 60).join("");
+  saveFile(new File([await readTranscript(team, id)], `${shortened}.md`, { type: "text/markdown" }));
 }
 
 /** `run` rejects with the reason, and `done` is what to say if it does not. */

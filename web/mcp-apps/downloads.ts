@@ -3,8 +3,6 @@ import { limits } from "../../protocol/limits.ts";
 import { byteSize } from "../ui/quantities.ts";
 
 const FILES = 10;
-/** Safari reads a file only once the person has confirmed the download. */
-const KEPT_MS = 60_000;
 
 /** Its type is none that a browser shows, since its address has Slipway's origin. */
 function fileOf(resource: EmbeddedResource["resource"]): File {
@@ -36,9 +34,3 @@ export async function filesOf(
 
 export const describeFiles = (files: File[]): string =>
   files.map(({ name, size }) => `${name} (${byteSize(size)})`).join(", ");
-
-export function save(file: File): void {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
-}

@@ -6,8 +6,9 @@ import { limits } from "../../protocol/limits.ts";
 import type { AppResult } from "../../protocol/mcp-apps.ts";
 import { client, randomKey } from "../sync/client.ts";
 import { SLOW_ANSWER_MS, sendOnce, withDeadline } from "../sync/commands.ts";
+import { saveFile } from "../ui/save-file.ts";
 import type { Asking } from "./asking.ts";
-import { describeFiles, filesOf, save } from "./downloads.ts";
+import { describeFiles, filesOf } from "./downloads.ts";
 
 const APP = "/teams/:team/tasks/:task/apps/:app";
 
@@ -97,6 +98,8 @@ export function answerRequests(bridge: AppBridge, asking: Asking): void {
   });
   bridge.ondownloadfile = asking.admit(async ({ contents }) => {
     const files = await filesOf(contents, (uri) => readResource(asking, uri));
-    return asking.carryOut({ kind: "download", subject: describeFiles(files), text: "" }, () => files.forEach(save));
+    return asking.carryOut({ kind: "download", subject: describeFiles(files), text: "" }, () =>
+      files.forEach(saveFile),
+    );
   });
 }

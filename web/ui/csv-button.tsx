@@ -4,9 +4,7 @@ import type { ReactNode } from "react";
 import { t } from "../language/text.ts";
 import { Button } from "./button.tsx";
 import { ErrorNote } from "./problem.tsx";
-
-/** A browser reads the file's address some time after the click. */
-const KEPT_MS = 60_000;
+import { saveFile } from "./save-file.ts";
 
 type CsvButtonProps = { name: string; load(): Promise<Response>; refusal: string | undefined };
 
@@ -14,9 +12,7 @@ type CsvButtonProps = { name: string; load(): Promise<Response>; refusal: string
 export function CsvButton({ name, load, refusal }: CsvButtonProps): ReactNode {
   const download = useMutation({
     async mutationFn() {
-      const href = URL.createObjectURL(await (await load()).blob());
-      Object.assign(document.createElement("a"), { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+      saveFile(new File([await (await load()).blob()], name, { type: "text/csv" }));
     },
   });
   return (
