@@ -92,7 +92,7 @@ const PARAMETERS = {
   ...{ team, task, chat, environment, build: published.id },
   ...{ kind: "task", slot: "chat", position: "1", workflow: "1", blob: DIGEST, part: DIGEST, attachment: DIGEST },
   ...Object.fromEntries(
-    "id code provider credential method person invitation project group runner message request terminal name service forge app webhook delivery automation link case run extension call home bundle"
+    "id code provider credential method person invitation project group runner message request terminal name service forge app webhook delivery automation link case run extension call home bundle image"
       .split(" ")
       .map((name) => [name, MISSING]),
   ),

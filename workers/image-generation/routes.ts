@@ -51,7 +51,11 @@ export const imageGenerationHandlers = {
     const [settings, state] = await Promise.all([readImageSettings(env, team), taskObject(env, team, id).read()]);
     const spender = spenderOf(state);
     if (!settings.enabled || state.build.untrusted)
-      throw new SlipwayError("forbidden", "Image generation is off.", "An admin can turn it on, under Settings.");
+      throw new SlipwayError(
+        "tool_unavailable",
+        "Image generation is off.",
+        "An admin can turn it on, under Settings.",
+      );
     if (!spender) throw new SlipwayError("wrong_state", "The task has no turn running.", "Stop working on it.");
     const { model, quality, size } = settings;
     const funding = await fund(env, team, spender, { pick: (connections) => wayOf(settings, connections, spender) });
