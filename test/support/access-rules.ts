@@ -93,8 +93,10 @@ export const GUARDED_READS = {
   "GET /teams/:team/audit": "manage",
   "GET /teams/:team/audit.csv": "manage",
   "GET /teams/:team/tasks/:task/terminals/:terminal/socket": "work",
+  "GET /teams/:team/tasks/:task/call/socket": "work",
+  "GET /teams/:team/environments/:environment/memory": "work",
 };
 
-/** All that a member can change lies under these. Of configuration and extensions, that is their own. */
+/** All that a member can change lies under these. Of configuration, extensions and memory, that is their own. */
 export const MEMBERS_WORK =
-  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values|configuration|extensions?|inspection|environments\/:environment\/case(s|-runs))\b/;
+  /^\/teams\/:team\/(tasks|chats|automations|linked-accounts|uploads|projects|groups|personal-connections|personal-values|configuration|extensions?|inspection|voice|memory|environments\/:environment\/(cases|case-runs|memory))\b/;

@@ -56,10 +56,7 @@ export const quietSockets: Plugin = cutting("quiet-sockets", /partysocket\/dist\
 
 const leftOut = (feature: string): string => `{ throw Error("The build leaves out React's ${feature}."); }`;
 
-/**
- * The app hydrates nothing, has no view transition or ref to a fragment, and leaves it to the build to load its scripts
- * and styles. A use that is added fails with the reason.
- */
+/** The app hydrates nothing, and has no view transition or ref to a fragment. One that is added fails with the reason. */
 export const plainReact: Plugin = cutting("plain-react", /react-dom-client\.production\.js$/, [
   [/^(function startViewTransition)\([\s\S]*?^\}$/m, `$1() ${leftOut("view transitions")}`],
   [/^(function createViewTransitionInstance)\([\s\S]*?^\}$/m, `$1() ${leftOut("view transitions")}`],
@@ -67,12 +64,6 @@ export const plainReact: Plugin = cutting("plain-react", /react-dom-client\.prod
   [/^(function FragmentInstance)\([\s\S]*?^\}$/m, `$1() ${leftOut("refs to fragments")}`],
   [/^(FragmentInstance|ViewTransitionPseudoElement)\.prototype\.\w+ = function [\s\S]*?^\};$/gm, ""],
   [/^(exports\.hydrateRoot = function )\([\s\S]*?^\};$/m, `$1() ${leftOut("hydration")};`],
-  [/^(function updateDehydratedSuspenseComponent)\([\s\S]*?^\}$/m, `$1() ${leftOut("hydration")}`],
-  [/^(function (?:get|acquire|suspend)Resource)\([\s\S]*?^\}$/gm, `$1() ${leftOut("tags for the document's head")}`],
-  [
-    /^(function (?:prefetchDNS|preconnect|preload|preloadModule|preinit\w+))\([\s\S]*?^\}$/gm,
-    `$1() ${leftOut("preloading")}`,
-  ],
   // With the flag a constant, the minifier drops the branches that it guards.
   [/\bisHydrating(?= = |\n\) \{)/g, "unreadFlag"],
   [/\bisHydrating\b/g, "false"],
