@@ -140,6 +140,8 @@ export type Orders = {
   isOver?: boolean;
   /** How often the task has been shared or taken over. Each time, what ran in it before has to end. */
   handovers?: number;
+  /** The turn of the newest call, once that has ended. Its caller may be waiting for one that never came here. */
+  endedCall?: number | undefined;
 };
 
 export type LinkMessage =

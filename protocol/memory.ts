@@ -36,3 +36,7 @@ export const Remembered = z.object({
   home: z.base64(),
 });
 export type Remembered = z.infer<typeof Remembered>;
+
+/** Null if the task has no thread of its own yet. */
+export const RememberAnswer = z.object({ remembered: Remembered.nullable() });
+export type RememberAnswer = z.infer<typeof RememberAnswer>;

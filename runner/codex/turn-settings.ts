@@ -5,17 +5,16 @@ import type { TurnOrder } from "../../protocol/link.ts";
 import type { Permissions } from "../../protocol/settings.ts";
 import type { CodexConfig } from "../../protocol/turn-options.ts";
 
-/** Every repository is writable, also from a working directory within one. */
 function sandboxPolicy(
   sandbox: Permissions["sandbox"],
-  repositories: string[],
+  writable: string[],
   { sandbox_workspace_write: given = {} }: CodexConfig,
 ): SandboxPolicy {
   if (sandbox === "danger-full-access") return { type: "dangerFullAccess" };
   if (sandbox === "read-only") return { type: "readOnly", networkAccess: false };
   return {
     type: "workspaceWrite",
-    writableRoots: [...repositories, ...(given.writable_roots ?? [])],
+    writableRoots: [...writable, ...(given.writable_roots ?? [])],
     networkAccess: given.network_access ?? false,
     excludeTmpdirEnvVar: given.exclude_tmpdir_env_var ?? false,
     excludeSlashTmp: given.exclude_slash_tmp ?? false,
@@ -33,7 +32,7 @@ export type CodexSettings = Pick<
 /** Every turn states all of its settings, because Codex keeps those of the turn before. */
 export function codexSettings(
   { settings, action, message }: TurnOrder,
-  repositories: string[],
+  writable: string[],
   config: Table,
 ): CodexSettings {
   const { permissions, model, effort, plan, isReadOnly } = settings;
@@ -41,7 +40,7 @@ export function codexSettings(
   return {
     approvalPolicy,
     approvalsReviewer,
-    sandboxPolicy: sandboxPolicy(sandbox, repositories, merged(config, message.options?.config ?? {}) as CodexConfig),
+    sandboxPolicy: sandboxPolicy(sandbox, writable, merged(config, message.options?.config ?? {}) as CodexConfig),
     collaborationMode: {
       mode: plan && action !== "review" ? "plan" : "default",
       settings: { model, reasoning_effort: effort, developer_instructions: null },

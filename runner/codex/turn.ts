@@ -43,6 +43,8 @@ export type TurnContext = {
   appServer: AppServer;
   threadId: string;
   repositories: string[];
+  /** What Codex's own sandbox may write to, whatever the working directory is. */
+  writable: string[];
   record: TaskRecord;
   entries: TurnEntries;
   tools: ToolCalls;
@@ -222,9 +224,9 @@ export class CodexTurn {
   }
 
   async #begin(): Promise<void> {
-    const { appServer, threadId, repositories, inputOf, brief } = this.#context;
+    const { appServer, threadId, writable, inputOf, brief } = this.#context;
     const { action, message, unheard } = this.#order;
-    const settings = codexSettings(this.#order, repositories, this.#context.config);
+    const settings = codexSettings(this.#order, writable, this.#context.config);
     await this.#passNotesOn();
     if (action === "prompt") {
       const fresh = [...unheard, message].filter((candidate) => !this.#wasHeard(candidate));

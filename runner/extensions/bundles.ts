@@ -6,6 +6,7 @@ import type { Site } from "../site.ts";
 async function fetchBundle(site: Site, team: string, bundle: string): Promise<void> {
   await using scratch = site.disk.scratchDirectory();
   const made = path.join(scratch.path, "bundle");
+  await fs.mkdir(path.join(made, "files"), { recursive: true });
   for (const [name, content] of unpackZip(await site.edge.bundle(team, bundle))) {
     const file = path.join(made, "files", name);
     await fs.mkdir(path.dirname(file), { recursive: true });
@@ -15,7 +16,7 @@ async function fetchBundle(site: Site, team: string, bundle: string): Promise<vo
   await fs.rename(made, site.disk.bundle(team, bundle));
 }
 
-/** Puts the files of a skill or a plugin into a new directory, as links to the runner's one copy. */
+/** Puts the files of a skill, a plugin or a memory into a new directory, as links to the runner's one copy. */
 export async function linkBundle(site: Site, team: string, bundle: string, target: string): Promise<void> {
   const directory = site.disk.bundle(team, bundle);
   using _ = await site.cache.obtain(directory, () => fetchBundle(site, team, bundle));

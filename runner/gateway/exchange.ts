@@ -5,7 +5,7 @@ import { readAtMost } from "../streams.ts";
 import { parseJson } from "./bounded-json.ts";
 import {
   connectionFailure,
-  foreignAnswerFailure,
+  ModelFailure,
   type Rejection,
   replyFailure,
   type Source,
@@ -27,6 +27,7 @@ export type Exchange = {
   content?: Content;
   patienceMs: number;
   answerBytes?: number;
+  isOnce?: boolean;
   signal?: AbortSignal;
 };
 
@@ -37,24 +38,28 @@ export const sourceFor = ({ provider, api }: Pick<Exchange, "provider" | "api">)
 
 /** Gives the reply, whatever its status. */
 export async function exchange(network: Network, asking: Exchange): Promise<Rejection> {
-  const { provider, endpoint, content, patienceMs, answerBytes = LONGEST_ANSWER_BYTES } = asking;
+  const { provider, endpoint, content, isOnce, patienceMs, answerBytes = LONGEST_ANSWER_BYTES } = asking;
   const source = sourceFor(asking);
   const timeout = AbortSignal.timeout(patienceMs);
   const signal = AbortSignal.any([timeout, asking.signal ?? timeout]);
   try {
-    const call = { content, headers: { accept: "application/json" }, signal };
+    const call = { content, isOnce, headers: { accept: "application/json" }, signal };
     const { statusCode: status = 502, headers, body } = await sendTo(network, provider, endpoint, call);
     const answer = await readAtMost(body, answerBytes);
-    if (!answer) throw foreignAnswerFailure(source, `more than ${Math.floor(answerBytes / 2 ** 20)} MB`);
+    if (!answer)
+      throw new ModelFailure("too_large", `The answer of ${source.host} is too large.`, "Ask for less.", "never");
     return { status, text: String(answer), location: headers.location, retryAfter: headers["retry-after"] };
   } catch (error) {
     throw timeout.aborted ? silenceFailure(source, patienceMs) : connectionFailure(source, error);
   }
 }
 
-/** Gives the answer's JSON, or throws a ModelFailure. */
 export async function askProvider(network: Network, asking: Exchange): Promise<unknown> {
-  const reply = await exchange(network, asking);
+  return answerIn(await exchange(network, asking), asking);
+}
+
+/** Gives the answer's JSON, or throws a ModelFailure. */
+export function answerIn(reply: Rejection, asking: Exchange): unknown {
   const answer = reply.status === 200 ? parseJson(reply.text) : undefined;
   if (answer === undefined) throw replyFailure(sourceFor(asking), reply);
   return answer;

@@ -81,22 +81,26 @@ export function endpointOf({ baseUrl }: Provider, endpoint: string): URL {
   return url;
 }
 
-/** Without content it is a GET. */
+/** Without content it is a GET. What `isOnce` gets a new connection, and so is never sent again. */
 export async function sendTo(
   network: Network,
   provider: Provider,
   endpoint: string,
-  { content, headers: given, signal }: Omit<ModelCall, "body"> & { content?: Content | undefined },
+  { content, headers: given, signal, isOnce }: Omit<ModelCall, "body"> & { content?: Content; isOnce?: boolean },
 ): Promise<ModelReply> {
   const headers = {
     ...given,
     ...CREDENTIALS[provider.api](provider),
     "accept-encoding": "identity",
+    ...(isOnce && { connection: "close" }),
     ...(content && { "content-type": content.type, "content-length": content.bytes.length }),
   };
-  const outbound = { method: content ? "POST" : "GET", headers, signal, trusted: provider.trusted };
+  const { trusted } = provider;
+  const url = endpointOf(provider, endpoint);
+  const pool = isOnce ? network.clientPool(url.protocol === "https:", () => (trusted ? "any" : "opened")) : undefined;
+  const outbound = { method: content ? "POST" : "GET", headers, signal, trusted, pool };
   while (true) {
-    const request = network.request(endpointOf(provider, endpoint), outbound).end(content?.bytes);
+    const request = network.request(url, outbound).end(content?.bytes);
     try {
       const reply = await replyTo(request, signal);
       return { statusCode: reply.statusCode, headers: reply.headers, body: reply };

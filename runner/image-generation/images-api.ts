@@ -9,7 +9,7 @@ import type { ConnectionTest, Provider } from "../../protocol/models.ts";
 import type { Usage } from "../../protocol/tasks.ts";
 import type { Network } from "../egress/network.ts";
 import { ReportedUsage } from "../gateway/events.ts";
-import { askProvider, exchange, listProviderModels, sourceFor } from "../gateway/exchange.ts";
+import { answerIn, exchange, listProviderModels, sourceFor } from "../gateway/exchange.ts";
 import { emptyFailure, foreignAnswerFailure, replyFailure } from "../gateway/failures.ts";
 import { jsonContent } from "../gateway/provider.ts";
 
@@ -25,7 +25,7 @@ type Drawing = Omit<ImageAccess, "funding"> & {
   provider: Provider;
   prompt: string;
   signal: AbortSignal;
-  /** The provider charges for an answer without an image too, and for one that was not waited for. */
+  /** The provider charges for an answer without an image too, and perhaps for one that never came. */
   onUsage(usage: Usage): void;
 };
 
@@ -41,10 +41,11 @@ export async function generateImage(network: Network, drawing: Drawing): Promise
   };
   const answerBytes = (limits.generatedImageBytes * 4) / 3;
   const asking = { ...ENDPOINT, provider, content: jsonContent(body), patienceMs: limits.imageAnswerMs, answerBytes };
-  const answer = await askProvider(network, { ...asking, signal }).catch((error) => {
-    if (signal.aborted) drawing.onUsage(estimate(body, 0));
+  const reply = await exchange(network, { ...asking, signal, isOnce: true }).catch((error) => {
+    drawing.onUsage(estimate(body, 0));
     throw error;
   });
+  const answer = answerIn(reply, asking);
   const { data, usage } = Answer.parse(answer);
   drawing.onUsage(usage);
   const [picture] = data;

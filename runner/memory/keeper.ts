@@ -5,7 +5,7 @@ import type { Table } from "../../protocol/config-values.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Funding } from "../../protocol/link.ts";
-import { Remembered, type RememberRequest } from "../../protocol/memory.ts";
+import { type RememberAnswer, Remembered, type RememberRequest } from "../../protocol/memory.ts";
 import { Agent, ThreadAnswer } from "../codex/agent.ts";
 import { emptyWorkspace } from "../extensions/empty-workspace.ts";
 import { describeSeconds } from "../failures.ts";
@@ -119,19 +119,21 @@ export async function remember(
   task: TaskSandbox,
   { funding, homeBytes }: RememberRequest,
   channel: Channel<unknown>,
-): Promise<Remembered> {
+): Promise<RememberAnswer> {
   const home = await receive(channel, homeBytes);
   const abort = new AbortController();
   const tooSlow = failure(`It took more than ${describeSeconds(limits.memoryUpdateMs / 1000)}.`, "timed_out");
   const late = sleep(limits.memoryUpdateMs, undefined, { ref: false });
   void Promise.race([channel.ended, late]).then(() => abort.abort(tooSlow));
   const { site, build } = await task.directory.workspace();
+  const { threadId, origin } = task.record.content;
+  if (!threadId || origin) return { remembered: null };
   const keeper = await emptyWorkspace(site, build.team, undefined, "off");
   try {
     if (home.length > 0) await fs.writeFile(keeper.path("given/home.tar.gz"), home);
     const { data } = Remembered.safeParse(parseJson(await consolidate(keeper, task, funding, abort.signal)));
     if (!data) throw failure("What Codex wrote is no memory, or its summary is too long.");
-    return data;
+    return { remembered: data };
   } finally {
     await keeper.discard();
   }

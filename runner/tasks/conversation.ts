@@ -2,10 +2,10 @@ import { type Problem, SlipwayError } from "../../protocol/errors.ts";
 import type { TurnOrder, TurnResult } from "../../protocol/link.ts";
 import { CodexTurn } from "../codex/turn.ts";
 import { ToolCalls } from "../extensions/tool-calls.ts";
-import { describeSeconds, explain } from "../failures.ts";
+import { describeSeconds, explain, unlessAborted } from "../failures.ts";
 import { Drawing } from "../image-generation/drawing.ts";
 import { AppCapture } from "../mcp-apps/capture.ts";
-import { recall } from "../memory/recall.ts";
+import { REQUESTS_DIRECTORY, recall } from "../memory/recall.ts";
 import { reviewBrief } from "../review/brief.ts";
 import { Call } from "../voice/call.ts";
 import { dropped, type Line } from "../voice/line.ts";
@@ -93,6 +93,8 @@ export class Conversation {
     const failure = await this.#codex.run(signal).then(() => undefined, explain);
 
     this.#line?.end(failure);
+    // Codex may end its turn ahead of an image, which is charged for all the same.
+    if (!failure) await unlessAborted(this.#drawing.settled(), signal).catch(() => {});
     await Promise.all([this.#tools.end(), apps.end()]);
     for (const sentence of agent.servers.takeFailures()) entries.notice("warning", sentence);
     limits?.[Symbol.dispose]();
@@ -120,11 +122,13 @@ export class Conversation {
     const { link, record } = sandbox;
     const { number, settings } = this.#order;
     const thread = { appServer: agent.appServer, threadId, record, entries };
+    const repositories = workspace.folders.map(({ path }) => path);
     const clock = this.#clock;
     return new CodexTurn(
       {
         ...thread,
-        repositories: workspace.folders.map(({ path }) => path),
+        repositories,
+        writable: workspace.outfit.memory ? [...repositories, REQUESTS_DIRECTORY] : repositories,
         config: workspace.outfit.config,
         tools: this.#tools,
         call: this.#line && new Call(thread, this.#line),

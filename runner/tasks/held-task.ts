@@ -154,7 +154,8 @@ export class HeldTask implements Held {
     this.#writingSince = Date.now();
   }
 
-  #obey({ turn: order, provisions, endTerminals, closeTerminals = [], handovers, isArchived }: Orders): void {
+  #obey(orders: Orders): void {
+    const { turn: order, provisions, endTerminals, closeTerminals = [], handovers, endedCall, isArchived } = orders;
     this.#sandbox.provide(provisions);
     if (this.#isEnding) return;
     if (handovers !== (this.#handovers ?? handovers)) this.#startAfresh();
@@ -174,6 +175,7 @@ export class HeldTask implements Held {
     if (this.#drain === "now") this.#interrupt(runnerDrained);
     if (order) this.#turns.get(order.number)?.obey(order);
     for (const terminal of endTerminals) this.#sandbox.endTerminal(terminal);
+    if (endedCall) this.#sandbox.lines.of(endedCall).end(stopped);
     if (closeTerminals.length > 0) void this.#visits.terminals.close(closeTerminals);
     if (isArchived) void this.#visits.terminals.stopAll();
     this.#reconsider();

@@ -26,14 +26,7 @@ const overflow: Problem = {
 };
 
 /** Endings that came from outside the turn. The rest are failures. */
-const INTERRUPTIONS: Problem["code"][] = [
-  "stopped",
-  "runner_lost",
-  "runner_drained",
-  "codex_ended",
-  "timed_out",
-  "call_dropped",
-];
+const INTERRUPTIONS: Problem["code"][] = ["stopped", "runner_lost", "runner_drained", "codex_ended", "timed_out"];
 
 /** One turn on a runner, from waking the task to the result, which is reported whatever goes wrong. */
 export class TurnRun {
@@ -196,7 +189,8 @@ export class TurnRun {
     await this.#entries.settled();
 
     const { problem } = this.#result;
-    const cutShort = problem && INTERRUPTIONS.includes(problem.code) ? "interrupted" : "failed";
+    // A call that drops lets Codex finish, so its work is checked all the same.
+    const cutShort = problem && [...INTERRUPTIONS, "call_dropped"].includes(problem.code) ? "interrupted" : "failed";
     const result: TurnResult = { ...this.#result, status: problem ? cutShort : "completed" };
     try {
       record.update({

@@ -88,8 +88,9 @@ export class Call {
     if (isStarted) await appServer.call("thread/realtime/start", { threadId, ...SESSION }).catch(fail);
     const problem = await line.ended;
     clearTimeout(timer);
-    this.#keepTranscript();
+    for (const segment of [...this.#open.values()]) this.#put(segment, "done");
     if (isStarted) await appServer.call("thread/realtime/stop", { threadId }).catch(() => {});
+    if (this.#untold) await this.#tellCodex();
     return problem;
   }
 
@@ -102,11 +103,11 @@ export class Call {
     else if (text) this.#untold = `${this.#untold}\n${role}: ${text}`.slice(-TOLD_CHARACTERS);
   }
 
-  #keepTranscript(): void {
-    for (const segment of [...this.#open.values()]) this.#put(segment, "done");
-    if (!this.#untold) return;
-    this.#context.record.tellCodex(
-      `The user had a voice call with your voice assistant, which has ended. This part was not passed on to you. It is context, and asks for nothing:${this.#untold}`,
-    );
+  /** In its thread, the words also reach forks and the memory. A Codex that has ended gets them with its next turn. */
+  async #tellCodex(): Promise<void> {
+    const { appServer, threadId, record } = this.#context;
+    const text = `A voice call has ended, of which this part was not passed on. It is context, and asks for nothing:${this.#untold}`;
+    const items = [{ type: "message", role: "user", content: [{ type: "input_text", text }] }];
+    await appServer.call("thread/inject_items", { threadId, items }).catch(() => record.tellCodex(text));
   }
 }

@@ -9,7 +9,17 @@ import { askProvider, sourceFor } from "../gateway/exchange.ts";
 import { emptyFailure } from "../gateway/failures.ts";
 import type { Site } from "../site.ts";
 
-const Answer = z.object({ text: z.string().max(limits.promptCharacters), usage: ReportedUsage.catch(NO_USAGE) });
+/** Whisper reports seconds, and usage is kept in tokens. */
+const TOKENS_A_SECOND = 10;
+
+const Duration = z
+  .object({ seconds: z.number().min(0).max(1e6) })
+  .transform(({ seconds }) => ({ ...NO_USAGE, inputTokens: Math.ceil(seconds * TOKENS_A_SECOND) }));
+
+const Answer = z.object({
+  text: z.string().max(limits.promptCharacters),
+  usage: z.union([Duration, ReportedUsage]).catch(NO_USAGE),
+});
 
 export async function transcribe(
   { edge, network }: Site,

@@ -1,5 +1,5 @@
 import { afterAll, expect, test, vi } from "vitest";
-import { call, run, say } from "../../runner/scripted/steps.ts";
+import { call, gate, run, say } from "../../runner/scripted/steps.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
@@ -118,6 +118,19 @@ test("under Codex's own sandbox, the command works once a person has approved it
   const played = await asking.ended();
   expect(played.outputs[0]).toContain("ask to run this outside");
   expect([imagesIn(played).length, played.turn.changes.files]).toEqual([1, 1]);
+});
+
+test("a turn waits for an image that Codex did not", async () => {
+  const [late, before, held] = [Promise.withResolvers(), provider.imageRequests.length, gate()];
+  provider.imageAnswers.push(late.promise);
+  const background = "echo Late | bash /slipway/scripts/generate-image.sh /tmp/late.png";
+  const { turn } = await task.send([run(background, { yieldMs: 250 }), held, say("It is on its way.")]);
+  await vi.waitFor(() => expect(provider.imageRequests).toHaveLength(before + 1), 20_000);
+  held.release();
+  await install.followTask(task.id).until(({ entries }) => entries.some(({ text }) => text === "It is on its way."));
+  await task.ordersArrived();
+  late.resolve({ body: { data: [{ b64_json: PICTURE.toString("base64") }] } });
+  expect(imagesIn(await task.ended(turn))).toMatchObject([{ status: "completed" }]);
 });
 
 test("a Stop leaves no image in the making", async () => {

@@ -53,6 +53,16 @@ test("until a person turns it on, nothing is remembered and no model is asked", 
   expect(provider.memoryRequests).toEqual([]);
 });
 
+test("a memory of a task that had nothing to note does not keep later ones from starting", async () => {
+  const environment = await install.publish(new Remote({ "a.txt": "a\n" }));
+  await install.about(environment, "PUT /memory", { body: { enabled: true } });
+  await tell("Hello.", { environment });
+  await install.about(environment, "POST /memory/updates");
+  await vi.waitUntil(async () => !(await install.about(environment, "GET /memory")).isUpdating, 60_000);
+  expect(await install.about(environment, "GET /memory")).toMatchObject({ notes: [], updatedAt: expect.any(Number) });
+  expect((await install.runTask(environment, [])).turn.status).toBe("completed");
+});
+
 test("what is made of one task is in the next one's request to the model, and in nobody else's", async () => {
   await about("PUT", { body: { enabled: true } });
   await about("PUT", { body: { enabled: true } }, colleague);
@@ -100,12 +110,22 @@ test("a task that is shared loses the memory, in its thread's past too", async (
   expect(heardBy(played)).not.toContain("I prefer tabs.");
 });
 
+test("neither a task that has been shared nor a fork brings in what was kept out", async () => {
+  const shared = await tell("I prefer company.", { shared: true });
+  await shared.call("PUT /sharing", { body: { shared: false } });
+  const kept = await tell("I prefer silence.");
+  await kept.call("PATCH", { body: { settings: { memory: "off" } } });
+  const fork = (task: DrivenTask) => task.call("POST /forks", { body: {} });
+  await fork(shared);
+  expect((await fork(kept)).settings.memory).toBe("off");
+  expect(await update()).toMatchObject({ tasks: 0 });
+});
+
 test("later tasks add to it one after the other, and it reaches a task whose mode is changed", async () => {
   const late = await tell("Hello.", { settings: { memory: "off" } });
   await tell("I prefer short names.");
-  await tell("Remember this.", {
-    steps: [run(`echo '- Deploys are on Fridays.' >${HOME}/memories_v2/extensions/ad_hoc/notes/a.md`)],
-  });
+  const request = run(`echo '- Deploys are on Fridays.' >${HOME}/memories_v2/extensions/ad_hoc/notes/a.md`);
+  await tell("Remember this.", { steps: [request], settings: { permissions: "ask" } });
   const { tasks, summary, problem } = await update();
   expect([tasks, problem]).toEqual([2, null]);
   for (const fact of ["I prefer tabs.", "I prefer short names.", "Fridays"]) expect(summary).toContain(fact);

@@ -18,7 +18,7 @@ afterAll(async () => {
 
 const operator = await operatorOf(install);
 const colleague = await operator.invite("Member");
-const environment = await install.publish(new Remote({ "a.txt": "a\n" }));
+const environment = await install.publish(new Remote({ "a.txt": "a\n" }), { checks: ["true"] });
 const task = await DrivenTask.run(install, environment, [say("Ready.")], { shared: true });
 
 const WAV = wavOf(0.5);
@@ -67,6 +67,10 @@ test("dictation uses a model that the provider lists, is metered, and says why w
   const [{ model, file }] = provider.recordings;
   expect([model, file.name, Buffer.from(await file.bytes())]).toEqual(["gpt-4o-mini-transcribe", "recording.wav", WAV]);
   expect(await used(model)).toMatchObject({ requests: 1, inputTokens: 14, outputTokens: 5 });
+
+  provider.transcriptions.push({ body: { text: "Longer.", usage: { type: "duration", seconds: 60 } } });
+  await dictate(WAV);
+  expect(await used(model)).toMatchObject({ inputTokens: 614 });
 
   await expect(dictate(Buffer.from("Only words"))).rejects.toThrow("This is no recording.");
   provider.transcriptions.push(refusal(400, "Audio file is too short."));
@@ -118,10 +122,12 @@ test("a call carries sound both ways, has Codex work, and leaves a transcript, a
       cachedInputTokens: 100,
       outputTokens: CALL_USAGE.output_tokens,
     });
-    expect(await used("gpt-4o-mini-transcribe")).toMatchObject({ requests: 3 });
+    expect(await used("gpt-4o-mini-transcribe")).toMatchObject({ requests: 4 });
   });
-  const { script } = await task.play(say("Zebra it is."));
-  expect(JSON.stringify(script.requests[0].body)).toContain("user: Call it zebra next time.");
+  for (const { id } of [await task.call("POST /forks", { body: {} }), task]) {
+    const { script } = await install.followUp(id, [say("Zebra it is.")]);
+    expect(JSON.stringify(script.requests[0].body)).toContain("user: Call it zebra next time.");
+  }
 });
 
 test("work that was asked for goes on after a hang-up", async () => {
@@ -140,6 +146,8 @@ test("work that was asked for goes on after a hang-up", async () => {
 test("a call that the provider drops ends with a reason, keeps half a sentence, and Continue does not dial", async () => {
   const { caller, voice, ended } = await dial();
   using _ = caller;
+  voice.delegate(install.model.script([run("echo more >>spoken.txt")]).prompt);
+  await voice.until(({ events }) => events.some(({ item }) => item?.type === "function_call_output"));
   voice.begin("As I was say", 1);
   await install.followTask(task.id).until((transcript) => transcriptOf(transcript).includes("assistant: As I was say"));
   voice.drop();
@@ -148,6 +156,7 @@ test("a call that the provider drops ends with a reason, keeps half a sentence, 
     status: "interrupted",
     problem: { code: "call_dropped", message: expect.stringMatching(/provider at .* can no longer be reached/) },
   });
+  expect(played.turn.checks).toMatchObject([{ status: "passed" }]);
   expect([caller.end.problem, transcriptOf(played)]).toEqual([played.turn.problem, ["assistant: As I was say"]]);
   await vi.waitFor(async () =>
     expect((await used("gpt-realtime-1.5")).outputTokens).toBe(CALL_USAGE.output_tokens + 20),
@@ -185,6 +194,20 @@ test("a provider's refusal is the call's reason, and outside a call a sandbox ge
     run(`curl -s --noproxy '*' ${upgrade} 'http://127.0.0.1:911/v1/realtime?model=m'`),
   );
   expect(outputs[0]).toContain("only during a call");
+});
+
+test("a call that is stopped while it waits for its turn lets its caller go", async () => {
+  await operator.call("PUT /teams/:team/limits", { body: { team: { turns: 1 } } });
+  const held = gate();
+  const other = await DrivenTask.start(install, environment, [held]);
+  await held.reached;
+  await task.call("POST /call");
+  using caller = await new ChannelClient(socketUrl, install.token).until(({ isConnected }) => isConnected);
+  await task.ordersArrived();
+  await task.call("POST /stop");
+  expect((await caller.until(({ end }) => end)).end.problem.code).toBe("stopped");
+  held.release();
+  await other.ended();
 });
 
 test("a budget that runs out ends the call", async () => {

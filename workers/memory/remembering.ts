@@ -1,5 +1,5 @@
 import { type Problem, problemOf, SlipwayError } from "../../protocol/errors.ts";
-import { Remembered, type RememberRequest } from "../../protocol/memory.ts";
+import { RememberAnswer, type Remembered, type RememberRequest } from "../../protocol/memory.ts";
 import { type Bindings, memoryRestMs } from "../bindings.ts";
 import { fund, NO_TURN } from "../models/funding.ts";
 import type { ObjectDatabase } from "../objects/stored-object.ts";
@@ -33,10 +33,10 @@ export function usesMemory({ task }: TaskState): boolean {
 
 /** Only what has been one person's alone from the start, and is their own work. */
 function isMemorable(state: TaskState): boolean {
-  const { task, build, handovers } = state;
-  const isOwn = !task.shared && handovers === 0 && !task.deleted;
+  const { task, build, handovers, wasShared } = state;
+  const isOwn = !task.shared && !wasShared && handovers === 0 && task.turn.number > (task.forkedFrom?.turn ?? 0);
   const isWork = !task.scriptedModel && !task.isOnlyOpened && !build.untrusted && task.base !== null;
-  return isOwn && isWork && usesMemory(state) && task.settings.memory !== "read";
+  return isOwn && isWork && !task.deleted && usesMemory(state) && task.settings.memory !== "read";
 }
 
 /** Adds a task to its owner's memory once it has rested, or when they ask. */
@@ -51,6 +51,11 @@ export class Remembering {
 
   get isDue(): boolean {
     return this.#restingTurn() > this.#progress.settled;
+  }
+
+  get #isMemorable(): boolean {
+    const state = this.#task.state();
+    return state !== undefined && isMemorable(state);
   }
 
   get #progress(): Progress {
@@ -103,8 +108,7 @@ export class Remembering {
     if (!memory?.enabled || task.createdAt <= memory.resetAt) return this.#note({ settled: turn });
     try {
       const remembered = await this.#consolidate(task, memory);
-      const now = this.#task.state();
-      if (!now || !isMemorable(now) || !(await storeMemory(env, memory, remembered)))
+      if (!remembered || !this.#isMemorable || !(await storeMemory(env, memory, remembered)))
         return this.#note({ settled: turn });
       this.#note({ added: turn, settled: turn, failures: 0 });
     } catch (error) {
@@ -113,13 +117,13 @@ export class Remembering {
       const failures = this.#progress.failures + 1;
       const mayPass = error instanceof SlipwayError && PASSING.includes(problem.code) && failures < TRIES;
       this.#note(mayPass ? { failures } : { settled: turn, failures: 0 });
-      return noteProblem(env, memory, problem);
+      return this.#isMemorable ? noteProblem(env, memory, problem) : undefined;
     }
     await reprovision(env, memory.team);
     await deleteVersion(env, memory.team, memory.bundle);
   }
 
-  async #consolidate({ id, environment, owner }: TaskState["task"], memory: MemoryRow): Promise<Remembered> {
+  async #consolidate({ id, environment, owner }: TaskState["task"], memory: MemoryRow): Promise<Remembered | null> {
     const { env, ask } = this.#task;
     const spender = {
       task: id,
@@ -131,8 +135,7 @@ export class Remembering {
       isJoint: false,
     };
     const [funding, home] = await Promise.all([fund(env, memory.team, spender), openHome(env, memory)]);
-    return Remembered.parse(
-      JSON.parse(await ask({ ask: "remember", funding, homeBytes: home?.size ?? 0 }, home?.body)),
-    );
+    const answer = await ask({ ask: "remember", funding, homeBytes: home?.size ?? 0 }, home?.body);
+    return RememberAnswer.parse(JSON.parse(answer)).remembered;
   }
 }

@@ -184,7 +184,7 @@ export function forkTask(
       checkRetries,
       attempts: [],
       createdBy,
-      settings: turn.settings,
+      settings: { ...turn.settings, memory: parent.task.settings.memory },
       turn,
     },
     now,

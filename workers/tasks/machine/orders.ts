@@ -49,10 +49,12 @@ export function ordersFor(
   isLeaving = false,
 ): Omit<Orders, "provisions"> {
   const { task, answers, goalRevision, endTerminals, handovers } = state;
+  const isCalling = task.status !== "idle" && state.call?.turn === task.turn.number;
+  const always = { endTerminals, handovers, endedCall: isCalling ? undefined : state.call?.turn };
   const opening = openingOf(entry(openingId(task.turn.number)));
   // A turn that got ahead of a push would have its work pushed unseen.
   if (taskMachine.phase(state) !== "active" || !opening || !funding || task.delivery?.status === "pushing")
-    return { turn: null, endTerminals, handovers, isArchived: task.archived };
+    return { turn: null, ...always, isArchived: task.archived };
   const { model } = funding;
   const isUnattended = opening.message.options?.unattended ?? false;
   // Codex's own policy does not bind MCP servers or allow rules, and nobody is there to see what those do.
@@ -83,5 +85,5 @@ export function ordersFor(
     goalRevision,
     isLastRound: isLeaving || JSON.stringify(task.settings) !== JSON.stringify(task.turn.settings),
   };
-  return { turn, endTerminals, handovers };
+  return { turn, ...always };
 }

@@ -60,7 +60,7 @@ export function share(draft: Draft, sender: Sender, shared: boolean): void {
     notice(draft, sender, `${author.name} shared this task with the team. ${TRACES}`);
     return;
   }
-  Object.assign(state, { followers: [author.id], calls: {} });
+  Object.assign(state, { followers: [author.id], calls: {}, wasShared: true });
   task.assignee = null;
   actAs(draft, author);
   notice(draft, sender, `${author.name} made this task private.`);

@@ -65,6 +65,8 @@ export type TaskState = {
   isLimited?: boolean | undefined;
   awaitsAdmission?: boolean | undefined;
   handovers: number;
+  /** It is private again, and may have colleagues' words. */
+  wasShared?: true;
   apps?: AppState;
   /** The newest call: its turn, and the one person who may join it. */
   call?: { turn: number; by: string };

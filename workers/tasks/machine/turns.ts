@@ -233,7 +233,8 @@ export function endTurn(draft: Draft, reported: TurnResult): void {
   task.status = "idle";
   task.waitingFor = null;
   touch(task, now);
-  task.planReady = result.status === "completed" && task.turn.settings.plan && task.settings.plan;
+  const isOnlyTalk = state.call?.turn === number && result.usage === null;
+  task.planReady = result.status === "completed" && !isOnlyTalk && task.turn.settings.plan && task.settings.plan;
   for (const agent of task.activity.agents) if (agent.status === "running") agent.status = "interrupted";
   state.stopBy = null;
   state.awaitsAdmission = false;
