@@ -134,6 +134,11 @@ test("the progress example opens by itself, updates in place, and returns after 
   expect(await composer(page).evaluate((field) => field === document.activeElement)).toBe(true);
   await task.ended();
   await inspect(page, "app-pinned");
+  await page.getByRole("separator", { name: "Resize the app" }).hover();
+  const pinned = await box.boundingBox();
+  await button(box, "Full screen").click();
+  await page.keyboard.press("Escape");
+  await expect.poll(() => box.boundingBox()).toEqual(pinned);
 
   const phone = await app.open(`/tasks/${task.id}`, PHONE);
   const small = windowOf(phone, "Progress");
@@ -159,6 +164,8 @@ test("the progress example opens by itself, updates in place, and returns after 
   await page.reload();
   await expectText(inside.locator("output"), "75%");
   expect(await box.boundingBox()).toMatchObject(DESKTOP.viewport);
+  await page.keyboard.type("1");
+  expect(await composer(page).inputValue()).toBe("");
   expect((await task.call("GET")).awake).toBe(false);
 
   await button(inside, "Download out/summary.md").click();
@@ -189,10 +196,19 @@ test("an app learns its surroundings, reads unasked, gives context if it may, an
   expect(await run(`ask("tools/call", { name: "count" })`)).toHaveProperty("result.content");
   expect(await run(`ask("resources/list")`)).toHaveProperty("result.resources.0.name", "Plain");
   expect(await run(`ask("ui/open-link", { url: "javascript:0" })`)).toHaveProperty("error");
-  const tell = (row: number) => run(`ask("ui/update-model-context", { structuredContent: { chosenRow: ${row} } })`);
-  await Promise.all([tell(1), button(asks, "Always for this app").click()]);
-  await tell(2);
-  expect(firstRequestOf(await task.play(say("Seen."))).match(/chosenRow\W+\d/g)).toEqual(['chosenRow\\":2']);
+  const telling = run(`ask("ui/update-model-context", { structuredContent: { chosenRow: 1 } })`);
+  await Promise.all([telling, button(asks, "Always for this app").click()]);
+  await run(`Promise.all(
+    Array.from({ length: 30 }, (_, row) => ask("ui/update-model-context", { structuredContent: { chosenRow: row } })),
+  )`);
+  expect(firstRequestOf(await task.play(say("Seen."))).match(/chosenRow\W+\d+/g)).toEqual(['chosenRow\\":29']);
+
+  const write = `{ name: "write", arguments: { text: "Seen" + "\\n".repeat(30) + "Unseen" } }`;
+  await run(`send({ id: 900, method: "tools/call", params: ${write} })`);
+  await expectText(asks, "There is more.");
+  expect(await run(`ask("tools/call", ${write})`)).toHaveProperty("result.isError", true);
+  await run(`send({ method: "notifications/cancelled", params: { requestId: 900 } })`);
+  await asks.waitFor({ state: "detached" });
 
   await button(box, "Close the app").click();
   await composer(page).click();

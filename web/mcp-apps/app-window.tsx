@@ -1,4 +1,4 @@
-import { type ReactNode, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import type { TaskApp } from "../../protocol/mcp-apps.ts";
 import { CrashBoundary } from "../frame/crash-boundary.tsx";
 import { deferred } from "../frame/deferred.tsx";
@@ -32,7 +32,14 @@ export function AppWindow({ slot, ...props }: WindowProps & { slot: HTMLElement 
   // One that nobody has seen yet does not run.
   const [wasSeen, setSeen] = useState(false);
   if (!isWaiting && !wasSeen) setSeen(true);
+  const [smaller, setSmaller] = useState<Mode>("inline");
+  if (mode !== "fullscreen" && mode !== smaller) setSmaller(mode);
   usePlacing(box, app.id, mode, slot);
+
+  function onKeyDown({ key, currentTarget }: KeyboardEvent): void {
+    const hasOpenMenu = currentTarget.querySelector(":popover-open") !== null;
+    if (key === "Escape" && mode === "fullscreen" && !hasOpenMenu) onMove(smaller);
+  }
 
   async function end(then: () => void): Promise<void> {
     await takeLeave.current?.();
@@ -44,8 +51,9 @@ export function AppWindow({ slot, ...props }: WindowProps & { slot: HTMLElement 
     <section
       ref={box}
       aria-label={t("App: {name}", { name: app.title })}
-      className={`flex flex-col overflow-hidden bg-surface text-sm text-ink ${LOOKS[mode]} ${isWaiting ? WAITING : ""}`}
-      onKeyDown={({ key }) => key === "Escape" && mode === "fullscreen" && onMove("inline")}
+      className={`flex flex-col overflow-hidden bg-surface text-sm text-ink outline-none ${LOOKS[mode]} ${isWaiting ? WAITING : ""}`}
+      tabIndex={mode === "fullscreen" ? -1 : undefined}
+      onKeyDown={onKeyDown}
     >
       <AppBar {...props} onRestart={restart} onClose={() => void end(() => onMove("closed"))} />
       <CrashBoundary key={`${app.blob} ${run}`}>

@@ -69,7 +69,8 @@ export function Apps({ task, panes }: { task: Task; panes: OpenPanes }): ReactNo
           landing="hr"
           className="border-l"
         >
-          <div ref={setPane} className="flex-1" />
+          {/* The app lies over all else, so it has to leave the splitter's inner half free. */}
+          <div ref={setPane} className="ml-1 flex-1 pointer-coarse:ml-2" />
         </Pane>
       )}
     </>

@@ -31,6 +31,7 @@ export class Asking {
   #open = 0;
   #asked = 0;
   #logging: Promise<unknown> = Promise.resolve();
+  #newestContext: NewAppEffect | undefined;
 
   constructor({ team, task, app }: Subject, stop: (reason: string) => void) {
     this.address = { team, task, app: app.id };
@@ -39,13 +40,16 @@ export class Asking {
   }
 
   /** Wraps the handler of one of the app's requests. */
-  admit<Params, Result>(handle: (params: Params) => Promise<Result>): (params: Params) => Promise<Result> {
-    return async (params) => {
+  admit<Params extends unknown[], Result>(
+    handle: (...params: Params) => Promise<Result>,
+    most = OPEN_REQUESTS,
+  ): (...params: Params) => Promise<Result> {
+    return async (...params) => {
       if (this.refusal) throw new Error(this.refusal);
-      if (this.#open >= OPEN_REQUESTS) throw new Error(`An app can have ${OPEN_REQUESTS} requests open at once.`);
+      if (this.#open >= most) throw new Error(`An app can have ${most} requests open at once.`);
       this.#open += 1;
       try {
-        return await handle(params);
+        return await handle(...params);
       } catch (error) {
         if (error instanceof SlipwayError) this.failure.set(error);
         throw error;
@@ -55,11 +59,12 @@ export class Asking {
     };
   }
 
-  /** Whether the person agrees. If they decline, that is logged. */
-  async confirm(wish: Wish): Promise<boolean> {
+  /** Whether the person agrees. If they decline, that is logged. `withdrawn` takes the question back. */
+  async confirm(wish: Wish, withdrawn?: AbortSignal): Promise<boolean> {
     const { task } = this.address;
     if (wish.kind === "context" && isTrusted(choicesOf(task).get(), this.#app)) return true;
-    const answer = await this.#ask(wish);
+    if (withdrawn?.aborted || this.#isRepeatedCall(wish)) return false;
+    const answer = await this.#ask(wish, withdrawn);
     if (answer === "always") this.#trust();
     if (answer === "decline") await this.#log({ ...wish, outcome: "declined" });
     return answer === "allow" || answer === "always";
@@ -78,6 +83,12 @@ export class Asking {
     return {};
   }
 
+  /** An app that polls asks again before anybody can answer, and is no flood for that. */
+  #isRepeatedCall({ kind, subject, text }: Wish): boolean {
+    const isSame = (other: Wish): boolean => other.kind === kind && other.subject === subject && other.text === text;
+    return kind === "toolCall" && this.questions.get().some(isSame);
+  }
+
   #trust(): void {
     setTrusted(this.address.task, this.#app, true);
     // After the context that was just allowed, which is the older.
@@ -85,13 +96,14 @@ export class Asking {
     setTimeout(() => waiting?.answer("allow"));
   }
 
-  #ask(wish: Wish): Promise<Answer> {
+  #ask(wish: Wish, withdrawn: AbortSignal | undefined): Promise<Answer> {
     const { promise, resolve } = Promise.withResolvers<Answer>();
     const id = ++this.#asked;
     const answer = (given: Answer): void => {
       this.questions.set(this.questions.get().filter((question) => question.id !== id));
       resolve(given);
     };
+    withdrawn?.addEventListener("abort", () => answer("outdated"));
     // A newer context replaces one that waits, but never the one that the person is reading.
     const waiting = this.questions.get().slice(1);
     if (wish.kind === "context") waiting.find(({ kind }) => kind === "context")?.answer("outdated");
@@ -102,13 +114,16 @@ export class Asking {
     return promise;
   }
 
-  /** One at a time, so that the newest context is the one that stays. */
+  /** One at a time, so that the newest context is the one that stays. One that is replaced while it waits is not sent. */
   #log(body: NewAppEffect): Promise<unknown> {
-    const logged = this.#logging.then(() =>
-      sendOnce((keys) =>
+    const isContext = body.kind === "context" && body.outcome === "done";
+    if (isContext) this.#newestContext = body;
+    const logged = this.#logging.then(async () => {
+      if (isContext && body !== this.#newestContext) return;
+      await sendOnce((keys) =>
         client.call("POST /teams/:team/tasks/:task/apps/:app/effects", { ...this.address, ...keys, body }),
-      ),
-    );
+      );
+    });
     this.#logging = logged.catch(() => {});
     return logged;
   }

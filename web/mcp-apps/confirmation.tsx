@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { problemOf } from "../../protocol/errors.ts";
 import { t } from "../language/text.ts";
 import { useStore } from "../sync/store.ts";
@@ -33,6 +33,13 @@ function Confirmation({ question }: { question: Question }): ReactNode {
     const timer = setTimeout(() => setArmed(true), UNARMED_MS);
     return () => clearTimeout(timer);
   }, []);
+  // Blank lines can make the start of a text look like all of it, and not every browser shows a scroll bar.
+  const [isCut, setCut] = useState(false);
+  const watchCut = useCallback((box: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => setCut(box.scrollHeight > box.clientHeight));
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
   const refusal = isArmed ? undefined : t("Read it first.");
   return (
     <section
@@ -44,11 +51,12 @@ function Confirmation({ question }: { question: Question }): ReactNode {
         {TITLES[kind]}
       </p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div tabIndex={0} className="flex max-h-48 min-h-0 flex-col gap-2 overflow-y-auto">
+      <div ref={watchCut} tabIndex={0} className="flex max-h-48 min-h-0 flex-col gap-2 overflow-y-auto">
         {subject && <p className="font-mono text-xs wrap-anywhere">{subject}</p>}
         <WishText kind={kind} text={text} />
       </div>
-      <div className="flex flex-wrap justify-end gap-2">
+      <div className="flex flex-wrap items-center justify-end gap-2">
+        {isCut && <p className="mr-auto text-xs font-medium text-warn">{t("There is more. Scroll to read it all.")}</p>}
         <Button onClick={() => answer("decline")}>{t("Decline")}</Button>
         {kind === "context" && (
           <Button refusal={refusal} onClick={() => answer("always")}>

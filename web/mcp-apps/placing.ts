@@ -38,6 +38,20 @@ function coverPane(box: HTMLElement, slot: HTMLElement): () => void {
   });
 }
 
+/** What a box covers must take no keys, or a person could write and send a message that they cannot see. */
+function coverWindow(box: HTMLElement): () => void {
+  const covered: Element[] = [];
+  for (let inner = box; inner.parentElement && inner !== document.body; inner = inner.parentElement) {
+    const others = [...inner.parentElement.children].filter((other) => other !== inner);
+    covered.push(...others.filter((other) => !other.matches("[inert], [popover], dialog")));
+  }
+  for (const other of covered) other.toggleAttribute("inert", true);
+  if (!box.contains(document.activeElement)) box.focus({ preventScroll: true });
+  return () => {
+    for (const other of covered) other.toggleAttribute("inert", false);
+  };
+}
+
 /** Keeps an app's box where its mode has it, by styles alone. */
 export function usePlacing(ref: RefObject<HTMLElement | null>, app: string, mode: Mode, slot?: HTMLElement): void {
   useLayoutEffect(() => {
@@ -46,8 +60,10 @@ export function usePlacing(ref: RefObject<HTMLElement | null>, app: string, mode
     box.popover = mode === "inline" ? null : "manual";
     if (box.popover) box.togglePopover(true);
     const stop = slot && (mode === "inline" ? coverRow(box, slot, app) : coverPane(box, slot));
+    const uncover = mode === "fullscreen" ? coverWindow(box) : undefined;
     return () => {
       stop?.();
+      uncover?.();
       box.style.cssText = "";
     };
   }, [ref, app, mode, slot]);

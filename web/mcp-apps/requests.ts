@@ -36,7 +36,11 @@ function textOf(content: ContentBlock[], most: number, more: string[] = []): str
 }
 
 /** The runner knows which tools have effects, so the first try is without the person's word. */
-async function callTool(asking: Asking, params: CallToolRequest["params"]): Promise<CallToolResult> {
+async function callTool(
+  asking: Asking,
+  params: CallToolRequest["params"],
+  withdrawn: AbortSignal,
+): Promise<CallToolResult> {
   const { name: tool, arguments: given = {} } = params;
   const call = (confirmed: boolean): Promise<AppResult> => {
     const input = { ...asking.address, idempotencyKey: randomKey(), body: { tool, arguments: given, confirmed } };
@@ -44,7 +48,7 @@ async function callTool(asking: Asking, params: CallToolRequest["params"]): Prom
   };
   const result = await call(false).catch(async (error: unknown) => {
     if (problemOf(error).code !== "confirmation_needed") throw error;
-    const isAllowed = await asking.confirm({ kind: "toolCall", subject: tool, text: JSON.stringify(given) });
+    const isAllowed = await asking.confirm({ kind: "toolCall", subject: tool, text: JSON.stringify(given) }, withdrawn);
     return isAllowed ? call(true) : errorResult(DECLINED);
   });
   return toolResultOf(result);
@@ -68,7 +72,7 @@ function webAddress(url: string): string {
 /** Gives the bridge its answers to what an app may ask for. */
 export function answerRequests(bridge: AppBridge, asking: Asking): void {
   const { address } = asking;
-  bridge.oncalltool = asking.admit((params) => callTool(asking, params));
+  bridge.oncalltool = asking.admit((params, { mcpReq }) => callTool(asking, params, mcpReq.signal));
   bridge.onreadresource = asking.admit(({ uri }) => readResource(asking, uri));
   bridge.onlistresources = asking.admit(async () => {
     const { resources } = await withDeadline(
@@ -85,13 +89,14 @@ export function answerRequests(bridge: AppBridge, asking: Asking): void {
       ),
     );
   });
+  // However many are open: to refuse the newest would leave Codex with an older state.
   bridge.onupdatemodelcontext = asking.admit(async ({ content = [], structuredContent }) => {
     const structured = structuredContent ? [JSON.stringify(structuredContent)] : [];
     const text = textOf(content, limits.appContextCharacters, structured);
     // Its result has no field for a failure.
     if ((await asking.carryOut({ kind: "context", subject: "", text })).isError) throw new Error(DECLINED);
     return {};
-  });
+  }, Number.POSITIVE_INFINITY);
   bridge.onopenlink = asking.admit(({ url }) => {
     const href = webAddress(url);
     return asking.carryOut({ kind: "link", subject: href, text: "" }, () => open(href, "_blank", "noreferrer"));

@@ -31,6 +31,7 @@ export const mcpApps = {
   "Open this address in a new tab?": "在新标签页中打开此地址吗？",
   "Let the app tell Codex this with the next message?": "允许应用随下一条消息将此内容告知 Codex 吗？",
   "Always for this app": "始终允许此应用",
+  "There is more. Scroll to read it all.": "还有更多内容，请滚动阅读全部。",
   "Read it first.": "请先阅读。",
 
   "App's tool call": "应用的工具调用",
