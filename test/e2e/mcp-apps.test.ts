@@ -135,6 +135,15 @@ test("the progress example opens by itself, updates in place, and returns after 
   await task.ended();
   await inspect(page, "app-pinned");
   await page.getByRole("separator", { name: "Resize the app" }).hover();
+  const wide = await box.boundingBox();
+  await page.mouse.down();
+  await expect
+    .poll(async () => {
+      await page.mouse.move(wide.x + 60, 400);
+      return (await box.boundingBox()).width;
+    })
+    .toBeLessThan(wide.width);
+  await page.mouse.up();
   const pinned = await box.boundingBox();
   await button(box, "Full screen").click();
   await page.keyboard.press("Escape");

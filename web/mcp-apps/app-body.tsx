@@ -16,6 +16,9 @@ import { Confirmations } from "./confirmation.tsx";
 import { useHold } from "./hold.ts";
 import { AppSession } from "./session.ts";
 
+/** While a splitter or the app's bar is held. A frame of another process would take the drag's events for itself. */
+const UNDER_DRAGS = "[:active~&]:pointer-events-none [body:has(hr:active)_&]:pointer-events-none";
+
 type BodyProps = WindowProps & {
   /** Gets the way to tell the app that it is about to end. */
   takeLeave: RefObject<(() => Promise<void>) | null>;
@@ -61,7 +64,7 @@ function Running({ html, call, ...props }: BodyProps & { html: string; call: App
         src="/frame.html"
         sandbox="allow-scripts allow-forms"
         title={app.title}
-        className={`w-full ${mode === "inline" ? "max-h-[70dvh]" : "min-h-0 flex-1"}`}
+        className={`w-full ${UNDER_DRAGS} ${mode === "inline" ? "max-h-[70dvh]" : "min-h-0 flex-1"}`}
         style={{ height: mode === "inline" ? height : undefined }}
         onLoad={({ currentTarget }) => setFrame(currentTarget)}
       />
