@@ -148,6 +148,10 @@ test("the progress example opens by itself, updates in place, and returns after 
   await button(box, "Full screen").click();
   await page.keyboard.press("Escape");
   await expect.poll(() => box.boundingBox()).toEqual(pinned);
+  await button(box, "Full screen").click();
+  await inside.locator("output").click();
+  await page.keyboard.press("Escape");
+  await expect.poll(() => box.boundingBox()).toEqual(pinned);
 
   const phone = await app.open(`/tasks/${task.id}`, PHONE);
   const small = windowOf(phone, "Progress");

@@ -195,6 +195,11 @@ test("dictation adds to the draft, also at a second try, and a recording reaches
   await expectText(page.getByRole("alert"), /The transcriber is resting\..*Your recording is kept\./s);
   expect(await openMicrophones(page)).toEqual([]);
   await inspect(page, "voice-dictation-failed");
+  await page
+    .getByRole("link", { name: /^Inbox/ })
+    .first()
+    .click();
+  await page.goBack();
   await button(page, "Try again").click();
   await expect.poll(() => field(page, "Prompt").inputValue()).toBe(`${script.prompt} Add a leap day.`);
   const [refused, accepted] = await Promise.all(provider.recordings.map(({ file }) => file.bytes()));
@@ -210,6 +215,13 @@ test("dictation adds to the draft, also at a second try, and a recording reaches
   expect(await openMicrophones(page)).toEqual([]);
   const bar = await record(page, "Record audio");
   await inspect(page, "voice-recording");
+  await field(page, "Prompt").press("Enter");
+  await page.getByRole("status").getByText("Finish or discard the recording first.").waitFor();
+  const asked = new Promise((resolve) =>
+    page.once("dialog", (dialog) => dialog.dismiss().then(() => resolve(dialog.type()))),
+  );
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  expect(await asked).toBe("beforeunload");
   await button(bar, "Attach").click();
   await button(page, "Send").click();
   await expectText(turn(page, 1), "Heard.");

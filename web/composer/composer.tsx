@@ -10,10 +10,11 @@ import { t } from "../language/text.ts";
 import type { Mode } from "../outbox/letters.ts";
 import { useActions } from "../palette/actions.ts";
 import { useTeam } from "../sync/session.ts";
+import { useStore } from "../sync/store.ts";
 import { Button } from "../ui/button.tsx";
 import { useRoomForSidebar, useTouch } from "../ui/media.ts";
 import BudgetNotice from "../usage/budget-notice.tsx";
-import { type Draft, taskDraft, useDraft } from "./draft.ts";
+import { type Draft, draftsAwaitingSound, taskDraft, useDraft } from "./draft.ts";
 import { DraftChips, DraftRefusals } from "./draft-chips.tsx";
 import { type FieldHandle, PromptField } from "./prompt-field.tsx";
 import { SettingsBar } from "./settings-bar.tsx";
@@ -72,7 +73,10 @@ export function Composer(props: ComposerProps): ReactNode {
   const attach = (files: File[]): void => attachFiles(team, draft, files);
   const dropping = useDroppedFiles(attach);
   const isEmpty = useDraft(draft, ({ prompt }) => !/\S/.test(prompt));
-  const ownRefusal = useDraft(draft, (held) => refusalOf(held, subject));
+  const awaitsSound = useStore(draftsAwaitingSound).includes(draft);
+  const ownRefusal = useDraft(draft, (held) =>
+    awaitsSound ? t("Finish or discard the recording first.") : refusalOf(held, subject),
+  );
   const refusal = isEmpty ? t("Write a message first.") : (props.refusal ?? ownRefusal);
   // On a phone the focus would raise the keyboard over what one came to read.
   const [takesFocus] = useState(!touch && !props.leavesFocus);
@@ -106,7 +110,7 @@ export function Composer(props: ComposerProps): ReactNode {
     <>
       <DraftRefusals draft={draft} />
       <BudgetNotice />
-      {voice && subject.control && (
+      {(voice || awaitsSound) && subject.control && (
         <CrashBoundary key={subject.task}>
           <Voice
             draft={draft}

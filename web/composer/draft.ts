@@ -6,7 +6,7 @@ import type { TaskSettings } from "../../protocol/settings.ts";
 import type { Person } from "../../protocol/values.ts";
 import { withReferences } from "../attachments/references.tsx";
 import { savedStores } from "../sync/saved.ts";
-import type { Store } from "../sync/store.ts";
+import { createStore, type Store } from "../sync/store.ts";
 
 /** What a message says. Its attachments are uploaded already. */
 export type Content = {
@@ -103,3 +103,6 @@ export function withContent(held: Content, added: Content): Content {
 export function withMentions(held: Person[] = [], added: Person[] = []): Person[] {
   return [...held, ...added.filter(({ id }) => !held.some((other) => other.id === id))];
 }
+
+/** The drafts that a recording is on its way into. */
+export const draftsAwaitingSound = createStore<Store<Draft>[]>([]);

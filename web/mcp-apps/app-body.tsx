@@ -23,6 +23,7 @@ type BodyProps = WindowProps & {
   /** Gets the way to tell the app that it is about to end. */
   takeLeave: RefObject<(() => Promise<void>) | null>;
   onRestart(): void;
+  onEscape(): void;
 };
 
 function Stopped({ reason, onStart }: { reason: string; onStart(): void }): ReactNode {
@@ -47,11 +48,12 @@ function Running({ html, call, ...props }: BodyProps & { html: string; call: App
   const { height, stopped } = useStore(session.state);
   const [frame, setFrame] = useState<HTMLIFrameElement>();
   const move = useEffectEvent(onMove);
+  const hearEscape = useEffectEvent(props.onEscape);
 
   useEffect(() => session.setRefusal(refusal), [session, refusal]);
   useEffect(() => session.setMode(mode), [session, mode]);
   useEffect(() => session.setCall(call), [session, call]);
-  useEffect(() => frame && session.start(frame, html, move), [session, frame, html]);
+  useEffect(() => frame && session.start(frame, html, move, hearEscape), [session, frame, html]);
   useImperativeHandle(takeLeave, () => () => session.takeLeave(), [session]);
 
   if (stopped) return <Stopped reason={stopped} onStart={onRestart} />;

@@ -36,9 +36,13 @@ export function AppWindow({ slot, ...props }: WindowProps & { slot: HTMLElement 
   if (mode !== "fullscreen" && mode !== smaller) setSmaller(mode);
   usePlacing(box, app.id, mode, slot);
 
+  function leaveFullScreen(): void {
+    if (mode === "fullscreen") onMove(smaller);
+  }
+
   function onKeyDown({ key, currentTarget }: KeyboardEvent): void {
     const hasOpenMenu = currentTarget.querySelector(":popover-open") !== null;
-    if (key === "Escape" && mode === "fullscreen" && !hasOpenMenu) onMove(smaller);
+    if (key === "Escape" && !hasOpenMenu) leaveFullScreen();
   }
 
   async function end(then: () => void): Promise<void> {
@@ -57,7 +61,7 @@ export function AppWindow({ slot, ...props }: WindowProps & { slot: HTMLElement 
     >
       <AppBar {...props} onRestart={restart} onClose={() => void end(() => onMove("closed"))} />
       <CrashBoundary key={`${app.blob} ${run}`}>
-        {wasSeen && <AppBody {...props} takeLeave={takeLeave} onRestart={restart} />}
+        {wasSeen && <AppBody {...props} takeLeave={takeLeave} onRestart={restart} onEscape={leaveFullScreen} />}
       </CrashBoundary>
     </section>
   );

@@ -20,6 +20,7 @@ function isWithin(source: MessageEventSource | null, frame: Window): boolean {
 export class FrameLink implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
+  onEscape?: () => void;
   /** Whether a person was using the app when it sent its newest message. */
   isUsed = false;
   readonly #frame: HTMLIFrameElement;
@@ -80,6 +81,7 @@ export class FrameLink implements Transport {
     if (json.length > DOWNLOAD_MESSAGE_BYTES) this.#stop(t("It sent a message that is too large."));
     else if (this.#second.messages > limits.appMessagesPerSecond) this.#stop(t("It sent too many messages."));
     else if (json === '"pong"') this.#notePong();
+    else if (json === '"escape"') this.onEscape?.();
     else if (json) this.#read(json);
   }
 

@@ -12,6 +12,7 @@ import type { Mode } from "./stage.ts";
 import { displayModeOf, INLINE_PX, surroundingsOf, watchSurroundings } from "./surroundings.ts";
 
 const LEAVE_MS = 500;
+const RELOAD_MS = 1000;
 
 const CAPABILITIES: McpUiHostCapabilities = {
   serverTools: {},
@@ -35,6 +36,7 @@ export class AppSession {
   #call: AppCall | undefined;
   #wantedHeight = INLINE_PX.initial;
   #isReady = false;
+  #initialisedAt = Number.NEGATIVE_INFINITY;
   #end = (): void => {};
 
   constructor(subject: Subject) {
@@ -47,7 +49,9 @@ export class AppSession {
     };
     this.asking.questions.subscribe(() => this.#resize());
     this.#bridge.oninitialized = () => {
-      if (this.#isReady) return;
+      // A page that reloads itself initialises again, and so could one that floods.
+      if (performance.now() - this.#initialisedAt < RELOAD_MS) return;
+      this.#initialisedAt = performance.now();
       this.#isReady = true;
       this.#tellSurroundings();
       this.#tellCall();
@@ -55,8 +59,9 @@ export class AppSession {
   }
 
   /** `frame` has loaded the shell. The returned function ends the run. */
-  start(frame: HTMLIFrameElement, html: string, onMove: (mode: Mode) => void): () => void {
+  start(frame: HTMLIFrameElement, html: string, onMove: (mode: Mode) => void, onEscape: () => void): () => void {
     const link = new FrameLink(frame, (reason) => this.#stop(reason));
+    link.onEscape = onEscape;
     this.#frame = frame;
     this.#bridge.onrequestdisplaymode = async ({ mode }) => {
       // Only in answer to a person, or an app could cover the conversation again and again.

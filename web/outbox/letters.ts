@@ -76,7 +76,10 @@ export function returnLetter(letter: Letter, task: string | null): void {
   const { id, team, content, to, refusal } = letter;
   const draft = taskDraft(team, task);
   const held = draft.get();
+  // A prompt that was to stay out of the memory must, whatever has been chosen since.
+  const memory = to.task === null ? to.start.settings.memory : undefined;
   const change: Partial<Draft> = {
+    ...(memory && { settings: { ...held.settings, memory } }),
     ...(to.task === null && held.prompt.trim() === "" && to.start),
     ...withContent(held, content),
     refusal: task === to.task ? refusal : null,

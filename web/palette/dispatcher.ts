@@ -46,7 +46,9 @@ export function dispatchKeys(): () => void {
   }
 
   function onBubble(event: KeyboardEvent): void {
-    const isTaken = event.defaultPrevented || isTyping(event) || isWithin(event, "[data-own-keys], :popover-open");
+    // A section that floats is an app's window, and no menu.
+    const isTaken =
+      event.defaultPrevented || isTyping(event) || isWithin(event, "[data-own-keys], :popover-open:not(section)");
     previous = isTaken || attempt(event, currentActions()) ? undefined : event;
   }
 

@@ -25,7 +25,11 @@ export type CallState =
 /** The caller's end of a call. It begins as it is made. */
 export class Call {
   readonly state = createStore<CallState>({ phase: "connecting" });
-  readonly microphone = new Microphone(CALL_RATE, (frame) => void this.#send(frame));
+  readonly microphone = new Microphone(
+    CALL_RATE,
+    (frame) => void this.#send(frame),
+    (error) => this.leave(problemOf(error)),
+  );
   /** The call's turn, once it has one. */
   readonly turn = createStore<number | undefined>(undefined);
   readonly #address: { team: string; task: string };
@@ -47,10 +51,10 @@ export class Call {
   }
 
   /** Hangs up. */
-  leave(): void {
+  leave(problem?: Problem): void {
     if (this.#is("live")) this.#channel?.send({ type: "hangUp" });
     else if (this.#is("connecting") && this.turn.get() !== undefined) this.#stopTurn();
-    this.#end(undefined);
+    this.#end(problem);
   }
 
   /** A turn can end without a word on the channel, as when it fails before the caller has joined. */

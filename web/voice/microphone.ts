@@ -48,6 +48,7 @@ export class Microphone {
   readonly trouble = createStore<Error | null>(null);
   readonly #rate: number;
   readonly #onFrame: (frame: Bytes) => void;
+  readonly #onLost: (error: Error) => void;
   // At the device's own rate, since Firefox connects a microphone at no other.
   readonly #context = new AudioContext();
   readonly #filter: BiquadFilterNode;
@@ -56,9 +57,11 @@ export class Microphone {
   #requests = 0;
   #isClosed = false;
 
-  constructor(rate: number, onFrame: (frame: Bytes) => void) {
+  /** `onLost` hears that its device is gone, and that no other could be opened. */
+  constructor(rate: number, onFrame: (frame: Bytes) => void, onLost: (error: Error) => void) {
     this.#rate = rate;
     this.#onFrame = onFrame;
+    this.#onLost = onLost;
     const frequency = HIGHEST_PITCH * Math.min(rate, this.#context.sampleRate);
     this.#filter = new BiquadFilterNode(this.#context, { frequency, channelCount: 1, channelCountMode: "explicit" });
   }
@@ -96,7 +99,11 @@ export class Microphone {
 
   #change(): void {
     this.trouble.set(null);
-    this.#connect().catch(this.trouble.set);
+    this.#connect().catch((error: Error) => {
+      const isLive = this.#source?.mediaStream.getTracks().some(({ readyState }) => readyState === "live");
+      if (isLive) this.trouble.set(error);
+      else this.#onLost(error);
+    });
   }
 
   async #connect(): Promise<void> {

@@ -2,7 +2,7 @@ import type { Bytes } from "../../protocol/channel.ts";
 import { SlipwayError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { attachFiles } from "../attachments/uploads.ts";
-import { type Draft, editDraft } from "../composer/draft.ts";
+import { type Draft, draftsAwaitingSound, editDraft } from "../composer/draft.ts";
 import { t } from "../language/text.ts";
 import { client } from "../sync/client.ts";
 import { SLOW_ANSWER_MS, withDeadline } from "../sync/commands.ts";
@@ -27,6 +27,11 @@ export type RecordingState =
   /** With `isKept`, the sound is there to be transcribed again. */
   | { phase: "failed"; error: unknown; isKept: boolean };
 
+// The sound is in this page alone.
+addEventListener("beforeunload", (event) => {
+  if (draftsAwaitingSound.get().length > 0) event.preventDefault();
+});
+
 function fileName(): string {
   const now = new Date();
   const time = [now.getHours(), now.getMinutes(), now.getSeconds()].map((part) => String(part).padStart(2, "0"));
@@ -42,7 +47,11 @@ function append(draft: Store<Draft>, text: string): void {
 export class Recording {
   readonly state = createStore<RecordingState>({ phase: "opening" });
   readonly milliseconds = createStore(0);
-  readonly microphone = new Microphone(SAMPLE_RATE, (frame) => this.#keep(frame));
+  readonly microphone = new Microphone(
+    SAMPLE_RATE,
+    (frame) => this.#keep(frame),
+    () => this.leave(),
+  );
   readonly purpose: Purpose;
   readonly #target: Target;
   readonly #cancelled = new AbortController();
@@ -51,10 +60,18 @@ export class Recording {
   constructor(purpose: Purpose, target: Target) {
     this.purpose = purpose;
     this.#target = target;
+    this.state.subscribe(() => this.#tellDraft());
+    this.#tellDraft();
     this.microphone.open().catch((error: unknown) => {
       this.microphone.close();
       this.#fail(error, false);
     });
+  }
+
+  /** Until it is in the draft, or given up. */
+  get isPending(): boolean {
+    const state = this.state.get();
+    return state.phase === "failed" ? state.isKept : state.phase !== "done";
   }
 
   /** Also tries a failed dictation again. */
@@ -85,6 +102,12 @@ export class Recording {
     const { phase } = this.state.get();
     if (phase === "recording") this.finish();
     else if (phase === "opening") this.discard();
+  }
+
+  #tellDraft(): void {
+    const { draft } = this.#target;
+    const others = draftsAwaitingSound.get().filter((other) => other !== draft);
+    draftsAwaitingSound.set(this.isPending ? [...others, draft] : others);
   }
 
   #keep(frame: Bytes): void {

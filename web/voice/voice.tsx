@@ -18,10 +18,8 @@ const lastRecordings = new Map<Store<Draft>, Recording>();
 const never = () => () => {};
 
 function whyOccupied(use: Call | Recording | undefined): string | undefined {
-  const state = use?.state.get();
-  if (!state || state.phase === "ended" || state.phase === "done") return undefined;
-  if (state.phase === "failed" && !state.isKept) return undefined;
-  return use instanceof Call ? t("End the call first.") : t("Finish or discard the recording first.");
+  if (use instanceof Call) return use.state.get().phase === "ended" ? undefined : t("End the call first.");
+  return use?.isPending ? t("Finish or discard the recording first.") : undefined;
 }
 
 type VoiceProps = {
