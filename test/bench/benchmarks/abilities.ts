@@ -70,7 +70,9 @@ async function* tasks(install: Install, environment: string): AsyncIterable<Figu
   yield { measure: "First model request, with a memory", unit: "ms", ...medians(remembering, plain, request) };
 }
 
-async function* firstLoad(install: Install): AsyncIterable<Figure> {
+async function* firstLoad(): AsyncIterable<Figure> {
+  await using install = await startInstall();
+  await install.client.call("PATCH /teams/:team/image-generation", { team: install.team, body: { enabled: true } });
   await startBusyTask(install);
   await using browser = await launchBrowser();
   await using page = await newDevice(browser, install, DESKTOP);
@@ -138,5 +140,5 @@ export async function* abilities(install: Install): AsyncIterable<Figure> {
   yield* tasks(install, environment);
   yield* call(install, provider, environment);
   yield* dictation(install, provider);
-  yield* firstLoad(install);
+  yield* firstLoad();
 }
