@@ -1,5 +1,6 @@
 import { afterAll, expect, test, vi } from "vitest";
 import { run, type Step, say } from "../../runner/scripted/steps.ts";
+import { storedObjects } from "../bench/fixtures/storage.ts";
 import { Remote } from "../support/git.ts";
 import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
@@ -163,4 +164,15 @@ test("a task that has rested is added by itself, also after a restart", async ()
   await tell("I prefer small commits.");
   const { summary } = await memoryOnce(({ updatedAt }) => updatedAt);
   expect(summary.match(/I prefer .*/g)).toEqual(["I prefer small commits."]);
+});
+
+test("a memory goes with its person's membership, with all its files", async () => {
+  await tell("I prefer leaving.", { person: colleague });
+  await vi.waitUntil(async () => (await about("GET", {}, colleague)).updatedAt, 60_000);
+  const stored = () => storedObjects(install, `/bundles/${colleague.id}-`);
+  await vi.waitFor(() => expect(stored()).toHaveLength(2));
+  await operator.call("DELETE /teams/:team/members/:person", { person: colleague.id });
+  expect(stored()).toEqual([]);
+  await colleague.client.call("POST /account/teams", { body: { invitation: await operator.invitation() } });
+  expect(await about("GET", {}, colleague)).toMatchObject({ enabled: false, summary: "" });
 });
