@@ -82,7 +82,7 @@ export class Standbys {
   }
 
   /** Answers from the environment's standby, which is started if it has none: a task is likely to follow. */
-  async lookUp(served: Served, lookup: Lookup): Promise<object> {
+  async lookUp(served: Served, lookup: Lookup, mayRetry = true): Promise<object> {
     const known = this.#served.get(served.build.environment);
     this.serve({ ...served, model: known?.model ?? served.model, usedAt: Date.now() });
     const slot = this.#slots.get(served.build.environment);
@@ -90,7 +90,14 @@ export class Standbys {
       throw new SlipwayError("runner_unavailable", "The runner does not serve this environment.", "Publish it again.");
     slot.hurry.abort();
     const { agent, workspace } = await slot.ready;
-    return lookUp(agent.appServer, lookup, workspace);
+    try {
+      return await lookUp(agent.appServer, lookup, workspace);
+    } catch (error) {
+      // It was replaced meanwhile, or a task took it and ended its Codex.
+      const isGone = !agent.appServer.isAlive && this.#slots.get(served.build.environment) !== slot;
+      if (!isGone || !mayRetry) throw error;
+      return this.lookUp(this.#served.get(served.build.environment) ?? served, lookup, false);
+    }
   }
 
   /** Replaces those of a team's standbys whose outfit has changed. A task that takes one meanwhile brings its own. */

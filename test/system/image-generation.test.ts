@@ -1,5 +1,6 @@
 import { afterAll, expect, test, vi } from "vitest";
 import { call, gate, run, say } from "../../runner/scripted/steps.ts";
+import { standbyReady } from "../bench/fixtures/standby.ts";
 import { Remote } from "../support/git.ts";
 import { MODEL_KEY, startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
@@ -40,6 +41,20 @@ test("it is off at first, and turning it on offers the skill to old and new task
   }
   expect(await check()).toBeNull();
   expect(provider.imageRequests).toEqual([]);
+});
+
+test("the skills can be listed while the standby is being replaced for a change", async () => {
+  const environment = await install.publish(new Remote({ "a.txt": "a\n" }));
+  const standbySince = async () => (await install.environment(environment)).standby?.since;
+  for (const enabled of [false, true]) {
+    await standbyReady(install, environment);
+    const since = await standbySince();
+    await change({ enabled });
+    const listing = async () => {
+      while ((await standbySince()) === since) await install.about(environment, "GET /skills");
+    };
+    await expect(Promise.all([listing(), listing(), listing(), listing()])).resolves.toHaveLength(4);
+  }
 });
 
 test("the skill's command makes an image through the gateway, which is metered and outlives a fork's parent", async () => {
