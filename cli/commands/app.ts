@@ -4,7 +4,7 @@ import type { AppResult } from "../../protocol/mcp-apps.ts";
 import { confirm, YES_FLAG } from "../confirmation.ts";
 import { connect } from "../connection.ts";
 import { printRows } from "../extensions/viewpoint.ts";
-import { JSON_FLAG, type JsonFlag, notEmpty, textFile } from "../flags.ts";
+import { JSON_FLAG, type JsonFlag, notEmpty, taskCommand, textFile } from "../flags.ts";
 import { oneLine, printJson } from "../terminal.ts";
 import { printContents, printResult } from "./mcp-use.ts";
 
@@ -46,11 +46,7 @@ async function read(task: string, app: string, uri: string, flags: JsonFlag): Pr
 
 export function addAppCommands(program: Command): void {
   const apps = program.command("app").description("the MCP Apps that a task's tools have shown");
-  const onTask = (name: string): Command =>
-    apps
-      .command(name)
-      .argument("<task>", "the task's id", notEmpty)
-      .option(...JSON_FLAG);
+  const onTask = (name: string): Command => taskCommand(apps, name).option(...JSON_FLAG);
   const onApp = (name: string): Command => onTask(name).argument("<app>", "as `app list` shows it", notEmpty);
   onTask("list").description("list a task's apps").action(list);
   onApp("call")

@@ -17,6 +17,7 @@ import { requireMatch } from "./answer.ts";
 import { type AppServer, codexFailed } from "./app-server.ts";
 import { GoalSync } from "./goal.ts";
 import { type Handlers, handle, on } from "./handlers.ts";
+import { inject } from "./inject.ts";
 import { ITEM_HANDLERS } from "./items.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { ReviewWatch } from "./review.ts";
@@ -260,16 +261,8 @@ export class CodexTurn {
 
   async #passNotesOn(): Promise<void> {
     const { appServer, threadId, record } = this.#context;
-    const items = Object.entries({ developer: record.content.notes ?? [], user: this.#order.appContext })
-      .filter(([, texts]) => texts.length > 0)
-      .map(([role, texts]) => ({
-        type: "message",
-        role,
-        content: texts.map((text) => ({ type: "input_text", text })),
-      }));
-    if (items.length === 0) return;
-    await appServer.call("thread/inject_items", { threadId, items });
-    record.updateSoon({ notes: undefined });
+    const texts = { developer: record.content.notes ?? [], user: this.#order.appContext };
+    if (await inject(appServer, threadId, texts)) record.updateSoon({ notes: undefined });
   }
 
   #wasHeard({ id }: Message): boolean {

@@ -4,6 +4,7 @@ import { limits } from "../../protocol/limits.ts";
 import { CALL_SAMPLE_RATE, type SpeechItem } from "../../protocol/voice.ts";
 import type { AppServer } from "../codex/app-server.ts";
 import { type Handlers, handle, on } from "../codex/handlers.ts";
+import { inject } from "../codex/inject.ts";
 import type { TaskRecord } from "../tasks/record.ts";
 import type { TurnEntries } from "../tasks/turn-entries.ts";
 import { dropped, type Line } from "./line.ts";
@@ -107,7 +108,6 @@ export class Call {
   async #tellCodex(): Promise<void> {
     const { appServer, threadId, record } = this.#context;
     const text = `A voice call has ended, of which this part was not passed on. It is context, and asks for nothing:${this.#untold}`;
-    const items = [{ type: "message", role: "user", content: [{ type: "input_text", text }] }];
-    await appServer.call("thread/inject_items", { threadId, items }).catch(() => record.tellCodex(text));
+    await inject(appServer, threadId, { user: [text] }).catch(() => record.tellCodex(text));
   }
 }

@@ -1,18 +1,13 @@
 import fs from "node:fs";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { type Step, say } from "../../runner/scripted/steps.ts";
 import { ChannelClient } from "../support/channel.ts";
 import { Remote } from "../support/git.ts";
-import { startInstall } from "../support/install.ts";
-import { draw, IMAGES_KEY, PICTURE, refusal, ScriptedProvider } from "../support/provider.ts";
+import { draw, IMAGES_KEY, PICTURE, refusal } from "../support/provider.ts";
+import { startProviderInstall } from "../support/provider-install.ts";
 import { scratchDirectory, scratchFile } from "../support/scratch.ts";
 
-const install = await startInstall();
-const provider = await ScriptedProvider.connect(install);
-afterAll(async () => {
-  await install.close();
-  provider.close();
-});
+const { install, provider } = await startProviderInstall();
 
 await install.publish(new Remote({ "a.txt": "a\n" }), { name: "shop" });
 

@@ -1,18 +1,14 @@
-import { afterAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call, gate, run, say } from "../../runner/scripted/steps.ts";
 import { standbyReady } from "../bench/fixtures/standby.ts";
 import { Remote } from "../support/git.ts";
-import { MODEL_KEY, startInstall } from "../support/install.ts";
+import { MODEL_KEY } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
-import { draw, IMAGE_USAGE, IMAGES_KEY, PICTURE, refusal, ScriptedProvider } from "../support/provider.ts";
+import { draw, IMAGE_USAGE, IMAGES_KEY, PICTURE, refusal } from "../support/provider.ts";
+import { startProviderInstall } from "../support/provider-install.ts";
 import { DrivenTask } from "../support/task.ts";
 
-const install = await startInstall();
-const provider = await ScriptedProvider.connect(install);
-afterAll(async () => {
-  await install.close();
-  provider.close();
-});
+const { install, provider } = await startProviderInstall();
 
 const operator = await operatorOf(install);
 const colleague = await operator.invite("Member");

@@ -1,18 +1,13 @@
-import { afterAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { run, type Step, say } from "../../runner/scripted/steps.ts";
 import { storedObjects } from "../bench/fixtures/storage.ts";
 import { Remote } from "../support/git.ts";
-import { startInstall } from "../support/install.ts";
 import { operatorOf } from "../support/people.ts";
-import { refusal, ScriptedProvider } from "../support/provider.ts";
+import { refusal } from "../support/provider.ts";
+import { startProviderInstall } from "../support/provider-install.ts";
 import { DrivenTask } from "../support/task.ts";
 
-const install = await startInstall();
-const provider = await ScriptedProvider.connect(install);
-afterAll(async () => {
-  await install.close();
-  provider.close();
-});
+const { install, provider } = await startProviderInstall();
 
 const operator = await operatorOf(install);
 const colleague = await operator.invite("Member");

@@ -1,20 +1,16 @@
-import { afterAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { gate, run, say } from "../../runner/scripted/steps.ts";
 import { ChannelClient } from "../support/channel.ts";
 import { Remote } from "../support/git.ts";
-import { MODEL_KEY, startInstall } from "../support/install.ts";
+import { MODEL_KEY } from "../support/install.ts";
 import { bearer, knock } from "../support/knock.ts";
 import { operatorOf } from "../support/people.ts";
-import { refusal, ScriptedProvider } from "../support/provider.ts";
+import { refusal } from "../support/provider.ts";
+import { startProviderInstall } from "../support/provider-install.ts";
 import { CALL_USAGE, wavOf } from "../support/realtime.ts";
 import { DrivenTask } from "../support/task.ts";
 
-const install = await startInstall();
-const provider = await ScriptedProvider.connect(install);
-afterAll(async () => {
-  await install.close();
-  provider.close();
-});
+const { install, provider } = await startProviderInstall();
 
 const operator = await operatorOf(install);
 const colleague = await operator.invite("Member");

@@ -61,7 +61,8 @@ async function peek({ bytes, stream }: SizedBody): Promise<{ start: Uint8Array; 
 
 /** A browser plays a recording only from a server that answers ranges. */
 async function serve(env: Bindings, key: string, attachment: string, asked: Headers): Promise<Response> {
-  const whole = await env.BLOBS.head(key);
+  const unranged = asked.has("range") ? undefined : await env.BLOBS.get(key);
+  const whole = unranged ?? (await env.BLOBS.head(key));
   if (!whole?.customMetadata?.name) throw unknownAttachment(attachment);
   const { name, image, audio, bytes } = describe(attachment, whole);
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(asked.get("range") ?? "") ?? [];
@@ -73,7 +74,8 @@ async function serve(env: Bindings, key: string, attachment: string, asked: Head
     "accept-ranges": "bytes",
     ...(range && { "content-range": `bytes ${offset}-${end}/${bytes}` }),
   };
-  return new Response((await env.BLOBS.get(key, { range }))?.body, { status: range ? 206 : 200, headers });
+  const sent = unranged ?? (await env.BLOBS.get(key, { range }));
+  return new Response(sent?.body, { status: range ? 206 : 200, headers });
 }
 
 /** Gives uploads to a task or chat for `use`, so that they go when it goes. If `use` refuses, they can be tried again. */
